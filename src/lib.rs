@@ -1,0 +1,1 @@
+//! An embeddable Prolog with a native CLP(FD) solver.
