@@ -1,1 +1,4 @@
 //! An embeddable Prolog with a native CLP(FD) solver.
+
+mod error;
+mod term;

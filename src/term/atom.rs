@@ -1,0 +1,213 @@
+//! The atom table: interned text, and blobs, which are atoms that stand for a Rust value.
+//!
+//! Invariant: an atom lives while it is pinned or while the collector can see it, on the stacks or
+//! in a stored term that is traced. Rust code that keeps one anywhere else must pin it.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use super::{Term, atoms};
+
+/// An index into the [`AtomTable`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, PartialOrd, Ord)]
+pub struct Atom(pub(super) u32);
+
+impl Atom {
+    /// Set for `[]` and blobs, so that `atom/1` needs no look-up.
+    pub(super) const NOT_TEXT: u32 = 1 << 31;
+
+    pub const fn is_text(self) -> bool {
+        self.0 & Self::NOT_TEXT == 0
+    }
+
+    /// The position in the table: dense, and used again after the atom is collected.
+    pub const fn slot(self) -> usize {
+        (self.0 & !Self::NOT_TEXT) as usize
+    }
+}
+
+struct Blob {
+    kind: &'static str,
+    value: Rc<dyn Any>,
+}
+
+#[derive(Default)]
+struct Entry {
+    text: Cow<'static, str>,
+    blob: Option<Box<Blob>>,
+    chars: usize,
+    used: bool,
+    pinned: bool,
+}
+
+const ENTRY_BYTES: usize = size_of::<Entry>() + 24;
+
+pub struct AtomTable {
+    entries: Vec<Entry>,
+    by_text: HashTable<u32>,
+    free: Vec<u32>,
+    /// One-character atoms, found without hashing; `NIL` until first use.
+    ascii: [Atom; 128],
+    bytes: usize,
+}
+
+fn hash(text: &str) -> u64 {
+    FxBuildHasher.hash_one(text.as_bytes())
+}
+
+impl Default for AtomTable {
+    fn default() -> Self {
+        let mut table = AtomTable {
+            entries: Vec::with_capacity(2048),
+            by_text: HashTable::with_capacity(1700),
+            free: Vec::new(),
+            ascii: [atoms::NIL; 128],
+            bytes: 0,
+        };
+        let nil = table.add(Cow::Borrowed("[]"), None);
+        table.pin(Atom(nil));
+        for text in atoms::KNOWN {
+            table.intern_static(text);
+        }
+        table
+    }
+}
+
+impl AtomTable {
+    /// The atom spelt `text`. It can be collected once no term holds it.
+    pub fn intern(&mut self, text: &str) -> Atom {
+        let hash = hash(text);
+        self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, text.to_owned().into()))
+    }
+
+    /// The atom spelt `text`, pinned, and without copying the text.
+    pub fn intern_static(&mut self, text: &'static str) -> Atom {
+        let hash = hash(text);
+        let atom = self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, text.into()));
+        self.pin(atom)
+    }
+
+    /// The atom of one character.
+    pub fn character(&mut self, character: char) -> Atom {
+        match self.ascii.get(character as usize) {
+            Some(&atom) if atom != atoms::NIL => return atom,
+            _ => {}
+        }
+        let atom = self.intern(character.encode_utf8(&mut [0; 4]));
+        if character.is_ascii() {
+            self.ascii[character as usize] = self.pin(atom);
+        }
+        atom
+    }
+
+    /// The atom spelt `text`, if there is one already.
+    pub fn find(&self, text: &str) -> Option<Atom> {
+        self.find_hashed(hash(text), text)
+    }
+
+    fn find_hashed(&self, hash: u64, text: &str) -> Option<Atom> {
+        self.by_text.find(hash, |&slot| self.entries[slot as usize].text == text).map(|&s| Atom(s))
+    }
+
+    fn insert(&mut self, text_hash: u64, text: Cow<'static, str>) -> Atom {
+        let slot = self.add(text, None);
+        let entries = &self.entries;
+        self.by_text.insert_unique(text_hash, slot, |&slot| hash(&entries[slot as usize].text));
+        Atom(slot)
+    }
+
+    fn add(&mut self, text: Cow<'static, str>, blob: Option<Box<Blob>>) -> u32 {
+        self.bytes += text.len() + ENTRY_BYTES;
+        let entry = Entry { chars: text.chars().count(), text, blob, used: true, pinned: false };
+        if let Some(slot) = self.free.pop() {
+            self.entries[slot as usize] = entry;
+            return slot;
+        }
+        self.entries.push(entry);
+        self.entries.len() as u32 - 1
+    }
+
+    /// A new atom that stands for `value` and is written as `<kind>(0x…)`.
+    pub fn new_blob(&mut self, kind: &'static str, value: Rc<dyn Any>) -> Atom {
+        let text = format!("<{kind}>({:#010x})", Rc::as_ptr(&value).addr());
+        Atom(self.add(text.into(), Some(Box::new(Blob { kind, value }))) | Atom::NOT_TEXT)
+    }
+
+    /// The value behind a blob, if it is a `T`.
+    pub fn blob<T: Any>(&self, atom: Atom) -> Option<Rc<T>> {
+        self.entries[atom.slot()].blob.as_ref()?.value.clone().downcast().ok()
+    }
+
+    pub fn blob_kind(&self, atom: Atom) -> Option<&'static str> {
+        self.entries[atom.slot()].blob.as_ref().map(|blob| blob.kind)
+    }
+
+    /// Keeps the atom for the life of the engine.
+    pub fn pin(&mut self, atom: Atom) -> Atom {
+        self.entries[atom.slot()].pinned = true;
+        atom
+    }
+
+    #[inline]
+    pub fn text(&self, atom: Atom) -> &str {
+        &self.entries[atom.slot()].text
+    }
+
+    /// The length in characters. It equals the length in bytes exactly for ASCII.
+    #[inline]
+    pub fn char_count(&self, atom: Atom) -> usize {
+        self.entries[atom.slot()].chars
+    }
+
+    /// Every text atom.
+    pub fn iter(&self) -> impl Iterator<Item = Atom> + '_ {
+        self.by_text.iter().map(|&slot| Atom(slot))
+    }
+
+    /// Roughly the memory the atoms take.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn new_marks(&self) -> AtomMarks {
+        AtomMarks(vec![false; self.entries.len()])
+    }
+
+    /// Frees every atom that is neither marked nor pinned.
+    pub fn sweep(&mut self, marks: &AtomMarks) {
+        let entries = &mut self.entries;
+        self.by_text.retain(|slot| marks.0[*slot as usize] || entries[*slot as usize].pinned);
+        for (slot, entry) in entries.iter_mut().enumerate() {
+            if entry.used && !entry.pinned && !marks.0[slot] {
+                self.bytes -= entry.text.len() + ENTRY_BYTES;
+                *entry = Entry::default();
+                self.free.push(slot as u32);
+            }
+        }
+    }
+}
+
+/// The atoms found alive so far in a collection.
+pub struct AtomMarks(Vec<bool>);
+
+impl AtomMarks {
+    pub fn atom(&mut self, atom: Atom) {
+        self.0[atom.slot()] = true;
+    }
+
+    /// Marks the atoms in a run of cells laid out as on the heap.
+    pub fn cells(&mut self, cells: &[Term]) {
+        let mut at = 0;
+        while let Some(&cell) = cells.get(at) {
+            if let Some(atom) = cell.as_atom().or(cell.as_functor_header().map(|f| f.name())) {
+                self.atom(atom);
+            }
+            at += 1 + cell.raw_cells().unwrap_or(0);
+        }
+    }
+}

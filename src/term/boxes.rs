@@ -1,0 +1,179 @@
+//! Floats, big integers, rationals and strings: a header and raw bytes on the heap.
+//!
+//! Invariant: equal values have equal cells, padding included, so boxes compare as memory.
+
+use dashu::base::Sign;
+use dashu::integer::{IBig, UBig, Word};
+use dashu::rational::RBig;
+
+use super::{Heap, Number, Tag, Term};
+
+const FLOAT: u8 = 0;
+const POSITIVE: u8 = 1;
+const NEGATIVE: u8 = 2;
+/// The numerator's signed length in words, the numerator, then the denominator.
+const RATIONAL: u8 = 3;
+const ASCII: u8 = 4;
+const UNICODE: u8 = 5;
+
+const _: () = assert!(size_of::<Word>() == 8, "big integers are kept in 64-bit words");
+
+#[allow(unsafe_code)]
+fn as_words(cells: &[Term]) -> &[Word] {
+    // SAFETY: `Term` is a transparent `u64`, and so is `Word`.
+    unsafe { std::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
+}
+
+fn signed(negative: bool, cells: &[Term]) -> IBig {
+    let sign = if negative { Sign::Negative } else { Sign::Positive };
+    IBig::from_sign_words(sign, as_words(cells))
+}
+
+impl Heap {
+    fn open_box(&mut self, kind: u8, bytes: usize) -> Term {
+        let term = Term::pointer(Tag::Boxed, self.top());
+        self.cells.push(Term::raw_header(kind, bytes));
+        term
+    }
+
+    fn push_words(&mut self, words: &[Word]) {
+        self.cells.extend(words.iter().map(|&word| Term(word)));
+    }
+
+    /// The header and raw cells of a dereferenced box.
+    #[inline]
+    pub fn box_cells(&self, term: Term) -> &[Term] {
+        let at = term.index();
+        &self.cells[at..=at + self.cells[at].raw_bytes().div_ceil(8)]
+    }
+
+    #[inline]
+    fn box_kind(&self, term: Term) -> Option<u8> {
+        term.is(Tag::Boxed).then(|| self.cells[term.index()].raw_kind())
+    }
+
+    #[inline]
+    pub fn float(&mut self, value: f64) -> Term {
+        let term = Term::pointer(Tag::Boxed, self.top());
+        self.cells.extend_from_slice(&[Term::raw_header(FLOAT, 8), Term(value.to_bits())]);
+        term
+    }
+
+    #[inline]
+    pub fn integer(&mut self, value: i64) -> Term {
+        Term::try_small(value).unwrap_or_else(|| self.big(&IBig::from(value)))
+    }
+
+    fn big(&mut self, value: &IBig) -> Term {
+        let (sign, words) = value.as_sign_words();
+        let kind = if sign == Sign::Negative { NEGATIVE } else { POSITIVE };
+        let term = self.open_box(kind, words.len() * 8);
+        self.push_words(words);
+        term
+    }
+
+    #[inline]
+    pub fn number(&mut self, number: &Number) -> Term {
+        match number {
+            Number::Int(value) => self.integer(*value),
+            Number::Float(value) => self.float(*value),
+            Number::Big(value) => self.big(value),
+            Number::Rational(value) => self.rational(value),
+        }
+    }
+
+    fn rational(&mut self, value: &RBig) -> Term {
+        let (sign, above) = value.numerator().as_sign_words();
+        let below = value.denominator().as_words();
+        let term = self.open_box(RATIONAL, (1 + above.len() + below.len()) * 8);
+        let length = above.len() as i64;
+        self.cells.push(Term(if sign == Sign::Negative { -length } else { length } as u64));
+        self.push_words(above);
+        self.push_words(below);
+        term
+    }
+
+    pub fn string(&mut self, text: &str) -> Term {
+        let term = self.open_box(if text.is_ascii() { ASCII } else { UNICODE }, text.len());
+        let (whole, rest) = text.as_bytes().as_chunks::<8>();
+        self.cells.extend(whole.iter().map(|&bytes| Term(u64::from_ne_bytes(bytes))));
+        if !rest.is_empty() {
+            let mut last = [0; 8];
+            last[..rest.len()].copy_from_slice(rest);
+            self.cells.push(Term(u64::from_ne_bytes(last)));
+        }
+        term
+    }
+
+    #[inline]
+    pub fn as_float(&self, term: Term) -> Option<f64> {
+        let term = self.deref(term);
+        (self.box_kind(term)? == FLOAT).then(|| f64::from_bits(self.cells[term.index() + 1].0))
+    }
+
+    #[inline]
+    pub fn as_number(&self, term: Term) -> Option<Number> {
+        let term = self.deref(term);
+        if let Some(value) = term.as_small() {
+            return Some(Number::Int(value));
+        }
+        match self.box_kind(term)? {
+            FLOAT => Some(Number::Float(f64::from_bits(self.cells[term.index() + 1].0))),
+            ASCII | UNICODE => None,
+            kind => Some(self.exact_number(kind, &self.box_cells(term)[1..])),
+        }
+    }
+
+    fn exact_number(&self, kind: u8, cells: &[Term]) -> Number {
+        if kind != RATIONAL {
+            return signed(kind == NEGATIVE, cells).into();
+        }
+        let length = cells[0].0 as i64;
+        let (above, below) = cells[1..].split_at(length.unsigned_abs() as usize);
+        RBig::from_parts(signed(length < 0, above), UBig::from_words(as_words(below))).into()
+    }
+
+    /// The value of an integer that fits 64 bits.
+    #[inline]
+    pub fn as_i64(&self, term: Term) -> Option<i64> {
+        let term = self.deref(term);
+        term.as_small().or_else(|| match self.as_number(term)? {
+            Number::Int(value) => Some(value),
+            _ => None,
+        })
+    }
+
+    #[inline]
+    #[allow(unsafe_code)]
+    pub fn as_string(&self, term: Term) -> Option<&str> {
+        let term = self.deref(term);
+        if self.box_kind(term)? < ASCII {
+            return None;
+        }
+        let cells = self.box_cells(term);
+        // SAFETY: `string` copied this many bytes of a `str` into the cells after the header.
+        Some(unsafe {
+            let bytes =
+                std::slice::from_raw_parts(cells[1..].as_ptr().cast(), cells[0].raw_bytes());
+            std::str::from_utf8_unchecked(bytes)
+        })
+    }
+
+    /// Whether the term is a string whose characters are one byte each.
+    #[inline]
+    pub fn is_ascii_string(&self, term: Term) -> bool {
+        self.box_kind(self.deref(term)) == Some(ASCII)
+    }
+
+    #[inline]
+    pub fn is_integer(&self, term: Term) -> bool {
+        let term = self.deref(term);
+        term.is(Tag::Int) || matches!(self.box_kind(term), Some(POSITIVE | NEGATIVE))
+    }
+
+    #[inline]
+    pub fn is_number(&self, term: Term) -> bool {
+        let term = self.deref(term);
+        term.is(Tag::Int) || self.box_kind(term).is_some_and(|kind| kind < ASCII)
+    }
+}

@@ -1,0 +1,24 @@
+//! Terms: tagged cells, the atom table, numbers, the heap, and the walkers over it.
+//!
+//! Nothing here knows the machine, so nothing here binds a variable. No walker recurses natively,
+//! and each ends on cyclic terms.
+
+mod atom;
+pub mod atoms;
+mod boxes;
+mod cell;
+mod heap;
+mod list;
+mod number;
+mod order;
+mod revisit;
+mod stored;
+mod walk;
+
+pub use atom::{Atom, AtomMarks, AtomTable};
+pub use cell::{Functor, MAX_ARITY, Tag, Term};
+pub use heap::{Heap, View};
+pub use list::ListEnd;
+pub use number::Number;
+pub use revisit::Revisits;
+pub use stored::{Attributes, Stored};

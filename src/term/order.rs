@@ -1,0 +1,138 @@
+//! The standard order of terms, and the variant test.
+
+use std::cmp::Ordering;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Atom, Functor, Heap, Revisits, Tag, Term};
+
+/// Runs of argument cells still to be visited, on two sides: both positions and the count.
+type Pending = SmallVec<[(usize, usize, usize); 8]>;
+
+impl Heap {
+    /// Variables, numbers, strings, atoms, then compounds by arity, name and arguments.
+    #[inline]
+    pub fn compare(&self, left: Term, right: Term) -> Ordering {
+        let (left, right) = (self.deref(left), self.deref(right));
+        if left.is(Tag::Int) && right.is(Tag::Int) {
+            return (left.0 as i64).cmp(&(right.0 as i64));
+        }
+        self.compare_deeply(left, right)
+    }
+
+    /// `==`.
+    #[inline]
+    pub fn identical(&self, left: Term, right: Term) -> bool {
+        let (left, right) = (self.deref(left), self.deref(right));
+        left == right
+            || left.tag() == right.tag()
+                && matches!(left.tag(), Tag::Struct | Tag::Pair | Tag::Boxed)
+                && self.compare_deeply(left, right).is_eq()
+    }
+
+    fn compare_deeply(&self, left: Term, right: Term) -> Ordering {
+        self.walk_both(left, right, true, |a, b| self.compare_leaves(a, b))
+    }
+
+    /// `=@=`: equal up to a renaming of variables.
+    pub fn variant(&self, left: Term, right: Term) -> bool {
+        let (mut forth, mut back) = (FxHashMap::default(), FxHashMap::default());
+        let order = self.walk_both(left, right, false, |a, b| {
+            if !(a.is_var() && b.is_var()) {
+                return self.compare_leaves(a, b);
+            }
+            let paired = *forth.entry(a).or_insert(b) == b && *back.entry(b).or_insert(a) == a;
+            if paired && a.tag() == b.tag() { Ordering::Equal } else { Ordering::Less }
+        });
+        order.is_eq()
+    }
+
+    /// Walks two terms in step, up to the first pair of subterms that `leaves` finds different.
+    #[inline(always)]
+    fn walk_both(
+        &self,
+        mut left: Term,
+        mut right: Term,
+        skip_same: bool,
+        mut leaves: impl FnMut(Term, Term) -> Ordering,
+    ) -> Ordering {
+        let mut pending = Pending::new();
+        let mut revisits = Revisits::default();
+        let (mut at_left, mut at_right, mut count) = (0, 0, 0);
+        loop {
+            (left, right) = (self.deref(left), self.deref(right));
+            if !(skip_same && left == right) {
+                if let Some((skip, arity)) = self.same_functor(left, right) {
+                    if !revisits.again(left, right) {
+                        if count > 0 {
+                            pending.push((at_left, at_right, count));
+                        }
+                        (at_left, at_right) = (left.index() + skip, right.index() + skip);
+                        count = arity;
+                    }
+                } else {
+                    let order = leaves(left, right);
+                    if order.is_ne() {
+                        return order;
+                    }
+                }
+            }
+            if count == 0 {
+                let Some(next) = pending.pop() else { return Ordering::Equal };
+                (at_left, at_right, count) = next;
+            }
+            (left, right) = (self.cells[at_left], self.cells[at_right]);
+            (at_left, at_right, count) = (at_left + 1, at_right + 1, count - 1);
+        }
+    }
+
+    /// For dereferenced compounds with one functor: the cells before the arguments, and the arity.
+    #[inline(always)]
+    pub fn same_functor(&self, left: Term, right: Term) -> Option<(usize, usize)> {
+        if left.is(Tag::Pair) && right.is(Tag::Pair) {
+            return Some((0, 2));
+        }
+        if !(left.is(Tag::Struct) && right.is(Tag::Struct)) {
+            return None;
+        }
+        let header = self.cells[left.index()];
+        (header == self.cells[right.index()]).then(|| (1, Functor::from_header(header).arity()))
+    }
+
+    #[inline]
+    fn compare_leaves(&self, left: Term, right: Term) -> Ordering {
+        if left.is(Tag::Int) && right.is(Tag::Int) {
+            return (left.0 as i64).cmp(&(right.0 as i64));
+        }
+        if let (Some(a), Some(b)) = (left.as_atom(), right.as_atom()) {
+            return self.compare_atoms(a, b);
+        }
+        self.rank(left).cmp(&self.rank(right)).then_with(|| {
+            if left.is_var() {
+                left.index().cmp(&right.index())
+            } else if let (Some(a), Some(b)) = (self.functor(left), self.functor(right)) {
+                a.arity().cmp(&b.arity()).then_with(|| self.compare_atoms(a.name(), b.name()))
+            } else if let (Some(a), Some(b)) = (self.as_number(left), self.as_number(right)) {
+                a.standard_order(&b)
+            } else {
+                self.as_string(left).cmp(&self.as_string(right))
+            }
+        })
+    }
+
+    #[inline]
+    fn compare_atoms(&self, left: Atom, right: Atom) -> Ordering {
+        (left.is_text(), self.text(left), left).cmp(&(right.is_text(), self.text(right), right))
+    }
+
+    fn rank(&self, term: Term) -> u8 {
+        match term.tag() {
+            Tag::Ref | Tag::Attributed => 0,
+            _ if self.is_number(term) => 1,
+            Tag::Boxed => 2,
+            Tag::Atom => 3,
+            _ => 4,
+        }
+    }
+}

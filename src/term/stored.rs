@@ -1,0 +1,229 @@
+//! Terms kept off the heap: in clauses, records, exceptions and `findall` bags.
+//!
+//! A stored term is laid out like a little heap, so that bringing it back is one linear pass.
+//! Copying out leaves forwarding marks in the original, which keeps sharing and cycles, and
+//! removes them before it returns.
+
+use smallvec::SmallVec;
+
+use super::{AtomMarks, Functor, Heap, Tag, Term};
+
+/// What a copy does with attributed variables.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Attributes {
+    Keep,
+    Drop,
+}
+
+/// A term that outlives backtracking. Cell 0 is its root. Whoever keeps one must trace its atoms.
+#[derive(Clone, Debug)]
+pub struct Stored(Box<[Term]>);
+
+impl Stored {
+    pub fn cells(&self) -> &[Term] {
+        &self.0
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
+    pub fn mark_atoms(&self, marks: &mut AtomMarks) {
+        marks.cells(&self.0);
+    }
+}
+
+impl Heap {
+    pub fn store(&mut self, term: Term, attributes: Attributes) -> Stored {
+        let mut cells = Vec::with_capacity(16);
+        cells.push(term);
+        self.copy_out(&mut cells, 0, attributes);
+        Stored(cells.into_boxed_slice())
+    }
+
+    /// A fresh copy of a stored term.
+    #[inline]
+    pub fn load(&mut self, stored: &Stored) -> Term {
+        match *stored.cells() {
+            [root] if !root.is_pointer() => root,
+            _ => {
+                let start = self.copy_in(stored.cells());
+                self.cells[start]
+            }
+        }
+    }
+
+    /// Appends stored cells to the heap, and gives the index of the first.
+    #[inline]
+    pub fn copy_in(&mut self, cells: &[Term]) -> usize {
+        let start = self.top();
+        self.cells.extend_from_slice(cells);
+        let (copy, shift) = (&mut self.cells[start..], (start as u64) << 3);
+        let mut at = 0;
+        while let Some(cell) = copy.get_mut(at) {
+            at += 1;
+            if cell.is_pointer() {
+                cell.0 += shift;
+            } else if let Some(raw) = cell.raw_cells() {
+                at += raw;
+            }
+        }
+        start
+    }
+
+    /// `out[from..]` holds heap terms: replaces them by copies, whose parts are appended to `out`.
+    /// True if an attributed variable was met.
+    pub fn copy_out(&mut self, out: &mut Vec<Term>, from: usize, attributes: Attributes) -> bool {
+        let mut attributed = false;
+        let mut at = from;
+        while let Some(&cell) = out.get(at) {
+            if cell.is_pointer() {
+                out[at] = self.copy_cell(cell, at, out, attributes, &mut attributed);
+            } else if let Some(to) = cell.moved_to() {
+                out[at] = Term::pointer(Tag::Ref, to);
+            } else if let Some(raw) = cell.raw_cells() {
+                at += raw;
+            } else if cell == COPIED_ATTRIBUTED {
+                out[at] = Term::pointer(Tag::Attributed, at);
+            }
+            at += 1;
+        }
+        while let Some((index, cell)) = self.overwritten.pop() {
+            self.cells[index] = cell;
+        }
+        if self.overwritten.capacity() > 1 << 16 {
+            self.overwritten = Vec::new();
+        }
+        attributed
+    }
+
+    #[inline(always)]
+    fn forward(&mut self, index: usize, mark: Term) {
+        self.overwritten.push((index, std::mem::replace(&mut self.cells[index], mark)));
+    }
+
+    /// What `out[at]` must hold for `cell`. A compound's arguments are appended as they are, and
+    /// the caller's scan reaches them later.
+    #[inline(always)]
+    fn copy_cell(
+        &mut self,
+        mut cell: Term,
+        at: usize,
+        out: &mut Vec<Term>,
+        attributes: Attributes,
+        attributed: &mut bool,
+    ) -> Term {
+        while cell.is_var() {
+            let index = cell.index();
+            let content = self.cells[index];
+            if let Some(to) = content.moved_to() {
+                return Term::pointer(Tag::Ref, to);
+            }
+            if content != cell {
+                cell = content;
+                continue;
+            }
+            let mut home = at;
+            if cell.is(Tag::Attributed) {
+                *attributed = true;
+                if attributes == Attributes::Keep {
+                    home = out.len();
+                    out.extend_from_slice(&[COPIED_ATTRIBUTED, self.cells[index + 1]]);
+                }
+            }
+            self.forward(index, Term::moved_variable(home));
+            return Term::pointer(Tag::Ref, home);
+        }
+        if !cell.is_pointer() {
+            return cell;
+        }
+        let (index, to) = (cell.index(), out.len());
+        let first = self.cells[index];
+        if first.is_moved_block() {
+            return Term::pointer(cell.tag(), first.moved_to().unwrap_or_default());
+        }
+        if cell.is(Tag::Pair) {
+            out.extend_from_slice(&[first, self.cells[index + 1]]);
+        } else {
+            let rest = first.raw_cells().unwrap_or_else(|| Functor::from_header(first).arity());
+            out.extend_from_slice(&self.cells[index..=index + rest]);
+        }
+        self.forward(index, Term::moved_block(to));
+        Term::pointer(cell.tag(), to)
+    }
+
+    /// A copy with fresh variables that shares nothing with the original.
+    pub fn duplicate(&mut self, term: Term, attributes: Attributes) -> Term {
+        let term = self.deref(term);
+        if !term.is_pointer() {
+            return term;
+        }
+        let stored = self.store(term, attributes);
+        self.load(&stored)
+    }
+
+    /// A copy with fresh variables. Ground parts are shared, except in huge or deep terms.
+    pub fn copy(&mut self, term: Term, attributes: Attributes) -> Term {
+        let top = self.top();
+        let mut copier = SharingCopy { renamed: SmallVec::new(), attributes, steps: 0 };
+        if let Some(copy) = copier.copy(self, term, 0) {
+            return copy;
+        }
+        self.cells.truncate(top);
+        if self.is_ground(term) { term } else { self.duplicate(term, attributes) }
+    }
+}
+
+/// Stands in the output for an attributed variable's own cell until the scan reaches it.
+const COPIED_ATTRIBUTED: Term = Functor::new(super::atoms::NIL, super::MAX_ARITY).header();
+
+/// The quick copy of small terms with few variables, such as lambdas.
+struct SharingCopy {
+    renamed: SmallVec<[(Term, Term); 16]>,
+    attributes: Attributes,
+    steps: usize,
+}
+
+impl SharingCopy {
+    /// Bounds the native stack; `steps` bounds the work on a term with much sharing.
+    const MAX_DEPTH: usize = 10;
+    const MAX_STEPS: usize = 256;
+
+    fn copy(&mut self, heap: &mut Heap, term: Term, depth: usize) -> Option<Term> {
+        let term = heap.deref(term);
+        if term.is_var() {
+            return self.rename(heap, term);
+        }
+        let Some((functor, args)) = heap.compound(term) else { return Some(term) };
+        self.steps += args.len();
+        if self.steps > Self::MAX_STEPS {
+            return None;
+        }
+        if depth == Self::MAX_DEPTH {
+            return heap.is_ground(term).then_some(term);
+        }
+        let mut args = SmallVec::<[Term; 8]>::from_slice(args);
+        let mut changed = false;
+        for arg in &mut args {
+            let original = heap.deref(*arg);
+            *arg =
+                if original.is_atomic() { original } else { self.copy(heap, original, depth + 1)? };
+            changed |= *arg != original;
+        }
+        Some(if changed { heap.structure(functor.name(), &args) } else { term })
+    }
+
+    fn rename(&mut self, heap: &mut Heap, var: Term) -> Option<Term> {
+        if let Some(&(_, fresh)) = self.renamed.iter().find(|(old, _)| *old == var) {
+            return Some(fresh);
+        }
+        if self.renamed.len() == 64
+            || var.is(Tag::Attributed) && self.attributes == Attributes::Keep
+        {
+            return None;
+        }
+        let fresh = heap.var();
+        self.renamed.push((var, fresh));
+        Some(fresh)
+    }
+}
