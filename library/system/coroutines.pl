@@ -1,0 +1,85 @@
+:- module(coroutines, [copy_term/3, frozen/2, call_residue_vars/2]).
+
+/** <module> Turning attributes back into goals
+
+A module describes its attribute through attribute_goals//1. That may bind variables and change
+attributes, for instance to show a shared constraint once, so it always runs inside findall/3.
+*/
+
+:- meta_predicate call_residue_vars(0, -).
+
+%!  copy_term(+Term, -Copy, -Goals) is det.
+%
+%   Copy is a copy of Term without attributes, and calling Goals would put them back.
+copy_term(Term, Copy, Goals) :-
+    term_attvars(Term, Variables),
+    (   Variables == []
+    ->  Goals = [],
+        copy_term(Term, Copy)
+    ;   findall(Plain, plain_copy(Variables, Term, Plain), [Copy-Goals])
+    ).
+
+plain_copy(Variables, Term, Plain) :-
+    residuals(Variables, Goals, []),
+    copy_term_nat(Term-Goals, Plain).
+
+residuals([]) --> [].
+residuals([Variable|Variables]) -->
+    (   { get_attrs(Variable, Attributes) }
+    ->  attribute_residuals(Attributes, Variable)
+    ;   []
+    ),
+    residuals(Variables).
+
+attribute_residuals([], _) --> [].
+attribute_residuals(att(Module, Value, Attributes), Variable) -->
+    (   { \+ get_attr(Variable, Module, _) }
+    ->  []
+    ;   { current_predicate(Module:attribute_goals/3) },
+        described(Module, Variable)
+    ->  []
+    ;   [put_attr(Variable, Module, Value)]
+    ),
+    attribute_residuals(Attributes, Variable).
+
+described(Module, Variable, Goals, Tail) :-
+    Module:attribute_goals(Variable, Goals, Tail).
+
+%!  frozen(@Term, -Goal) is det.
+%
+%   Goal is the conjunction of all that waits on the variables of Term, or `true`.
+frozen(Term, Goal) :-
+    term_attvars(Term, Variables),
+    maplist(get_attrs, Variables, Attributes),
+    term_variables(Variables-Attributes, Involved),
+    findall(Plain, plain_copy(Variables, Involved, Plain), [Involved-Goals]),
+    (   Goals == []
+    ->  Goal = true
+    ;   comma_list(Conjunction, Goals),
+        Goal = Conjunction
+    ).
+
+%!  call_residue_vars(:Goal, -Variables) is nondet.
+%
+%   Calls Goal. Variables are those it left with new or changed attributes, as far as they can be
+%   reached from Goal.
+call_residue_vars(Goal, Variables) :-
+    term_attvars(Goal, Earlier),
+    maplist(snapshot, Earlier, Snapshots),
+    call(Goal),
+    term_attvars(Goal, Later),
+    exclude(unchanged(Snapshots), Later, Variables).
+
+snapshot(Variable, Variable-Values) :-
+    get_attrs(Variable, Attributes),
+    attribute_values(Attributes, Values).
+
+attribute_values([], []).
+attribute_values(att(Module, Value, Attributes), [Module-Value|Values]) :-
+    attribute_values(Attributes, Values).
+
+unchanged(Snapshots, Variable) :-
+    snapshot(Variable, Now),
+    member(Before, Snapshots),
+    Before == Now,
+    !.
