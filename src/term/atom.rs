@@ -153,6 +153,11 @@ impl AtomTable {
         atom
     }
 
+    /// Lets a blob that only its maker pinned be collected again.
+    pub fn unpin(&mut self, atom: Atom) {
+        self.entries[atom.slot()].pinned = false;
+    }
+
     #[inline]
     pub fn text(&self, atom: Atom) -> &str {
         &self.entries[atom.slot()].text

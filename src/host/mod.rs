@@ -1,0 +1,216 @@
+//! Everything the library needs of the operating system.
+//!
+//! Whatever a sandbox forbids is refused by default, so a host grants only what it implements.
+//!
+//! Invariant: a host changes nothing that belongs to the whole process. The working directory and
+//! the environment are its own, so engines in one process stay independent.
+
+mod interrupt;
+mod platform;
+mod sandbox;
+mod system;
+
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use interrupt::Interrupt;
+pub use sandbox::SandboxHost;
+pub use system::SystemHost;
+
+/// One of the three standard streams.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Standard {
+    Input,
+    Output,
+    Error,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum OpenMode {
+    Read,
+    Write,
+    Append,
+    /// Writes from the start, without truncating.
+    Update,
+    /// Writes a file that must not exist yet, and that only its owner can read.
+    CreateNew,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Access {
+    Read,
+    Write,
+    Execute,
+}
+
+/// What a path leads to, after following links.
+#[derive(Clone, Copy, Debug)]
+pub struct Metadata {
+    pub is_dir: bool,
+    pub is_file: bool,
+    pub size: u64,
+    /// Seconds since 1970.
+    pub modified: f64,
+}
+
+/// The local time zone at one moment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Zone {
+    pub seconds_east: i32,
+    pub name: String,
+    pub is_summer_time: bool,
+}
+
+impl Zone {
+    pub fn utc() -> Zone {
+        Zone { seconds_east: 0, name: "UTC".into(), is_summer_time: false }
+    }
+}
+
+/// An open file.
+pub trait File: Read + Write + Seek + Send {
+    fn truncate(&mut self, length: u64) -> io::Result<()>;
+}
+
+impl File for io::Cursor<Vec<u8>> {
+    fn truncate(&mut self, length: u64) -> io::Result<()> {
+        self.get_mut().truncate(usize::try_from(length).unwrap_or(usize::MAX));
+        Ok(())
+    }
+}
+
+fn refuse<T>() -> io::Result<T> {
+    Err(io::Error::new(io::ErrorKind::PermissionDenied, "Not allowed in a sandbox"))
+}
+
+/// The operating system as one engine sees it. Relative paths start at `current_directory`.
+pub trait Host: Send {
+    /// Time since the host was made.
+    fn monotonic(&self) -> Duration;
+    /// Seconds since 1970.
+    fn wall_time(&self) -> f64;
+    /// Processor time used by the calling thread.
+    fn cpu_time(&self) -> Duration;
+    /// Processor time used by all threads.
+    fn process_cpu_time(&self) -> Duration;
+    fn sleep(&self, duration: Duration);
+    /// A seed that differs from call to call and from run to run.
+    fn entropy(&self) -> u64;
+
+    fn standard_input(&self) -> Box<dyn Read + Send>;
+    fn standard_output(&self) -> Box<dyn Write + Send>;
+    fn standard_error(&self) -> Box<dyn Write + Send>;
+
+    fn is_terminal(&self, _stream: Standard) -> bool {
+        false
+    }
+
+    /// Rows and columns.
+    fn terminal_size(&self) -> Option<(u16, u16)> {
+        None
+    }
+
+    /// Waits for one key on the terminal, without echo. `None` when input has ended.
+    fn read_key(&self) -> io::Result<Option<char>> {
+        refuse()
+    }
+
+    fn zone_at(&self, _seconds_since_1970: i64) -> Zone {
+        Zone::utc()
+    }
+
+    fn may_halt(&self) -> bool {
+        false
+    }
+
+    fn process_id(&self) -> u32 {
+        0
+    }
+
+    fn open(&self, _path: &Path, _mode: OpenMode) -> io::Result<Box<dyn File>> {
+        refuse()
+    }
+
+    fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.open(path, OpenMode::Read)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn metadata(&self, _path: &Path) -> io::Result<Metadata> {
+        refuse()
+    }
+
+    /// Whether the path exists and permits this.
+    fn may_access(&self, _path: &Path, _access: Access) -> bool {
+        false
+    }
+
+    /// The absolute path with every link resolved.
+    fn canonical(&self, _path: &Path) -> io::Result<PathBuf> {
+        refuse()
+    }
+
+    fn read_link(&self, _path: &Path) -> io::Result<PathBuf> {
+        refuse()
+    }
+
+    /// The names in a directory, sorted, without `.` and `..`.
+    fn list_directory(&self, _path: &Path) -> io::Result<Vec<String>> {
+        refuse()
+    }
+
+    fn remove_file(&self, _path: &Path) -> io::Result<()> {
+        refuse()
+    }
+
+    fn rename(&self, _from: &Path, _to: &Path) -> io::Result<()> {
+        refuse()
+    }
+
+    fn make_directory(&self, _path: &Path) -> io::Result<()> {
+        refuse()
+    }
+
+    fn remove_directory(&self, _path: &Path) -> io::Result<()> {
+        refuse()
+    }
+
+    fn current_directory(&self) -> PathBuf {
+        PathBuf::from("/")
+    }
+
+    fn change_directory(&mut self, _path: &Path) -> io::Result<()> {
+        refuse()
+    }
+
+    /// A path for a scratch file, unused so far, that is removed when the host is dropped.
+    fn temporary_path(&mut self, _stem: &str, _extension: &str) -> io::Result<PathBuf> {
+        refuse()
+    }
+
+    fn env(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Sets or removes a variable, for this engine and the commands it runs.
+    fn set_env(&mut self, _name: &str, _value: Option<&str>) -> io::Result<()> {
+        refuse()
+    }
+
+    /// Runs a command line and gives its exit status.
+    fn shell(&self, _command: &str) -> io::Result<i32> {
+        refuse()
+    }
+
+    /// Starts a command line and reads what it prints.
+    fn read_from_command(&self, _command: &str) -> io::Result<Box<dyn Read + Send>> {
+        refuse()
+    }
+
+    /// Starts a command line and writes to its input.
+    fn write_to_command(&self, _command: &str) -> io::Result<Box<dyn Write + Send>> {
+        refuse()
+    }
+}

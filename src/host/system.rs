@@ -1,0 +1,332 @@
+//! The host that grants everything the process itself may do.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::{Access, File, Host, Metadata, OpenMode, Standard, Zone, platform};
+
+pub struct SystemHost {
+    started: Instant,
+    /// `None` until the engine moves away from the process's directory.
+    directory: Option<PathBuf>,
+    /// Variables set or removed, over those of the process.
+    environment: BTreeMap<String, Option<String>>,
+    time_zone: OnceCell<Option<tz::TimeZone>>,
+    temporaries: Vec<PathBuf>,
+}
+
+impl Default for SystemHost {
+    fn default() -> SystemHost {
+        SystemHost::new()
+    }
+}
+
+impl SystemHost {
+    pub fn new() -> SystemHost {
+        SystemHost {
+            started: Instant::now(),
+            directory: None,
+            environment: BTreeMap::new(),
+            time_zone: OnceCell::new(),
+            temporaries: Vec::new(),
+        }
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        match &self.directory {
+            Some(directory) if !path.as_os_str().is_empty() => directory.join(path),
+            _ => path.to_owned(),
+        }
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let [shell, flag] = platform::SHELL;
+        let mut command = Command::new(shell);
+        command.arg(flag).arg(line);
+        if let Some(directory) = &self.directory {
+            command.current_dir(directory);
+        }
+        for (name, value) in &self.environment {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+    }
+}
+
+impl Drop for SystemHost {
+    fn drop(&mut self) {
+        for path in &self.temporaries {
+            // The program may never have made the file, or may have removed it.
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn seconds_since_1970(time: SystemTime) -> f64 {
+    match time.duration_since(SystemTime::UNIX_EPOCH) {
+        Ok(after) => after.as_secs_f64(),
+        Err(before) => -before.duration().as_secs_f64(),
+    }
+}
+
+impl File for fs::File {
+    fn truncate(&mut self, length: u64) -> io::Result<()> {
+        self.set_len(length)
+    }
+}
+
+/// A running command with one end piped. Dropping it closes the pipe and waits for the command.
+struct Pipe(Child);
+
+impl Read for Pipe {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.stdout.as_mut().map_or(Ok(0), |output| output.read(buffer))
+    }
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.stdin.as_mut().map_or(Ok(0), |input| input.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Pipe {
+    fn drop(&mut self) {
+        self.0.stdout = None;
+        let _ = self.0.wait();
+    }
+}
+
+impl Host for SystemHost {
+    fn monotonic(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    fn wall_time(&self) -> f64 {
+        seconds_since_1970(SystemTime::now())
+    }
+
+    fn cpu_time(&self) -> Duration {
+        platform::thread_time().unwrap_or_else(|| self.monotonic())
+    }
+
+    fn process_cpu_time(&self) -> Duration {
+        platform::process_time().unwrap_or_else(|| self.monotonic())
+    }
+
+    fn sleep(&self, duration: Duration) {
+        std::thread::sleep(duration);
+    }
+
+    fn entropy(&self) -> u64 {
+        RandomState::new().hash_one(SystemTime::now())
+    }
+
+    fn standard_input(&self) -> Box<dyn Read + Send> {
+        Box::new(io::stdin())
+    }
+
+    fn standard_output(&self) -> Box<dyn Write + Send> {
+        Box::new(io::stdout())
+    }
+
+    fn standard_error(&self) -> Box<dyn Write + Send> {
+        Box::new(io::stderr())
+    }
+
+    fn is_terminal(&self, stream: Standard) -> bool {
+        match stream {
+            Standard::Input => io::stdin().is_terminal(),
+            Standard::Output => io::stdout().is_terminal(),
+            Standard::Error => io::stderr().is_terminal(),
+        }
+    }
+
+    fn terminal_size(&self) -> Option<(u16, u16)> {
+        platform::terminal_size()
+    }
+
+    fn read_key(&self) -> io::Result<Option<char>> {
+        platform::with_raw_keys(|| {
+            let mut bytes = Vec::new();
+            for byte in io::stdin().lock().bytes() {
+                bytes.push(byte?);
+                if !str::from_utf8(&bytes).is_err_and(|fault| fault.error_len().is_none()) {
+                    break;
+                }
+            }
+            Ok(String::from_utf8_lossy(&bytes).chars().next())
+        })
+    }
+
+    fn zone_at(&self, seconds_since_1970: i64) -> Zone {
+        let rules = self.time_zone.get_or_init(|| match self.env("TZ") {
+            Some(name) => tz::TimeZone::from_posix_tz(&name).ok(),
+            None => tz::TimeZone::local().ok(),
+        });
+        let found = rules.as_ref().and_then(|it| it.find_local_time_type(seconds_since_1970).ok());
+        found.map_or_else(Zone::utc, |local| Zone {
+            seconds_east: local.ut_offset(),
+            name: local.time_zone_designation().to_owned(),
+            is_summer_time: local.is_dst(),
+        })
+    }
+
+    fn may_halt(&self) -> bool {
+        true
+    }
+
+    fn process_id(&self) -> u32 {
+        std::process::id()
+    }
+
+    fn open(&self, path: &Path, mode: OpenMode) -> io::Result<Box<dyn File>> {
+        let mut options = fs::OpenOptions::new();
+        match mode {
+            OpenMode::Read => options.read(true),
+            OpenMode::Write => options.write(true).create(true).truncate(true),
+            OpenMode::Append => options.append(true).create(true),
+            OpenMode::Update => options.write(true).create(true),
+            OpenMode::CreateNew => platform::for_owner_only(options.write(true).create_new(true)),
+        };
+        Ok(Box::new(options.open(self.resolve(path))?))
+    }
+
+    fn metadata(&self, path: &Path) -> io::Result<Metadata> {
+        let found = fs::metadata(self.resolve(path))?;
+        Ok(Metadata {
+            is_dir: found.is_dir(),
+            is_file: found.is_file(),
+            size: found.len(),
+            modified: seconds_since_1970(found.modified()?),
+        })
+    }
+
+    fn may_access(&self, path: &Path, access: Access) -> bool {
+        platform::may_access(&self.resolve(path), access)
+    }
+
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(self.resolve(path))
+    }
+
+    fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::read_link(self.resolve(path))
+    }
+
+    fn list_directory(&self, path: &Path) -> io::Result<Vec<String>> {
+        let mut names = fs::read_dir(self.resolve(path))?
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .collect::<io::Result<Vec<_>>>()?;
+        names.sort();
+        Ok(names)
+    }
+
+    fn remove_file(&self, path: &Path) -> io::Result<()> {
+        fs::remove_file(self.resolve(path))
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        fs::rename(self.resolve(from), self.resolve(to))
+    }
+
+    fn make_directory(&self, path: &Path) -> io::Result<()> {
+        fs::create_dir(self.resolve(path))
+    }
+
+    fn remove_directory(&self, path: &Path) -> io::Result<()> {
+        fs::remove_dir(self.resolve(path))
+    }
+
+    fn current_directory(&self) -> PathBuf {
+        self.directory.clone().or_else(|| std::env::current_dir().ok()).unwrap_or(".".into())
+    }
+
+    fn change_directory(&mut self, path: &Path) -> io::Result<()> {
+        let directory = self.canonical(path)?;
+        if !directory.is_dir() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        self.directory = Some(directory);
+        Ok(())
+    }
+
+    fn temporary_path(&mut self, stem: &str, extension: &str) -> io::Result<PathBuf> {
+        let dot = if extension.is_empty() { "" } else { "." };
+        let name = format!("hornbill_{stem}_{:016x}{dot}{extension}", self.entropy());
+        let path = std::env::temp_dir().join(name);
+        self.temporaries.push(path.clone());
+        Ok(path)
+    }
+
+    fn env(&self, name: &str) -> Option<String> {
+        match self.environment.get(name) {
+            Some(value) => value.clone(),
+            None => Some(std::env::var_os(name)?.to_string_lossy().into_owned()),
+        }
+    }
+
+    fn set_env(&mut self, name: &str, value: Option<&str>) -> io::Result<()> {
+        if name.is_empty() || name.contains(['=', '\0']) || value.is_some_and(|v| v.contains('\0'))
+        {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        if name == "TZ" {
+            self.time_zone.take();
+        }
+        self.environment.insert(name.to_owned(), value.map(str::to_owned));
+        Ok(())
+    }
+
+    fn shell(&self, command: &str) -> io::Result<i32> {
+        let status = self.command(command).status()?;
+        status.code().ok_or_else(|| io::Error::other(status.to_string()))
+    }
+
+    fn read_from_command(&self, command: &str) -> io::Result<Box<dyn Read + Send>> {
+        Ok(Box::new(Pipe(self.command(command).stdout(Stdio::piped()).spawn()?)))
+    }
+
+    fn write_to_command(&self, command: &str) -> io::Result<Box<dyn Write + Send>> {
+        Ok(Box::new(Pipe(self.command(command).stdin(Stdio::piped()).spawn()?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn directory_and_environment_belong_to_one_host() {
+        let (mut moved, other) = (SystemHost::new(), SystemHost::new());
+        moved.change_directory(Path::new("src")).unwrap();
+        moved.set_env("HORNBILL_HOST_TEST", Some("set")).unwrap();
+        assert!(moved.metadata(Path::new("lib.rs")).is_ok());
+        assert!(other.metadata(Path::new("lib.rs")).is_err());
+        assert_eq!(moved.env("HORNBILL_HOST_TEST").as_deref(), Some("set"));
+        assert_eq!(other.env("HORNBILL_HOST_TEST"), None);
+    }
+
+    #[test]
+    fn scratch_files_go_with_the_host() {
+        let mut host = SystemHost::new();
+        let path = host.temporary_path("test", "txt").unwrap();
+        host.open(&path, OpenMode::CreateNew).unwrap();
+        assert!(path.exists());
+        drop(host);
+        assert!(!path.exists());
+    }
+}

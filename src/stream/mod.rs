@@ -1,0 +1,378 @@
+//! The table of open streams, with their aliases and roles.
+//!
+//! A stream's term is a blob atom that holds its [`StreamId`], pinned while the stream is open. The
+//! three standard streams share one column, as they share a screen, and standard output is flushed
+//! before standard input is read or standard error is written.
+//!
+//! Invariant: every role names an open stream, and the standard streams are never closed.
+
+mod encoding;
+mod input;
+mod position;
+mod reading;
+mod single;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, Cursor, Read, SeekFrom, Write};
+use std::path::Path;
+use std::rc::Rc;
+
+pub use encoding::Encoding;
+pub use position::{Position, column_after};
+use single::Device;
+pub use single::{BUFFER_SIZE, Buffering, EofAction, Stream, reason};
+
+use crate::error::{Error, Result};
+use crate::host::{Host, OpenMode, Standard};
+use crate::term::{Atom, AtomTable, Term};
+
+/// Names a stream. It is safe to keep: once the stream is closed, using it is an error.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct StreamId {
+    slot: usize,
+    serial: u64,
+}
+
+impl StreamId {
+    pub const STANDARD_INPUT: StreamId = StreamId { slot: 0, serial: 0 };
+    pub const STANDARD_OUTPUT: StreamId = StreamId { slot: 1, serial: 1 };
+    pub const STANDARD_ERROR: StreamId = StreamId { slot: 2, serial: 2 };
+
+    /// The file descriptor of a standard stream.
+    pub fn descriptor(self) -> Option<usize> {
+        (self.slot <= 2).then_some(self.slot)
+    }
+
+    fn is_console_output(self) -> bool {
+        matches!(self.slot, 1 | 2)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Role {
+    UserInput,
+    UserOutput,
+    UserError,
+    /// The current input.
+    Input,
+    /// The current output.
+    Output,
+}
+
+impl Role {
+    pub const ALIASES: [(&str, Role); 5] = [
+        ("user_input", Role::UserInput),
+        ("user_output", Role::UserOutput),
+        ("user_error", Role::UserError),
+        ("current_input", Role::Input),
+        ("current_output", Role::Output),
+    ];
+
+    fn named(alias: &str) -> Option<Role> {
+        Role::ALIASES.iter().find(|(name, _)| *name == alias).map(|&(_, role)| role)
+    }
+}
+
+const FIRST_ROLES: [StreamId; 5] = [
+    StreamId::STANDARD_INPUT,
+    StreamId::STANDARD_OUTPUT,
+    StreamId::STANDARD_ERROR,
+    StreamId::STANDARD_INPUT,
+    StreamId::STANDARD_OUTPUT,
+];
+
+pub struct Streams {
+    slots: Vec<Option<Box<Stream>>>,
+    free_slots: Vec<usize>,
+    opened: u64,
+    roles: [StreamId; 5],
+    aliases: Vec<(String, StreamId)>,
+    console_column: u64,
+    /// Shown when a terminal is read at the start of a line.
+    pub prompt: String,
+    /// Replaces the prompt once.
+    pub first_prompt: Option<String>,
+    /// The most bytes that one stream may hold in memory.
+    pub memory_limit: usize,
+}
+
+impl Streams {
+    pub fn new(host: &dyn Host, atoms: &mut AtomTable) -> Streams {
+        let mut streams = Streams {
+            slots: Vec::new(),
+            free_slots: Vec::new(),
+            opened: 0,
+            roles: FIRST_ROLES,
+            aliases: Vec::new(),
+            console_column: 0,
+            prompt: "|: ".into(),
+            first_prompt: None,
+            memory_limit: 1 << 30,
+        };
+        let (_, input) = streams.add(atoms, Device::Reader(host.standard_input()), OpenMode::Read);
+        input.is_terminal = host.is_terminal(Standard::Input);
+        input.eof_action = EofAction::Reset;
+        input.uses_crlf = true;
+        let (_, out) = streams.add(atoms, Device::Writer(host.standard_output()), OpenMode::Append);
+        out.is_terminal = host.is_terminal(Standard::Output);
+        out.buffering = if out.is_terminal { Buffering::Line } else { Buffering::Full };
+        let (_, err) = streams.add(atoms, Device::Writer(host.standard_error()), OpenMode::Append);
+        err.is_terminal = host.is_terminal(Standard::Error);
+        err.buffering = Buffering::None;
+        streams
+    }
+
+    fn add(
+        &mut self,
+        atoms: &mut AtomTable,
+        to: Device,
+        mode: OpenMode,
+    ) -> (StreamId, &mut Stream) {
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        let id = StreamId { slot, serial: self.opened };
+        self.opened += 1;
+        let atom = atoms.new_blob("stream", Rc::new(id));
+        (id, self.slots[slot].insert(Box::new(Stream::new(atoms.pin(atom), id.serial, to, mode))))
+    }
+
+    /// An input stream over `text`.
+    pub fn open_text(&mut self, atoms: &mut AtomTable, text: String) -> StreamId {
+        self.add(atoms, Device::File(Box::new(Cursor::new(text.into_bytes()))), OpenMode::Read).0
+    }
+
+    /// An output stream whose text is fetched with [`Streams::take_memory`].
+    pub fn open_memory(&mut self, atoms: &mut AtomTable) -> StreamId {
+        self.add(atoms, Device::Memory, OpenMode::Write).0
+    }
+
+    pub fn open_reader(&mut self, atoms: &mut AtomTable, reader: Box<dyn Read + Send>) -> StreamId {
+        let (id, stream) = self.add(atoms, Device::Reader(reader), OpenMode::Read);
+        stream.uses_crlf = true;
+        id
+    }
+
+    pub fn open_writer(
+        &mut self,
+        atoms: &mut AtomTable,
+        writer: Box<dyn Write + Send>,
+    ) -> StreamId {
+        self.add(atoms, Device::Writer(writer), OpenMode::Write).0
+    }
+
+    /// Opens a text file. Reading honours a byte-order mark, and takes CR LF for a line feed.
+    pub fn open_file(
+        &mut self,
+        atoms: &mut AtomTable,
+        host: &dyn Host,
+        path: &str,
+        mode: OpenMode,
+    ) -> io::Result<StreamId> {
+        let id = self.open_raw_file(atoms, host, path, mode)?;
+        if let (OpenMode::Read, Ok(stream)) = (mode, self.get_mut(id)) {
+            stream.uses_crlf = true;
+            if let Err(error) = stream.read_byte_order_mark() {
+                self.remove(atoms, id);
+                return Err(error);
+            }
+        }
+        Ok(id)
+    }
+
+    /// Opens a file as UTF-8, without reading from it.
+    pub fn open_raw_file(
+        &mut self,
+        atoms: &mut AtomTable,
+        host: &dyn Host,
+        path: &str,
+        mode: OpenMode,
+    ) -> io::Result<StreamId> {
+        let mut file = host.open(Path::new(path), mode)?;
+        // A device or a pipe has no end to seek to.
+        let start = if mode == OpenMode::Append { file.seek(SeekFrom::End(0)).ok() } else { None };
+        let (id, stream) = self.add(atoms, Device::File(file), mode);
+        stream.position.bytes = start.unwrap_or(0);
+        stream.file_name = Some(path.to_owned());
+        Ok(id)
+    }
+
+    /// Flushes and closes. The stream is gone even if the flush fails. A standard stream stays.
+    pub fn close(&mut self, atoms: &mut AtomTable, id: StreamId) -> Result<()> {
+        let flushed = self.flush(id);
+        if id.descriptor().is_none() {
+            self.remove(atoms, id);
+        }
+        flushed
+    }
+
+    fn remove(&mut self, atoms: &mut AtomTable, id: StreamId) {
+        let Ok(stream) = self.get(id) else { return };
+        atoms.unpin(stream.atom);
+        self.slots[id.slot] = None;
+        self.free_slots.push(id.slot);
+        self.aliases.retain(|(_, named)| *named != id);
+        let fallbacks = [
+            (Role::UserInput, None),
+            (Role::UserOutput, None),
+            (Role::UserError, None),
+            (Role::Input, Some(Role::UserInput)),
+            (Role::Output, Some(Role::UserOutput)),
+        ];
+        for (role, fallback) in fallbacks {
+            if self.role(role) == id {
+                self.set_role(
+                    role,
+                    fallback.map_or(FIRST_ROLES[role as usize], |it| self.role(it)),
+                );
+            }
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, id: StreamId) -> Result<&Stream> {
+        let stream = self.slots[id.slot].as_deref();
+        stream.filter(|stream| stream.serial == id.serial).ok_or_else(closed)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: StreamId) -> Result<&mut Stream> {
+        let stream = self.slots[id.slot].as_deref_mut();
+        stream.filter(|stream| stream.serial == id.serial).ok_or_else(closed)
+    }
+
+    pub fn is_open(&self, id: StreamId) -> bool {
+        self.slots[id.slot].as_ref().is_some_and(|stream| stream.serial == id.serial)
+    }
+
+    /// Every open stream.
+    pub fn ids(&self) -> impl Iterator<Item = StreamId> + '_ {
+        let slots = self.slots.iter().enumerate();
+        slots.filter_map(|(slot, stream)| Some(StreamId { slot, serial: stream.as_ref()?.serial }))
+    }
+
+    /// The stream's blob, or `[]` once it is closed.
+    pub fn term(&self, id: StreamId) -> Term {
+        self.get(id).map_or(Term::NIL, Stream::term)
+    }
+
+    /// The open stream that a blob or an alias stands for.
+    pub fn lookup(&self, atoms: &AtomTable, atom: Atom) -> Option<StreamId> {
+        if !atom.is_text() {
+            return atoms.blob::<StreamId>(atom).map(|id| *id).filter(|&id| self.is_open(id));
+        }
+        let alias = atoms.text(atom);
+        let by_alias = || self.aliases.iter().find(|(name, _)| name == alias).map(|&(_, id)| id);
+        Role::named(alias).map(|role| self.role(role)).or_else(by_alias)
+    }
+
+    #[inline]
+    pub fn role(&self, role: Role) -> StreamId {
+        self.roles[role as usize]
+    }
+
+    /// Does nothing if the stream has been closed meanwhile.
+    pub fn set_role(&mut self, role: Role, id: StreamId) {
+        if self.is_open(id) {
+            self.roles[role as usize] = id;
+        }
+    }
+
+    /// Gives `alias` to the stream, taking it from any other.
+    pub fn set_alias(&mut self, alias: &str, id: StreamId) {
+        if let Some(role) = Role::named(alias) {
+            return self.set_role(role, id);
+        }
+        self.aliases.retain(|(name, _)| name != alias);
+        self.aliases.push((alias.to_owned(), id));
+    }
+
+    pub fn aliases(&self, id: StreamId) -> impl Iterator<Item = &str> {
+        let standard = Role::ALIASES[..3].iter().map(|&(name, role)| (name, self.role(role)));
+        let given = self.aliases.iter().map(|(name, id)| (name.as_str(), *id));
+        standard.chain(given).filter(move |&(_, named)| named == id).map(|(name, _)| name)
+    }
+
+    pub fn file_name(&self, id: StreamId) -> Option<&str> {
+        self.get(id).ok()?.file_name.as_deref()
+    }
+
+    #[inline]
+    pub fn position(&self, id: StreamId) -> Position {
+        let own = self.get(id).map_or(Position::START, |stream| stream.position);
+        if id.is_console_output() { Position { column: self.console_column, ..own } } else { own }
+    }
+
+    pub fn set_column(&mut self, id: StreamId, column: u64) {
+        if id.is_console_output() {
+            self.console_column = column;
+        } else if let Ok(stream) = self.get_mut(id) {
+            stream.position.column = column;
+        }
+    }
+
+    #[inline]
+    pub fn write(&mut self, id: StreamId, text: &str) -> Result<()> {
+        self.put(id, |stream, memory_limit| stream.write(text, memory_limit))
+    }
+
+    pub fn write_byte(&mut self, id: StreamId, byte: u8) -> Result<()> {
+        self.put(id, |stream, memory_limit| stream.write_byte(byte, memory_limit))
+    }
+
+    #[inline]
+    fn put(
+        &mut self,
+        id: StreamId,
+        write: impl FnOnce(&mut Stream, usize) -> Result<()>,
+    ) -> Result<()> {
+        let (memory_limit, column) = (self.memory_limit, self.console_column);
+        if !id.is_console_output() {
+            return write(self.get_mut(id)?, memory_limit);
+        }
+        // The text goes out even if standard output is broken: it may be the report of just that.
+        let ordered = match id {
+            StreamId::STANDARD_ERROR => self.flush(StreamId::STANDARD_OUTPUT),
+            _ => Ok(()),
+        };
+        let stream = self.get_mut(id)?;
+        stream.position.column = column;
+        let written = write(stream, memory_limit);
+        self.console_column = stream.position.column;
+        written.and(ordered)
+    }
+
+    pub fn flush(&mut self, id: StreamId) -> Result<()> {
+        self.get_mut(id)?.flush()
+    }
+
+    /// Flushes every stream, and returns the first error.
+    pub fn flush_all(&mut self) -> Result<()> {
+        let mut result = Ok(());
+        for stream in self.slots.iter_mut().flatten() {
+            result = result.and(stream.flush());
+        }
+        result
+    }
+
+    /// Empties a memory stream, and returns what was written to it.
+    pub fn take_memory(&mut self, id: StreamId) -> String {
+        let bytes = self.get_mut(id).map(|stream| std::mem::take(&mut stream.output));
+        String::from_utf8(bytes.unwrap_or_default())
+            .unwrap_or_else(|fault| encoding_rs::mem::decode_latin1(fault.as_bytes()).into_owned())
+    }
+}
+
+impl Drop for Streams {
+    fn drop(&mut self) {
+        // Whoever wants to hear of an error has flushed already.
+        let _ = self.flush_all();
+    }
+}
+
+#[cold]
+fn closed() -> Error {
+    Error::existence("stream", "closed")
+}

@@ -1,0 +1,180 @@
+//! Reading text and bytes from a stream in the table.
+//!
+//! A parser looks at [`Streams::text`], calls [`Streams::fill`] while that is not enough, and then
+//! consumes what it used. Everything else here is built on those three.
+
+use super::{Encoding, EofAction, Role, StreamId, Streams, column_after};
+use crate::error::{Error, Result};
+
+impl Streams {
+    /// The text that is decoded and not yet consumed. It may be empty before the end.
+    #[inline]
+    pub fn text(&self, id: StreamId) -> &str {
+        self.get(id).map_or("", |stream| stream.input.text())
+    }
+
+    /// Appends to [`Streams::text`], waiting if need be. Returns `false` at the end of the input.
+    pub fn fill(&mut self, id: StreamId) -> Result<bool> {
+        loop {
+            let stream = self.get_mut(id)?;
+            if stream.input.decode(stream.encoding, stream.uses_crlf) {
+                return Ok(true);
+            }
+            if stream.input.exhausted {
+                return Ok(false);
+            }
+            self.read_device(id)?;
+        }
+    }
+
+    fn read_device(&mut self, id: StreamId) -> Result<()> {
+        if self.get(id)?.input.bytes().len() > self.memory_limit {
+            return Err(Error::out_of_memory());
+        }
+        if id == self.role(Role::UserInput) || id == StreamId::STANDARD_INPUT {
+            self.prompt_user(id)?;
+        }
+        let stream = self.get_mut(id)?;
+        stream.read_device().map_err(|error| stream.fault("read", &error))?;
+        if stream.is_terminal {
+            // The terminal has echoed the line, whether or not the program reads all of it.
+            self.console_column = 0;
+        }
+        Ok(())
+    }
+
+    fn prompt_user(&mut self, id: StreamId) -> Result<()> {
+        let output = self.role(Role::UserOutput);
+        let first = self.first_prompt.take();
+        if self.get(id)?.is_terminal && self.position(output).column == 0 {
+            self.write(output, &first.unwrap_or_else(|| self.prompt.clone()))?;
+        }
+        self.flush(output)
+    }
+
+    /// Passes over the first `length` bytes of [`Streams::text`].
+    #[inline]
+    pub fn consume(&mut self, id: StreamId, length: usize) {
+        if id == StreamId::STANDARD_INPUT && self.get(id).is_ok_and(|stream| !stream.is_terminal) {
+            self.console_column = column_after(self.console_column, &self.text(id)[..length]);
+        }
+        if let Ok(stream) = self.get_mut(id) {
+            stream.input.consume(length, stream.encoding, &mut stream.position);
+        }
+    }
+
+    /// Consumes and returns the first `length` bytes of [`Streams::text`].
+    pub fn take(&mut self, id: StreamId, length: usize) -> String {
+        let text = self.text(id)[..length].to_owned();
+        self.consume(id, length);
+        text
+    }
+
+    /// Records that the end has been handed to the program, and applies the `eof_action`.
+    pub fn pass_end(&mut self, id: StreamId) -> Result<()> {
+        self.check_not_past_end(id)?;
+        let stream = self.get_mut(id)?;
+        if stream.eof_action == EofAction::Reset {
+            stream.input.exhausted = false;
+            stream.input.forget_text();
+        } else {
+            stream.input.past_end = true;
+        }
+        Ok(())
+    }
+
+    fn check_not_past_end(&self, id: StreamId) -> Result<()> {
+        let stream = self.get(id)?;
+        if stream.input.past_end && stream.eof_action == EofAction::Error {
+            return Err(Error::permission("input", "past_end_of_stream", stream.atom));
+        }
+        Ok(())
+    }
+
+    pub fn at_end(&mut self, id: StreamId) -> Result<bool> {
+        while self.get(id)?.input.bytes().is_empty() {
+            if self.get(id)?.input.exhausted {
+                return Ok(true);
+            }
+            self.read_device(id)?;
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    pub fn peek_char(&mut self, id: StreamId) -> Result<Option<char>> {
+        if self.text(id).is_empty() && !self.fill(id)? {
+            self.check_not_past_end(id)?;
+        }
+        Ok(self.text(id).chars().next())
+    }
+
+    #[inline]
+    pub fn read_char(&mut self, id: StreamId) -> Result<Option<char>> {
+        let found = self.peek_char(id)?;
+        match found {
+            Some(character) => self.consume(id, character.len_utf8()),
+            None => self.pass_end(id)?,
+        }
+        Ok(found)
+    }
+
+    /// Buffers text up to the first character that `is_wanted`, and returns it with its offset in
+    /// [`Streams::text`]. `None` leaves all the remaining input buffered.
+    pub fn find(
+        &mut self,
+        id: StreamId,
+        mut is_wanted: impl FnMut(char) -> bool,
+    ) -> Result<Option<(usize, char)>> {
+        let mut searched = 0;
+        loop {
+            let text = self.text(id);
+            if let Some((at, found)) = text[searched..].char_indices().find(|it| is_wanted(it.1)) {
+                return Ok(Some((searched + at, found)));
+            }
+            searched = text.len();
+            if !self.fill(id)? {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// The next line without its ending, or `None` at the end of the input.
+    pub fn read_line(&mut self, id: StreamId) -> Result<Option<String>> {
+        let newline = self.find(id, |character| character == '\n')?;
+        let mut line = self.take(id, newline.map_or(self.text(id).len(), |(at, _)| at + 1));
+        if line.is_empty() {
+            return self.pass_end(id).map(|()| None);
+        }
+        if let Some(bare) = line.strip_suffix('\n') {
+            line.truncate(bare.strip_suffix('\r').unwrap_or(bare).len());
+        }
+        Ok(Some(line))
+    }
+
+    pub fn peek_byte(&mut self, id: StreamId) -> Result<Option<u8>> {
+        if self.at_end(id)? {
+            self.check_not_past_end(id)?;
+        }
+        Ok(self.get(id)?.input.bytes().first().copied())
+    }
+
+    pub fn read_byte(&mut self, id: StreamId) -> Result<Option<u8>> {
+        let Some(byte) = self.peek_byte(id)? else { return self.pass_end(id).map(|()| None) };
+        let stream = self.get_mut(id)?;
+        stream.input.skip_bytes(1);
+        stream.count_byte(byte);
+        Ok(Some(byte))
+    }
+
+    /// The first line, since the last call, in which bytes that could not be decoded were consumed.
+    pub fn take_bad_line(&mut self, id: StreamId) -> Option<u64> {
+        self.get_mut(id).ok()?.input.bad_line.take()
+    }
+
+    pub fn set_encoding(&mut self, id: StreamId, encoding: Encoding) {
+        if let Ok(stream) = self.get_mut(id) {
+            stream.set_encoding(encoding);
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! One open stream: its device, its settings and its buffers.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use super::input::Input;
+use super::{Encoding, Position};
+use crate::error::{Error, Result};
+use crate::host::{File, OpenMode};
+use crate::term::{Atom, Term};
+
+pub const BUFFER_SIZE: usize = 32 << 10;
+
+pub(super) enum Device {
+    File(Box<dyn File>),
+    Reader(Box<dyn Read + Send>),
+    Writer(Box<dyn Write + Send>),
+    /// Output that stays in the buffer until it is taken.
+    Memory,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Buffering {
+    Full,
+    Line,
+    None,
+}
+
+/// What reading does once the end has been handed to the program.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum EofAction {
+    Code,
+    Error,
+    Reset,
+}
+
+pub struct Stream {
+    pub(super) atom: Atom,
+    pub(super) serial: u64,
+    pub(super) device: Device,
+    pub(super) input: Input,
+    pub(super) output: Vec<u8>,
+    pub(super) encoding: Encoding,
+    pub mode: OpenMode,
+    pub position: Position,
+    pub file_name: Option<String>,
+    pub is_binary: bool,
+    pub is_terminal: bool,
+    pub has_byte_order_mark: bool,
+    /// Input reads CR LF as a line feed; output writes a line feed as CR LF.
+    pub uses_crlf: bool,
+    pub buffering: Buffering,
+    pub eof_action: EofAction,
+}
+
+/// The system's words for an error, without its number.
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}
+
+impl Stream {
+    pub(super) fn new(atom: Atom, serial: u64, device: Device, mode: OpenMode) -> Stream {
+        Stream {
+            atom,
+            serial,
+            device,
+            input: Input::default(),
+            output: Vec::new(),
+            encoding: Encoding::Utf8,
+            mode,
+            position: Position::START,
+            file_name: None,
+            is_binary: false,
+            is_terminal: false,
+            has_byte_order_mark: false,
+            uses_crlf: false,
+            buffering: Buffering::Full,
+            eof_action: EofAction::Code,
+        }
+    }
+
+    pub fn term(&self) -> Term {
+        self.atom.into()
+    }
+
+    pub fn is_input(&self) -> bool {
+        self.mode == OpenMode::Read
+    }
+
+    pub fn can_seek(&self) -> bool {
+        matches!(self.device, Device::File(_))
+    }
+
+    pub fn is_past_end(&self) -> bool {
+        self.input.past_end
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// Applies to everything not yet consumed. A memory stream holds text, and stays as it is.
+    pub fn set_encoding(&mut self, encoding: Encoding) {
+        if !matches!(self.device, Device::Memory) {
+            self.encoding = encoding;
+            self.input.forget_text();
+        }
+    }
+
+    pub fn set_binary(&mut self, is_binary: bool) {
+        self.is_binary = is_binary;
+        self.uses_crlf &= !is_binary;
+        self.set_encoding(if is_binary { Encoding::Octet } else { Encoding::Utf8 });
+    }
+
+    #[cold]
+    pub(super) fn fault(&self, action: &'static str, error: &io::Error) -> Error {
+        Error::formal("io_error", vec![action.into(), self.atom.into()]).with_message(reason(error))
+    }
+
+    pub(super) fn read_device(&mut self) -> io::Result<()> {
+        match &mut self.device {
+            Device::File(file) => self.input.read_from(file),
+            Device::Reader(reader) => self.input.read_from(reader),
+            Device::Writer(_) | Device::Memory => self.input.read_from(&mut io::empty()),
+        }
+    }
+
+    /// Skips a byte-order mark, if the input starts with one, and takes on its encoding.
+    pub fn read_byte_order_mark(&mut self) -> io::Result<()> {
+        if self.input.bytes().is_empty() {
+            self.read_device()?;
+        }
+        if let Some((encoding, length)) = Encoding::of_mark(self.input.bytes()) {
+            self.input.skip_bytes(length);
+            self.position.bytes += length as u64;
+            self.has_byte_order_mark = true;
+            self.encoding = encoding;
+        }
+        Ok(())
+    }
+
+    pub fn write_byte_order_mark(&mut self) {
+        if self.encoding.is_unicode() {
+            self.encoding.encode("\u{FEFF}", &mut self.output);
+            self.position.bytes += self.encoding.byte_length("\u{FEFF}") as u64;
+            self.has_byte_order_mark = true;
+        }
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, text: &str, memory_limit: usize) -> Result<()> {
+        let before = self.output.len();
+        let is_encoded = if self.uses_crlf {
+            self.encoding.encode(&text.replace('\n', "\r\n"), &mut self.output)
+        } else {
+            self.encoding.encode(text, &mut self.output)
+        };
+        self.position.bytes += (self.output.len() - before) as u64;
+        if !is_encoded {
+            return Err(
+                self.fault("write", &io::Error::other("Encoding cannot represent character"))
+            );
+        }
+        self.position.advance(text);
+        self.flush_if_due(text.as_bytes(), memory_limit)
+    }
+
+    pub(super) fn write_byte(&mut self, byte: u8, memory_limit: usize) -> Result<()> {
+        self.output.push(byte);
+        self.count_byte(byte);
+        self.flush_if_due(&[byte], memory_limit)
+    }
+
+    pub(super) fn count_byte(&mut self, byte: u8) {
+        self.position.advance(char::from(byte).encode_utf8(&mut [0; 4]));
+        self.position.bytes += 1;
+    }
+
+    #[inline]
+    fn flush_if_due(&mut self, written: &[u8], memory_limit: usize) -> Result<()> {
+        let is_due = match self.buffering {
+            Buffering::Full => false,
+            Buffering::Line => written.contains(&b'\n'),
+            Buffering::None => true,
+        };
+        if !is_due && self.output.len() < BUFFER_SIZE {
+            return Ok(());
+        }
+        if matches!(self.device, Device::Memory) && self.output.len() > memory_limit {
+            return Err(Error::out_of_memory());
+        }
+        self.flush()
+    }
+
+    /// Hands the buffer to the device. What the device refuses is dropped, and reported once.
+    pub fn flush(&mut self) -> Result<()> {
+        let device: &mut dyn Write = match &mut self.device {
+            _ if self.output.is_empty() => return Ok(()),
+            Device::File(file) => file,
+            Device::Writer(writer) => writer,
+            Device::Reader(_) | Device::Memory => return Ok(()),
+        };
+        let result = device.write_all(&self.output).and_then(|()| device.flush());
+        self.output.clear();
+        self.output.shrink_to(2 * BUFFER_SIZE);
+        result.map_err(|error| self.fault("write", &error))
+    }
+
+    fn file(&mut self) -> Result<&mut dyn File> {
+        self.flush()?;
+        match &mut self.device {
+            Device::File(file) => Ok(file.as_mut()),
+            _ => Err(Error::permission("reposition", "stream", self.atom)),
+        }
+    }
+
+    /// Moves to a byte offset and returns it. Lines and columns keep their counts.
+    pub fn seek(&mut self, to: SeekFrom) -> Result<u64> {
+        let unread = self.input.bytes().len() as i64;
+        let to = match to {
+            SeekFrom::Current(offset) => SeekFrom::Current(offset.saturating_sub(unread)),
+            _ => to,
+        };
+        let offset = Seek::seek(self.file()?, to).map_err(|error| {
+            Error::permission("reposition", "stream", self.atom).with_message(reason(&error))
+        })?;
+        self.input = Input::default();
+        (self.position.bytes, self.position.chars) = (offset, offset);
+        Ok(offset)
+    }
+
+    /// Cuts the file off where the stream stands.
+    pub fn truncate(&mut self) -> Result<()> {
+        let length = self.position.bytes;
+        self.file()?.truncate(length).map_err(|error| self.fault("write", &error))
+    }
+}
