@@ -1,5 +1,6 @@
 //! An embeddable Prolog with a native CLP(FD) solver.
 
+mod arith;
 mod error;
 mod host;
 mod stream;

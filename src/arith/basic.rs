@@ -1,0 +1,221 @@
+//! The four operations, signs and comparison, over every mix of number types.
+//!
+//! Two operands are first brought to the wider type: integer, then rational, then float.
+
+use std::cmp::Ordering;
+
+use dashu::base::{BitTest, DivRem, Sign};
+use dashu::integer::IBig;
+use dashu::rational::RBig;
+
+use super::float::{Rounding, nearest_float};
+use super::{Flags, to_integer};
+use crate::error::{Error, Result};
+use crate::term::{Heap, Number};
+
+enum Operands {
+    Integers(IBig, IBig),
+    Ratios(RBig, RBig),
+    Floats(f64, f64),
+}
+
+pub(super) fn to_ratio(number: Number) -> Result<RBig> {
+    match number {
+        Number::Int(value) => Ok(value.into()),
+        Number::Big(value) => Ok(value.into()),
+        Number::Rational(value) => Ok(*value),
+        Number::Float(_) => Err(Error::type_error("rational", number)),
+    }
+}
+
+/// The bits an exact number takes.
+pub(super) fn bits(number: &Number) -> usize {
+    match number {
+        Number::Int(value) => (i64::BITS - value.unsigned_abs().leading_zeros()) as usize,
+        Number::Big(value) => value.bit_len(),
+        Number::Rational(value) => value.numerator().bit_len() + value.denominator().bit_len(),
+        Number::Float(_) => 0,
+    }
+}
+
+/// Refuses a result of this many bits if the budget has no room for it and its working copies.
+pub(super) fn afford_bits(heap: &Heap, bits: usize) -> Result<()> {
+    const COPIES: usize = 3;
+    if bits < 1024 { Ok(()) } else { heap.afford(bits / 8 * COPIES) }
+}
+
+impl Flags {
+    /// Also checks that the budget allows a result as large as both operands together.
+    #[inline(always)]
+    fn widen(&self, heap: &Heap, x: Number, y: Number) -> Result<Operands> {
+        if matches!(x, Number::Float(_)) || matches!(y, Number::Float(_)) {
+            return Ok(Operands::Floats(self.to_float(&x)?, self.to_float(&y)?));
+        }
+        afford_bits(heap, bits(&x) + bits(&y))?;
+        if matches!(x, Number::Rational(_)) || matches!(y, Number::Rational(_)) {
+            return Ok(Operands::Ratios(to_ratio(x)?, to_ratio(y)?));
+        }
+        Ok(Operands::Integers(to_integer(x)?, to_integer(y)?))
+    }
+
+    /// `nearest` is a float operation's result; `exact` redoes it, should its error matter.
+    #[inline(always)]
+    fn rounded(
+        &self,
+        (x, y): (f64, f64),
+        nearest: f64,
+        exact: fn(RBig, RBig) -> RBig,
+    ) -> Result<Number> {
+        if self.rounding != Rounding::ToNearest
+            && let (Ok(x), Ok(y)) = (RBig::try_from(x), RBig::try_from(y))
+        {
+            return self.check(self.rounding.adjust(nearest, exact(x, y).into()));
+        }
+        self.check(nearest)
+    }
+
+    pub fn add(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
+        match self.widen(heap, x, y)? {
+            Operands::Floats(x, y) => self.rounded((x, y), x + y, |x, y| x + y),
+            Operands::Integers(x, y) => Ok((x + y).into()),
+            Operands::Ratios(x, y) => Ok((x + y).into()),
+        }
+    }
+
+    pub fn subtract(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
+        match self.widen(heap, x, y)? {
+            Operands::Floats(x, y) => self.rounded((x, y), x - y, |x, y| x - y),
+            Operands::Integers(x, y) => Ok((x - y).into()),
+            Operands::Ratios(x, y) => Ok((x - y).into()),
+        }
+    }
+
+    pub(super) fn multiply(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
+        match self.widen(heap, x, y)? {
+            Operands::Floats(x, y) => self.rounded((x, y), x * y, |x, y| x * y),
+            Operands::Integers(x, y) => Ok((x * y).into()),
+            Operands::Ratios(x, y) => Ok((x * y).into()),
+        }
+    }
+
+    pub(super) fn divide(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
+        if y == Number::Int(0) && !matches!(x, Number::Float(_)) && !self.zero_div_is_infinity {
+            return Err(Error::evaluation("zero_divisor"));
+        }
+        if self.iso || y == Number::Int(0) {
+            return self.divide_floats(self.to_float(&x)?, self.to_float(&y)?);
+        }
+        match self.widen(heap, x, y)? {
+            Operands::Floats(x, y) => self.divide_floats(x, y),
+            Operands::Ratios(x, y) => Ok((x / y).into()),
+            Operands::Integers(x, y) if self.prefer_rationals => {
+                Ok(RBig::from_parts_signed(x, y).into())
+            }
+            Operands::Integers(x, y) => {
+                let (quotient, remainder) = (&x).div_rem(&y);
+                if remainder.is_zero() {
+                    return Ok(quotient.into());
+                }
+                if x.bit_len().max(y.bit_len()) >= f64::MAX_EXP as usize {
+                    return self.check(self.to_float(&RBig::from_parts_signed(x, y).into())?);
+                }
+                self.divide_floats(self.to_float(&x.into())?, self.to_float(&y.into())?)
+            }
+        }
+    }
+
+    #[inline]
+    fn divide_floats(&self, x: f64, y: f64) -> Result<Number> {
+        if y != 0.0 {
+            self.rounded((x, y), x / y, |x, y| x / y)
+        } else if x != 0.0 && x.is_finite() {
+            self.divided_by_zero(x / y)
+        } else {
+            self.check(x / y)
+        }
+    }
+}
+
+/// `rdiv`.
+pub(super) fn divide_exactly(heap: &Heap, x: Number, y: Number) -> Result<Number> {
+    afford_bits(heap, bits(&x) + bits(&y))?;
+    let (x, y) = (to_ratio(x)?, to_ratio(y)?);
+    if y.is_zero() { Err(Error::evaluation("zero_divisor")) } else { Ok((x / y).into()) }
+}
+
+pub(super) fn negate(number: Number) -> Number {
+    match number {
+        Number::Int(value) => {
+            value.checked_neg().map_or_else(|| (-IBig::from(value)).into(), Number::Int)
+        }
+        Number::Big(value) => (-value).into(),
+        Number::Rational(value) => (-*value).into(),
+        Number::Float(value) if value.is_nan() => number,
+        Number::Float(value) => Number::Float(-value),
+    }
+}
+
+/// True of -0.0 too.
+pub(super) fn is_negative(number: &Number) -> bool {
+    match number {
+        Number::Int(value) => *value < 0,
+        Number::Big(value) => value.sign() == Sign::Negative,
+        Number::Rational(value) => value.numerator().sign() == Sign::Negative,
+        Number::Float(value) => value.is_sign_negative(),
+    }
+}
+
+pub(super) fn sign(number: &Number) -> Number {
+    match number {
+        Number::Int(value) => Number::Int(value.signum()),
+        Number::Float(value) => Number::Float(if *value == 0.0 { 0.0 } else { value.signum() }),
+        _ => Number::Int(if is_negative(number) { -1 } else { 1 }),
+    }
+}
+
+/// The order of `</2` and its kin: beside a float, a number is rounded to one. NaN has no order.
+#[inline]
+pub fn compare(x: &Number, y: &Number) -> Option<Ordering> {
+    match (x, y) {
+        (Number::Int(x), Number::Int(y)) => Some(x.cmp(y)),
+        (Number::Float(x), Number::Float(y)) => x.partial_cmp(y),
+        (Number::Float(x), _) => x.partial_cmp(&nearest_float(y).clamp(f64::MIN, f64::MAX)),
+        (_, Number::Float(y)) => nearest_float(x).clamp(f64::MIN, f64::MAX).partial_cmp(y),
+        (Number::Big(x), Number::Big(y)) => Some(x.cmp(y)),
+        (Number::Big(x), Number::Int(y)) => Some(x.cmp(&IBig::from(*y))),
+        (Number::Int(x), Number::Big(y)) => Some(IBig::from(*x).cmp(y)),
+        _ => Some(x.to_rational().cmp(&y.to_rational())),
+    }
+}
+
+pub(super) fn compare_exactly(x: &Number, y: &Number) -> Option<Ordering> {
+    match (x.to_rational(), y.to_rational()) {
+        (Some(x), Some(y)) => Some(x.cmp(&y)),
+        _ => compare(x, y),
+    }
+}
+
+fn is_nan(number: &Number) -> bool {
+    matches!(number, Number::Float(value) if value.is_nan())
+}
+
+/// `max` or `min`. NaN is ignored, -0.0 lies below zero, and otherwise a float wins a tie.
+pub(super) fn extreme(x: Number, y: Number, largest: bool) -> Number {
+    let first = match compare(&x, &y) {
+        None => is_nan(&y),
+        Some(Ordering::Equal) if is_negative(&x) != is_negative(&y) => is_negative(&y) == largest,
+        Some(Ordering::Equal) => matches!(x, Number::Float(_)),
+        Some(order) => order.is_gt() == largest,
+    };
+    if first { x } else { y }
+}
+
+/// `maxr` or `minr`: compared without rounding, and an exact number wins a tie.
+pub(super) fn exact_extreme(x: Number, y: Number, largest: bool) -> Number {
+    let first = match (compare_exactly(&x, &y), &x, &y) {
+        (None, ..) | (_, Number::Float(_), Number::Float(_)) => return extreme(x, y, largest),
+        (Some(Ordering::Equal), ..) => matches!(y, Number::Float(_)),
+        (Some(order), ..) => order.is_gt() == largest,
+    };
+    if first { x } else { y }
+}

@@ -1,0 +1,119 @@
+//! Powers and roots. A power of exact numbers is exact whenever it can be, and its size is checked
+//! before it is computed.
+
+use dashu::base::{BitTest, EstimatedLog2, Sign, UnsignedAbs};
+use dashu::integer::fast_div::ConstDivisor;
+use dashu::integer::{IBig, UBig};
+use dashu::rational::RBig;
+
+use super::basic::{afford_bits, compare, is_negative, negate, to_ratio};
+use super::integer::{natural, positive, to_integer, try_small, unsigned};
+use super::{Flags, nearest_float};
+use crate::error::{Error, Result};
+use crate::term::{Heap, Number, atoms};
+
+/// `**` and `^`.
+pub(super) fn raise(flags: &Flags, heap: &Heap, base: Number, exponent: Number) -> Result<Number> {
+    if let Some(result) = try_small(atoms::CARET, &base, &exponent) {
+        return Ok(result);
+    }
+    let direction = compare(&exponent, &Number::Int(0));
+    if direction.is_some_and(|order| order.is_eq()) || base == Number::Int(1) {
+        return Ok(Number::Int(1));
+    }
+    if direction.is_some() && (base == Number::Int(0) || base == Number::Float(0.0)) {
+        if is_negative(&exponent) {
+            return flags.divided_by_zero(nearest_float(&base).powf(nearest_float(&exponent)));
+        } else if base == Number::Int(0) {
+            return Ok(base);
+        }
+    }
+    match (&base, exponent) {
+        (_, Number::Rational(exponent)) => fractional(flags, heap, base, &exponent),
+        (Number::Float(_), exponent) | (_, exponent @ Number::Float(_)) => {
+            inexact(flags, &base, &exponent)
+        }
+        (Number::Int(-1), exponent) => {
+            Ok(Number::Int(if to_integer(exponent)?.bit(0) { -1 } else { 1 }))
+        }
+        (Number::Int(_) | Number::Big(_), exponent)
+            if is_negative(&exponent) && !flags.prefer_rationals =>
+        {
+            inexact(flags, &base, &exponent)
+        }
+        (_, exponent) => exact(heap, to_ratio(base)?, &to_integer(exponent)?),
+    }
+}
+
+fn inexact(flags: &Flags, base: &Number, exponent: &Number) -> Result<Number> {
+    let exponent = flags.to_float(exponent)?;
+    flags.function(base, |base| base.powf(exponent))
+}
+
+/// The base is not zero.
+fn exact(heap: &Heap, base: RBig, exponent: &IBig) -> Result<Number> {
+    let times = usize::try_from(exponent.unsigned_abs()).map_err(|_| Error::out_of_memory())?;
+    let (above, below) = base.into_parts();
+    let bits_each = f64::from(above.log2_bounds().1 + below.log2_bounds().1);
+    afford_bits(heap, (bits_each * times as f64) as usize)?;
+    let (above, below) = (above.pow(times), below.pow(times));
+    Ok(match exponent.sign() {
+        Sign::Positive if below.is_one() => above.into(),
+        Sign::Positive => RBig::from_parts(above, below).into(),
+        Sign::Negative => RBig::from_parts_signed(below.into(), above).into(),
+    })
+}
+
+/// A rational exponent: an odd root of a negative number is negative.
+fn fractional(flags: &Flags, heap: &Heap, base: Number, exponent: &RBig) -> Result<Number> {
+    let (times, degree) = (exponent.numerator(), exponent.denominator());
+    let negative = is_negative(&base);
+    if negative && !degree.bit(0) {
+        return flags.check(f64::NAN);
+    }
+    let size = if negative { negate(base) } else { base };
+    let exact_root = |value: UBig| {
+        let (root, rest) = natural_root(&value, degree);
+        rest.is_zero().then_some(root)
+    };
+    let root = to_ratio(size.clone()).ok().map(RBig::into_parts).and_then(|(above, below)| {
+        Some(RBig::from_parts(exact_root(above.unsigned_abs())?.into(), exact_root(below)?))
+    });
+    let power = match root {
+        Some(root) => exact(heap, root, times)?,
+        None => inexact(flags, &size, &exponent.clone().into())?,
+    };
+    Ok(if negative && times.bit(0) { negate(power) } else { power })
+}
+
+fn natural_root(value: &UBig, degree: &UBig) -> (UBig, UBig) {
+    match usize::try_from(degree) {
+        _ if value.is_zero() => (UBig::ZERO, UBig::ZERO),
+        Ok(degree) if degree < value.bit_len() => {
+            let root = value.nth_root(degree);
+            let rest = value - root.pow(degree);
+            (root, rest)
+        }
+        _ => (UBig::ONE, value - UBig::ONE),
+    }
+}
+
+/// The integer root nearest zero, and what is left over. Both have the sign of `value`.
+pub fn root_and_remainder(degree: Number, value: Number) -> Result<(Number, Number)> {
+    let degree = positive(degree)?;
+    let (sign, size) = to_integer(value)?.into_parts();
+    if sign == Sign::Negative && !degree.bit(0) {
+        return Err(Error::evaluation("undefined"));
+    }
+    let (root, rest) = natural_root(&size, &degree);
+    Ok((IBig::from_parts(sign, root).into(), IBig::from_parts(sign, rest).into()))
+}
+
+/// `powm`.
+pub(super) fn modular(base: Number, exponent: Number, modulus: Number) -> Result<Number> {
+    let (base, exponent, modulus) = (natural(base)?, natural(exponent)?, positive(modulus)?);
+    if modulus.is_one() {
+        return Ok(Number::Int(0));
+    }
+    Ok(unsigned(ConstDivisor::new(modulus).reduce(base).pow(&exponent).residue()))
+}
