@@ -5,3 +5,7 @@ mod error;
 mod host;
 mod stream;
 mod term;
+mod builtins;
+mod code;
+mod db;
+mod machine;

@@ -26,6 +26,8 @@ pub struct Heap {
     pub max_cells: usize,
     /// Cells that a copy in progress has overwritten, with their contents.
     pub(super) overwritten: Vec<(usize, Term)>,
+    /// Where small terms are laid out before they are stored.
+    pub(super) scratch: Vec<Term>,
 }
 
 impl Default for Heap {
@@ -35,6 +37,7 @@ impl Default for Heap {
             atoms: AtomTable::default(),
             max_cells: 1 << 27,
             overwritten: Vec::new(),
+            scratch: Vec::new(),
         }
     }
 }

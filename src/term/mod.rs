@@ -7,6 +7,7 @@ mod atom;
 pub mod atoms;
 mod boxes;
 mod cell;
+mod cells;
 mod heap;
 mod list;
 mod number;
@@ -17,6 +18,7 @@ mod walk;
 
 pub use atom::{Atom, AtomMarks, AtomTable};
 pub use cell::{Functor, MAX_ARITY, Tag, Term};
+pub use cells::{Cells, Key};
 pub use heap::{Heap, View};
 pub use list::ListEnd;
 pub use number::Number;

@@ -35,10 +35,21 @@ impl Stored {
 
 impl Heap {
     pub fn store(&mut self, term: Term, attributes: Attributes) -> Stored {
-        let mut cells = Vec::with_capacity(16);
-        cells.push(term);
+        self.store_all(&[term], attributes)
+    }
+
+    /// Stores terms that may share variables. They become the first cells.
+    pub fn store_all(&mut self, roots: &[Term], attributes: Attributes) -> Stored {
+        let mut cells = std::mem::take(&mut self.scratch);
+        cells.extend_from_slice(roots);
         self.copy_out(&mut cells, 0, attributes);
-        Stored(cells.into_boxed_slice())
+        if cells.len() > 1 << 12 {
+            return Stored(cells.into_boxed_slice());
+        }
+        let stored = Stored(cells.as_slice().into());
+        cells.clear();
+        self.scratch = cells;
+        stored
     }
 
     /// A fresh copy of a stored term.

@@ -1,0 +1,149 @@
+//! The types of a built-in's parameters. Each raises the ISO error for an argument that does not fit.
+
+use crate::error::{Error, Result};
+use crate::machine::{Machine, Text};
+use crate::term::{Atom, ListEnd, Number, Term};
+
+pub trait Argument: Sized {
+    /// `term` is dereferenced.
+    fn take(m: &Machine, term: Term) -> Result<Self>;
+}
+
+impl Argument for Term {
+    #[inline(always)]
+    fn take(_: &Machine, term: Term) -> Result<Term> {
+        Ok(term)
+    }
+}
+
+/// Also `[]` and blobs.
+impl Argument for Atom {
+    #[inline]
+    fn take(_: &Machine, term: Term) -> Result<Atom> {
+        term.as_atom().ok_or_else(|| Error::expected("atom", term))
+    }
+}
+
+impl Argument for i64 {
+    #[inline]
+    fn take(m: &Machine, term: Term) -> Result<i64> {
+        m.heap.as_i64(term).ok_or_else(|| match m.heap.is_integer(term) {
+            true => Error::representation("int64_t"),
+            false => Error::expected("integer", term),
+        })
+    }
+}
+
+impl Argument for Number {
+    fn take(m: &Machine, term: Term) -> Result<Number> {
+        m.heap.as_number(term).ok_or_else(|| Error::expected("number", term))
+    }
+}
+
+impl Argument for bool {
+    fn take(m: &Machine, term: Term) -> Result<bool> {
+        match m.heap.as_name(term) {
+            Some("true" | "on") => Ok(true),
+            Some("false" | "off") => Ok(false),
+            _ => Err(Error::expected("bool", term)),
+        }
+    }
+}
+
+/// A proper list's dereferenced elements.
+impl Argument for Vec<Term> {
+    fn take(m: &Machine, term: Term) -> Result<Vec<Term>> {
+        m.heap.elements(term)
+    }
+}
+
+/// An integer that is not negative. One too large for memory counts as `usize::MAX`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct NonNeg(usize);
+
+impl NonNeg {
+    pub fn get(self) -> usize {
+        self.0
+    }
+}
+
+impl Argument for NonNeg {
+    #[inline]
+    fn take(m: &Machine, term: Term) -> Result<NonNeg> {
+        match m.heap.as_number(term) {
+            Some(Number::Int(value)) if value >= 0 => Ok(NonNeg(value as usize)),
+            Some(Number::Big(value)) if value > dashu::integer::IBig::ZERO => {
+                Ok(NonNeg(usize::MAX))
+            }
+            Some(Number::Int(_) | Number::Big(_)) => {
+                Err(Error::type_error("not_less_than_zero", term))
+            }
+            _ => Err(Error::expected("integer", term)),
+        }
+    }
+}
+
+/// An argument that may be unbound.
+pub struct Maybe<T> {
+    pub value: Option<T>,
+    pub term: Term,
+}
+
+impl<T: PartialEq> Maybe<T> {
+    pub fn allows(&self, candidate: T) -> bool {
+        self.value.as_ref().is_none_or(|value| *value == candidate)
+    }
+}
+
+impl<T: Argument> Argument for Maybe<T> {
+    #[inline]
+    fn take(m: &Machine, term: Term) -> Result<Maybe<T>> {
+        let value = if term.is_var() { None } else { Some(T::take(m, term)?) };
+        Ok(Maybe { value, term })
+    }
+}
+
+/// A callable term without its module prefix, and the module it is meant for.
+#[derive(Clone, Copy)]
+pub struct Callable {
+    pub module: Atom,
+    pub term: Term,
+}
+
+impl Argument for Callable {
+    #[inline]
+    fn take(m: &Machine, term: Term) -> Result<Callable> {
+        let (module, term) = m.heap.strip_module(m.context, term);
+        if !term.is_callable() {
+            return Err(Error::expected("callable", term));
+        }
+        Ok(Callable { module, term })
+    }
+}
+
+/// An atom, a string, or a list of codes or characters; `[]` is the empty list.
+impl Argument for Text {
+    fn take(m: &Machine, term: Term) -> Result<Text> {
+        if let Some(atom) = term.as_atom().filter(|atom| atom.is_text()) {
+            return Ok(Text::Atom(atom));
+        }
+        if m.heap.as_string(term).is_some() {
+            return Ok(Text::String(term));
+        }
+        let (mut text, mut stray) = (String::new(), None);
+        let end = m.heap.scan_list(term, |element| {
+            let coded = element.as_small().and_then(|code| char::from_u32(code.try_into().ok()?));
+            let named = || m.heap.as_name(element)?.parse().ok();
+            match coded.or_else(named) {
+                Some(character) => text.push(character),
+                None => stray = stray.or(Some(element)),
+            }
+        });
+        match (end, stray) {
+            (ListEnd::Nil, None) => Ok(Text::Owned(text)),
+            (ListEnd::Partial(_), _) => Err(Error::instantiation()),
+            (_, Some(stray)) if stray.is_var() => Err(Error::instantiation()),
+            _ => Err(Error::type_error("text", term)),
+        }
+    }
+}

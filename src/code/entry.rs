@@ -1,0 +1,61 @@
+//! Addresses of code, and the entry through which a predicate is called.
+
+use std::cell::Cell;
+
+use crate::term::Tag;
+
+/// The address of an instruction: its handler, then its operands.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[repr(transparent)]
+pub struct Code(pub *const u64);
+
+impl Code {
+    pub const NONE: Code = Code(std::ptr::null());
+
+    pub fn word(self) -> u64 {
+        self.0.expose_provenance() as u64
+    }
+
+    pub fn from_word(word: u64) -> Code {
+        Code(std::ptr::with_exposed_provenance(word as usize))
+    }
+}
+
+/// Where a call goes, by the tag of its first argument, so that the call is the first switch too.
+/// Calls hold its address: it never moves, and lives as long as the engine.
+#[repr(C)]
+pub struct Entry {
+    pub by_tag: [Cell<Code>; 8],
+    /// An instruction that has the predicate compiled. Its operand is this entry.
+    prepare: [Cell<u64>; 2],
+    pub predicate: u32,
+    pub arity: u32,
+}
+
+impl Entry {
+    pub fn new(predicate: u32, arity: u32, prepare_handler: u64) -> Box<Entry> {
+        let by_tag = std::array::from_fn(|_| Cell::new(Code::NONE));
+        let prepare = [Cell::new(prepare_handler), Cell::new(0)];
+        let entry = Box::new(Entry { by_tag, prepare, predicate, arity });
+        entry.prepare[1].set(std::ptr::from_ref(&*entry).expose_provenance() as u64);
+        entry.reset();
+        entry
+    }
+
+    /// Has the next call compile the predicate anew. Running calls keep the old code.
+    pub fn reset(&self) {
+        self.set(self.unprepared());
+    }
+
+    pub fn set(&self, code: Code) {
+        self.by_tag.iter().for_each(|slot| slot.set(code));
+    }
+
+    pub fn is_prepared(&self) -> bool {
+        self.by_tag[Tag::Ref as usize].get() != self.unprepared()
+    }
+
+    fn unprepared(&self) -> Code {
+        Code(self.prepare.as_ptr().cast())
+    }
+}

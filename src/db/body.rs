@@ -1,0 +1,58 @@
+//! Checks that a term can be a clause body or a goal, before any of it runs.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::error::{Error, Result};
+use crate::term::{Functor, Heap, Term, atoms};
+
+fn is_control(functor: Functor) -> bool {
+    matches!(
+        functor,
+        Functor::COMMA | Functor::OR | Functor::BAR | Functor::IF | Functor::SOFT_IF | Functor::NOT
+    )
+}
+
+/// The body with `call(Var)` for each variable that stands as a goal, so that a cut it is bound
+/// to later stays local. A type error if another goal is not callable.
+pub fn checked_body(heap: &mut Heap, body: Term) -> Result<Term> {
+    let mut pending: SmallVec<[Term; 16]> = smallvec![body];
+    let (mut has_variable, mut size) = (false, 0);
+    while let Some(goal) = pending.pop() {
+        let goal = heap.deref(goal);
+        match heap.compound(goal) {
+            Some((functor, goals)) if is_control(functor) => pending.extend_from_slice(goals),
+            Some((Functor::COLON, &[_, inner])) if heap.deref(inner).is_compound() => {
+                pending.push(inner)
+            }
+            _ if goal.is_var() => has_variable = true,
+            _ if goal.is_callable() || goal == Term::NIL => {}
+            _ => return Err(Error::type_error("callable", body)),
+        }
+        size += 1;
+        if size == heap.top() + 2 && !heap.is_acyclic(body) {
+            return Err(Error::representation("acyclic_term"));
+        }
+        heap.afford(size * 8)?;
+    }
+    Ok(if has_variable { wrap_variables(heap, body) } else { heap.deref(body) })
+}
+
+fn wrap_variables(heap: &mut Heap, body: Term) -> Term {
+    let root = heap.top();
+    heap.cells.push(body);
+    let mut pending = vec![root];
+    while let Some(place) = pending.pop() {
+        let goal = heap.deref(heap.cells[place]);
+        heap.cells[place] = match heap.compound(goal) {
+            Some((functor, goals)) if is_control(functor) => {
+                let goals = SmallVec::<[Term; 2]>::from_slice(goals);
+                let copy = heap.structure(functor.name(), &goals);
+                pending.extend(copy.index() + 1..heap.top());
+                copy
+            }
+            _ if goal.is_var() => heap.structure(atoms::CALL, &[goal]),
+            _ => goal,
+        };
+    }
+    heap.cells[root]
+}

@@ -1,0 +1,98 @@
+//! A clause: its term, stored as data, and the generations in which it is visible.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::{PredId, checked_body};
+use crate::error::{Error, Result};
+use crate::term::{Atom, Attributes, Cells, Heap, Stored, Term};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum ClauseKind {
+    Fact,
+    Rule,
+    /// `Head => Body`.
+    Match,
+    /// `Head, Guard => Body`, whose stored body is `(Guard, Body)`.
+    GuardedMatch,
+}
+
+/// Where a clause was read: the loader's number for the source, a byte offset and a line.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Origin {
+    pub source: u32,
+    pub offset: u32,
+    pub line: u32,
+}
+
+pub struct Clause {
+    /// The first cells are the head's arguments, then the body unless this is a fact.
+    pub term: Stored,
+    pub predicate: PredId,
+    /// The module the body runs in.
+    pub module: Atom,
+    pub kind: ClauseKind,
+    pub origin: Option<Origin>,
+    /// The machine's code for this clause alone.
+    pub code: RefCell<Option<Rc<dyn Any>>>,
+    pub(super) born: u64,
+    pub(super) died: Cell<u64>,
+}
+
+impl Clause {
+    /// `head` has no module prefix. A `Rule` whose body is `true` becomes a `Fact`.
+    pub fn new(
+        heap: &mut Heap,
+        predicate: PredId,
+        module: Atom,
+        (head, body): (Term, Term),
+        mut kind: ClauseKind,
+        origin: Option<Origin>,
+    ) -> Result<Clause> {
+        let mut roots = SmallVec::<[Term; 8]>::from_slice(heap.args(head));
+        if kind == ClauseKind::Rule && heap.deref(body) == Term::TRUE {
+            kind = ClauseKind::Fact;
+        }
+        let finite = |heap: &Heap, root: Term| root.is_atomic() || heap.is_acyclic(root);
+        if !(roots.iter().all(|&root| finite(heap, root)) && finite(heap, body)) {
+            return Err(Error::representation("acyclic_term"));
+        }
+        if kind != ClauseKind::Fact {
+            roots.push(checked_body(heap, body)?);
+        }
+        let term = heap.store_all(&roots, Attributes::Drop);
+        let (code, died) = (RefCell::new(None), Cell::new(u64::MAX));
+        Ok(Clause { term, predicate, module, kind, origin, code, born: 0, died })
+    }
+
+    #[inline]
+    pub fn cells(&self) -> Cells<'_> {
+        Cells(self.term.cells())
+    }
+
+    #[inline]
+    pub fn is_erased(&self) -> bool {
+        self.died.get() != u64::MAX
+    }
+
+    #[inline]
+    pub(super) fn is_visible(&self, generation: u64) -> bool {
+        self.born <= generation && generation < self.died.get()
+    }
+
+    /// False if some argument's outermost symbol differs from the head's.
+    #[inline]
+    pub fn may_match(&self, cells: Cells, args: &[Term]) -> bool {
+        let own = self.cells();
+        args.iter().zip(own.0).all(|(&arg, &pattern)| {
+            own.key(pattern).is_none_or(|key| cells.key(cells.deref(arg)).is_none_or(|k| k == key))
+        })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Clause>() + 48 + self.term.bytes()
+    }
+}

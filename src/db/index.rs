@@ -1,0 +1,130 @@
+//! A hash index on one argument, built when a call first needs it and kept up to date after.
+//!
+//! A clause with no key matches every call, so it is in every bucket.
+
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Clause;
+use super::list::{ClauseList, Cursor, End};
+use crate::term::{Cells, Key, Term};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Outermost,
+    Deep,
+}
+
+impl Depth {
+    #[inline]
+    pub fn key(self, cells: Cells, term: Term) -> Option<Key> {
+        match self {
+            Depth::Outermost => cells.key(term),
+            Depth::Deep => cells.deep_key(term),
+        }
+    }
+}
+
+enum Bucket {
+    One(Rc<Clause>),
+    Many(Rc<ClauseList>),
+}
+
+pub struct Index {
+    position: usize,
+    depth: Depth,
+    buckets: FxHashMap<Key, Bucket>,
+    keyless: Rc<ClauseList>,
+    /// Too many clauses have no key for the index to pay.
+    abandoned: bool,
+}
+
+impl Index {
+    pub fn build(position: usize, depth: Depth, clauses: &ClauseList) -> Index {
+        let (buckets, keyless) = Default::default();
+        let mut index = Index { position, depth, buckets, keyless, abandoned: false };
+        clauses.living().iter().for_each(|clause| index.add(clause, End::Last));
+        index
+    }
+
+    #[inline]
+    pub fn is_on(&self, position: usize, depth: Depth) -> bool {
+        self.position == position && self.depth == depth
+    }
+
+    fn key(&self, clause: &Clause) -> Option<Key> {
+        self.depth.key(clause.cells(), clause.cells().at(self.position))
+    }
+
+    /// How many clauses the key leads to, and a cursor over them.
+    #[inline]
+    pub fn find(&self, key: Key, generation: u64) -> Option<(usize, Cursor)> {
+        let list = match self.buckets.get(&key) {
+            Some(Bucket::One(clause)) => return Some((1, Cursor::One(clause.clone()))),
+            Some(Bucket::Many(list)) => list,
+            None if self.abandoned => return None,
+            None if self.keyless.len() == 0 => return Some((0, Cursor::Done)),
+            None => &self.keyless,
+        };
+        Some((list.len(), Cursor::over(list, generation)))
+    }
+
+    pub fn add(&mut self, clause: &Rc<Clause>, end: End) {
+        if self.keyless.len() > 8 && self.keyless.len() * self.buckets.len() > 1 << 16 {
+            (self.buckets, self.keyless, self.abandoned) =
+                (Default::default(), Rc::default(), true);
+        }
+        if self.abandoned {
+            return;
+        }
+        let Some(key) = self.key(clause) else {
+            self.keyless.push(clause.clone(), end);
+            return self.buckets.values_mut().for_each(|bucket| bucket.push(clause, end));
+        };
+        match self.buckets.entry(key) {
+            Entry::Occupied(bucket) => bucket.into_mut().push(clause, end),
+            Entry::Vacant(room) if self.keyless.len() == 0 => {
+                room.insert(Bucket::One(clause.clone()));
+            }
+            Entry::Vacant(room) => {
+                room.insert(Bucket::Many(Rc::new(self.keyless.compacted()))).push(clause, end);
+            }
+        }
+    }
+
+    pub fn note_erased(&mut self, clause: &Clause) {
+        if self.abandoned {
+            return;
+        }
+        let Some(key) = self.key(clause) else {
+            ClauseList::note_erased(&mut self.keyless);
+            return self.buckets.retain(|_, bucket| bucket.survives_erasure());
+        };
+        if let Entry::Occupied(mut bucket) = self.buckets.entry(key)
+            && !bucket.get_mut().survives_erasure()
+        {
+            bucket.remove();
+        }
+    }
+}
+
+impl Bucket {
+    fn push(&mut self, clause: &Rc<Clause>, end: End) {
+        if let Bucket::One(only) = self {
+            let list = ClauseList::default();
+            list.push(only.clone(), End::Last);
+            *self = Bucket::Many(Rc::new(list));
+        }
+        if let Bucket::Many(list) = self {
+            list.push(clause.clone(), end);
+        }
+    }
+
+    fn survives_erasure(&mut self) -> bool {
+        let Bucket::Many(list) = self else { return false };
+        ClauseList::note_erased(list);
+        list.len() > 0
+    }
+}

@@ -1,0 +1,251 @@
+//! The database: modules, predicates and their clauses.
+//!
+//! Code is made from clauses on demand by the machine. Whatever changes a predicate, or what a name
+//! refers to, goes through the methods here, which reset the code that depended on it.
+
+mod body;
+mod clause;
+mod index;
+mod list;
+mod module;
+mod predicate;
+
+pub use body::checked_body;
+pub use clause::{Clause, ClauseKind, Origin};
+pub use list::{Cursor, End};
+pub use module::Module;
+pub use predicate::{Flags, PredId, Predicate};
+
+use std::ops::Index;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::code::Entry;
+use crate::term::{Atom, AtomMarks, Cells, Functor, Term, atoms};
+
+pub struct Database {
+    modules: IndexMap<Atom, Module, FxBuildHasher>,
+    predicates: Vec<Predicate>,
+    /// Counts changes to clauses; a call sees the clauses of the generation it started in.
+    generation: u64,
+    /// Counts changes to what names refer to.
+    epoch: u64,
+    bytes: usize,
+    prepare_handler: u64,
+}
+
+impl Index<PredId> for Database {
+    type Output = Predicate;
+
+    #[inline]
+    fn index(&self, id: PredId) -> &Predicate {
+        &self.predicates[id.0 as usize]
+    }
+}
+
+impl Database {
+    pub fn new(prepare_handler: u64) -> Database {
+        let mut db = Database {
+            modules: IndexMap::default(),
+            predicates: Vec::with_capacity(1024),
+            generation: 0,
+            epoch: 0,
+            bytes: 0,
+            prepare_handler,
+        };
+        db.module_mut(atoms::SYSTEM).parent = None;
+        db.module_mut(atoms::SYSTEM).library = true;
+        db.module_mut(atoms::SYSTEM).predicates.reserve(1024);
+        db.module_mut(atoms::USER).parent = Some(atoms::SYSTEM);
+        db
+    }
+
+    fn get_mut(&mut self, id: PredId) -> &mut Predicate {
+        &mut self.predicates[id.0 as usize]
+    }
+
+    pub fn module(&self, name: Atom) -> Option<&Module> {
+        self.modules.get(&name)
+    }
+
+    /// The module, made if need be, with `user` as its parent.
+    pub fn module_mut(&mut self, name: Atom) -> &mut Module {
+        self.modules.entry(name).or_insert_with(Module::new)
+    }
+
+    pub fn modules(&self) -> impl Iterator<Item = (Atom, &Module)> {
+        self.modules.iter().map(|(&name, module)| (name, module))
+    }
+
+    /// Whether the module belongs to the system or a bundled library, and not to the user.
+    pub fn is_library(&self, module: Atom) -> bool {
+        self.module(module).is_some_and(|module| module.library)
+    }
+
+    /// The module's own record of a name, which may be an import or undefined.
+    #[inline]
+    pub fn local(&self, module: Atom, functor: Functor) -> Option<PredId> {
+        self.module(module)?.predicates.get(&functor).copied()
+    }
+
+    /// The module's own record of a name, made undefined if there is none.
+    pub fn declare(&mut self, module: Atom, functor: Functor) -> PredId {
+        let fresh = PredId(self.predicates.len() as u32);
+        let id = *self.module_mut(module).predicates.entry(functor).or_insert(fresh);
+        if id == fresh {
+            self.predicates.push(Predicate::new(module, functor));
+            self.bytes += size_of::<Predicate>();
+        }
+        id
+    }
+
+    /// The definition that a goal runs: the module's own, an import, or a parent module's.
+    pub fn resolve(&self, module: Atom, functor: Functor) -> Option<PredId> {
+        self.search(module, functor, 0, &mut |_, _| {})
+    }
+
+    fn search(
+        &self,
+        mut module: Atom,
+        functor: Functor,
+        links: usize,
+        tried: &mut dyn FnMut(Atom, Functor),
+    ) -> Option<PredId> {
+        // Modules can import from, or inherit from, each other in a ring.
+        const MAX_LINKS: usize = 16;
+        for _ in links..MAX_LINKS {
+            tried(module, functor);
+            if let Some(id) = self.local(module, functor) {
+                if self[id].is_defined() {
+                    return Some(id);
+                }
+                if let Some(source) = self[id].import.map(|source| &self[source]) {
+                    return self.search(source.module, source.functor, links + 1, tried);
+                }
+            }
+            module = self.module(module).map_or(Some(atoms::USER), |module| module.parent)?;
+        }
+        None
+    }
+
+    /// As `resolve`, for the compiler: `caller`'s code is reset when the answer changes.
+    pub fn resolve_for(
+        &mut self,
+        caller: PredId,
+        module: Atom,
+        functor: Functor,
+    ) -> Option<PredId> {
+        let mut tried = smallvec::SmallVec::<[_; 4]>::new();
+        let found =
+            self.search(module, functor, 0, &mut |module, functor| tried.push((module, functor)));
+        for (module, functor) in tried {
+            let id = self.declare(module, functor);
+            let dependents = &mut self.get_mut(id).dependents;
+            if !dependents.iter().rev().take(8).any(|&known| known == caller) {
+                dependents.push(caller);
+            }
+        }
+        found
+    }
+
+    /// Makes `functor` in `module` stand for `source`, unless and until the module defines it.
+    pub fn import(&mut self, module: Atom, functor: Functor, source: PredId) {
+        let id = self.declare(module, functor);
+        if id != source {
+            self.update(id, |predicate| predicate.import = Some(source));
+        }
+    }
+
+    /// Changes a predicate's flags, meta-arguments, import or built-in.
+    pub fn update(&mut self, id: PredId, change: impl FnOnce(&mut Predicate)) {
+        change(self.get_mut(id));
+        self.meaning_changed(id);
+    }
+
+    fn meaning_changed(&mut self, id: PredId) {
+        self.epoch += 1;
+        self.get_mut(id).reset_code();
+        for dependent in std::mem::take(&mut self.get_mut(id).dependents) {
+            self.get_mut(dependent).reset_code();
+        }
+    }
+
+    /// Has everything compiled anew, as when the way of compiling changes.
+    pub fn reset_all_code(&mut self) {
+        self.epoch += 1;
+        self.predicates.iter_mut().for_each(Predicate::reset_code);
+    }
+
+    #[inline]
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub fn entry(&mut self, id: PredId) -> &Entry {
+        let handler = self.prepare_handler;
+        let predicate = self.get_mut(id);
+        let arity = predicate.functor.arity() as u32;
+        predicate.entry.get_or_insert_with(|| Entry::new(id.0, arity, handler))
+    }
+
+    /// Adds a clause to its predicate. Permissions are the caller's to check.
+    pub fn add(&mut self, mut clause: Clause, end: End) -> Rc<Clause> {
+        self.generation += 1;
+        self.bytes += clause.bytes();
+        clause.born = self.generation;
+        let clause = Rc::new(clause);
+        self.change_clauses(clause.predicate, |predicate| predicate.add(&clause, end));
+        clause
+    }
+
+    /// Removes a clause. False if it was gone already.
+    pub fn erase(&mut self, clause: &Clause) -> bool {
+        if clause.is_erased() {
+            return false;
+        }
+        self.generation += 1;
+        self.bytes -= clause.bytes();
+        clause.died.set(self.generation);
+        self.change_clauses(clause.predicate, |predicate| predicate.note_erased(clause));
+        true
+    }
+
+    #[inline]
+    fn change_clauses(&mut self, id: PredId, change: impl FnOnce(&mut Predicate)) {
+        let predicate = self.get_mut(id);
+        let was_defined = predicate.is_defined();
+        change(predicate);
+        if predicate.is_defined() != was_defined {
+            self.meaning_changed(id);
+        } else if !predicate.flags.dynamic
+            && let Some(entry) = &predicate.entry
+        {
+            entry.reset();
+        }
+    }
+
+    /// The clauses that a call with these arguments could match, as they are now.
+    #[inline]
+    pub fn select(&mut self, id: PredId, cells: Cells, args: &[Term]) -> Cursor {
+        let generation = self.generation;
+        self.get_mut(id).select(cells, args, generation)
+    }
+
+    /// Roughly the memory that predicates and clauses take.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn mark_atoms(&self, marks: &mut AtomMarks) {
+        for (&name, module) in &self.modules {
+            marks.atom(name);
+            module.exports.iter().for_each(|functor| marks.atom(functor.name()));
+        }
+        for predicate in &self.predicates {
+            marks.atom(predicate.functor.name());
+            predicate.list.iter().for_each(|list| list.mark_atoms(marks));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! A predicate: its properties, its clauses, and the choice of an index for a call.
+
+use std::rc::Rc;
+
+use super::Clause;
+use super::index::{Depth, Index};
+use super::list::{ClauseList, Cursor, End};
+use crate::code::Entry;
+use crate::term::{Atom, Cells, Functor, Term};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, PartialOrd, Ord)]
+pub struct PredId(pub u32);
+
+#[derive(Clone, Copy, Default)]
+pub struct Flags {
+    pub dynamic: bool,
+    pub discontiguous: bool,
+    pub multifile: bool,
+    pub transparent: bool,
+    pub tabled: bool,
+}
+
+pub struct Predicate {
+    pub module: Atom,
+    pub functor: Functor,
+    pub flags: Flags,
+    /// The `meta_predicate` specifiers: small integers and pinned atoms.
+    pub meta: Option<Box<[Term]>>,
+    /// The position in the machine's table of built-ins.
+    pub builtin: Option<u32>,
+    /// What the name stands for while it has no definition here.
+    pub import: Option<PredId>,
+    /// Counts resets of the code, so that a clause can tell that its own is out of date.
+    pub code_version: u32,
+    pub(super) list: Option<Rc<ClauseList>>,
+    pub(super) entry: Option<Box<Entry>>,
+    /// Predicates whose code looked this name up.
+    pub(super) dependents: Vec<PredId>,
+    indexes: Vec<Index>,
+}
+
+/// So few clauses are scanned sooner than looked up.
+const FEW: usize = 8;
+const INDEXED_ARGUMENTS: usize = 16;
+
+impl Predicate {
+    pub(super) fn new(module: Atom, functor: Functor) -> Predicate {
+        Predicate {
+            module,
+            functor,
+            flags: Flags::default(),
+            meta: None,
+            builtin: None,
+            import: None,
+            code_version: 0,
+            list: None,
+            entry: None,
+            dependents: Vec::new(),
+            indexes: Vec::new(),
+        }
+    }
+
+    /// Whether calling it is no existence error.
+    #[inline]
+    pub fn is_defined(&self) -> bool {
+        let Flags { dynamic, discontiguous, multifile, .. } = self.flags;
+        dynamic || discontiguous || multifile || self.builtin.is_some() || self.clause_count() > 0
+    }
+
+    #[inline]
+    pub fn clause_count(&self) -> usize {
+        self.list.as_ref().map_or(0, |list| list.len())
+    }
+
+    /// The clauses as they are now, in order.
+    pub fn clauses(&self) -> Vec<Rc<Clause>> {
+        self.list.as_ref().map_or_else(Vec::new, |list| list.living())
+    }
+
+    /// The positions of the arguments that get the caller's module.
+    pub fn module_arguments(&self) -> impl Iterator<Item = usize> + '_ {
+        use crate::term::atoms::{CARET, COLON, DOUBLE_SLASH};
+        let specifiers = self.meta.iter().flatten().enumerate();
+        specifiers
+            .filter(|(_, spec)| matches!(spec.as_atom(), None | Some(COLON | CARET | DOUBLE_SLASH)))
+            .map(|(position, _)| position)
+    }
+
+    pub(super) fn reset_code(&mut self) {
+        self.code_version += 1;
+        if let Some(entry) = &self.entry {
+            entry.reset();
+        }
+    }
+
+    pub(super) fn add(&mut self, clause: &Rc<Clause>, end: End) {
+        self.list.get_or_insert_default().push(clause.clone(), end);
+        self.indexes.iter_mut().for_each(|index| index.add(clause, end));
+    }
+
+    pub(super) fn note_erased(&mut self, clause: &Clause) {
+        if let Some(list) = &mut self.list {
+            ClauseList::note_erased(list);
+        }
+        if self.clause_count() == 0 {
+            self.indexes.clear();
+        }
+        self.indexes.iter_mut().for_each(|index| index.note_erased(clause));
+    }
+
+    #[inline]
+    pub(super) fn select(&mut self, cells: Cells, args: &[Term], generation: u64) -> Cursor {
+        let Some(list) = &self.list else { return Cursor::Done };
+        let mut best = (list.len(), None);
+        if best.0 > FEW {
+            for (position, &arg) in args.iter().enumerate().take(INDEXED_ARGUMENTS) {
+                let arg = cells.deref(arg);
+                for depth in [Depth::Outermost, Depth::Deep] {
+                    let Some(key) = depth.key(cells, arg) else { break };
+                    let known = self.indexes.iter().position(|index| index.is_on(position, depth));
+                    let at = known.unwrap_or_else(|| {
+                        self.indexes.push(Index::build(position, depth, list));
+                        self.indexes.len() - 1
+                    });
+                    match self.indexes[at].find(key, generation) {
+                        Some((count, cursor)) if count <= FEW => return cursor,
+                        Some((count, cursor)) if count < best.0 => best = (count, Some(cursor)),
+                        _ => {}
+                    }
+                    if !arg.is_compound() {
+                        break;
+                    }
+                }
+            }
+        }
+        best.1.unwrap_or_else(|| Cursor::over(list, generation))
+    }
+}

@@ -1,0 +1,160 @@
+//! The abstract machine: registers, stacks, unification, calls, exceptions and the collector.
+//!
+//! It knows no particular built-in. A built-in sees the methods of `native` (how to go on),
+//! `unify`, `trail`, `clauses` and `text`, and the public fields.
+//!
+//! Invariant: collection happens only between built-ins. One may keep a `Term` in a local while it
+//! runs; whatever outlives it must be in a frame, a choice point or a `State`.
+
+mod clauses;
+mod events;
+mod exceptions;
+mod meta;
+mod native;
+mod query;
+mod stack;
+mod state;
+mod text;
+mod trail;
+mod unify;
+
+pub use events::{AlarmId, PollHook, Usage};
+pub use exceptions::Frame;
+pub use native::{Builtin, Control, MAX_BUILTIN_ARITY, Native};
+pub use query::{Outcome, QueryId};
+pub use state::{State, States};
+pub use text::Text;
+pub use unify::OccursCheck;
+
+use std::any::Any;
+
+use crate::code::{Code, Entry};
+use crate::db::{Cursor, Database};
+use crate::host::{Host, Interrupt};
+use crate::stream::Streams;
+use crate::term::{Atom, Heap, Term, atoms};
+use stack::Stack;
+
+/// The registers. A clause that needs more is run from its term.
+const REGISTERS: usize = 2048;
+/// The most arguments a predicate can have.
+pub const MAX_PREDICATE_ARITY: usize = 1024;
+
+// The hot fields come first, so that handlers reach them with short offsets.
+#[repr(C)]
+pub struct Machine {
+    /// Where to go when the current goal succeeds.
+    cp: Code,
+    /// In bytes. Cells below it are older than the latest choice point, so binding them is trailed.
+    boundary: u64,
+    /// In bytes. Backtracking leaves the heap below it alone.
+    floor: u64,
+    /// In bytes. A heap top above it sends the next call or exit to `attend`.
+    limit: u64,
+    /// Inferences left before the next poll.
+    fuel: i64,
+    stack: Stack,
+    trail: Vec<u64>,
+    pub heap: Heap,
+    /// The running built-in's arguments.
+    pub args: [Term; MAX_BUILTIN_ARITY],
+    /// The module the running built-in was called from.
+    pub context: Atom,
+    x: [Term; REGISTERS],
+
+    pub db: Database,
+    pub host: Box<dyn Host>,
+    pub streams: Streams,
+    pub interrupt: Interrupt,
+    pub states: States,
+    /// Called with `Module:Goal` when a goal has no definition. It loads a library and calls the
+    /// goal again, fails, or returns `m.unknown_procedure(..)`.
+    pub on_unknown: Native,
+    pub poll_hook: Option<PollHook>,
+    /// The user's clauses that were running when the latest error was raised, innermost first.
+    pub backtrace: Vec<Frame>,
+
+    builtins: Vec<&'static Builtin>,
+    /// The goal that `Control::Call` calls.
+    goal: Term,
+    /// Where `Control::Jump` goes.
+    next: Code,
+    /// The predicate that the `Enter` instruction calls.
+    callee: *const Entry,
+    /// What a cut removes in a clause that was picked from a table.
+    cut_barrier: Term,
+    /// The latest call from a user's clause into a library, for messages.
+    last_user_call: Code,
+    occurs_check: OccursCheck,
+    /// Runs of argument cells that `unify` has still to match.
+    unify_pending: Vec<(usize, usize, usize)>,
+    /// What choice points own, oldest first, each with its choice point. An entry whose choice
+    /// point was cut is dropped when a later one needs its place.
+    owned: Vec<(usize, Owned)>,
+    /// The state handed to the retry that is running.
+    retry_state: Option<Owned>,
+    solver_entry: usize,
+    call_cache: meta::CallCache,
+    events: events::Events,
+    unwinding: exceptions::Unwinding,
+    outcome: Option<Outcome>,
+    fixed: native::FixedCode,
+}
+
+enum Owned {
+    Clauses(Cursor, clauses::Visit),
+    Other(Box<dyn Any>),
+}
+
+impl Machine {
+    /// A machine with no predicates.
+    pub fn new(host: Box<dyn Host>) -> Box<Machine> {
+        let fixed = native::FixedCode::new();
+        let mut heap = Heap::default();
+        let streams = Streams::new(&*host, &mut heap.atoms);
+        let mut machine = Box::new(Machine {
+            cp: fixed.stop,
+            boundary: 0,
+            floor: 0,
+            limit: 0,
+            fuel: 0,
+            stack: Stack::new(),
+            trail: Vec::new(),
+            heap,
+            args: [Term::NIL; MAX_BUILTIN_ARITY],
+            context: atoms::USER,
+            x: [Term::NIL; REGISTERS],
+            db: Database::new(fixed.prepare_handler),
+            host,
+            streams,
+            interrupt: Interrupt::default(),
+            states: States::default(),
+            on_unknown: |m| Err(m.unknown_procedure(m.args[0])),
+            poll_hook: None,
+            backtrace: Vec::new(),
+            builtins: Vec::new(),
+            goal: Term::NIL,
+            next: Code::NONE,
+            callee: std::ptr::null(),
+            cut_barrier: Term::NIL,
+            last_user_call: Code::NONE,
+            occurs_check: OccursCheck::Off,
+            unify_pending: Vec::new(),
+            owned: Vec::new(),
+            retry_state: None,
+            solver_entry: 0,
+            call_cache: meta::CallCache::default(),
+            events: events::Events::default(),
+            unwinding: exceptions::Unwinding::default(),
+            outcome: None,
+            fixed,
+        });
+        machine.push_bottom();
+        machine
+    }
+
+    /// Layer 6's own state of type `T`, made on first use.
+    pub fn state<T: State + Default>(&mut self) -> &mut T {
+        self.states.get()
+    }
+}

@@ -1,0 +1,47 @@
+//! State that built-ins keep in the machine, which the machine knows only by this trait.
+
+use std::any::{Any, TypeId};
+
+use crate::term::{AtomMarks, Term};
+
+pub trait State: Any {
+    /// Marks the atoms it holds that are not pinned, such as those of stored terms.
+    fn mark_atoms(&self, _marks: &mut AtomMarks) {}
+
+    /// Shows the collector each heap term it holds, to keep and to update. It must have forgotten
+    /// any that backtracking has freed.
+    fn roots(&mut self, _visit: &mut dyn FnMut(&mut Term)) {}
+
+    /// The memory that counts against the budget.
+    fn bytes(&self) -> usize {
+        0
+    }
+
+    /// An exception, or the end of a query, has removed the choice points above this one.
+    fn unwound_to(&mut self, _choice: usize) {}
+}
+
+#[derive(Default)]
+pub struct States(Vec<(TypeId, Box<dyn State>)>);
+
+impl States {
+    /// The state of type `T`, made on first use.
+    #[inline]
+    pub fn get<T: State + Default>(&mut self) -> &mut T {
+        let at = self.0.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.0.push((TypeId::of::<T>(), Box::<T>::default()));
+            self.0.len() - 1
+        });
+        let state: &mut dyn Any = &mut *self.0[at].1;
+        state.downcast_mut().expect("a state is filed under its own type")
+    }
+
+    /// The state of type `T`, if anything has used it.
+    pub fn peek<T: State>(&self) -> Option<&T> {
+        self.0.iter().find_map(|(_, state)| (&**state as &dyn Any).downcast_ref())
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut dyn State> {
+        self.0.iter_mut().map(|(_, state)| &mut **state)
+    }
+}

@@ -1,0 +1,158 @@
+//! Binding and assigning cells so that backtracking can undo it.
+//!
+//! An entry is a variable's own cell, or two words of which the upper has a tag: a cell's old value,
+//! or a mark in the solver's trail. So the trail is read from the top down.
+
+use super::Machine;
+use super::stack::choice;
+use crate::term::{Atom, Functor, Tag, Term, atoms};
+
+pub(super) const ASSIGNMENT: u64 = 1;
+pub(super) const SOLVER: u64 = 2;
+
+impl Machine {
+    /// Binds a dereferenced plain variable.
+    #[inline(always)]
+    pub(super) fn bind_plain(&mut self, var: Term, value: Term) {
+        self.heap.cells[var.index()] = value;
+        if var.0 < self.boundary {
+            self.trail.push(var.0);
+        }
+    }
+
+    /// Binds a dereferenced variable. An attributed one has its hooks run at the next chance.
+    #[inline(always)]
+    pub fn bind(&mut self, var: Term, value: Term) {
+        if var.is(Tag::Ref) {
+            self.bind_plain(var, value)
+        } else {
+            self.bind_attributed(var, value)
+        }
+    }
+
+    #[inline(never)]
+    fn bind_attributed(&mut self, var: Term, value: Term) {
+        self.bind_quietly(var, value);
+        self.events.woken.push(var);
+        self.limit = 0;
+    }
+
+    /// Binds a dereferenced attributed variable without running its hooks.
+    #[inline]
+    pub fn bind_quietly(&mut self, var: Term, value: Term) {
+        // Always trailed: undoing it is what withdraws the wake-up.
+        self.push_wide(var.0, (var.0 & !7) | ASSIGNMENT);
+        self.heap.cells[var.index()] = value;
+    }
+
+    /// Overwrites a heap cell until backtracking.
+    #[inline]
+    pub fn assign(&mut self, index: usize, value: Term) {
+        let old = std::mem::replace(&mut self.heap.cells[index], value);
+        if (index as u64) * 8 < self.boundary {
+            self.push_wide(old.0, (index as u64) << 3 | ASSIGNMENT);
+        }
+    }
+
+    /// Overwrites a heap cell for good. What the value points at is kept through backtracking.
+    pub fn assign_for_good(&mut self, index: usize, value: Term) {
+        self.heap.cells[index] = value;
+        if value.is_pointer() {
+            self.keep_heap();
+            self.events.remembered.push(index);
+        }
+    }
+
+    /// Keeps everything now on the heap through backtracking.
+    pub fn keep_heap(&mut self) {
+        self.floor = self.heap.top() as u64 * 8;
+        self.boundary = self.floor;
+        self.events.kept = self.heap.top();
+    }
+
+    #[inline]
+    fn push_wide(&mut self, payload: u64, top: u64) {
+        self.trail.reserve(self.events.window + 2);
+        self.trail.extend_from_slice(&[payload, top]);
+    }
+
+    /// Undoes the trail down to `length`.
+    pub(super) fn untrail(&mut self, length: usize) {
+        while self.trail.len() > length {
+            let entry = self.trail.pop().unwrap_or_default();
+            let index = Term(entry).index();
+            if entry & 7 == 0 {
+                self.heap.cells[index] = Term(entry);
+                continue;
+            }
+            let payload = self.trail.pop().unwrap_or_default();
+            if entry & 7 == SOLVER {
+                self.solver_entry = 0;
+            } else {
+                self.heap.cells[index] = Term(payload);
+                self.events.woken.pop_if(|var| var.0 == payload);
+            }
+        }
+    }
+
+    /// Runs `attempt` and undoes its bindings; the terms it built stay. Also gives what it bound,
+    /// latest first: each variable with its value.
+    pub fn speculate<T>(
+        &mut self,
+        attempt: impl FnOnce(&mut Machine) -> T,
+    ) -> (T, Vec<(Term, Term)>) {
+        let (length, boundary) = (self.trail.len(), self.boundary);
+        (self.boundary, self.solver_entry) = (u64::MAX, 0);
+        let result = attempt(self);
+        let mut bound = Vec::new();
+        let mut entries = self.trail[length..].iter().rev();
+        while let Some(&entry) = entries.next() {
+            let old =
+                if entry & 7 == 0 { entry } else { entries.next().copied().unwrap_or_default() };
+            if entry & 7 != SOLVER && Term(old).is_var() && Term(old).index() == Term(entry).index()
+            {
+                bound.push((Term(old), self.heap.cells[Term(entry).index()]));
+            }
+        }
+        self.untrail(length);
+        self.boundary = boundary.max(self.floor);
+        (result, bound)
+    }
+
+    /// Replaces all the attributes of a dereferenced variable. `[]` makes it a plain one.
+    pub fn set_attributes(&mut self, var: Term, chain: Term) {
+        match (var.is(Tag::Attributed), chain == Term::NIL) {
+            (true, false) => self.assign(var.index() + 1, chain),
+            (true, true) => {
+                let plain = self.heap.var();
+                self.bind_quietly(var, plain);
+            }
+            (false, false) => {
+                let attributed = Term::pointer(Tag::Attributed, self.heap.top());
+                self.heap.cells.extend_from_slice(&[attributed, chain]);
+                self.bind_plain(var, attributed);
+            }
+            (false, true) => {}
+        }
+    }
+
+    /// Sets one attribute of a dereferenced variable. A plain one must be dereferenced again after.
+    pub fn put_attribute(&mut self, var: Term, module: Atom, value: Term) {
+        let mut place = var.index() + 1;
+        if var.is(Tag::Attributed) {
+            while let Some([name, _, _]) = self.heap.matches(self.heap.cells[place], Functor::ATT) {
+                let link = self.heap.deref(self.heap.cells[place]).index();
+                if name == module.into() {
+                    return self.assign(link + 2, value);
+                }
+                place = link + 3;
+            }
+        }
+        let link = self.heap.structure(atoms::ATT, &[module.into(), value, Term::NIL]);
+        if var.is(Tag::Attributed) {
+            self.assign(place, link)
+        } else {
+            self.set_attributes(var, link)
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! General unification. Of two variables, the younger is bound, and a plain one before an
+//! attributed one.
+
+use super::Machine;
+use crate::error::{Error, Result};
+use crate::term::{Revisits, Tag, Term};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum OccursCheck {
+    Off,
+    Fail,
+    Error,
+}
+
+impl Machine {
+    /// Unifies as the `occurs_check` flag says. After a failure some bindings may remain, for
+    /// backtracking or `speculate` to undo.
+    #[inline]
+    pub fn unify(&mut self, left: Term, right: Term) -> Result<bool> {
+        match self.occurs_check {
+            OccursCheck::Off => Ok(self.unify_unchecked(left, right)),
+            check => self.unify_checking(left, right, check),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn unify_unchecked(&mut self, left: Term, right: Term) -> bool {
+        let (left, right) = (self.heap.deref(left), self.heap.deref(right));
+        if left.is(Tag::Ref) && !right.is_var() {
+            self.bind_plain(left, right);
+            return true;
+        }
+        left == right || self.unify_walking(left, right, |_, _, _| true)
+    }
+
+    pub fn unify_checking(&mut self, left: Term, right: Term, check: OccursCheck) -> Result<bool> {
+        let mut cycle = None;
+        let unified = self.unify_walking(left, right, |m, var, value| {
+            if value.is_compound() && m.heap.occurs(var, value) {
+                cycle = Some((var, value));
+            }
+            cycle.is_none()
+        });
+        match cycle {
+            Some((var, value)) if check == OccursCheck::Error => {
+                Err(Error::formal("occurs_check", vec![var.into(), value.into()]))
+            }
+            _ => Ok(unified),
+        }
+    }
+
+    #[inline(never)]
+    fn unify_walking(
+        &mut self,
+        mut left: Term,
+        mut right: Term,
+        mut may_bind: impl FnMut(&Machine, Term, Term) -> bool,
+    ) -> bool {
+        self.unify_pending.clear();
+        let mut revisits = Revisits::default();
+        let (mut at_left, mut at_right, mut count) = (0, 0, 0);
+        loop {
+            (left, right) = (self.heap.deref(left), self.heap.deref(right));
+            if left == right {
+            } else if left.is_var() || right.is_var() {
+                // Plain variables sort before attributed ones, and those before values.
+                let rank = |term: Term| (term.0 & 7, !term.0);
+                let (var, value) =
+                    if rank(left) < rank(right) { (left, right) } else { (right, left) };
+                if !may_bind(self, var, value) {
+                    return false;
+                }
+                self.bind(var, value);
+            } else if let Some((skip, arity)) = self.heap.same_functor(left, right) {
+                if !revisits.again(left, right) {
+                    if count > 0 {
+                        self.unify_pending.push((at_left, at_right, count));
+                    }
+                    (at_left, at_right, count) = (left.index() + skip, right.index() + skip, arity);
+                }
+            } else if !(left.is(Tag::Boxed)
+                && right.is(Tag::Boxed)
+                && self.heap.box_cells(left) == self.heap.box_cells(right))
+            {
+                return false;
+            }
+            if count == 0 {
+                let Some(next) = self.unify_pending.pop() else { return true };
+                (at_left, at_right, count) = next;
+            }
+            (left, right) = (self.heap.cells[at_left], self.heap.cells[at_right]);
+            (at_left, at_right, count) = (at_left + 1, at_right + 1, count - 1);
+        }
+    }
+
+    pub fn occurs_check(&self) -> OccursCheck {
+        self.occurs_check
+    }
+
+    /// Clauses are compiled without the check, so changing it has them compiled again.
+    pub fn set_occurs_check(&mut self, check: OccursCheck) {
+        if std::mem::replace(&mut self.occurs_check, check) != check {
+            self.db.reset_all_code();
+        }
+    }
+}

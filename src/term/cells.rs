@@ -1,0 +1,121 @@
+//! A read-only view of cells, the same for the heap and a stored term, and the keys that clause
+//! selection takes from them.
+
+use std::hash::{BuildHasher, Hasher};
+
+use rustc_hash::{FxBuildHasher, FxHasher};
+use smallvec::SmallVec;
+
+use super::{Functor, Tag, Term};
+
+#[derive(Clone, Copy)]
+pub struct Cells<'a>(pub &'a [Term]);
+
+/// Terms with different keys do not unify. It is the cell of an atom or small integer, the header
+/// of a compound, or a hash tagged `Boxed`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Key(pub Term);
+
+impl Key {
+    pub const PAIR: Key = Key(Functor::PAIR.header());
+
+    fn hashed(hash: u64) -> Key {
+        Key(Term(hash << 3 | Tag::Boxed as u64))
+    }
+
+    /// The tag of the terms that have this key.
+    pub fn tag(self) -> Tag {
+        match self.0.tag() {
+            Tag::Header if self == Key::PAIR => Tag::Pair,
+            Tag::Header => Tag::Struct,
+            tag => tag,
+        }
+    }
+}
+
+impl<'a> Cells<'a> {
+    #[inline(always)]
+    pub fn deref(self, mut term: Term) -> Term {
+        while term.is_var() {
+            let next = self.0[term.index()];
+            if next == term {
+                break;
+            }
+            term = next;
+        }
+        term
+    }
+
+    /// The dereferenced term in a cell.
+    #[inline(always)]
+    pub fn at(self, index: usize) -> Term {
+        self.deref(self.0[index])
+    }
+
+    /// The functor of a dereferenced compound or atom.
+    #[inline]
+    pub fn functor(self, term: Term) -> Option<Functor> {
+        match term.tag() {
+            Tag::Pair => Some(Functor::PAIR),
+            Tag::Struct => Some(Functor::from_header(self.0[term.index()])),
+            _ => term.as_atom().map(|name| Functor::new(name, 0)),
+        }
+    }
+
+    /// The indexes of the argument cells of a dereferenced term.
+    #[inline]
+    pub fn places(self, term: Term) -> std::ops::Range<usize> {
+        let at = term.index();
+        match term.tag() {
+            Tag::Pair => at..at + 2,
+            Tag::Struct => at + 1..at + 1 + Functor::from_header(self.0[at]).arity(),
+            _ => 0..0,
+        }
+    }
+
+    /// The dereferenced arguments of a dereferenced term.
+    pub fn args(
+        self,
+        term: Term,
+    ) -> impl DoubleEndedIterator<Item = Term> + ExactSizeIterator + 'a {
+        self.places(term).map(move |place| self.at(place))
+    }
+
+    /// The header and raw cells of a box.
+    pub fn boxed(self, term: Term) -> &'a [Term] {
+        let at = term.index();
+        &self.0[at..=at + self.0[at].raw_cells().unwrap_or(0)]
+    }
+
+    /// The key of a dereferenced term's outermost symbol; none for a variable.
+    #[inline(always)]
+    pub fn key(self, term: Term) -> Option<Key> {
+        match term.tag() {
+            Tag::Ref | Tag::Attributed => None,
+            Tag::Struct => Some(Key(self.0[term.index()])),
+            Tag::Pair => Some(Key::PAIR),
+            Tag::Boxed => Some(self.box_key(term)),
+            _ => Some(Key(term)),
+        }
+    }
+
+    #[inline(never)]
+    fn box_key(self, term: Term) -> Key {
+        let cells = self.boxed(term);
+        Key::hashed(FxBuildHasher.hash_one((&cells[..cells.len().min(32)], cells.last())))
+    }
+
+    /// A key of the term's first symbols; none if a variable is among them.
+    pub fn deep_key(self, term: Term) -> Option<Key> {
+        const SYMBOLS: usize = 256;
+        let mut hasher = FxHasher::default();
+        let mut pending = SmallVec::<[Term; 32]>::new();
+        pending.push(term);
+        for _ in 0..SYMBOLS {
+            let Some(next) = pending.pop() else { break };
+            hasher.write_u64(self.key(next)?.0.0);
+            pending.extend(self.args(next).take(SYMBOLS).rev());
+        }
+        Some(Key::hashed(hasher.finish()))
+    }
+}
