@@ -4,6 +4,7 @@ mod arith;
 mod error;
 mod host;
 mod stream;
+mod syntax;
 mod term;
 mod builtins;
 mod code;

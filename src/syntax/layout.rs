@@ -1,0 +1,194 @@
+//! Finds layout, comments and the ends of clauses, without building anything.
+//!
+//! Invariant: the scanner and the lexer agree on where quoted text, comments and clauses end.
+
+use super::chars::{char_at, is_layout, is_name_char, is_symbol_char, name_end, symbols_end};
+
+/// The offset of the next token. It stops at a block comment that is never closed.
+#[inline]
+pub fn skip_layout(text: &str, mut at: usize) -> usize {
+    let bytes = text.as_bytes();
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b' ' | b'\t'..=b'\r' => at += 1,
+            b'%' => at = line_end(text, at),
+            b'/' if bytes.get(at + 1) == Some(&b'*') => match comment_end(bytes, at + 2, 1) {
+                Ok(end) => at = end,
+                Err(_) => break,
+            },
+            0x80.. => match char_at(text, at) {
+                Some(c) if is_layout(c) => at += c.len_utf8(),
+                _ => break,
+            },
+            _ => break,
+        }
+    }
+    at
+}
+
+/// The offset of the newline that ends the line, or the end of the text.
+pub fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |length| at + length)
+}
+
+/// The offset after `depth` nested block comments, or how many are still open at the end.
+fn comment_end(bytes: &[u8], from: usize, mut depth: usize) -> Result<usize, usize> {
+    for (index, pair) in bytes[from..].windows(2).enumerate() {
+        match pair {
+            b"/*" => depth += 1,
+            b"*/" if depth == 1 => return Ok(from + index + 2),
+            b"*/" => depth -= 1,
+            _ => {}
+        }
+    }
+    Err(depth)
+}
+
+/// Whether the byte at `at` is a full stop that ends a clause.
+#[inline]
+pub fn is_full_stop(text: &str, at: usize) -> bool {
+    text.as_bytes()[at] == b'.' && char_at(text, at + 1).is_none_or(|c| is_layout(c) || c == '%')
+}
+
+/// The offset after the escape sequence whose backslash is at `at`.
+fn escape_end(bytes: &[u8], at: usize) -> usize {
+    let (first, radix) = match bytes.get(at + 1) {
+        Some(b'x') => (at + 2, 16),
+        Some(b'0'..=b'7') => (at + 1, 8),
+        Some(byte) if byte.is_ascii() => return at + 2,
+        _ => return at + 1,
+    };
+    let digits = bytes[first..].iter().take_while(|&&byte| char::from(byte).is_digit(radix));
+    let end = first + digits.count();
+    end + usize::from(end > first && bytes.get(end) == Some(&b'\\'))
+}
+
+/// The offset after the quote that closes text starting at `at`; a doubled quote does not.
+pub fn quoted_end(bytes: &[u8], mut at: usize, quote: u8) -> Option<usize> {
+    loop {
+        match *bytes.get(at)? {
+            b'\\' => at = escape_end(bytes, at),
+            byte if byte != quote => at += 1,
+            _ if bytes.get(at + 1) == Some(&quote) => at += 2,
+            _ => return Some(at + 1),
+        }
+    }
+}
+
+/// The end of the name or number at `start`, with the quote of `0'c` or `16'ff`.
+fn word_end(text: &str, start: usize) -> usize {
+    let (bytes, end) = (text.as_bytes(), name_end(text, start));
+    if bytes.get(end) != Some(&b'\'') {
+        return end;
+    }
+    let next = char_at(text, end + 1);
+    match (&text[start..end], next) {
+        ("0", Some('\\')) => escape_end(bytes, end + 1),
+        ("0", Some('\'')) if bytes.get(end + 2) == Some(&b'\'') => end + 3,
+        ("0", _) => end + 1 + next.map_or(0, char::len_utf8),
+        (word, Some(digit)) => match word.parse() {
+            Ok(radix @ 2..=36) if digit.is_digit(radix) => name_end(text, end + 1),
+            _ => end,
+        },
+        _ => end,
+    }
+}
+
+#[derive(Clone, Copy, Default, Debug)]
+enum Inside {
+    #[default]
+    Tokens,
+    Quotes(u8),
+    Comments(usize),
+}
+
+/// Tells whether a text that arrives line by line holds a whole clause yet.
+#[derive(Clone, Default, Debug)]
+pub struct ClauseScanner {
+    at: usize,
+    inside: Inside,
+    has_tokens: bool,
+}
+
+impl ClauseScanner {
+    /// A scanner that ignores the text before `offset`.
+    pub fn starting_at(offset: usize) -> ClauseScanner {
+        ClauseScanner { at: offset, ..ClauseScanner::default() }
+    }
+
+    /// Whether more than layout and finished comments has been seen.
+    pub fn has_tokens(&self) -> bool {
+        self.has_tokens || matches!(self.inside, Inside::Comments(_))
+    }
+
+    /// The offset after the first full stop. Without one, call again once lines have been added.
+    pub fn scan(&mut self, text: &str) -> Option<usize> {
+        loop {
+            let end = match self.inside {
+                Inside::Tokens => Ok(self.at),
+                Inside::Quotes(quote) => {
+                    quoted_end(text.as_bytes(), self.at, quote).ok_or(self.inside)
+                }
+                Inside::Comments(depth) => {
+                    comment_end(text.as_bytes(), self.at, depth).map_err(Inside::Comments)
+                }
+            };
+            (self.at, self.inside) = match end {
+                Ok(end) => (skip_layout(text, end), Inside::Tokens),
+                Err(inside) => (text.len(), inside),
+            };
+            let start = self.at;
+            let first = char_at(text, start)?;
+            if text[start..].starts_with("/*") {
+                (self.at, self.inside) = (start + 2, Inside::Comments(1));
+                continue;
+            }
+            self.has_tokens = true;
+            self.at = match first {
+                '.' if is_full_stop(text, start) => return Some(start + 1),
+                '\'' | '"' | '`' => {
+                    self.inside = Inside::Quotes(first as u8);
+                    start + 1
+                }
+                _ if is_name_char(first) => word_end(text, start),
+                _ if is_symbol_char(first) => symbols_end(text, start),
+                _ => start + first.len_utf8(),
+            };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn first_clause(text: &str) -> Option<&str> {
+        ClauseScanner::default().scan(text).map(|end| &text[..end])
+    }
+
+    #[test]
+    fn only_a_real_full_stop_ends_a_clause() {
+        for clause in [
+            "a.",
+            "X =.. Y.",
+            "f('. ', \". \", 0'. , 0''', 0'\\', 16'ff, 1.5).",
+            "'\\x41\\' = 'it''s. '.",
+            "a /* . /* . */ . */ % . \n.",
+        ] {
+            assert_eq!(first_clause(&format!("{clause} b.")), Some(clause));
+        }
+        assert_eq!(first_clause("f('open). b."), None);
+    }
+
+    #[test]
+    fn scanning_resumes_inside_quotes_and_comments() {
+        let (mut scanner, mut text) = (ClauseScanner::default(), String::new());
+        for line in ["% first.\n", "/* a.\n", "*/ f('b.\n", "c')\n"] {
+            text.push_str(line);
+            assert_eq!(scanner.scan(&text), None);
+            assert_eq!(scanner.has_tokens(), line != "% first.\n");
+        }
+        text.push_str(". g.\n");
+        assert_eq!(scanner.scan(&text), Some(text.len() - 4));
+    }
+}

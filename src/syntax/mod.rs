@@ -1,0 +1,29 @@
+//! Prolog text: operators, reading and writing.
+//!
+//! Nothing here knows the machine or streams, and nothing recurses natively. Places in a text are
+//! byte offsets.
+
+mod chars;
+mod clause;
+mod diagnose;
+mod layout;
+mod lexer;
+mod numbers;
+mod operators;
+mod problem;
+mod quoting;
+mod reader;
+mod spans;
+
+pub use chars::{is_layout, is_name_char, is_symbol_char, starts_atom, starts_variable};
+pub use clause::{Clause, Variable, binding_list};
+pub use layout::{ClauseScanner, skip_layout};
+pub use numbers::{format_float, format_number, parse_number};
+pub use operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, OpKind, Operators};
+pub use problem::SyntaxError;
+pub use quoting::{quote_atom, quote_text};
+pub use reader::{Quotes, ReadOptions, read};
+pub use spans::{SpanNode, Spans};
+
+/// A stretch of text.
+pub type Span = std::ops::Range<usize>;

@@ -1,0 +1,422 @@
+//! Reads one clause by operator precedence, straight onto the heap.
+//!
+//! Finished operands wait on one stack; operators and open brackets on another. The reader is
+//! always either due an operand or just past one. An operator whose operand never comes turns out
+//! to be an atom, or postfix. Nothing recurses, and a small clause allocates nothing off the heap.
+
+use smallvec::SmallVec;
+
+use super::clause::VariableTable;
+use super::diagnose::diagnose;
+use super::lexer::{Kind, Lexer, Token};
+use super::operators::{MAX_PRIORITY, Op, Operators, Roles};
+use super::problem::{Failure, Problem};
+use super::{Clause, Span, Spans, SyntaxError, skip_layout};
+use crate::term::{Atom, Heap, MAX_ARITY, Term, atoms};
+
+/// What text in double or back quotes is read as.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Quotes {
+    String,
+    Codes,
+    Chars,
+    Atom,
+}
+
+impl Quotes {
+    pub fn from_name(name: &str) -> Option<Quotes> {
+        [Quotes::String, Quotes::Codes, Quotes::Chars, Quotes::Atom]
+            .into_iter()
+            .find(|quotes| quotes.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["string", "codes", "chars", "atom"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ReadOptions {
+    /// Whose operators apply.
+    pub module: Atom,
+    pub double_quotes: Quotes,
+    pub back_quotes: Quotes,
+    /// Whether to record the place of every subterm.
+    pub spans: bool,
+    /// Whether the end of the text may stand for the full stop.
+    pub end_optional: bool,
+}
+
+impl Default for ReadOptions {
+    fn default() -> ReadOptions {
+        ReadOptions {
+            module: atoms::USER,
+            double_quotes: Quotes::String,
+            back_quotes: Quotes::Codes,
+            spans: false,
+            end_optional: false,
+        }
+    }
+}
+
+/// Reads the clause that follows `offset`; none if only layout is left.
+pub fn read<'t>(
+    heap: &mut Heap,
+    ops: &Operators,
+    text: &'t str,
+    offset: usize,
+    options: &ReadOptions,
+) -> Result<Option<Clause<'t>>, Box<SyntaxError>> {
+    let (start, top) = (skip_layout(text, offset), heap.top());
+    if start >= text.len() {
+        return Ok(None);
+    }
+    let mut reader = Reader {
+        heap,
+        ops,
+        options,
+        lexer: Lexer::new(text, start, options),
+        operands: SmallVec::new(),
+        operators: SmallVec::new(),
+        group: Group { kind: Within::Clause, start, bracket: start, operands: 0, operators: 0 },
+        outer: SmallVec::new(),
+        operand_due: true,
+        priority: 0,
+        variables: VariableTable::default(),
+        spans: options.spans.then(Spans::default),
+    };
+    match reader.clause() {
+        Ok(next) => Ok(Some(Clause {
+            term: reader.operands[0],
+            span: start..next,
+            next,
+            variables: std::mem::take(&mut reader.variables.all),
+            spans: reader.spans.take(),
+        })),
+        Err(failure) => {
+            let error = diagnose(reader.heap, ops, text, start, options, failure);
+            reader.heap.cells.truncate(top);
+            Err(Box::new(error))
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Clause,
+    Parentheses,
+    Arguments(Atom),
+    List,
+    ListTail,
+    Braces,
+}
+
+/// An open bracket, with the heights of both stacks when it opened.
+#[derive(Clone, Copy)]
+struct Group {
+    kind: Within,
+    start: usize,
+    bracket: usize,
+    operands: usize,
+    operators: usize,
+}
+
+/// A prefix or infix operator that waits for its right operand.
+#[derive(Clone, Copy)]
+struct Waiting {
+    op: Op,
+    start: usize,
+    end: usize,
+}
+
+struct Reader<'r, 't> {
+    heap: &'r mut Heap,
+    ops: &'r Operators,
+    options: &'r ReadOptions,
+    lexer: Lexer<'t>,
+    operands: SmallVec<[Term; 32]>,
+    operators: SmallVec<[Waiting; 16]>,
+    group: Group,
+    outer: SmallVec<[Group; 8]>,
+    operand_due: bool,
+    /// The priority of the last operand.
+    priority: u16,
+    variables: VariableTable<'t>,
+    spans: Option<Spans>,
+}
+
+type Step = Result<(), Failure>;
+
+impl Reader<'_, '_> {
+    /// Reads up to the full stop, and gives the offset after it.
+    fn clause(&mut self) -> Result<usize, Failure> {
+        loop {
+            let token = self.lexer.next(self.heap, self.operand_due)?;
+            match token.kind {
+                Kind::Name(name) if self.operand_due => self.leading_name(name, token)?,
+                Kind::Name(name) => self.operator(self.roles(name), token)?,
+                Kind::Comma | Kind::Bar => self.separator(token)?,
+                Kind::Close(bracket) => self.close(bracket, token)?,
+                Kind::FullStop | Kind::EndOfText => return self.end(token).map(|()| token.end),
+                _ if !self.operand_due => return Err(Problem::OperatorExpected.at(token.span())),
+                Kind::Quoted(name) => self.atom_or_compound(name, token.start),
+                Kind::Value(term) => self.push(term, 0, token.span()),
+                Kind::Variable => {
+                    let name = &self.lexer.text[token.span()];
+                    let var = self.variables.occurrence(self.heap, name, token.span());
+                    self.push(var, 0, token.span());
+                }
+                Kind::Open(b'[') if self.lexer.take(b']') => {
+                    self.atom_or_compound(atoms::NIL, token.start);
+                }
+                Kind::Open(b'{') if self.lexer.take(b'}') => {
+                    self.atom_or_compound(atoms::CURLY, token.start);
+                }
+                Kind::Open(b'[') => self.open(Within::List, token.start),
+                Kind::Open(b'{') => self.open(Within::Braces, token.start),
+                Kind::Open(_) => self.open(Within::Parentheses, token.start),
+            }
+        }
+    }
+
+    #[inline]
+    fn roles(&self, name: Atom) -> Roles {
+        self.ops.roles(self.options.module, name)
+    }
+
+    /// Adds an operand, which was made of the `arity` operands just removed.
+    #[inline]
+    fn push(&mut self, term: Term, arity: usize, span: Span) {
+        self.operands.push(term);
+        (self.operand_due, self.priority) = (false, 0);
+        if let Some(spans) = &mut self.spans {
+            spans.combine(arity, span);
+        }
+    }
+
+    /// Replaces the last `arity` operands by a compound.
+    #[inline]
+    fn build(&mut self, name: Atom, arity: usize, span: Span) {
+        let first = self.operands.len() - arity;
+        let term = self.heap.structure(name, &self.operands[first..]);
+        self.operands.truncate(first);
+        self.push(term, arity, span);
+    }
+
+    /// Enters the bracket that the lexer has just passed.
+    #[inline]
+    fn open(&mut self, kind: Within, start: usize) {
+        let (operands, operators) = (self.operands.len(), self.operators.len());
+        let group = Group { kind, start, bracket: self.lexer.at - 1, operands, operators };
+        self.outer.push(std::mem::replace(&mut self.group, group));
+    }
+
+    #[inline]
+    fn atom_or_compound(&mut self, name: Atom, start: usize) {
+        if !self.lexer.touches(b'(') {
+            return self.push(name.into(), 0, start..self.lexer.at);
+        }
+        self.lexer.at += 1;
+        if self.lexer.take(b')') {
+            self.build(name, 0, start..self.lexer.at);
+        } else {
+            self.open(Within::Arguments(name), start);
+        }
+    }
+
+    /// A name where an operand is due.
+    #[inline]
+    fn leading_name(&mut self, name: Atom, token: Token) -> Step {
+        if !self.lexer.touches(b'(') {
+            let roles = self.roles(name);
+            if let Some(op) = roles.prefix {
+                self.wait(op, token);
+                return Ok(());
+            }
+            let follower = roles.infix.or(roles.postfix);
+            if follower.is_some_and(|op| self.ends_operand(op)) && self.settle_operator()? {
+                return self.operator(roles, token);
+            }
+        }
+        self.atom_or_compound(name, token.start);
+        Ok(())
+    }
+
+    /// Whether `op`, straight after another operator, makes an operand of that one, as `=` does in
+    /// `- = x` and `table = x`. In `dynamic mod/2` it is the operand itself.
+    fn ends_operand(&mut self, op: Op) -> bool {
+        let Some(waiting) = self.waiting() else { return false };
+        match self.lexer.clone().next(self.heap, true).map(|token| token.kind) {
+            Ok(Kind::Close(_) | Kind::Comma | Kind::Bar | Kind::FullStop | Kind::EndOfText) => {
+                !op.kind.is_infix() && op.left() > waiting.op.priority
+            }
+            Ok(Kind::Name(next)) if self.roles(next).infix.is_some() => {
+                op.left() > waiting.op.priority
+            }
+            _ => true,
+        }
+    }
+
+    /// The innermost operator inside the current brackets.
+    #[inline]
+    fn waiting(&self) -> Option<Waiting> {
+        self.operators[self.group.operators..].last().copied()
+    }
+
+    #[inline]
+    fn wait(&mut self, op: Op, token: Token) {
+        self.operators.push(Waiting { op, start: token.start, end: token.end });
+        self.operand_due = true;
+    }
+
+    /// Takes the waiting operator, whose operand is not coming, as an atom or as postfix.
+    fn settle_operator(&mut self) -> Result<bool, Failure> {
+        let Some(Waiting { op, start, end }) = self.waiting() else { return Ok(false) };
+        if op.kind.is_prefix() {
+            self.operators.pop();
+            self.push(op.name.into(), 0, start..end);
+        } else if let Some(postfix) = self.roles(op.name).postfix {
+            self.operators.pop();
+            self.reduce_left_of(postfix, start..end)?;
+            self.apply_postfix(postfix, start..end);
+        }
+        Ok(!self.operand_due)
+    }
+
+    /// Makes sure that an operand stands before `token`.
+    #[inline]
+    fn require_operand(&mut self, token: Token) -> Step {
+        if !self.operand_due || self.settle_operator()? {
+            return Ok(());
+        }
+        let after = self.waiting().map(|waiting| waiting.start..waiting.end);
+        Err(Problem::OperandExpected { after }.at(token.span()))
+    }
+
+    /// A name after an operand.
+    #[inline]
+    fn operator(&mut self, roles: Roles, token: Token) -> Step {
+        let Some(op) = roles.infix.or(roles.postfix) else {
+            return Err(Problem::OperatorExpected.at(token.span()));
+        };
+        self.reduce_left_of(op, token.span())?;
+        if op.kind.is_infix() {
+            self.wait(op, token);
+        } else {
+            self.apply_postfix(op, token.span());
+        }
+        Ok(())
+    }
+
+    fn apply_postfix(&mut self, op: Op, span: Span) {
+        self.build(op.name, 1, span);
+        self.priority = op.priority;
+    }
+
+    /// Completes the left operand of `op`.
+    #[inline]
+    fn reduce_left_of(&mut self, op: Op, span: Span) -> Step {
+        self.reduce(op.left())?;
+        if self.priority > op.left() { Err(self.clash(op, span)) } else { Ok(()) }
+    }
+
+    /// Applies the waiting operators of at most this priority.
+    #[inline]
+    fn reduce(&mut self, limit: u16) -> Step {
+        while let Some(Waiting { op, start, end }) = self.waiting() {
+            if op.priority > limit {
+                break;
+            }
+            if self.priority > op.right() {
+                return Err(self.clash(op, start..end));
+            }
+            self.operators.pop();
+            self.build(op.name, 1 + usize::from(op.kind.is_infix()), start..end);
+            self.priority = op.priority;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn clash(&self, outer: Op, span: Span) -> Failure {
+        let inner = self.operands.last().and_then(|&term| self.heap.functor(term));
+        let inner = inner.map_or(outer.name, |functor| functor.name());
+        Problem::PriorityClash { outer: outer.name, inner }.at(span)
+    }
+
+    /// A comma or bar: between arguments or elements, or else an operator.
+    #[inline]
+    fn separator(&mut self, token: Token) -> Step {
+        self.require_operand(token)?;
+        match (self.group.kind, token.kind) {
+            (Within::Arguments(_) | Within::List, Kind::Comma) => self.reduce(MAX_PRIORITY)?,
+            (Within::List, _) => {
+                self.reduce(MAX_PRIORITY)?;
+                self.group.kind = Within::ListTail;
+            }
+            (Within::ListTail, _) => return Err(Problem::AfterListTail.at(token.span())),
+            (_, Kind::Comma) => {
+                self.reduce_left_of(Op::COMMA, token.span())?;
+                self.wait(Op::COMMA, token);
+            }
+            _ => return self.operator(self.roles(atoms::BAR), token),
+        }
+        self.operand_due = true;
+        Ok(())
+    }
+
+    fn close(&mut self, bracket: u8, token: Token) -> Step {
+        let group = self.group;
+        let expected = match group.kind {
+            Within::Clause => return Err(Problem::Unopened.at(token.span())),
+            Within::Parentheses | Within::Arguments(_) => b')',
+            Within::List | Within::ListTail => b']',
+            Within::Braces => b'}',
+        };
+        if bracket != expected {
+            return Err(Problem::Mismatched { open: group.bracket }.at(token.span()));
+        }
+        self.require_operand(token)?;
+        self.reduce(MAX_PRIORITY)?;
+        let (count, span) = (self.operands.len() - group.operands, group.start..token.end);
+        match group.kind {
+            Within::Arguments(_) if count > MAX_ARITY => return Err(Problem::TooWide.at(span)),
+            Within::Arguments(name) => self.build(name, count, span),
+            Within::Braces => self.build(atoms::CURLY, 1, span),
+            Within::List => {
+                self.push(Term::NIL, 0, token.span());
+                self.build_list(count, span);
+            }
+            Within::ListTail => self.build_list(count - 1, span),
+            Within::Parentheses | Within::Clause => {}
+        }
+        self.priority = 0;
+        self.group = self.outer.pop().unwrap_or(group);
+        Ok(())
+    }
+
+    /// Replaces `length` elements and a tail by their list.
+    fn build_list(&mut self, length: usize, span: Span) {
+        let tail = self.operands.len() - 1;
+        let elements = self.operands[tail - length..tail].iter().copied();
+        let list = self.heap.list_onto(elements, self.operands[tail]);
+        self.operands.truncate(tail - length);
+        self.operands.push(list);
+        if let Some(spans) = &mut self.spans {
+            (0..length).for_each(|_| spans.combine(2, span.end..span.end));
+            spans.enclose(span);
+        }
+    }
+
+    fn end(&mut self, token: Token) -> Step {
+        let stopped = token.kind == Kind::FullStop || self.options.end_optional;
+        if self.group.kind != Within::Clause {
+            return Err(Problem::Unclosed { open: self.group.bracket, stopped }.at(token.span()));
+        }
+        if !stopped {
+            return Err(Problem::EndOfText.at(token.span()));
+        }
+        self.require_operand(token)?;
+        self.reduce(MAX_PRIORITY)
+    }
+}

@@ -1,0 +1,62 @@
+//! Where each subterm of a clause stands in its text.
+//!
+//! The tree has the shape of the term, with lists as pairs. It is kept flat, so that dropping a
+//! deep one does not recurse.
+
+use super::Span;
+
+#[derive(Clone, Debug)]
+struct Node {
+    span: Span,
+    /// Where the arguments are in `Spans::arguments`.
+    arguments: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Spans {
+    arguments: Vec<Node>,
+    /// Mirrors the reader's stack of operands; in the end it holds the root.
+    operands: Vec<Node>,
+}
+
+/// The place of one subterm.
+#[derive(Clone, Copy)]
+pub struct SpanNode<'a> {
+    spans: &'a Spans,
+    node: &'a Node,
+}
+
+impl<'a> SpanNode<'a> {
+    pub fn span(self) -> Span {
+        self.node.span.clone()
+    }
+
+    /// The place of the argument at `position`, counted from 0. Quoted text has none.
+    pub fn arg(self, position: usize) -> Option<SpanNode<'a>> {
+        let node = self.spans.arguments[self.node.arguments.clone()].get(position)?;
+        Some(SpanNode { spans: self.spans, node })
+    }
+}
+
+impl Spans {
+    pub fn root(&self) -> SpanNode<'_> {
+        SpanNode { spans: self, node: &self.operands[0] }
+    }
+
+    /// Replaces the last `arity` operands by one that covers them and `own`.
+    pub(super) fn combine(&mut self, arity: usize, own: Span) {
+        let first = self.arguments.len();
+        self.arguments.extend(self.operands.drain(self.operands.len() - arity..));
+        let span = self.arguments[first..]
+            .iter()
+            .fold(own, |all, node| all.start.min(node.span.start)..all.end.max(node.span.end));
+        self.operands.push(Node { span, arguments: first..self.arguments.len() });
+    }
+
+    /// Extends the last operand over the brackets around it.
+    pub(super) fn enclose(&mut self, span: Span) {
+        if let Some(last) = self.operands.last_mut() {
+            last.span = span;
+        }
+    }
+}
