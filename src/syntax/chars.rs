@@ -101,3 +101,8 @@ pub fn needs_quotes(name: &str) -> bool {
         _ => !matches!(name, "!" | ";" | "{}"),
     }
 }
+
+/// Whether the text reads as one variable.
+pub fn is_variable_name(name: &str) -> bool {
+    name.starts_with(starts_variable) && name_end(name, 0) == name.len()
+}

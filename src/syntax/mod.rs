@@ -5,6 +5,7 @@
 
 mod chars;
 mod clause;
+mod cycles;
 mod diagnose;
 mod layout;
 mod lexer;
@@ -14,16 +15,23 @@ mod problem;
 mod quoting;
 mod reader;
 mod spans;
+#[cfg(test)]
+mod tests;
+mod writer;
 
-pub use chars::{is_layout, is_name_char, is_symbol_char, starts_atom, starts_variable};
+pub use chars::{
+    is_layout, is_name_char, is_symbol_char, is_variable_name, starts_atom, starts_variable,
+};
 pub use clause::{Clause, Variable, binding_list};
+pub use cycles::cycle_heads;
 pub use layout::{ClauseScanner, skip_layout};
 pub use numbers::{format_float, format_number, parse_number};
 pub use operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, OpKind, Operators};
 pub use problem::SyntaxError;
-pub use quoting::{quote_atom, quote_text};
+pub use quoting::{Escapes, quote_atom, quote_text};
 pub use reader::{Quotes, ReadOptions, read};
 pub use spans::{SpanNode, Spans};
+pub use writer::{ShowAttributes, WriteOptions, numbered_name, write};
 
 /// A stretch of text.
 pub type Span = std::ops::Range<usize>;

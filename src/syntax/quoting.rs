@@ -92,16 +92,35 @@ pub fn quote_atom(name: &str, out: &mut String) {
     if needs_quotes(name) { quote_text(name, '\'', out) } else { out.push_str(name) }
 }
 
+/// How quoted text shows characters that cannot be seen.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Escapes {
+    /// As `\x1B\`.
+    Hexadecimal,
+    /// As `\u001B`.
+    Unicode,
+    /// As they are; a quote is doubled.
+    None,
+}
+
 /// Appends text between quotes, with escapes for whatever would not read back or cannot be seen.
 pub fn quote_text(text: &str, quote: char, out: &mut String) {
+    quote_with(text, quote, Escapes::Hexadecimal, out);
+}
+
+pub(super) fn quote_with(text: &str, quote: char, escapes: Escapes, out: &mut String) {
     out.push(quote);
     for c in text.chars() {
-        if c == quote || c == '\\' {
+        if escapes == Escapes::None {
+            out.extend(std::iter::repeat_n(c, 1 + usize::from(c == quote)));
+        } else if c == quote || c == '\\' {
             out.extend(['\\', c]);
         } else if c == ' ' || c.is_ascii_graphic() || !(is_invisible(c) || is_layout(c)) {
             out.push(c);
         } else if let Some(&(name, _)) = NAMED_ESCAPES.iter().find(|(_, meant)| *meant == c) {
             out.extend(['\\', name]);
+        } else if escapes == Escapes::Unicode {
+            let _ = write!(out, "\\u{:04X}", c as u32);
         } else {
             let _ = write!(out, "\\x{:X}\\", c as u32);
         }

@@ -1,0 +1,411 @@
+//! Writes terms as text.
+//!
+//! What is left to write waits on a stack of tasks. Tokens are put side by side, with a space only
+//! where they would otherwise read back as something else.
+//!
+//! Invariant: with `quoted`, the text reads back as the same term under the same operators.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::chars::{is_name_char, is_symbol_char, is_variable_name, needs_quotes};
+use super::cycles::cycle_heads;
+use super::numbers::format_number;
+use super::operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, Operators};
+use super::quoting::{Escapes, quote_with};
+use crate::error::Result;
+use crate::term::{Atom, Functor, Heap, Term, View, atoms};
+
+/// What is written after an attributed variable.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum ShowAttributes {
+    Ignore,
+    Dots,
+    Write,
+}
+
+/// The options of `write_term/2`.
+#[derive(Clone, Debug)]
+pub struct WriteOptions {
+    /// Whose operators apply.
+    pub module: Atom,
+    pub quoted: bool,
+    pub ignore_ops: bool,
+    /// Whether `'$VAR'(N)` is written as a variable's name.
+    pub numbervars: bool,
+    /// Whether a space follows each comma.
+    pub spacing: bool,
+    /// A term of a higher priority is put in brackets.
+    pub priority: u16,
+    /// Whether the term is an operator's operand, so that an atom that is one needs brackets.
+    pub operand: bool,
+    /// Deeper terms and later list elements become `...`; 0 sets no limit.
+    pub max_depth: usize,
+    /// Text to write in place of dereferenced variables, and of compounds below the root.
+    pub names: FxHashMap<Term, String>,
+    /// Writes lists as ordinary compounds with this name, as it is to be spelt.
+    pub list_functor: Option<&'static str>,
+    /// Whether `{}(X)` is written as `{X}`.
+    pub braces: bool,
+    pub string_quote: char,
+    pub escapes: Escapes,
+    pub attributes: ShowAttributes,
+}
+
+impl Default for WriteOptions {
+    fn default() -> WriteOptions {
+        WriteOptions {
+            module: atoms::USER,
+            quoted: false,
+            ignore_ops: false,
+            numbervars: false,
+            spacing: false,
+            priority: MAX_PRIORITY,
+            operand: false,
+            max_depth: 0,
+            names: FxHashMap::default(),
+            list_functor: None,
+            braces: true,
+            string_quote: '"',
+            escapes: Escapes::Hexadecimal,
+            attributes: ShowAttributes::Ignore,
+        }
+    }
+}
+
+impl WriteOptions {
+    /// As `write/1`.
+    pub fn write() -> WriteOptions {
+        WriteOptions { numbervars: true, ..WriteOptions::default() }
+    }
+
+    /// As `writeq/1`.
+    pub fn writeq() -> WriteOptions {
+        WriteOptions { quoted: true, ..WriteOptions::write() }
+    }
+
+    /// As `write_canonical/1`, once [`name_variables`](Self::name_variables) has been called.
+    pub fn canonical() -> WriteOptions {
+        WriteOptions { quoted: true, ignore_ops: true, braces: false, ..WriteOptions::default() }
+    }
+
+    /// Names the variables of `term` `A`, `B` and so on, and those that occur once `_`.
+    pub fn name_variables(&mut self, heap: &Heap, term: Term) {
+        let mut counts = indexmap::IndexMap::<Term, usize, rustc_hash::FxBuildHasher>::default();
+        let _ = heap.visit_vars(term, |var| {
+            *counts.entry(var).or_default() += 1;
+            std::ops::ControlFlow::Continue(())
+        });
+        let mut letters = (0..).map(numbered_name);
+        for (var, count) in counts {
+            let name = if count > 1 { letters.next() } else { None };
+            self.names.insert(var, name.unwrap_or_else(|| "_".to_owned()));
+        }
+    }
+}
+
+/// `A` to `Z`, then `A1` and so on.
+pub fn numbered_name(number: u64) -> String {
+    let letter = char::from(b'A' + (number % 26) as u8);
+    if number < 26 { letter.into() } else { format!("{letter}{}", number / 26) }
+}
+
+/// Appends a term to `out`. A cyclic one is written as `@(Skeleton, Substitutions)`. The only
+/// error is text that outgrows the memory budget.
+pub fn write(
+    heap: &Heap,
+    ops: &Operators,
+    term: Term,
+    options: &WriteOptions,
+    out: &mut String,
+) -> Result<()> {
+    let term = heap.deref(term);
+    let is_named = |compound| options.names.contains_key(&compound);
+    let heads = if options.max_depth == 0 { cycle_heads(heap, term, is_named) } else { Vec::new() };
+    if heads.is_empty() {
+        let place = Place { priority: options.priority, operand: options.operand, depth: 1 };
+        return Writer::new(heap, ops, options, out).run(term, place);
+    }
+    let mut options = options.clone();
+    for (number, &head) in (1..).zip(&heads) {
+        let name = if options.numbervars { format!("S_{number}") } else { format!("_S{number}") };
+        options.names.insert(head, name);
+    }
+    let mut writer = Writer::new(heap, ops, &options, out);
+    let argument = Place { priority: ARGUMENT_PRIORITY, operand: false, depth: 1 };
+    writer.out.push_str("@(");
+    match options.names.get(&term) {
+        Some(name) => writer.out.push_str(name),
+        None => writer.run(term, argument)?,
+    }
+    for (index, &head) in heads.iter().enumerate() {
+        writer.comma();
+        let opening = if index == 0 { "[" } else { "" };
+        let _ = write!(writer.out, "{opening}{}=", options.names[&head]);
+        writer.run(head, Place { priority: 699, ..argument })?;
+    }
+    writer.out.push_str("])");
+    Ok(())
+}
+
+/// Where a term stands in the one around it.
+#[derive(Clone, Copy)]
+struct Place {
+    priority: u16,
+    operand: bool,
+    depth: usize,
+}
+
+impl Place {
+    fn inner(self, priority: u16) -> Place {
+        Place { priority, operand: false, depth: self.depth + 1 }
+    }
+
+    fn operand(self, priority: u16) -> Place {
+        Place { operand: true, ..self.inner(priority) }
+    }
+}
+
+enum Task<'a> {
+    Term(Term, Place),
+    /// The arguments after the first, and the closing bracket.
+    Arguments(&'a [Term], Place),
+    /// What follows an element that was written at this place.
+    ListRest(Term, Place),
+    Infix(Atom),
+    Postfix(Atom),
+    Close(char),
+}
+
+struct Writer<'a> {
+    heap: &'a Heap,
+    ops: &'a Operators,
+    options: &'a WriteOptions,
+    out: &'a mut String,
+    /// Where this term's text starts in `out`.
+    start: usize,
+    /// The last prefix operator, and where it ends in `out`.
+    prefix: Option<(Atom, usize)>,
+    /// The attributed variables whose attributes have been written.
+    shown: Vec<Term>,
+    tasks: SmallVec<[Task<'a>; 16]>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(
+        heap: &'a Heap,
+        ops: &'a Operators,
+        options: &'a WriteOptions,
+        out: &'a mut String,
+    ) -> Writer<'a> {
+        let (start, tasks) = (out.len(), SmallVec::new());
+        Writer { heap, ops, options, out, start, prefix: None, shown: Vec::new(), tasks }
+    }
+
+    fn run(&mut self, term: Term, place: Place) -> Result<()> {
+        self.term(term, place);
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Term(term, place) => self.term(term, place),
+                Task::Arguments([], _) => self.out.push(')'),
+                Task::Arguments([next, rest @ ..], place) => {
+                    self.comma();
+                    self.tasks.push(Task::Arguments(rest, place));
+                    self.term(*next, place);
+                }
+                Task::ListRest(rest, place) => self.list_rest(rest, place),
+                Task::Infix(name) => self.infix(name),
+                Task::Postfix(name) => drop(self.atom(name)),
+                Task::Close(bracket) => self.out.push(bracket),
+            }
+            self.heap.afford(self.out.len() - self.start)?;
+        }
+        Ok(())
+    }
+
+    /// Writes one token, after a space if it needs one; true if it did.
+    #[inline]
+    fn token(&mut self, write: impl FnOnce(&mut String)) -> bool {
+        let at = self.out.len();
+        let last = self.out[self.start..].chars().next_back();
+        write(self.out);
+        let spaced = last.zip(self.out[at..].chars().next()).is_some_and(|(last, first)| {
+            let prefix = self.prefix.filter(|&(_, end)| end == at).map(|(name, _)| name);
+            match first {
+                '(' | '{' => prefix.is_some(),
+                '0'..='9' if prefix == Some(atoms::MINUS) => true,
+                '\'' if last.is_ascii_digit() => self.options.quoted,
+                '\'' | '"' | '`' => last == first && self.options.quoted,
+                _ if is_name_char(first) => is_name_char(last),
+                _ => is_symbol_char(first) && is_symbol_char(last),
+            }
+        });
+        if spaced {
+            self.out.insert(at, ' ');
+        }
+        spaced
+    }
+
+    #[inline]
+    fn text(&mut self, text: &str) {
+        self.token(|out| out.push_str(text));
+    }
+
+    fn atom(&mut self, atom: Atom) -> bool {
+        let (name, options) = (self.heap.text(atom), self.options);
+        if options.quoted && atom.is_text() && needs_quotes(name) {
+            self.token(|out| quote_with(name, '\'', options.escapes, out))
+        } else {
+            self.token(|out| out.push_str(name))
+        }
+    }
+
+    fn comma(&mut self) {
+        self.out.push_str(if self.options.spacing { ", " } else { "," });
+    }
+
+    fn infix(&mut self, name: Atom) {
+        match name {
+            atoms::COMMA => self.comma(),
+            atoms::BAR => self.out.push_str(if self.options.spacing { "| " } else { "|" }),
+            _ if self.atom(name) => self.out.push(' '),
+            _ => {}
+        }
+    }
+
+    fn open(&mut self, opening: &str, closing: char) {
+        self.text(opening);
+        self.tasks.push(Task::Close(closing));
+    }
+
+    fn is_too_deep(&self, depth: usize) -> bool {
+        self.options.max_depth > 0 && depth > self.options.max_depth
+    }
+
+    fn term(&mut self, term: Term, place: Place) {
+        let (term, options) = (self.heap.deref(term), self.options);
+        if self.is_too_deep(place.depth) {
+            return self.text("...");
+        }
+        match self.heap.view(term) {
+            View::Var(var) => self.variable(var, place),
+            View::Atom(atom) => {
+                if place.operand && self.ops.roles(options.module, atom).is_operator() {
+                    self.open("(", ')');
+                }
+                self.atom(atom);
+            }
+            View::Number(number) => drop(self.token(|out| format_number(&number, out))),
+            View::String(text) if options.quoted => {
+                self.token(|out| quote_with(text, options.string_quote, options.escapes, out));
+            }
+            View::String(text) => self.text(text),
+            View::Compound(functor, args) => match options.names.get(&term) {
+                Some(name) if place.depth > 1 => self.text(name),
+                _ => self.compound(functor, args, place),
+            },
+        }
+    }
+
+    fn variable(&mut self, var: Term, place: Place) {
+        match self.options.names.get(&var) {
+            Some(name) => self.text(name),
+            None => drop(self.token(|out| _ = write!(out, "_{}", var.index()))),
+        }
+        match (self.options.attributes, self.heap.attributes(var)) {
+            (ShowAttributes::Ignore, _) | (_, None) => {}
+            (ShowAttributes::Write, Some(_)) if self.shown.contains(&var) => {}
+            (ShowAttributes::Write, Some(chain)) if self.heap.is_acyclic(chain) => {
+                self.shown.push(var);
+                self.open("{", '}');
+                self.tasks.push(Task::Term(chain, place.inner(MAX_PRIORITY)));
+            }
+            _ => self.out.push_str("{...}"),
+        }
+    }
+
+    fn compound(&mut self, functor: Functor, args: &'a [Term], place: Place) {
+        let (options, argument) = (self.options, place.inner(ARGUMENT_PRIORITY));
+        match (functor, options.list_functor) {
+            (Functor::PAIR, None) => {
+                self.text("[");
+                self.tasks.push(Task::ListRest(args[1], argument));
+                return self.tasks.push(Task::Term(args[0], argument));
+            }
+            (Functor::PAIR, Some(name)) => self.text(name),
+            (Functor::CURLY, _) if options.braces => {
+                self.open("{", '}');
+                return self.tasks.push(Task::Term(args[0], place.inner(MAX_PRIORITY)));
+            }
+            (Functor::VAR, _) if options.numbervars && self.numbered_variable(args[0]) => return,
+            _ => match self.operator(functor) {
+                Some(op) => return self.operation(op, args, place),
+                None => drop(self.atom(functor.name())),
+            },
+        }
+        self.out.push('(');
+        self.tasks.push(Task::Arguments(args.get(1..).unwrap_or_default(), argument));
+        self.tasks.extend(args.first().map(|&first| Task::Term(first, argument)));
+    }
+
+    /// Writes the name that `'$VAR'(label)` stands for, if it stands for one.
+    fn numbered_variable(&mut self, label: Term) -> bool {
+        match (self.heap.as_i64(label), self.heap.as_name(label)) {
+            (Some(number @ 0..), _) => self.text(&numbered_name(number.unsigned_abs())),
+            (Some(number), _) => self.text(&format!("S_{}", number.unsigned_abs())),
+            (_, Some(name)) if is_variable_name(name) => self.text(name),
+            _ => return false,
+        }
+        true
+    }
+
+    fn operator(&self, functor: Functor) -> Option<Op> {
+        let roles = || self.ops.roles(self.options.module, functor.name());
+        match functor.arity() {
+            _ if self.options.ignore_ops => None,
+            1 => roles().prefix.or_else(|| roles().postfix),
+            2 => roles().infix,
+            _ => None,
+        }
+    }
+
+    fn operation(&mut self, op: Op, args: &[Term], place: Place) {
+        if op.priority > place.priority {
+            self.open("(", ')');
+        }
+        let left = Task::Term(args[0], place.operand(op.left()));
+        let right = Task::Term(args[args.len() - 1], place.operand(op.right()));
+        if op.kind.is_infix() {
+            self.tasks.extend([right, Task::Infix(op.name), left]);
+        } else if op.kind.is_prefix() {
+            self.atom(op.name);
+            self.prefix = Some((op.name, self.out.len()));
+            self.tasks.push(right);
+        } else {
+            self.tasks.extend([Task::Postfix(op.name), left]);
+        }
+    }
+
+    fn list_rest(&mut self, rest: Term, last: Place) {
+        let (rest, place) = (self.heap.deref(rest), last.inner(ARGUMENT_PRIORITY));
+        if rest == Term::NIL {
+            return self.out.push(']');
+        }
+        match self.heap.as_pair(rest) {
+            Some((head, tail))
+                if !self.is_too_deep(place.depth) && !self.options.names.contains_key(&rest) =>
+            {
+                self.comma();
+                self.tasks.push(Task::ListRest(tail, place));
+                self.term(head, place);
+            }
+            _ => {
+                self.out.push('|');
+                self.tasks.push(Task::Close(']'));
+                self.term(rest, place);
+            }
+        }
+    }
+}
