@@ -32,6 +32,7 @@ use crate::code::{Code, Entry};
 use crate::db::{Cursor, Database};
 use crate::host::{Host, Interrupt};
 use crate::stream::Streams;
+use crate::syntax::Operators;
 use crate::term::{Atom, Heap, Term, atoms};
 use stack::Stack;
 
@@ -65,6 +66,7 @@ pub struct Machine {
     pub db: Database,
     pub host: Box<dyn Host>,
     pub streams: Streams,
+    pub ops: Operators,
     pub interrupt: Interrupt,
     pub states: States,
     /// Called with `Module:Goal` when a goal has no definition. It loads a library and calls the
@@ -112,6 +114,7 @@ impl Machine {
         let fixed = native::FixedCode::new();
         let mut heap = Heap::default();
         let streams = Streams::new(&*host, &mut heap.atoms);
+        let ops = Operators::new(&mut heap.atoms);
         let mut machine = Box::new(Machine {
             cp: fixed.stop,
             boundary: 0,
@@ -127,6 +130,7 @@ impl Machine {
             db: Database::new(fixed.prepare_handler),
             host,
             streams,
+            ops,
             interrupt: Interrupt::default(),
             states: States::default(),
             on_unknown: |m| Err(m.unknown_procedure(m.args[0])),
