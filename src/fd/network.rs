@@ -1,0 +1,217 @@
+//! Reads live constraints back out of the solver, and what is built on that: unifying two
+//! variables, and rebuilding the solver without what is no longer reachable.
+//!
+//! Both work by posting descriptions again under other names, so that a propagator never sees its
+//! variables change.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::propagators::linear::Form;
+use super::solver::{Built, Link, State};
+use super::store::Outcome;
+use super::{Constraint, Int, IntSet, Kind, Relation, Solver, Var};
+
+/// Open variables, and the live constraints that connect them.
+#[derive(Default)]
+pub struct Network {
+    pub vars: Vec<Var>,
+    pub constraints: Vec<Constraint>,
+}
+
+/// Selects the constraints posted since some moment; by default, all.
+#[derive(Default)]
+struct Since {
+    propagators: u32,
+    groups: u32,
+    /// How many of each variable's disequalities are selected, unless all are.
+    differs: Option<FxHashMap<Var, usize>>,
+}
+
+/// The propagators and groups that have been described.
+#[derive(Default)]
+struct Seen {
+    propagators: FxHashSet<u32>,
+    groups: FxHashSet<u32>,
+    /// The variables whose disequalities have been described.
+    vars: FxHashSet<Var>,
+}
+
+impl Solver {
+    /// The variable that stands for `x` since unifications.
+    #[inline]
+    pub fn resolve(&self, mut x: Var) -> Var {
+        while let Some(next) = self.links[x.index()].merged_into {
+            x = next;
+        }
+        x
+    }
+
+    fn is_open(&self, x: Var) -> bool {
+        !self.store.is_fixed(x) && self.links[x.index()].merged_into.is_none()
+    }
+
+    /// The number of live constraints on `x`, each counted by `weight` of how often it has failed.
+    pub fn degree(&self, x: Var, weight: impl Fn(u32) -> u64) -> u64 {
+        let links = &self.links[x.index()];
+        let ids = links.watches.iter().map(|watch| watch.propagator as usize);
+        let live = ids.filter(|&id| self.states[id] != State::Retired);
+        let differs = links.differs.iter().filter(|differ| self.is_open(differ.other));
+        let groups = links.groups.iter().map(|&id| &self.groups[id as usize]);
+        let groups = groups.filter(|g| g.posted.is_some() && self.store.get(g.open) > 1);
+        live.map(|id| weight(self.slots[id].failures)).sum::<u64>()
+            + (differs.flat_map(|differ| differ.gaps()).count() + groups.count()) as u64
+            + (weight(links.failures) - weight(0))
+    }
+
+    /// Appends the live constraints on the open variable `x` that have not been seen.
+    fn describe(&self, x: Var, since: &Since, seen: &mut Seen, found: &mut Vec<Constraint>) {
+        let links = &self.links[x.index()];
+        for id in links.watches.iter().map(|watch| watch.propagator) {
+            let live = id >= since.propagators && self.states[id as usize] != State::Retired;
+            if live && seen.propagators.insert(id) {
+                found.push(self.constraints[id as usize].clone());
+            }
+        }
+        for &id in links.groups.iter().filter(|&&id| id >= since.groups) {
+            let group = &self.groups[id as usize];
+            if let Some(vars) = &group.posted
+                && self.store.get(group.open) > 1
+                && seen.groups.insert(id)
+            {
+                found.push(Constraint::new(Kind::AllDifferent, vars));
+            }
+        }
+        let selected = since.differs.as_ref().map(|counts| counts.get(&x).copied().unwrap_or(0));
+        for differ in &links.differs[selected.map_or(0, |count| links.differs.len() - count)..] {
+            if self.is_open(differ.other) && !seen.vars.contains(&differ.other) {
+                found.extend(differ.gaps().map(|gap| {
+                    let terms = [(Int::ONE, x), (Int::Small(-1), differ.other)];
+                    let (terms, constant) = (terms.into_iter().collect(), Int::Small(-gap));
+                    Form { terms, relation: Relation::Unequal, constant }.describe(None)
+                }));
+            }
+        }
+        seen.vars.insert(x);
+    }
+
+    /// Everything connected to the roots by live constraints.
+    pub fn network(&self, roots: &[Var]) -> Network {
+        self.gather(roots, &Since::default())
+    }
+
+    fn gather(&self, roots: &[Var], since: &Since) -> Network {
+        let (mut network, mut seen) = (Network::default(), Seen::default());
+        let mut reached = FxHashSet::default();
+        let mut is_new = |x: &Var| self.is_open(*x) && reached.insert(*x);
+        network.vars.extend(roots.iter().map(|&x| self.resolve(x)).filter(&mut is_new));
+        let mut next = 0;
+        while let Some(&x) = network.vars.get(next) {
+            next += 1;
+            let known = network.constraints.len();
+            self.describe(x, since, &mut seen, &mut network.constraints);
+            let neighbours = network.constraints[known..].iter().flat_map(|it| &it.vars);
+            network.vars.extend(neighbours.copied().filter(&mut is_new));
+        }
+        network
+    }
+
+    /// Makes two variables one. The constraints of the less constrained are posted again on the
+    /// other, which lets each simplify: `X + Y #= 8` becomes `X #= 4`.
+    pub fn merge(&mut self, x: Var, y: Var) -> Outcome {
+        let (x, y) = (self.resolve(x), self.resolve(y));
+        self.store.restrict(x, &self.store.domain(y))?;
+        self.store.restrict(y, &self.store.domain(x))?;
+        if x == y || self.store.is_fixed(x) {
+            return Ok(());
+        }
+        let load = |x: Var| {
+            let links = &self.links[x.index()];
+            links.watches.len() + links.differs.len() + 16 * links.groups.len()
+        };
+        let (kept, lost) = if load(x) >= load(y) { (x, y) } else { (y, x) };
+        let (mut seen, mut moved) = (Seen::default(), Vec::new());
+        self.describe(lost, &Since::default(), &mut seen, &mut moved);
+        seen.propagators.into_iter().for_each(|id| self.retire(id));
+        for &id in &self.links[lost.index()].groups {
+            self.store.put(self.groups[id as usize].open, 0);
+        }
+        self.forward(lost, kept);
+        moved.into_iter().try_for_each(|mut constraint| {
+            constraint.vars.iter_mut().filter(|x| **x == lost).for_each(|x| *x = kept);
+            self.post(constraint)
+        })
+    }
+
+    fn forward(&mut self, lost: Var, kept: Var) {
+        self.links[lost.index()].merged_into = Some(kept);
+        self.built.push(Built::Link(lost, Link::Merge));
+    }
+
+    /// The number of variables there were at a mark.
+    pub fn vars_at(&self, mark: usize) -> usize {
+        self.levels.get(mark).map_or(self.links.len(), |level| level.store.vars as usize)
+    }
+
+    /// Rebuilds all that was done since a mark, the newest that will ever be undone to. Younger
+    /// variables survive only if connected to `roots` or to older variables; the result gives
+    /// their new names. The caller must then `propagate`.
+    pub fn compact(&mut self, mark: usize, roots: &[Var]) -> Outcome<FxHashMap<Var, Var>> {
+        let level = self.levels[mark];
+        let is_old = |x: &Var| x.0 < level.store.vars;
+        let (mut propagators, mut groups) = (self.slots.len() as u32, self.groups.len() as u32);
+        let mut differs = FxHashMap::default();
+        let mut touched: Vec<Var> = self.store.touched_since(&level.store).collect();
+        let mut merges = Vec::new();
+        for built in &self.built[level.built as usize..] {
+            match *built {
+                Built::Link(x, link) => {
+                    touched.push(x);
+                    match link {
+                        Link::Differ => *differs.entry(x).or_insert(0) += 1,
+                        Link::Merge if is_old(&x) => merges.push((x, self.resolve(x))),
+                        _ => {}
+                    }
+                }
+                Built::Propagator => propagators -= 1,
+                Built::Group => groups -= 1,
+                Built::Search | Built::Memory(_) => {}
+            }
+        }
+        touched.retain(is_old);
+        touched.sort_unstable();
+        touched.dedup();
+        let since = Since { propagators, groups, differs: Some(differs) };
+        let network = self.gather(&[&touched, roots].concat(), &since);
+
+        let mentioned = network.constraints.iter().flat_map(|it| it.vars.iter().copied());
+        let mut kept: Vec<Var> = mentioned.chain(touched).chain(network.vars).collect();
+        kept.extend(roots.iter().map(|&x| self.resolve(x)).chain(merges.iter().map(|it| it.1)));
+        kept.sort_unstable();
+        kept.dedup();
+        let domains: Vec<IntSet> = kept.iter().map(|&x| self.store.domain(x)).collect();
+        let aliases: Vec<(Var, Var)> = roots.iter().map(|&x| (x, self.resolve(x))).collect();
+        let retired = self.retired[level.retired as usize..].to_vec();
+        let is_closed = |id: &usize| self.store.get(self.groups[*id].open) == 0;
+        let closed: Vec<usize> = (0..groups as usize).filter(is_closed).collect();
+
+        self.undo_to(mark);
+        self.mark();
+        let mut names = FxHashMap::default();
+        for (x, domain) in kept.into_iter().zip(domains) {
+            let name = if is_old(&x) { x } else { self.new_var(&domain) };
+            self.store.restrict(name, &domain)?;
+            names.insert(x, name);
+        }
+        retired.into_iter().filter(|&id| id < propagators).for_each(|id| self.retire(id));
+        closed.into_iter().for_each(|id| self.store.put(self.groups[id].open, 0));
+        merges.into_iter().for_each(|(lost, kept)| self.forward(lost, names[&kept]));
+        for mut constraint in network.constraints {
+            constraint.vars.iter_mut().for_each(|x| *x = names[x]);
+            self.post(constraint)?;
+        }
+        for (x, resolved) in aliases {
+            names.insert(x, names[&resolved]);
+        }
+        Ok(names)
+    }
+}

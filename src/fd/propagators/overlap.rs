@@ -1,0 +1,122 @@
+//! `serialized` and `disjoint2`: boxes in one or two dimensions do not overlap.
+//!
+//! Two boxes are apart when, along some axis, one ends before the other starts. When only one
+//! axis is left to part them on, each is kept off the stretch that the other surely covers. Pairs
+//! that are surely apart move behind a backtrackable count. In one dimension, the tasks that
+//! must lie within a window must also fit in it together.
+
+use super::{Cost, Propagator, Status};
+use crate::fd::store::{BOUNDS, Cell, Fail, Outcome, Store, require};
+use crate::fd::{Constraint, Int, Solver, Var};
+
+/// A start and a length.
+type Extent = [Var; 2];
+
+pub fn post(solver: &mut Solver, axes: usize, constraint: Constraint) -> Outcome {
+    let extents: Box<[Extent]> = constraint.vars.as_chunks().0.into();
+    extents.iter().try_for_each(|&[_, length]| solver.store.at_least(length, &Int::ZERO))?;
+    let boxes = extents.len() / axes;
+    let open = solver.store.new_cell((boxes * boxes.saturating_sub(1) / 2) as u64);
+    let overlap = Overlap { extents, axes, pairs: Vec::new(), open, tasks: Vec::new() };
+    solver.install(constraint, BOUNDS, overlap)
+}
+
+struct Overlap {
+    /// The extents of each box in turn.
+    extents: Box<[Extent]>,
+    axes: usize,
+    /// Pairs of boxes, by their first extents; the first `open` may still overlap.
+    pairs: Vec<(u32, u32)>,
+    open: Cell,
+    /// The latest end, earliest start and least length of each task.
+    tasks: Vec<(Int, Int, Int)>,
+}
+
+fn may_precede(d: &Store, [start, length]: Extent, [next, _]: Extent) -> bool {
+    d.low(start) + d.low(length) <= d.high(next)
+}
+
+fn must_precede(d: &Store, [start, length]: Extent, [next, _]: Extent) -> bool {
+    d.high(start) + d.high(length) <= d.low(next)
+}
+
+/// Narrows `a`, given that it lies before or after `b`.
+fn keep_off(d: &mut Store, a: Extent, b: Extent) -> Outcome {
+    let ([start, length], [other, other_length]) = (a, b);
+    let (first, last) = (d.high(other) - d.low(length) + 1, d.low(other) + d.low(other_length) - 1);
+    d.exclude_range(start, first, last)?;
+    if !may_precede(d, b, a) {
+        d.at_most(length, &(d.high(other) - d.low(start)))?;
+    }
+    Ok(())
+}
+
+impl Overlap {
+    /// Narrows one pair, and tells whether it is surely apart.
+    fn part(&self, d: &mut Store, (i, j): (u32, u32)) -> Outcome<bool> {
+        let (mut usable, mut choices) = (None, 0);
+        for axis in 0..self.axes {
+            let (a, b) = (self.extents[i as usize + axis], self.extents[j as usize + axis]);
+            if must_precede(d, a, b) || must_precede(d, b, a) {
+                return Ok(true);
+            }
+            if may_precede(d, a, b) || may_precede(d, b, a) {
+                (usable, choices) = (Some((a, b)), choices + 1);
+            }
+        }
+        let (a, b) = usable.ok_or(Fail)?;
+        if choices == 1 {
+            keep_off(d, a, b)?;
+            keep_off(d, b, a)?;
+        }
+        Ok(false)
+    }
+
+    fn check_load(&mut self, d: &Store) -> Outcome {
+        let task = |&[start, length]: &Extent| {
+            (d.high(start) + d.low(length), d.low(start), d.low(length))
+        };
+        self.tasks.clear();
+        self.tasks.extend(self.extents.iter().map(task));
+        self.tasks.sort_unstable();
+        for (_, opening, _) in &self.tasks {
+            let mut finish = opening.clone();
+            for (deadline, _, length) in self.tasks.iter().filter(|task| task.1 >= *opening) {
+                finish = finish + length;
+                require(finish <= *deadline)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Propagator for Overlap {
+    fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
+        // The pairs are listed only now, once their memory has been checked against the budget.
+        if self.pairs.is_empty() {
+            let before = |end: usize| (0..end as u32).step_by(self.axes);
+            let pairs_with = |j: u32| before(j as usize).map(move |i| (i, j));
+            self.pairs = before(self.extents.len()).flat_map(pairs_with).collect();
+        }
+        let mut open = d.get(self.open) as usize;
+        for at in (0..open).rev() {
+            if self.part(d, self.pairs[at])? {
+                open -= 1;
+                self.pairs.swap(at, open);
+            }
+        }
+        d.put(self.open, open as u64);
+        if self.axes == 1 {
+            self.check_load(d)?;
+        }
+        Status::Active.unless(open == 0)
+    }
+
+    fn cost(&self) -> Cost {
+        Cost::Costly
+    }
+
+    fn held_bytes(&self) -> usize {
+        4 * (self.extents.len() / self.axes).pow(2)
+    }
+}
