@@ -2,6 +2,7 @@
 
 mod arith;
 mod error;
+mod fd;
 mod host;
 mod stream;
 mod syntax;

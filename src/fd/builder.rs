@@ -355,7 +355,9 @@ impl Builder {
 
     /// Reads `abs(E) #\= C` as `E #\= C` and `E #\= -C`.
     fn split_distance(&mut self, solver: &mut Solver, form: &Form) -> Option<[Form; 2]> {
-        let (Relation::Unequal, [(sign, x)]) = (form.relation, &form.terms[..]) else { return None };
+        let (Relation::Unequal, [(sign, x)]) = (form.relation, &form.terms[..]) else {
+            return None;
+        };
         let distance = Some(sign * &form.constant).filter(|distance| *distance >= 0)?;
         let absolute = self.definition(*x)?;
         let (Kind::Apply(Operation::Abs), inner) = (&absolute.kind, absolute.vars[0]) else {

@@ -104,7 +104,12 @@ pub(super) struct Search {
 
 impl Solver {
     /// Prepares to label variables with finite domains, and returns the search's number.
-    pub fn start_search(&mut self, vars: Vec<Var>, strategy: Strategy, least: Option<Var>) -> usize {
+    pub fn start_search(
+        &mut self,
+        vars: Vec<Var>,
+        strategy: Strategy,
+        least: Option<Var>,
+    ) -> usize {
         self.hold(size_of::<Search>() + size_of_val(&vars[..]));
         let fixed = self.store.fixed.len();
         self.searches.push(Search {
@@ -233,7 +238,8 @@ impl Search {
             (Branching::Enumerate, Order::Down) => (d.high(x), Alternative::NextBelow),
             (Branching::Bisect, order) => {
                 let middle = (d.low(x) + d.high(x)).div_trunc(&Int::Small(2)).min(d.high(x) - 1);
-                let up = order == Order::Up || (order == Order::Random && self.random_below(2) == 0);
+                let up =
+                    order == Order::Up || (order == Order::Random && self.random_below(2) == 0);
                 (middle, if up { Alternative::Above } else { Alternative::AtMost })
             }
             (_, Order::Random) => (self.random_value(d, x), Alternative::Exclude),

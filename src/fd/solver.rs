@@ -252,7 +252,11 @@ impl Solver {
         self.states.push(State::Queued);
         self.constraints.push(constraint);
         self.built.push(Built::Propagator);
-        if idle == State::Idle { self.woken.push(id) } else { self.costly.push_back(id) }
+        if idle == State::Idle {
+            self.woken.push(id)
+        } else {
+            self.costly.push_back(id)
+        }
         id
     }
 

@@ -67,6 +67,7 @@ pub struct Machine {
     pub host: Box<dyn Host>,
     pub streams: Streams,
     pub ops: Operators,
+    pub fd: crate::fd::Solver,
     pub interrupt: Interrupt,
     pub states: States,
     /// Called with `Module:Goal` when a goal has no definition. It loads a library and calls the
@@ -131,6 +132,7 @@ impl Machine {
             host,
             streams,
             ops,
+            fd: crate::fd::Solver::default(),
             interrupt: Interrupt::default(),
             states: States::default(),
             on_unknown: |m| Err(m.unknown_procedure(m.args[0])),

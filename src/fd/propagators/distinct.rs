@@ -83,7 +83,8 @@ impl Words {
         if value == 64 {
             let untried = domain & !*tried;
             *tried |= domain;
-            let freed = ones(untried).find(|&v| self.place(self.owner[v], self.domain_at[v], tried));
+            let freed =
+                ones(untried).find(|&v| self.place(self.owner[v], self.domain_at[v], tried));
             let Some(freed) = freed else { return false };
             value = freed;
         }

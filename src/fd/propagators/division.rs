@@ -33,9 +33,8 @@ pub fn divide(d: &mut Store, operation: Operation, x: Var, y: Var, z: Var) -> Ou
     }
     if d.is_fixed(y) {
         let divisor = d.range(y);
-        let quotients = |low: &Int, high: &Int| {
-            corners(&(low.clone(), high.clone()), &divisor, quotient)
-        };
+        let quotients =
+            |low: &Int, high: &Int| corners(&(low.clone(), high.clone()), &divisor, quotient);
         d.restrict(z, &d.domain(x).map(quotients))?;
         let sources =
             |low: &Int, high: &Int| dividends(truncating, &(low.clone(), high.clone()), &divisor);
@@ -43,7 +42,8 @@ pub fn divide(d: &mut Store, operation: Operation, x: Var, y: Var, z: Var) -> Ou
     }
     let (low, high) = hull(signed_parts(d, y).map(|part| corners(&d.range(x), &part, quotient)));
     d.within(z, &low, &high)?;
-    let (low, high) = hull(signed_parts(d, y).map(|part| dividends(truncating, &d.range(z), &part)));
+    let (low, high) =
+        hull(signed_parts(d, y).map(|part| dividends(truncating, &d.range(z), &part)));
     d.within(x, &low, &high)?;
     let (z_low, z_high) = d.range(z);
     // The magnitude of the exact quotient is at least `least`, and below `beyond`.

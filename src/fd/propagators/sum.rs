@@ -265,7 +265,8 @@ impl Survey {
         require(self.low <= self.target)?;
         let lows: Vec<Int> = self.open.iter().map(|(a, x)| least(d, a, *x)).collect();
         let unbounded = lows.iter().filter(|low| !low.is_finite()).count();
-        let room = lows.iter().filter(|low| low.is_finite()).fold(self.target.clone(), |r, l| r - l);
+        let room =
+            lows.iter().filter(|low| low.is_finite()).fold(self.target.clone(), |r, l| r - l);
         for ((a, x), low) in self.open.iter().zip(&lows) {
             // A term is bounded only if all the others have a least value.
             let most = match (unbounded, low.is_finite()) {

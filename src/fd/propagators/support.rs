@@ -49,7 +49,9 @@ impl Support {
 
     /// Removes from `x` what has no support.
     pub fn apply(&mut self, d: &mut Store, x: Var) -> Outcome {
-        let Some(base) = self.base else { return d.restrict(x, &self.intervals.drain(..).collect()) };
+        let Some(base) = self.base else {
+            return d.restrict(x, &self.intervals.drain(..).collect());
+        };
         let mut windows = self.words.iter().zip((base..).step_by(64));
         windows.try_for_each(|(word, from)| d.remove_window(x, from, d.window(x, from) & !word))
     }

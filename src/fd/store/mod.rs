@@ -277,11 +277,7 @@ impl Store {
     #[inline(always)]
     pub fn narrow(&mut self, x: Var, low: i64, high: i64) -> Outcome {
         let (min, max) = self.bounds(x);
-        if low <= min && high >= max {
-            Ok(())
-        } else {
-            self.shrink(x, low.max(min), high.min(max))
-        }
+        if low <= min && high >= max { Ok(()) } else { self.shrink(x, low.max(min), high.min(max)) }
     }
 
     #[inline]

@@ -32,7 +32,8 @@ fn expression(random: &mut Random, depth: usize) -> Node {
         7 => Node::Apply(Operation::Abs, pair(random)),
         _ => {
             let (operation, mut operands) = (random.pick(&OPERATIONS), pair(random));
-            if matches!(operation, Operation::Power | Operation::ShiftLeft | Operation::ShiftRight) {
+            if matches!(operation, Operation::Power | Operation::ShiftLeft | Operation::ShiftRight)
+            {
                 operands[1] = expression(random, 0);
             }
             Node::Apply(operation, operands)
@@ -74,7 +75,9 @@ impl Node {
             Node::Apply(operation, pair) if operation.is_unary() => {
                 evaluate(*operation, &pair[0].value(at)?, &IBig::ZERO)
             }
-            Node::Apply(operation, pair) => both(pair).and_then(|(a, b)| evaluate(*operation, &a, &b)),
+            Node::Apply(operation, pair) => {
+                both(pair).and_then(|(a, b)| evaluate(*operation, &a, &b))
+            }
             Node::Compare(comparison, pair) => {
                 let truth = both(pair).is_some_and(|(a, b)| match comparison {
                     Comparison::Equal => a == b,

@@ -62,8 +62,15 @@ impl Random {
 
     fn strategy(&mut self) -> Strategy {
         use Selection::*;
-        let selections =
-            [Leftmost, SmallestDomain, MostConstrained, LeastMin, GreatestMax, WeightedDegree, Random];
+        let selections = [
+            Leftmost,
+            SmallestDomain,
+            MostConstrained,
+            LeastMin,
+            GreatestMax,
+            WeightedDegree,
+            Random,
+        ];
         Strategy {
             selection: self.pick(&selections),
             order: self.pick(&[Order::Up, Order::Down, Order::Random]),

@@ -4,7 +4,9 @@ use super::definitions::holds;
 use super::{Random, assignments, for_seeds, settle, solutions};
 use crate::fd::constraint::Linear;
 use crate::fd::store::Outcome;
-use crate::fd::{Connective, Constraint, Int, IntSet, Kind, Operation, Relation, Solver, Step, Var};
+use crate::fd::{
+    Connective, Constraint, Int, IntSet, Kind, Operation, Relation, Solver, Step, Var,
+};
 
 pub const OPERATIONS: [Operation; 17] = {
     use Operation::*;
@@ -229,7 +231,9 @@ fn all_distinct_finds_hall_sets_in_narrow_and_wide_domains() {
     for_seeds(150, |random| {
         let (count, stride) = (random.between(4, 6), random.pick(&[1, 9, 1000]));
         let mut domain = |_| -> IntSet {
-            (0..random.between(2, 4)).map(|_| Int::Small(stride * random.between(0, count))).collect()
+            (0..random.between(2, 4))
+                .map(|_| Int::Small(stride * random.between(0, count)))
+                .collect()
         };
         let domains: Vec<IntSet> = (0..count).map(&mut domain).collect();
         let mut model = Model { open: domains.len(), domains, wild: false, constraints: vec![] };

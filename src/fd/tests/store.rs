@@ -28,7 +28,10 @@ fn change(random: &mut Random, store: &mut Store, x: Var, near: i64, far: i64) -
         1 => (store.at_most(x, &high), IntSet::range(Int::Inf, high)),
         2 => (store.keep_window(x, near, mask), masked),
         3 | 4 => (store.remove_window(x, near, mask), masked.complement()),
-        5 => (store.exclude_range(x, low.clone(), high.clone()), IntSet::range(low, high).complement()),
+        5 => (
+            store.exclude_range(x, low.clone(), high.clone()),
+            IntSet::range(low, high).complement(),
+        ),
         6 if store.low(x).is_finite() => {
             let least = store.low(x);
             (store.exclude(x, &least), IntSet::single(least).complement())
