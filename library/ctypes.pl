@@ -45,7 +45,7 @@ is_digit(Code) :- code_type(Code, digit).
 %!  is_endfile(?Code) is nondet.
 %
 %   Code is -1, the end of the input.
-is_endfile(Code) :- code_type(Code, end_of_file).
+is_endfile(Code) :- Code = -1.
 
 %!  is_endline(?Code) is nondet.
 %
@@ -65,7 +65,7 @@ is_lower(Code) :- code_type(Code, lower).
 %!  is_newline(?Code) is nondet.
 %
 %   Code is a line feed.
-is_newline(Code) :- code_type(Code, newline).
+is_newline(Code) :- Code = 0'\n.
 
 %!  is_period(?Code) is nondet.
 %

@@ -47,8 +47,8 @@ merge_onto([Y|Ys], X, Xs, Compare, Merged) :-
 
 take(<, X, Xs, Y, Ys, Compare, [X|Merged]) :-
     merge(Xs, [Y|Ys], Compare, Merged).
-take(=, X, Xs, _, Ys, Compare, Merged) :-
-    merge_onto(Ys, X, Xs, Compare, Merged).
+take(=, X, Xs, _, Ys, Compare, [X|Merged]) :-
+    merge(Xs, Ys, Compare, Merged).
 take(>, X, Xs, Y, Ys, Compare, [Y|Merged]) :-
     merge_onto(Ys, X, Xs, Compare, Merged).
 

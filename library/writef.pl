@@ -50,23 +50,23 @@ directive(format("~s", [X]), [X|Left], Left) --> "s".
 directive(format("~c", [X]), [X|Left], Left) --> "n".
 directive(forall(between(1, Times, _), write(X)), [X, Times|Left], Left) --> "r".
 directive(flush_output, Left, Left) --> "f".
-directive(column(Side, Gap, Width, X), [X|Left], Left) -->
+directive(column(Side, Width, X), [X|Left], Left) -->
     decimal(Width),
     [Letter],
-    { side(Letter, Side, Gap) }.
+    { side(Letter, Side) }.
 
-% A capital letter keeps one space beside a value that fills its column.
-side(0'l, left, 0).
-side(0'r, right, 0).
-side(0'c, centre, 0).
-side(0'L, left, 1).
-side(0'R, right, 1).
-side(0'C, centre, 1).
+side(0'l, left).
+side(0'r, right).
+side(0'c, centre).
+side(0'L, left).
+side(0'R, right).
+side(0'C, centre).
 
-column(Side, Gap, Width, Term) :-
+% A value that fills its column still gets one space.
+column(Side, Width, Term) :-
     format(string(Text), "~w", [Term]),
     string_length(Text, Length),
-    Spare is max(Gap, Width - Length),
+    Spare is max(1, Width - Length),
     space_before(Side, Spare, Before),
     After is Spare - Before,
     format("~*c~s~*c", [Before, 0'\s, Text, After, 0'\s]).

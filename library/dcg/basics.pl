@@ -172,13 +172,8 @@ number(Number) -->
 
 %!  float(?Float)// is semidet.
 %
-%   A number, converted to a float.
-float(Float) -->
-    (   { float(Float) }
-    ->  formatted("~w", Float)
-    ;   number(Number),
-        { Float is float(Number) }
-    ).
+%   A number with a fraction or an exponent.
+float(Float) --> number(Float), { float(Float) }.
 
 %!  xdigit(?Weight)// is semidet.
 %
