@@ -6,6 +6,8 @@ mod answers;
 mod arguments;
 
 mod attributes;
+mod format;
+mod io;
 
 pub use answers::{Answers, IntoTerm};
 pub use arguments::{Argument, Callable, Maybe, NonNeg};
@@ -17,6 +19,18 @@ use crate::term::atoms;
 #[rustfmt::skip]
 const TOPICS: &[&[Builtin]] = &[
     attributes::BUILTINS,
+    format::BUILTINS,
+    io::capture::BUILTINS,
+    io::characters::BUILTINS,
+    io::dates::BUILTINS,
+    io::edinburgh::BUILTINS,
+    io::file_names::BUILTINS,
+    io::files::BUILTINS,
+    io::lines::BUILTINS,
+    io::opening::BUILTINS,
+    io::process::BUILTINS,
+    io::properties::BUILTINS,
+    io::statistics::BUILTINS,
 ];
 
 pub fn define_all(m: &mut Machine) {

@@ -28,6 +28,7 @@ pub use unify::OccursCheck;
 
 use std::any::Any;
 
+use crate::arith::Evaluator;
 use crate::code::{Code, Entry};
 use crate::db::{Cursor, Database};
 use crate::host::{Host, Interrupt};
@@ -67,6 +68,7 @@ pub struct Machine {
     pub host: Box<dyn Host>,
     pub streams: Streams,
     pub ops: Operators,
+    pub arith: Evaluator,
     pub fd: crate::fd::Solver,
     pub interrupt: Interrupt,
     pub states: States,
@@ -132,6 +134,7 @@ impl Machine {
             host,
             streams,
             ops,
+            arith: Evaluator::default(),
             fd: crate::fd::Solver::default(),
             interrupt: Interrupt::default(),
             states: States::default(),

@@ -1,0 +1,188 @@
+% Paths, and work on whole directory trees.
+
+:- module(files_ex,
+          [ copy_directory/2,
+            copy_file/2,
+            delete_directory_and_contents/1,
+            delete_directory_contents/1,
+            directory_file_path/3,
+            directory_member/3,
+            ensure_directory/1,
+            make_directory_path/1,
+            relative_file_name/3
+          ]).
+
+%!  directory_file_path(?Directory, ?File, ?Path) is semidet.
+%
+%   Path is File within Directory. An absolute File is its own Path.
+directory_file_path(Directory, File, Path) :-
+    nonvar(Directory),
+    nonvar(File),
+    !,
+    (   ( is_absolute_file_name(File) ; Directory == '.' )
+    ->  Path = File
+    ;   with_slash(Directory, Prefix),
+        atom_concat(Prefix, File, Path)
+    ).
+directory_file_path(Directory, File, Path) :-
+    nonvar(Directory),
+    !,
+    with_slash(Directory, Prefix),
+    atom_concat(Prefix, File, Path).
+directory_file_path(Directory, File, Path) :-
+    nonvar(File),
+    !,
+    atom_concat(Prefix, File, Path),
+    atom_concat(Directory, /, Prefix).
+directory_file_path(Directory, File, Path) :-
+    file_directory_name(Path, Directory),
+    file_base_name(Path, File).
+
+with_slash(Directory, Prefix) :-
+    (   sub_atom(Directory, _, 1, 0, /)
+    ->  Prefix = Directory
+    ;   atom_concat(Directory, /, Prefix)
+    ).
+
+%!  relative_file_name(?Path, +From, ?Relative) is det.
+%
+%   Relative leads to Path from the directory of the file From, or from From itself if
+%   that ends in a slash.
+relative_file_name(Path, From, Relative) :-
+    (   sub_atom(From, _, 1, 0, /)
+    ->  Start = From
+    ;   file_directory_name(From, Start)
+    ),
+    (   nonvar(Path)
+    ->  steps(Path, To),
+        steps(Start, Here),
+        route(Here, To, Route),
+        atomic_list_concat(Route, /, Relative)
+    ;   directory_file_path(Start, Relative, Joined),
+        absolute_file_name(Joined, Path)
+    ).
+
+steps(Path, Steps) :-
+    absolute_file_name(Path, Absolute),
+    atomic_list_concat(Parts, /, Absolute),
+    exclude(==(''), Parts, Steps).
+
+route([Step|Here], [Step|To], Route) :-
+    !,
+    route(Here, To, Route).
+route(Here, To, Route) :-
+    findall('..', member(_, Here), Route, To).
+
+%!  make_directory_path(+Directory) is det.
+%
+%   Creates Directory and any of its parents that are missing.
+make_directory_path(Directory) :-
+    file_directory_name(Directory, Parent),
+    (   ( exists_directory(Parent) ; Parent == Directory )
+    ->  true
+    ;   make_directory_path(Parent)
+    ),
+    ensure_directory(Directory).
+
+%!  ensure_directory(+Directory) is det.
+%
+%   Creates Directory unless it exists.
+ensure_directory(Directory) :-
+    (   exists_directory(Directory)
+    ->  true
+    ;   make_directory(Directory)
+    ).
+
+%!  directory_member(+Directory, -Path, +Options) is nondet.
+%
+%   Path is an entry of Directory. The options are recursive(Bool), hidden(Bool),
+%   extensions(List), matches(Pattern), exclude(Pattern), exclude_directory(Pattern),
+%   access(Mode) and file_type(directory). Links to directories are not entered.
+directory_member(Directory, Path, Options) :-
+    entry(Directory, Name, Entry),
+    \+ ( memberchk(hidden(false), Options), sub_atom(Name, 0, 1, _, '.') ),
+    (   forall(member(Option, Options), admits(Option, Name, Entry)),
+        Path = Entry
+    ;   memberchk(recursive(true), Options),
+        is_real_directory(Entry),
+        \+ ( memberchk(exclude_directory(Pattern), Options), wildcard_match(Pattern, Name) ),
+        directory_member(Entry, Path, Options)
+    ).
+
+admits(extensions(Allowed), Name, _) :-
+    !,
+    member(Extension, Allowed),
+    file_name_extension(_, Extension, Name).
+admits(matches(Pattern), Name, _) :- !, wildcard_match(Pattern, Name).
+admits(exclude(Pattern), Name, _) :- !, \+ wildcard_match(Pattern, Name).
+admits(access(Mode), _, Path) :- !, access_file(Path, Mode).
+admits(file_type(directory), _, Path) :- !, exists_directory(Path).
+admits(file_type(prolog), Name, _) :- !, file_name_extension(_, pl, Name).
+admits(_, _, _).
+
+entry(Directory, Name, Path) :-
+    directory_files(Directory, Names),
+    member(Name, Names),
+    \+ memberchk(Name, ['.', '..']),
+    directory_file_path(Directory, Name, Path).
+
+is_real_directory(Path) :-
+    exists_directory(Path),
+    \+ read_link(Path, _, _).
+
+%!  copy_file(+From, +To) is det.
+%
+%   Copies the bytes of From to the file To, or into the directory To.
+%
+%   @error permission_error if that would overwrite From itself.
+copy_file(From, To) :-
+    (   exists_directory(To)
+    ->  file_base_name(From, Name),
+        directory_file_path(To, Name, Target)
+    ;   Target = To
+    ),
+    (   same_file(From, Target)
+    ->  throw(error(permission_error(copy, file, From), context(copy_file/2, 'Same file')))
+    ;   true
+    ),
+    setup_call_cleanup(
+        open(From, read, In, [type(binary)]),
+        setup_call_cleanup(
+            open(Target, write, Out, [type(binary)]),
+            copy_stream_data(In, Out),
+            close(Out)),
+        close(In)).
+
+%!  copy_directory(+From, +To) is det.
+%
+%   Copies all that From holds into To, which is created if need be.
+copy_directory(From, To) :-
+    findall(Name-Path, entry(From, Name, Path), Entries),
+    ensure_directory(To),
+    forall(member(Name-Path, Entries),
+           (   directory_file_path(To, Name, Target),
+               (   exists_directory(Path)
+               ->  copy_directory(Path, Target)
+               ;   copy_file(Path, Target)
+               )
+           )).
+
+%!  delete_directory_and_contents(+Directory) is det.
+%
+%   Removes Directory with all it holds. A link is removed, and what it leads to is kept.
+delete_directory_and_contents(Directory) :-
+    (   read_link(Directory, _, _)
+    ->  delete_file(Directory)
+    ;   delete_directory_contents(Directory),
+        delete_directory(Directory)
+    ).
+
+%!  delete_directory_contents(+Directory) is det.
+%
+%   Removes all that Directory holds.
+delete_directory_contents(Directory) :-
+    forall(entry(Directory, _, Path),
+           (   is_real_directory(Path)
+           ->  delete_directory_and_contents(Path)
+           ;   delete_file(Path)
+           )).

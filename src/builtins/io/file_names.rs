@@ -1,0 +1,188 @@
+//! Taking file names apart, and expanding wildcards in them.
+
+use std::path::Path;
+
+use glob::{MatchOptions, Pattern};
+
+use super::{FileName, strict_text};
+use crate::builtins::Maybe;
+use crate::error::{Error, Result};
+use crate::machine::Machine;
+use crate::term::Term;
+
+/// The most patterns that the braces of one may stand for.
+const MAX_ALTERNATIVES: usize = 10_000;
+
+/// The directory and the last part of a name.
+pub(super) fn split(name: &str) -> (&str, &str) {
+    let trimmed = name.trim_end_matches('/');
+    match trimmed.rsplit_once('/') {
+        Some((directory, base)) => match directory.trim_end_matches('/') {
+            "" => ("/", base),
+            directory => (directory, base),
+        },
+        None if trimmed.is_empty() && !name.is_empty() => ("/", "/"),
+        None => (".", trimmed),
+    }
+}
+
+/// Replaces a leading `~`, and each `$NAME` or `${NAME}`, from the environment.
+fn expand_variables(m: &Machine, name: &str) -> Result<String> {
+    let value =
+        |name: &str| m.host.env(name).ok_or_else(|| Error::existence("variable", name.to_owned()));
+    let (mut expanded, mut rest) = match name.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => (value("HOME")?, rest),
+        _ => (String::new(), name),
+    };
+    while let Some((before, after)) = rest.split_once('$') {
+        expanded.push_str(before);
+        let is_outside = |character: char| !character.is_alphanumeric() && character != '_';
+        let braced = after.strip_prefix('{').and_then(|inside| inside.split_once('}'));
+        let bare = || after.split_at(after.find(is_outside).unwrap_or(after.len()));
+        let (variable, following) = braced.unwrap_or_else(bare);
+        expanded.push_str(&if variable.is_empty() { "$".into() } else { value(variable)? });
+        rest = following;
+    }
+    Ok(expanded + rest)
+}
+
+/// The patterns without braces that `a{b,c}` stands for.
+fn alternatives(pattern: &str) -> Result<Vec<String>> {
+    let (mut waiting, mut plain) = (vec![pattern.to_owned()], Vec::new());
+    for _ in 0..MAX_ALTERNATIVES {
+        let Some(pattern) = waiting.pop() else { return Ok(plain) };
+        let innermost = pattern.split_once('}').and_then(|(upto, after)| {
+            upto.rsplit_once('{').map(|(before, inside)| (before, inside, after))
+        });
+        match innermost {
+            Some((before, inside, after)) => {
+                let choices = inside.split(',').take(MAX_ALTERNATIVES);
+                waiting.extend(choices.map(|it| format!("{before}{it}{after}")));
+            }
+            None => plain.push(pattern),
+        }
+        if waiting.len() > MAX_ALTERNATIVES {
+            break;
+        }
+    }
+    Err(Error::representation("pattern_alternatives"))
+}
+
+fn compile(pattern: &str) -> Result<Pattern> {
+    let mut characters: Vec<char> = pattern.chars().collect();
+    characters.dedup_by(|next, previous| *next == '*' && *previous == '*');
+    Pattern::new(&String::from_iter(characters))
+        .map_err(|fault| Error::domain("pattern", pattern.to_owned()).with_message(fault.msg))
+}
+
+/// The existing paths that fit a pattern without braces.
+fn matching_paths(m: &Machine, pattern: &str) -> Result<Vec<String>> {
+    let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+    let mut paths = vec![String::new()];
+    for (depth, part) in pattern.split('/').enumerate() {
+        if depth > 0 {
+            paths.iter_mut().for_each(|path| path.push('/'));
+        }
+        if !part.contains(['*', '?', '[']) {
+            paths.iter_mut().for_each(|path| path.push_str(part));
+            continue;
+        }
+        let wildcard = compile(part)?;
+        for directory in std::mem::take(&mut paths) {
+            let listed = m.host.list_directory(&Path::new(".").join(&directory));
+            let names = listed.unwrap_or_default().into_iter();
+            let fitting = names.filter(|name| wildcard.matches_with(name, options));
+            paths.extend(fitting.map(|name| format!("{directory}{name}")));
+        }
+    }
+    paths.retain(|path| m.host.metadata(Path::new(path)).is_ok());
+    Ok(paths)
+}
+
+builtins! {
+    /// file_base_name(+Path, -Name) is det.
+    /// Name is the last part of Path.
+    fn file_base_name(m: &mut Machine, path: FileName, name: Term) -> Result<bool> {
+        m.unify_new_atom(name, split(&path.text).1)
+    }
+
+    /// file_directory_name(+Path, -Directory) is det.
+    /// Directory is Path without its last part, or `.`.
+    fn file_directory_name(m: &mut Machine, path: FileName, directory: Term) -> Result<bool> {
+        m.unify_new_atom(directory, split(&path.text).0)
+    }
+
+    /// file_name_extension(?Base, ?Extension, ?Name) is semidet.
+    /// Name is Base with Extension, which is added only if Base lacks it.
+    fn file_name_extension(m: &mut Machine, base: Term, extension: Term, name: Maybe<FileName>)
+        -> Result<bool>
+    {
+        let dotted = |m: &Machine| {
+            let given = strict_text(m, extension)?;
+            Ok(if given.is_empty() || given.starts_with('.') { given } else { format!(".{given}") })
+        };
+        let Some(FileName { text: whole, .. }) = name.value else {
+            let (stem, ending): (String, String) = (strict_text(m, base)?, dotted(m)?);
+            let whole = if stem.ends_with(&ending) { stem } else { stem + &ending };
+            return m.unify_new_atom(name.term, &whole);
+        };
+        let parts = whole.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'));
+        let (stem, ending) = parts.unwrap_or((&whole, ""));
+        let fits = match extension.is_var() {
+            true => m.unify_new_atom(extension, ending)?,
+            false => dotted(m)?.trim_start_matches('.') == ending,
+        };
+        Ok(fits && if base.is_var() { m.unify_new_atom(base, stem)? } else {
+            let given = strict_text(m, base)?;
+            given == stem || given == whole
+        })
+    }
+
+    /// is_absolute_file_name(@Name) is semidet.
+    /// Name does not depend on the working directory.
+    fn is_absolute_file_name(m: &mut Machine, name: Term) -> Result<bool> {
+        Ok(strict_text(m, name).is_ok_and(|text| Path::new(&text).has_root()))
+    }
+
+    /// prolog_to_os_filename(?PrologName, ?SystemName) is det.
+    /// The two differ in that Prolog always separates directories with a slash.
+    fn prolog_to_os_filename(m: &mut Machine, ours: Term, theirs: Term) -> Result<bool> {
+        let separator = std::path::MAIN_SEPARATOR_STR;
+        match ours.is_var() {
+            true => m.unify_new_atom(ours, &strict_text(m, theirs)?.replace(separator, "/")),
+            false => m.unify_new_atom(theirs, &strict_text(m, ours)?.replace('/', separator)),
+        }
+    }
+
+    /// expand_file_name(+Pattern, -Files) is det.
+    /// Files are the sorted paths that fit Pattern, with *, ?, [...], {a,b}, ~ and $NAME.
+    /// A name without wildcards is returned whether it exists or not.
+    fn expand_file_name(m: &mut Machine, pattern: FileName, files: Term) -> Result<bool> {
+        let pattern = expand_variables(m, &pattern.text)?;
+        let mut paths = Vec::new();
+        if pattern.contains(['*', '?', '[', '{']) {
+            for alternative in alternatives(&pattern)? {
+                paths.append(&mut matching_paths(m, &alternative)?);
+            }
+        } else {
+            paths.push(pattern);
+        }
+        paths.sort();
+        paths.dedup();
+        let atoms: Vec<Term> = paths.iter().map(|path| m.heap.atom(path)).collect();
+        let list = m.heap.list(&atoms);
+        m.unify(files, list)
+    }
+
+    /// wildcard_match(+Pattern, +Text) is semidet.
+    /// Text fits Pattern, with *, ?, [...] and {a,b}.
+    fn wildcard_match(m: &mut Machine, pattern: Term, text: Term) -> Result<bool> {
+        let text = strict_text(m, text)?;
+        for alternative in alternatives(&strict_text(m, pattern)?)? {
+            if compile(&alternative)?.matches(&text) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

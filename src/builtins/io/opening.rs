@@ -1,0 +1,259 @@
+//! Opening and closing streams, and choosing the current ones.
+
+use std::io;
+
+use super::properties::{BUFFERINGS, EOF_ACTIONS, NEWLINES, TYPES, encoding_named};
+use super::{FileName, Input, Open, Output, choice, option, strict_text, system_error};
+use crate::builtins::Argument;
+use crate::error::{Error, Part, Result};
+use crate::host::OpenMode;
+use crate::machine::{Control, Machine};
+use crate::stream::{Buffering, Encoding, EofAction, Role, StreamId};
+use crate::term::{Atom, Term};
+
+const MODES: &[(&str, OpenMode)] = &[
+    ("read", OpenMode::Read),
+    ("write", OpenMode::Write),
+    ("append", OpenMode::Append),
+    ("update", OpenMode::Update),
+];
+
+#[derive(Default)]
+pub(super) struct Options {
+    aliases: Vec<Atom>,
+    is_binary: bool,
+    encoding: Option<Encoding>,
+    byte_order_mark: Option<bool>,
+    uses_crlf: Option<bool>,
+    buffering: Option<Buffering>,
+    eof_action: Option<EofAction>,
+}
+
+impl Options {
+    /// All are checked before the file is touched. Unknown ones are ignored.
+    fn parse(m: &Machine, terms: &[Term]) -> Result<Options> {
+        let mut options = Options::default();
+        for &term in terms {
+            let (name, value) = option(m, term)?;
+            let invalid = |error| match value.is_var() {
+                true => error,
+                false => Error::domain("stream_option", term),
+            };
+            match name.as_str() {
+                "alias" => {
+                    let alias = Atom::take(m, value)?;
+                    let is_given = |id| m.streams.aliases(id).any(|it| it == m.heap.text(alias));
+                    if m.streams.lookup(&m.heap.atoms, alias).is_some_and(is_given) {
+                        return Err(Error::permission("open", "source_sink", term));
+                    }
+                    options.aliases.push(alias);
+                }
+                "type" => options.is_binary = choice(m, value, "type", TYPES).map_err(invalid)?,
+                "encoding" => options.encoding = Some(encoding_named(m, value)?),
+                "bom" => options.byte_order_mark = Some(bool::take(m, value)?),
+                "newline" => options.uses_crlf = Some(choice(m, value, "newline", NEWLINES)?),
+                "buffer" => options.buffering = Some(choice(m, value, "buffer", BUFFERINGS)?),
+                "eof_action" => {
+                    options.eof_action = Some(choice(m, value, "", EOF_ACTIONS).map_err(invalid)?);
+                }
+                _ => {}
+            }
+        }
+        Ok(options)
+    }
+
+    fn apply(self, m: &mut Machine, id: StreamId) -> Result<()> {
+        for alias in self.aliases {
+            m.streams.set_alias(m.heap.text(alias), id);
+        }
+        let stream = m.streams.get_mut(id)?;
+        stream.set_binary(self.is_binary);
+        stream.set_encoding(self.encoding.unwrap_or(stream.encoding()));
+        let reads_text = stream.is_input() && stream.encoding() != Encoding::Octet;
+        stream.uses_crlf = self.uses_crlf.unwrap_or(reads_text);
+        stream.buffering = self.buffering.unwrap_or(stream.buffering);
+        stream.eof_action = self.eof_action.unwrap_or(stream.eof_action);
+        let expects_mark = reads_text && stream.can_seek() && stream.encoding().is_unicode();
+        match (self.byte_order_mark.unwrap_or(expects_mark), stream.is_input()) {
+            (false, _) => {}
+            (true, false) => stream.write_byte_order_mark(),
+            // If the file cannot be read, the first read says so.
+            (true, true) => drop(stream.read_byte_order_mark()),
+        }
+        Ok(())
+    }
+}
+
+fn open_pipe(m: &mut Machine, command: &str, mode: OpenMode) -> io::Result<StreamId> {
+    Ok(match mode {
+        OpenMode::Read => {
+            m.streams.open_reader(&mut m.heap.atoms, m.host.read_from_command(command)?)
+        }
+        _ => m.streams.open_writer(&mut m.heap.atoms, m.host.write_to_command(command)?),
+    })
+}
+
+/// Opens a file, or `pipe(Command)`.
+pub(super) fn open_source(
+    m: &mut Machine,
+    source: Term,
+    mode: OpenMode,
+    options: Options,
+) -> Result<StreamId> {
+    m.streams.memory_limit = m.stack_limit();
+    let opened = if let Some([command]) = m.heap.named(source, "pipe") {
+        let command = strict_text(m, command)?;
+        m.streams.flush_all()?;
+        open_pipe(m, &command, mode)
+    } else {
+        let name = FileName::take(m, source)?;
+        m.streams.open_raw_file(&mut m.heap.atoms, &*m.host, &name.text, mode)
+    };
+    let id = opened.map_err(|error| system_error("open", "source_sink", source, &error))?;
+    options.apply(m, id).map(|()| id)
+}
+
+/// Closes the stream, and then warns if it held bytes that its encoding does not allow.
+pub(super) fn close_stream(m: &mut Machine, id: StreamId) -> Result<Control> {
+    let bad_line = m.streams.take_bad_line(id);
+    let file = m.streams.file_name(id).map(str::to_owned);
+    m.streams.close(&mut m.heap.atoms, id)?;
+    let Some((file, line)) = file.zip(bad_line) else { return Ok(Control::Succeed) };
+    let warning = Part::Compound("bad_encoding", vec![file.into(), (line as i64).into()]);
+    let goal = Part::Compound("print_message", vec!["warning".into(), warning]).build(&mut m.heap);
+    Ok(m.call(goal))
+}
+
+fn unify_role(m: &mut Machine, term: Term, role: Role) -> Result<bool> {
+    let id = m.streams.role(role);
+    if term.is_var() { m.unify(term, m.streams.term(id)) } else { Ok(m.stream(term)? == id) }
+}
+
+builtins! {
+    /// open(+File, +Mode, -Stream) is det.
+    /// As open/4, without options.
+    fn open(m: &mut Machine, source: Term, mode: Term, stream: Term) -> Result<bool> {
+        open_with(m, source, mode, stream, Vec::new())
+    }
+
+    /// open(+File, +Mode, -Stream, +Options) is det.
+    /// Opens File, or pipe(Command), to read, write, append or update. The options are alias, type,
+    /// encoding, bom, newline, buffer and eof_action.
+    fn open_with(m: &mut Machine, source: Term, mode: Term, stream: Term, options: Vec<Term>)
+        -> Result<bool>
+    {
+        let mode = choice(m, mode, "io_mode", MODES)?;
+        let options = Options::parse(m, &options)?;
+        if !stream.is_var() {
+            return Err(Error::uninstantiation(stream).with_message("stream-argument"));
+        }
+        let alias = options.aliases.first().map(|&alias| alias.into());
+        let id = open_source(m, source, mode, options)?;
+        m.unify(stream, alias.unwrap_or(m.streams.term(id)))
+    }
+
+    /// open_string(+Text, -Stream) is det.
+    /// Stream reads Text.
+    fn open_string(m: &mut Machine, text: Term, stream: Term) -> Result<bool> {
+        let text = strict_text(m, text)?;
+        let id = m.streams.open_text(&mut m.heap.atoms, text);
+        m.unify(stream, m.streams.term(id))
+    }
+
+    /// open_null_stream(-Stream) is det.
+    /// Stream counts what is written to it, and keeps nothing.
+    fn open_null_stream(m: &mut Machine, stream: Term) -> Result<bool> {
+        let id = m.streams.open_writer(&mut m.heap.atoms, Box::new(io::sink()));
+        m.unify(stream, m.streams.term(id))
+    }
+
+    /// tmp_file_stream(-File, -Stream, +Options) is det.
+    /// Creates a scratch file and opens it for writing. The options are encoding and extension.
+    /// tmp_file_stream(+Encoding, -File, -Stream) works too.
+    fn tmp_file_stream(m: &mut Machine, first: Term, second: Term, third: Term) -> Result<bool> {
+        let (mut encoding, mut extension) = (None, String::new());
+        let (file, stream) = if first.is_var() { (first, second) } else { (second, third) };
+        if first.is_var() {
+            for term in m.heap.elements(third)? {
+                match option(m, term)? {
+                    (name, value) if name == "encoding" => encoding = Some(value),
+                    (name, value) if name == "extension" => extension = strict_text(m, value)?,
+                    _ => {}
+                }
+            }
+        } else {
+            encoding = Some(first);
+        }
+        let is_binary = encoding.is_some_and(|name| m.heap.as_name(name) == Some("binary"));
+        let encoding = encoding.filter(|_| !is_binary).map(|it| encoding_named(m, it)).transpose()?;
+        let path = m.host.temporary_path("stream", &extension);
+        let path = path.map_err(|error| system_error("create", "file", file, &error))?;
+        let name = m.heap.atom(&path.to_string_lossy());
+        let options = Options { is_binary, encoding, ..Options::default() };
+        let id = open_source(m, name, OpenMode::CreateNew, options)?;
+        Ok(m.unify(file, name)? && m.unify(stream, m.streams.term(id))?)
+    }
+
+    /// close(+Stream) is det.
+    /// Flushes and closes Stream. If it was current, the user's stream takes its place.
+    fn close(m: &mut Machine, stream: Open) -> Result<Control> {
+        close_stream(m, stream.0)
+    }
+
+    /// close(+Stream, +Options) is det.
+    /// With force(true), errors in flushing are ignored.
+    fn close_with(m: &mut Machine, stream: Open, options: Vec<Term>) -> Result<Control> {
+        let mut is_forced = false;
+        for term in options {
+            let (name, value) = option(m, term)?;
+            is_forced |= name == "force" && bool::take(m, value)?;
+        }
+        match close_stream(m, stream.0) {
+            Err(_) if is_forced => Ok(Control::Succeed),
+            closed => closed,
+        }
+    }
+
+    /// is_stream(@Term) is semidet.
+    /// Term is an open stream or the alias of one.
+    fn is_stream(m: &mut Machine, term: Term) -> Result<bool> {
+        Ok(m.stream(term).is_ok())
+    }
+
+    /// current_input(?Stream) is semidet.
+    /// Stream is the current input.
+    fn current_input(m: &mut Machine, stream: Term) -> Result<bool> {
+        unify_role(m, stream, Role::Input)
+    }
+
+    /// current_output(?Stream) is semidet.
+    /// Stream is the current output.
+    fn current_output(m: &mut Machine, stream: Term) -> Result<bool> {
+        unify_role(m, stream, Role::Output)
+    }
+
+    /// set_input(+Stream) is det.
+    /// Makes Stream the current input.
+    fn set_input(m: &mut Machine, stream: Input) -> Result<bool> {
+        m.streams.set_role(Role::Input, stream.0);
+        Ok(true)
+    }
+
+    /// set_output(+Stream) is det.
+    /// Makes Stream the current output.
+    fn set_output(m: &mut Machine, stream: Output) -> Result<bool> {
+        m.streams.set_role(Role::Output, stream.0);
+        Ok(true)
+    }
+
+    /// set_prolog_IO(+In, +Out, +Error) is det.
+    /// Makes these user_input, user_output and user_error, and the first two current.
+    fn set_user_streams(m: &mut Machine, input: Input, output: Output, error: Output)
+        -> Result<bool>
+    {
+        m.streams.set_role(Role::UserInput, input.0);
+        m.streams.set_role(Role::UserOutput, output.0);
+        m.streams.set_role(Role::UserError, error.0);
+        Ok(set_input(m, input)? && set_output(m, output)?)
+    }
+}

@@ -1,0 +1,264 @@
+//! Asking about a stream, changing its settings, and moving in it.
+
+use std::io::SeekFrom;
+
+use super::{Open, Output, choice, option, strict_text};
+use crate::builtins::{Answers, Argument, Maybe, NonNeg};
+use crate::error::{Error, Part, Result};
+use crate::host::OpenMode;
+use crate::machine::Machine;
+use crate::stream::{BUFFER_SIZE, Buffering, Encoding, EofAction, Position, StreamId};
+use crate::term::{Atom, Term};
+
+pub(super) const TYPES: &[(&str, bool)] = &[("text", false), ("binary", true)];
+pub(super) const NEWLINES: &[(&str, bool)] = &[("posix", false), ("dos", true), ("detect", true)];
+pub(super) const BUFFERINGS: &[(&str, Buffering)] =
+    &[("full", Buffering::Full), ("line", Buffering::Line), ("false", Buffering::None)];
+pub(super) const EOF_ACTIONS: &[(&str, EofAction)] =
+    &[("eof_code", EofAction::Code), ("error", EofAction::Error), ("reset", EofAction::Reset)];
+
+/// Settings that other systems have, and that change nothing here.
+const WITHOUT_EFFECT: &[&str] = &[
+    "buffer_size",
+    "close_on_abort",
+    "close_on_exec",
+    "locale",
+    "record_position",
+    "representation_errors",
+    "timeout",
+    "write_errors",
+];
+
+pub(super) fn encoding_named(m: &Machine, term: Term) -> Result<Encoding> {
+    let name = m.heap.text(Atom::take(m, term)?);
+    Encoding::named(name).ok_or_else(|| Error::domain("encoding", term))
+}
+
+fn name_of<T: PartialEq>(table: &[(&'static str, T)], meaning: T) -> Part {
+    table.iter().find(|(_, it)| *it == meaning).map_or(Part::Var, |&(name, _)| name.into())
+}
+
+fn position_part(at: Position) -> Part {
+    let fields = [at.chars, at.line, at.column, at.bytes];
+    Part::Compound("$stream_position", fields.map(|count| (count as i64).into()).into())
+}
+
+fn position_of(m: &Machine, term: Term) -> Result<Position> {
+    let invalid = || match term.is_var() {
+        true => Error::instantiation(),
+        false => Error::domain("stream_position", term),
+    };
+    let count = |field| u64::try_from(m.heap.deref(field).as_small()?).ok();
+    match m.heap.named::<4>(term, "$stream_position").map(|fields| fields.map(count)) {
+        Some([Some(chars), Some(line), Some(column), Some(bytes)]) => {
+            Ok(Position { chars, line, column, bytes })
+        }
+        _ => Err(invalid()),
+    }
+}
+
+fn mode_name(mode: OpenMode) -> &'static str {
+    match mode {
+        OpenMode::Read => "read",
+        OpenMode::Write | OpenMode::CreateNew => "write",
+        OpenMode::Append => "append",
+        OpenMode::Update => "update",
+    }
+}
+
+fn properties(m: &mut Machine, id: StreamId) -> Result<Vec<Part>> {
+    // Only a file is looked into: anything else could keep us waiting.
+    let stream = m.streams.get(id)?;
+    let is_at_end = stream.is_input() && stream.can_seek() && m.streams.at_end(id).unwrap_or(false);
+    let stream = m.streams.get(id)?;
+    let one = |name, value: Part| Part::Compound(name, vec![value]);
+    let flag = |name, value| one(name, Term::boolean(value).into());
+    let mut all = Vec::new();
+    all.extend(stream.file_name.clone().map(|name| one("file_name", name.into())));
+    all.push(one("mode", mode_name(stream.mode).into()));
+    all.push(if stream.is_input() { "input" } else { "output" }.into());
+    all.extend(m.streams.aliases(id).map(|alias| one("alias", alias.to_owned().into())));
+    all.push(one("position", position_part(m.streams.position(id))));
+    if stream.is_input() {
+        let end = match (stream.is_past_end(), is_at_end) {
+            (true, _) => "past",
+            (false, true) => "at",
+            (false, false) => "not",
+        };
+        all.push(one("end_of_stream", end.into()));
+    }
+    all.push(one("eof_action", name_of(EOF_ACTIONS, stream.eof_action)));
+    all.push(flag("reposition", stream.can_seek()));
+    all.push(one("type", name_of(TYPES, stream.is_binary)));
+    all.extend(id.descriptor().map(|number| one("file_no", Term::count(number).into())));
+    all.push(one("buffer", name_of(BUFFERINGS, stream.buffering)));
+    all.push(one("buffer_size", Term::count(BUFFER_SIZE).into()));
+    all.push(one("encoding", stream.encoding().name().into()));
+    all.extend(stream.has_byte_order_mark.then(|| flag("bom", true)));
+    all.push(one("newline", name_of(NEWLINES, stream.uses_crlf)));
+    all.extend(stream.is_terminal.then(|| flag("tty", true)));
+    Ok(all)
+}
+
+/// Whether `property` could unify with `wanted`, so that the last answer leaves no choice point.
+fn may_match(m: &Machine, wanted: Term, property: Term) -> bool {
+    let has_value = |value| match m.heap.args(wanted).first().map(|&it| m.heap.deref(it)) {
+        Some(asked) if asked.as_atom().is_some() => asked == value,
+        _ => true,
+    };
+    wanted.is_var()
+        || m.heap.functor(wanted) == m.heap.functor(property)
+            && m.heap.args(property).iter().all(|&value| has_value(value))
+}
+
+fn unify_count(m: &mut Machine, term: Term, count: u64) -> Result<bool> {
+    let count = m.heap.integer(count as i64);
+    m.unify(term, count)
+}
+
+builtins! {
+    /// stream_property(?Stream, ?Property) is nondet.
+    /// Property is one of file_name, mode, input, output, alias, position, end_of_stream,
+    /// eof_action, reposition, type, file_no, buffer, buffer_size, encoding, bom, newline and tty.
+    fn stream_property(m: &mut Machine, stream: Maybe<Open>, wanted: Term)
+        -> Result<Answers<(Term, Term)>>
+    {
+        let ids = stream.value.map_or_else(|| m.streams.ids().collect(), |it| vec![it.0]);
+        let mut found = Vec::new();
+        for id in ids {
+            let name = if stream.value.is_some() { stream.term } else { m.streams.term(id) };
+            for property in properties(m, id)? {
+                let property = property.build(&mut m.heap);
+                found.extend(may_match(m, wanted, property).then_some((name, property)));
+            }
+        }
+        Ok(found.into_iter().collect())
+    }
+
+    /// current_stream(?Object, ?Mode, ?Stream) is nondet.
+    /// Stream is open on Object, which is a file name, a descriptor or [], to read or to write.
+    fn current_stream(m: &mut Machine, _object: Term, _mode: Term, _stream: Term)
+        -> Result<Answers<(Term, Term, Term)>>
+    {
+        let mut found = Vec::new();
+        for id in m.streams.ids() {
+            let stream = m.streams.get(id)?;
+            let file = stream.file_name.as_ref().map(|name| m.heap.atom(name));
+            let object = file.or(id.descriptor().map(Term::count)).unwrap_or(Term::NIL);
+            let mode = m.heap.atom(if stream.is_input() { "read" } else { "write" });
+            found.push((object, mode, stream.term()));
+        }
+        Ok(found.into_iter().collect())
+    }
+
+    /// set_stream(+Stream, +Setting) is det.
+    /// Changes alias, buffer, encoding, eof_action, file_name, line_position, newline, tty or type.
+    fn set_stream(m: &mut Machine, stream: Open, setting: Term) -> Result<bool> {
+        let id = stream.0;
+        let unknown = || Error::domain("stream_attribute", setting);
+        let (name, value) =
+            option(m, setting).map_err(|error| if setting.is_var() { error } else { unknown() })?;
+        match name.as_str() {
+            "alias" => m.streams.set_alias(m.heap.text(Atom::take(m, value)?), id),
+            "buffer" => m.streams.get_mut(id)?.buffering = choice(m, value, "buffer", BUFFERINGS)?,
+            "encoding" if m.heap.as_name(value) == Some("bom") => {
+                let stream = m.streams.get_mut(id)?;
+                return Ok(stream.read_byte_order_mark().is_ok() && stream.has_byte_order_mark);
+            }
+            "encoding" => m.streams.set_encoding(id, encoding_named(m, value)?),
+            "eof_action" => {
+                m.streams.get_mut(id)?.eof_action = choice(m, value, "eof_action", EOF_ACTIONS)?;
+            }
+            "file_name" => m.streams.get_mut(id)?.file_name = Some(strict_text(m, value)?),
+            "line_position" => {
+                let column = NonNeg::take(m, value)?.get().min(u32::MAX as usize);
+                m.streams.set_column(id, column as u64);
+            }
+            "newline" => {
+                let uses_crlf = choice(m, value, "newline", NEWLINES)?;
+                let stream = m.streams.get_mut(id)?;
+                stream.uses_crlf = uses_crlf;
+                stream.set_encoding(stream.encoding());
+            }
+            "tty" => m.streams.get_mut(id)?.is_terminal = bool::take(m, value)?,
+            "type" => {
+                let is_binary = choice(m, value, "type", TYPES)?;
+                m.streams.get_mut(id)?.set_binary(is_binary);
+            }
+            name if WITHOUT_EFFECT.contains(&name) => {}
+            _ => return Err(unknown()),
+        }
+        Ok(true)
+    }
+
+    /// seek(+Stream, +Offset, +From, -Reached) is det.
+    /// Moves Offset bytes from bof, current or eof.
+    fn seek(m: &mut Machine, stream: Open, offset: i64, from: Term, reached: Term) -> Result<bool> {
+        let from_start = u64::try_from(offset).ok().map(SeekFrom::Start);
+        let methods = [
+            ("bof", from_start),
+            ("current", Some(SeekFrom::Current(offset))),
+            ("eof", Some(SeekFrom::End(offset))),
+        ];
+        let to = choice(m, from, "seek_method", &methods)?
+            .ok_or_else(|| Error::domain("position", offset).with_message("offset out of range"))?;
+        let offset = m.streams.get_mut(stream.0)?.seek(to)?;
+        unify_count(m, reached, offset)
+    }
+
+    /// set_stream_position(+Stream, +Position) is det.
+    /// Goes back to a position that stream_property/2 gave.
+    fn set_stream_position(m: &mut Machine, stream: Open, position: Term) -> Result<bool> {
+        let position = position_of(m, position)?;
+        let stream = m.streams.get_mut(stream.0)?;
+        stream.seek(SeekFrom::Start(position.bytes))?;
+        stream.position = position;
+        Ok(true)
+    }
+
+    /// stream_position_data(?Field, +Position, -Value) is nondet.
+    /// Field is char_count, line_count, line_position or byte_count.
+    fn stream_position_data(m: &mut Machine, field: Maybe<Atom>, position: Term, _value: Term)
+        -> Result<Answers<(Atom, Term, i64)>>
+    {
+        let at = position_of(m, position)?;
+        let fields = [
+            ("char_count", at.chars),
+            ("line_count", at.line),
+            ("line_position", at.column),
+            ("byte_count", at.bytes),
+        ];
+        let rows = fields.map(|(name, count)| (m.heap.atoms.intern(name), position, count as i64));
+        Ok(rows.into_iter().filter(|row| field.allows(row.0)).collect())
+    }
+
+    /// set_end_of_stream(+Stream) is det.
+    /// Cuts the file off where Stream stands.
+    fn set_end_of_stream(m: &mut Machine, stream: Output) -> Result<bool> {
+        m.streams.get_mut(stream.0)?.truncate().map(|()| true)
+    }
+
+    /// character_count(+Stream, -Count) is det.
+    /// Count characters have been read or written.
+    fn character_count(m: &mut Machine, stream: Open, count: Term) -> Result<bool> {
+        unify_count(m, count, m.streams.position(stream.0).chars)
+    }
+
+    /// byte_count(+Stream, -Count) is det.
+    /// Count bytes have been read or written.
+    fn byte_count(m: &mut Machine, stream: Open, count: Term) -> Result<bool> {
+        unify_count(m, count, m.streams.position(stream.0).bytes)
+    }
+
+    /// line_count(+Stream, -Line) is det.
+    /// Stream stands in this line, counting from 1.
+    fn line_count(m: &mut Machine, stream: Open, line: Term) -> Result<bool> {
+        unify_count(m, line, m.streams.position(stream.0).line)
+    }
+
+    /// line_position(+Stream, -Column) is det.
+    /// Stream stands in this column, counting from 0.
+    fn line_position(m: &mut Machine, stream: Open, column: Term) -> Result<bool> {
+        unify_count(m, column, m.streams.position(stream.0).column)
+    }
+}
