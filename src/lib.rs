@@ -4,6 +4,7 @@ mod arith;
 mod error;
 mod fd;
 mod host;
+mod sat;
 mod stream;
 mod syntax;
 mod term;

@@ -8,6 +8,7 @@ mod arguments;
 mod attributes;
 mod format;
 mod io;
+mod sat;
 
 pub use answers::{Answers, IntoTerm};
 pub use arguments::{Argument, Callable, Maybe, NonNeg};
@@ -31,6 +32,7 @@ const TOPICS: &[&[Builtin]] = &[
     io::process::BUILTINS,
     io::properties::BUILTINS,
     io::statistics::BUILTINS,
+    sat::BUILTINS,
 ];
 
 pub fn define_all(m: &mut Machine) {

@@ -17,6 +17,7 @@ mod reader;
 mod spans;
 #[cfg(test)]
 mod tests;
+pub mod turbo;
 mod writer;
 
 pub use chars::{
