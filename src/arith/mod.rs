@@ -18,6 +18,7 @@ pub use power::root_and_remainder;
 pub use random::Random;
 
 use crate::error::{Error, Part, Result};
+use crate::host::{CpuClock, Host};
 use crate::term::{Atom, Functor, Heap, Number, atoms};
 
 /// The Prolog flags that change results. All are off by default.
@@ -39,23 +40,21 @@ pub struct Flags {
     pub rounding: Rounding,
 }
 
-/// Where `cputime` and `realtime` come from, in seconds.
-#[derive(Clone, Copy)]
-pub struct Clocks {
-    pub cpu: fn() -> f64,
-    pub wall: fn() -> f64,
-}
-
 #[derive(Default)]
 pub struct Evaluator {
     pub flags: Flags,
     pub random: Random,
-    /// Without them, asking for the time is an error.
-    pub clocks: Option<Clocks>,
+    cpu_clock: Option<CpuClock>,
     stacks: eval::Stacks,
 }
 
 impl Evaluator {
+    /// An evaluator with the host's clock and a random seed. The default one has neither.
+    pub fn new(host: &dyn Host) -> Evaluator {
+        let random = Random::seeded(host.entropy());
+        Evaluator { random, cpu_clock: Some(host.cpu_clock()), ..Evaluator::default() }
+    }
+
     /// The value of `name(x)`.
     #[inline]
     pub fn unary(&mut self, heap: &Heap, name: Atom, x: Number) -> Result<Number> {

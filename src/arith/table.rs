@@ -7,17 +7,13 @@ use dashu::rational::RBig;
 use super::basic::{self, is_negative};
 use super::float::{self, nearest_float};
 use super::integer::{self, operation};
-use super::{Clocks, Evaluator, power};
+use super::{Evaluator, power};
 use crate::error::{Error, Result};
 use crate::term::{Atom, Heap, Number, Term, atoms};
 
 type Constant = fn(&mut Evaluator) -> Result<Number>;
 type Unary = fn(&mut Evaluator, &Heap, Number) -> Result<Number>;
 type Binary = fn(&mut Evaluator, &Heap, Number, Number) -> Result<Number>;
-
-fn clocks(evaluator: &Evaluator) -> Result<Clocks> {
-    evaluator.clocks.ok_or_else(|| Error::permission("access", "clock", "system"))
-}
 
 pub(super) fn constant(name: Atom) -> Option<Constant> {
     Some(match name {
@@ -31,8 +27,10 @@ pub(super) fn constant(name: Atom) -> Option<Constant> {
         atoms::MAX_TAGGED_INTEGER => |_| Ok(Term::MAX_SMALL.into()),
         atoms::MIN_TAGGED_INTEGER => |_| Ok(Term::MIN_SMALL.into()),
         atoms::RANDOM_FLOAT => |e| Ok(e.random.float().into()),
-        atoms::CPUTIME => |e| Ok((clocks(e)?.cpu)().into()),
-        atoms::REALTIME => |e| Ok(Number::Int((clocks(e)?.wall)() as i64)),
+        atoms::CPUTIME => |e| {
+            let time = e.cpu_clock.and_then(|clock| clock());
+            Ok(time.ok_or_else(|| Error::evaluation("undefined"))?.as_secs_f64().into())
+        },
         _ => return None,
     })
 }

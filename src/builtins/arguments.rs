@@ -75,9 +75,7 @@ impl Argument for NonNeg {
             Some(Number::Big(value)) if value > dashu::integer::IBig::ZERO => {
                 Ok(NonNeg(usize::MAX))
             }
-            Some(Number::Int(_) | Number::Big(_)) => {
-                Err(Error::type_error("not_less_than_zero", term))
-            }
+            Some(Number::Int(_) | Number::Big(_)) => Err(Error::domain("not_less_than_zero", term)),
             _ => Err(Error::expected("integer", term)),
         }
     }
@@ -143,6 +141,11 @@ impl Argument for Text {
             (ListEnd::Nil, None) => Ok(Text::Owned(text)),
             (ListEnd::Partial(_), _) => Err(Error::instantiation()),
             (_, Some(stray)) if stray.is_var() => Err(Error::instantiation()),
+            (ListEnd::Nil, Some(stray)) => {
+                let first = m.heap.arg(term, 0);
+                let of_chars = first != stray && first.is_text_atom();
+                Err(Error::type_error(if of_chars { "character" } else { "character_code" }, stray))
+            }
             _ => Err(Error::type_error("text", term)),
         }
     }

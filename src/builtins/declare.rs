@@ -29,7 +29,7 @@ macro_rules! builtins {
                 run: |machine| {
                     let [$($arg,)* ..] = machine.args;
                     $(let $arg = <$kind as $crate::builtins::Argument>::take(machine, machine.heap.deref($arg))?;)*
-                    let returned = $name(machine $(, $arg)*)?;
+                    let returned = self::$name(machine $(, $arg)*)?;
                     let arity = <[&str]>::len(&[$(stringify!($arg)),*]);
                     $crate::builtins::Returned::finish(returned, machine, arity)
                 },

@@ -9,6 +9,20 @@ mod attributes;
 mod format;
 mod io;
 mod sat;
+mod arithmetic;
+mod characters;
+mod comparison;
+mod conversion;
+mod hashing;
+mod joining;
+mod lists;
+mod random;
+mod sorting;
+mod structure;
+mod subtext;
+mod text;
+mod types;
+mod variables;
 
 pub use answers::{Answers, IntoTerm};
 pub use arguments::{Argument, Callable, Maybe, NonNeg};
@@ -33,6 +47,19 @@ const TOPICS: &[&[Builtin]] = &[
     io::properties::BUILTINS,
     io::statistics::BUILTINS,
     sat::BUILTINS,
+    arithmetic::BUILTINS,
+    characters::BUILTINS,
+    comparison::BUILTINS,
+    conversion::BUILTINS,
+    hashing::BUILTINS,
+    joining::BUILTINS,
+    lists::BUILTINS,
+    random::BUILTINS,
+    sorting::BUILTINS,
+    structure::BUILTINS,
+    subtext::BUILTINS,
+    types::BUILTINS,
+    variables::BUILTINS,
 ];
 
 pub fn define_all(m: &mut Machine) {

@@ -18,6 +18,9 @@ pub use interrupt::Interrupt;
 pub use sandbox::SandboxHost;
 pub use system::SystemHost;
 
+/// Reads the processor time, where the platform keeps it.
+pub type CpuClock = fn() -> Option<Duration>;
+
 /// One of the three standard streams.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Standard {
@@ -92,6 +95,10 @@ pub trait Host: Send {
     fn wall_time(&self) -> f64;
     /// Processor time used by the calling thread.
     fn cpu_time(&self) -> Duration;
+    /// As `cpu_time`, for arithmetic, which runs without the host at hand.
+    fn cpu_clock(&self) -> CpuClock {
+        platform::thread_time
+    }
     /// Processor time used by all threads.
     fn process_cpu_time(&self) -> Duration;
     fn sleep(&self, duration: Duration);

@@ -39,6 +39,14 @@ impl Encoding {
         self.decoder().is_some()
     }
 
+    /// The text of a complete run of bytes. Bad ones become U+FFFD.
+    pub fn decode(self, bytes: &[u8]) -> String {
+        match self.decoder() {
+            Some(decoder) => decoder.encoding().decode_without_bom_handling(bytes).0.into_owned(),
+            None => encoding_rs::mem::decode_latin1(bytes).into_owned(),
+        }
+    }
+
     /// `None` where a byte is a character.
     pub(super) fn decoder(self) -> Option<encoding_rs::Decoder> {
         let encoding = match self {
@@ -67,7 +75,7 @@ impl Encoding {
 
     /// Appends `text`, or stops at the first character that cannot be encoded and returns `false`.
     #[inline]
-    pub(super) fn encode(self, text: &str, bytes: &mut Vec<u8>) -> bool {
+    pub fn encode(self, text: &str, bytes: &mut Vec<u8>) -> bool {
         match self {
             Encoding::Utf8 => bytes.extend_from_slice(text.as_bytes()),
             Encoding::Utf16Be => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),

@@ -85,7 +85,6 @@ known_atoms! {
     NAN = "nan",
     EPSILON = "epsilon",
     CPUTIME = "cputime",
-    REALTIME = "realtime",
     RANDOM = "random",
     RANDOM_FLOAT = "random_float",
     MAX_INTEGER = "max_integer",

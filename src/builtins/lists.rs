@@ -1,0 +1,182 @@
+//! The list predicates that are called too often to be left to library(lists).
+
+use dashu::integer::IBig;
+
+use super::{Maybe, NonNeg};
+use crate::error::{Error, Result};
+use crate::machine::{Control, Machine, OccursCheck};
+use crate::term::{Heap, ListEnd, Tag, Term, atoms};
+
+fn fresh_list(heap: &mut Heap, length: usize) -> Result<Term> {
+    heap.reserve(length.saturating_mul(2))?;
+    let start = heap.top();
+    Ok(heap.list_onto((0..length).map(|n| Term::pointer(Tag::Ref, start + 2 * n)), Term::NIL))
+}
+
+/// Gives ever longer lists. Its terms are the open tail, the length, and two counts: the elements
+/// before the tail, and those to add.
+fn next_length(m: &mut Machine) -> Result<Control> {
+    let [tail, length, known, added, ..] = m.args;
+    let added = added.small_value() as usize;
+    m.retry(&[tail, length, known, Term::count(added + 1)], next_length);
+    let rest = fresh_list(&mut m.heap, added)?;
+    let total = Term::count(known.small_value() as usize + added);
+    Ok((m.unify(tail, rest)? && m.unify(length, total)?).into())
+}
+
+/// What a glance at two terms tells about unifying them. A later variant outweighs an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Glance {
+    Identical,
+    /// They differ in one place only, where a plain variable stands.
+    OneBinding,
+    Unsure,
+    Clash,
+}
+
+/// The terms are dereferenced.
+#[inline(always)]
+fn glance(heap: &Heap, left: Term, right: Term, depth: u8) -> Glance {
+    if left == right {
+        Glance::Identical
+    } else if left.is_var() || right.is_var() {
+        if left.is(Tag::Ref) || right.is(Tag::Ref) { Glance::OneBinding } else { Glance::Unsure }
+    } else if let Some((skip, arity)) = heap.same_functor(left, right) {
+        glance_at_arguments(heap, left.index() + skip, right.index() + skip, arity, depth)
+    } else if left.is(Tag::Boxed) && heap.identical(left, right) {
+        Glance::Identical
+    } else {
+        Glance::Clash
+    }
+}
+
+fn glance_at_arguments(heap: &Heap, left: usize, right: usize, arity: usize, depth: u8) -> Glance {
+    if depth == 0 {
+        return Glance::Unsure;
+    }
+    let mut verdict = Glance::Identical;
+    for (&left, &right) in heap.cells[left..left + arity].iter().zip(&heap.cells[right..]) {
+        verdict = match (verdict, glance(heap, heap.deref(left), heap.deref(right), depth - 1)) {
+            (_, Glance::Clash) => return Glance::Clash,
+            (Glance::OneBinding, Glance::OneBinding) => Glance::Unsure,
+            (so_far, next) => so_far.max(next),
+        };
+    }
+    verdict
+}
+
+/// `( Element = Candidate -> true ; memberchk(Element, Rest) )`, for when constraints have a say.
+fn check_with_constraints(m: &mut Machine, element: Term, candidate: Term, rest: Term) -> Control {
+    let test = m.heap.structure(atoms::EQUALS, &[element, candidate]);
+    let found = m.heap.structure(atoms::ARROW, &[test, Term::TRUE]);
+    let further = m.heap.make("memberchk", &[element, rest]);
+    let goal = m.heap.structure(atoms::SEMICOLON, &[found, further]);
+    m.call_in(atoms::SYSTEM, goal)
+}
+
+builtins! {
+    /// length(?List, ?Length) is nondet.
+    /// List has Length elements. It can measure a list, make one of fresh variables, or, with
+    /// neither known, give lists of every length in turn.
+    fn length(m: &mut Machine, list: Term, length: Maybe<NonNeg>) -> Result<Control> {
+        let (known, end) = m.heap.skip_list(list);
+        let ListEnd::Partial(tail) = end else {
+            end.require_nil(list)?;
+            return m.unify(length.term, Term::count(known)).map(Control::from);
+        };
+        match length.value.map(NonNeg::get) {
+            Some(wanted) if wanted < known => Ok(Control::Fail),
+            Some(wanted) => {
+                let rest = fresh_list(&mut m.heap, wanted - known)?;
+                m.unify(tail, rest).map(Control::from)
+            }
+            None if tail == length.term => Ok(Control::Fail),
+            None => {
+                m.args[..4].copy_from_slice(&[
+                    tail,
+                    length.term,
+                    Term::count(known),
+                    Term::count(0),
+                ]);
+                next_length(m)
+            }
+        }
+    }
+
+    /// memberchk(?Element, +List) is semidet.
+    /// Unifies Element with the first element of List that it can, and tries no others.
+    fn memberchk(m: &mut Machine, element: Term, list: Term) -> Result<Control> {
+        const DEPTH: u8 = 3;
+        let mut rest = list;
+        let (mut landmark, mut steps) = (rest, 0_usize);
+        while rest.is(Tag::Pair) {
+            let candidate = m.heap.deref(m.heap.cells[rest.index()]);
+            rest = m.heap.deref(m.heap.cells[rest.index() + 1]);
+            match glance(&m.heap, element, candidate, DEPTH) {
+                Glance::Clash => {}
+                Glance::Identical => return Ok(Control::Succeed),
+                Glance::OneBinding if m.occurs_check() == OccursCheck::Off => {
+                    return m.unify(element, candidate).map(Control::from);
+                }
+                _ => {
+                    let (unifies, bindings) = m.speculate(|m| m.unify(element, candidate));
+                    if unifies? {
+                        if bindings.iter().any(|(var, _)| var.is(Tag::Attributed)) {
+                            return Ok(check_with_constraints(m, element, candidate, rest));
+                        }
+                        bindings.into_iter().for_each(|(var, value)| m.bind(var, value));
+                        return Ok(Control::Succeed);
+                    }
+                }
+            }
+            if rest == landmark {
+                return Err(Error::type_error("list", list));
+            }
+            steps += 1;
+            if steps & (steps - 1) == 0 {
+                landmark = rest;
+            }
+        }
+        match rest {
+            Term::NIL => Ok(Control::Fail),
+            _ if rest.is_var() => {
+                let tail = m.heap.var();
+                let longer = m.heap.pair(element, tail);
+                m.unify(rest, longer).map(Control::from)
+            }
+            _ => Err(Error::type_error("list", rest)),
+        }
+    }
+
+    /// numlist(+Low, +High, -List) is semidet.
+    /// List holds the integers from Low to High. Fails if High is below Low.
+    fn numlist(m: &mut Machine, low: IBig, high: IBig, list: Term) -> Result<bool> {
+        if high < low {
+            return Ok(false);
+        }
+        let count = usize::try_from(&high - &low + 1_u8).unwrap_or(usize::MAX);
+        let small = |bound| Term::try_small(i64::try_from(bound).ok()?)?.as_small();
+        let numbers = if let (Some(low), Some(high)) = (small(&low), small(&high)) {
+            m.heap.reserve(count.saturating_mul(2))?;
+            m.heap.list_onto((low..high + 1).map(Term::small), Term::NIL)
+        } else {
+            let words = low.as_sign_words().1.len().max(high.as_sign_words().1.len());
+            m.heap.reserve(count.saturating_mul(3 + words))?;
+            let numbers: Vec<Term> =
+                (0..count).map(|n| m.heap.number(&(&low + n).into())).collect();
+            m.heap.list(&numbers)
+        };
+        m.unify(list, numbers)
+    }
+
+    /// '$skip_list'(-Length, @List, -Tail) is det.
+    /// List starts with Length list cells, and Tail is what follows them.
+    fn skip_list(m: &mut Machine, length: Term, list: Term, tail: Term) -> Result<bool> {
+        let (count, end) = m.heap.skip_list(list);
+        let rest = match end {
+            ListEnd::Nil => Term::NIL,
+            ListEnd::Partial(rest) | ListEnd::Other(rest) | ListEnd::Cycle(rest) => rest,
+        };
+        Ok(m.unify(length, Term::count(count))? && m.unify(tail, rest)?)
+    }
+}
