@@ -9,8 +9,8 @@
 %!  readln(-Tokens, -Last, ?Stops, ?WordCodes, ?Case) is det.
 %
 %   Reads the current input up to one of Stops, by default a newline. Tokens are its words, numbers
-%   and punctuation marks, and Last is the code that ended it. WordCodes may occur in words besides
-%   letters, by default digits and `_`. If Case is `lowercase`, words are put in lower case.
+%   and punctuation marks, and Last is the code that ended it, or `end_of_file`. WordCodes may
+%   occur in words besides letters, by default digits and `_`. Case may be `lowercase`.
 readln(Tokens) :-
     readln(Tokens, _).
 readln(Tokens, Last) :-
@@ -20,11 +20,7 @@ readln(Tokens, Last, Stops, WordCodes, Case) :-
     codes_or_default(WordCodes, `_0123456789`, Extra),
     read_until(StopCodes, Codes, Stop),
     phrase(tokens(Extra, Case, Read), Codes),
-    (   Stop =:= -1
-    ->  append(Read, [end_of_file], Tokens)
-    ;   Tokens = Read
-    ),
-    Last = Stop.
+    Tokens-Last = Read-Stop.
 
 codes_or_default(Given, Default, Codes) :-
     (   var(Given)
@@ -36,7 +32,7 @@ codes_or_default(Given, Default, Codes) :-
 read_until(Stops, Codes, Stop) :-
     get_code(Code),
     (   Code =:= -1
-    ->  Codes-Stop = []-Code
+    ->  Codes-Stop = []-end_of_file
     ;   memberchk(Code, Stops)
     ->  Codes-Stop = [Code]-Code
     ;   Codes = [Code|Rest],
