@@ -11,4 +11,5 @@ mod term;
 mod builtins;
 mod code;
 mod db;
+mod load;
 mod machine;

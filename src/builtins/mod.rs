@@ -23,6 +23,14 @@ mod subtext;
 mod text;
 mod types;
 mod variables;
+mod database;
+mod declarations;
+pub mod flags;
+mod grammar;
+mod loading;
+mod modules;
+mod properties;
+mod records;
 
 pub use answers::{Answers, IntoTerm};
 pub use arguments::{Argument, Callable, Maybe, NonNeg};
@@ -34,6 +42,14 @@ use crate::term::atoms;
 #[rustfmt::skip]
 const TOPICS: &[&[Builtin]] = &[
     attributes::BUILTINS,
+    database::BUILTINS,
+    declarations::BUILTINS,
+    flags::BUILTINS,
+    grammar::BUILTINS,
+    loading::BUILTINS,
+    modules::BUILTINS,
+    properties::BUILTINS,
+    records::BUILTINS,
     format::BUILTINS,
     io::capture::BUILTINS,
     io::characters::BUILTINS,

@@ -1,0 +1,115 @@
+//! Embeds the Prolog libraries in the binary, with an index of what each one exports.
+//!
+//! The index is made here so that start-up reads nothing: an unknown predicate is looked up in a
+//! sorted table, and only the library that has it is parsed.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// Libraries that must be imported by name, as in SWI-Prolog. So must those in a subfolder other
+/// than `system`.
+const IMPORT_ONLY: &[&str] = &["clpb", "clpfd", "pio", "sat", "simplex", "turbo"];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=library");
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("library");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("library.rs"), library_tables(&root)?)?;
+    Ok(())
+}
+
+/// The Rust source of the tables that `src/load/library.rs` includes.
+fn library_tables(root: &Path) -> Result<String, Box<dyn Error>> {
+    let mut files = Vec::new();
+    collect_files(root, "", &mut files)?;
+    files.sort();
+    let mut exports = Vec::new();
+    let mut code = String::from("pub static LIBRARIES: &[Library] = &[\n");
+    for (index, (name, path)) in files.iter().enumerate() {
+        let autoloaded = name.starts_with("system/")
+            || !(name.contains('/') || IMPORT_ONLY.contains(&name.as_str()));
+        writeln!(
+            code,
+            "Library {{ name: {name:?}, text: include_str!({path:?}), autoloaded: {autoloaded} }},"
+        )?;
+        for item in export_list(&fs::read_to_string(path)?) {
+            if !item.starts_with("op(") {
+                let (name, arity) = indicator(&item)
+                    .ok_or_else(|| format!("{}: cannot export {item}", path.display()))?;
+                exports.push((name, arity, index));
+            }
+        }
+    }
+    exports.sort();
+    code.push_str("];\npub static EXPORTS: &[Export] = &[\n");
+    for (name, arity, library) in exports {
+        writeln!(code, "Export {{ name: {name:?}, arity: {arity}, library: {library} }},")?;
+    }
+    Ok(code + "];\n")
+}
+
+/// Adds the Prolog files under `folder`, each with the name that `library(Name)` gives it.
+fn collect_files(
+    folder: &Path,
+    prefix: &str,
+    files: &mut Vec<(String, PathBuf)>,
+) -> std::io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        let name = format!("{prefix}{}", path.file_stem().unwrap_or_default().display());
+        if path.is_dir() {
+            collect_files(&path, &format!("{name}/"), files)?;
+        } else if path.extension().is_some_and(|extension| extension == "pl") {
+            files.push((name, path));
+        }
+    }
+    Ok(())
+}
+
+/// The items of the export list in a file's `:- module` directive, without layout or comments.
+fn export_list(text: &str) -> Vec<String> {
+    let Some((start, _)) =
+        text.match_indices(":- module(").find(|&(at, _)| at == 0 || text[..at].ends_with('\n'))
+    else {
+        return Vec::new();
+    };
+    let mut chars = text[start..].chars().skip_while(|&c| c != '[').skip(1);
+    let (mut items, mut item) = (Vec::new(), String::new());
+    let (mut depth, mut quoted) = (0, false);
+    while let Some(c) = chars.next() {
+        match c {
+            '\'' => quoted = !quoted,
+            _ if quoted => {}
+            '%' => {
+                chars.find(|&c| c == '\n');
+                continue;
+            }
+            '(' | '[' => depth += 1,
+            ']' if depth == 0 => break,
+            ')' | ']' => depth -= 1,
+            ',' if depth == 0 => {
+                items.push(std::mem::take(&mut item));
+                continue;
+            }
+            _ if c.is_whitespace() => continue,
+            _ => {}
+        }
+        item.push(c);
+    }
+    items.extend((!item.is_empty()).then_some(item));
+    items
+}
+
+/// The name and arity of `Name/Arity` or `Name//Arity`.
+fn indicator(item: &str) -> Option<(String, usize)> {
+    let (name, arity) = item.rsplit_once('/')?;
+    let arity: usize = arity.parse().ok()?;
+    let (name, arity) = name.strip_suffix('/').map_or((name, arity), |name| (name, arity + 2));
+    let name = name.strip_prefix('(').and_then(|name| name.strip_suffix(')')).unwrap_or(name);
+    Some(match name.strip_prefix('\'').and_then(|name| name.strip_suffix('\'')) {
+        Some(quoted) => (quoted.replace("\\\\", "\\"), arity),
+        None => (name.to_owned(), arity),
+    })
+}

@@ -1,0 +1,211 @@
+% Term and goal expansion, and conditional compilation.
+
+:- module('$expansion',
+          [ expand_term/2, expand_term/4, expand_goal/2, expand_goal/4, compile_aux_clauses/1,
+            '$load_expanding'/1, '$load_condition'/1
+          ]).
+
+%!  expand_term(+Term, -Expanded) is det.
+%!  expand_term(+Term, ?Layout, -Expanded, -NewLayout) is det.
+%
+%   Expanded is what the loader would make of Term: it applies term_expansion/2, translates
+%   grammar rules and applies goal_expansion/2. The result may be a list of terms.
+expand_term(Term, Expanded) :-
+    '$current_source_module'(Module),
+    expand(Module, Term, dcg_translate_rule, Expanded0),
+    Expanded = Expanded0.
+
+expand_term(Term, _, Expanded, _) :-
+    expand_term(Term, Expanded).
+
+expand(_, Term, _, Term) :-
+    var(Term),
+    !.
+expand(Module, Term, Grammar, Expanded) :-
+    '$expansion_hooks'(Module, term_expansion, TermHooks),
+    '$expansion_hooks'(Module, goal_expansion, GoalHooks),
+    apply_term_hooks(TermHooks, Term, Rewritten),
+    each_term(Rewritten, finish(Grammar, Module, GoalHooks), Expanded).
+
+% Each module's hook sees the output of the one before it.
+apply_term_hooks([], Term, Term).
+apply_term_hooks([Hook|Hooks], Term, Expanded) :-
+    (   call_hook(Hook, Term, Next)
+    ->  each_term(Next, apply_term_hooks(Hooks), Expanded)
+    ;   apply_term_hooks(Hooks, Term, Expanded)
+    ).
+
+call_hook(Module:Name/Arity, Term, Expanded) :-
+    (   Arity =:= 2
+    ->  call(Module:Name, Term, Expanded)
+    ;   call(Module:Name, Term, _, Expanded, _)
+    ).
+
+% Maps a term, or a list of terms to one flat list.
+each_term(Terms, Step, Results) :-
+    (   is_list(Terms)
+    ->  each_in_list(Terms, Step, Results)
+    ;   call(Step, Terms, Results)
+    ).
+
+each_in_list([], _, []).
+each_in_list([Term|Terms], Step, Results) :-
+    call(Step, Term, Result),
+    (   is_list(Result)
+    ->  append(Result, Rest, Results)
+    ;   Results = [Result|Rest]
+    ),
+    each_in_list(Terms, Step, Rest).
+
+finish(_, _, _, Term, Term) :-
+    var(Term),
+    !.
+finish(Grammar, Module, Hooks, Term, Expanded) :-
+    (   Term = (_ --> _)
+    ->  call(Grammar, Term, Clause)
+    ;   Clause = Term
+    ),
+    (   Hooks \== [],
+        expand_clause(Clause, Module-Hooks, Expanded)
+    ->  true
+    ;   Expanded = Clause
+    ).
+
+expand_clause((Head :- Body0), Scope, (Head :- Body)) :-
+    goal(Body0, Scope, [], Body).
+expand_clause((Left0 => Body0), Scope, (Left => Body)) :-
+    (   nonvar(Left0),
+        Left0 = (Head, Guard0)
+    ->  goal(Guard0, Scope, [], Guard),
+        Left = (Head, Guard)
+    ;   Left = Left0
+    ),
+    goal(Body0, Scope, [], Body).
+expand_clause((:- Goal0), Scope, (:- Goal)) :-
+    goal(Goal0, Scope, [], Goal).
+expand_clause((?- Goal0), Scope, (?- Goal)) :-
+    goal(Goal0, Scope, [], Goal).
+
+%!  expand_goal(+Goal, -Expanded) is det.
+%!  expand_goal(+Goal, ?Layout, -Expanded, -NewLayout) is det.
+%
+%   Applies goal_expansion/2 to Goal, and to the goals among its arguments, until nothing changes.
+expand_goal(Goal, Expanded) :-
+    '$current_source_module'(Module),
+    '$expansion_hooks'(Module, goal_expansion, Hooks),
+    goal(Goal, Module-Hooks, [], Expanded0),
+    Expanded = Expanded0.
+
+expand_goal(Goal, _, Expanded, _) :-
+    expand_goal(Goal, Expanded).
+
+% Done holds the goals that this one came from, so that a hook may mention its own input.
+goal(Goal, _-Hooks, _, Goal) :-
+    (   \+ callable(Goal)
+    ;   Hooks == []
+    ),
+    !.
+goal(Module:Goal0, _, Done, Module:Goal) :-
+    atom(Module),
+    !,
+    '$expansion_hooks'(Module, goal_expansion, Hooks),
+    goal(Goal0, Module-Hooks, Done, Goal).
+goal(Goal0, Scope, Done, Goal) :-
+    Scope = _-Hooks,
+    \+ ( member(Earlier, Done), Earlier == Goal0 ),
+    member(Hook, Hooks),
+    call_hook(Hook, Goal0, Next),
+    Next \== Goal0,
+    !,
+    goal(Next, Scope, [Goal0|Done], Goal).
+goal(Goal0, Scope, Done, Goal) :-
+    compound(Goal0),
+    Scope = Module-_,
+    '$meta_modes'(Module:Goal0, Modes),
+    !,
+    compound_name_arguments(Goal0, Name, Arguments0),
+    arguments(Modes, Arguments0, Scope, Done, Arguments),
+    compound_name_arguments(Goal, Name, Arguments).
+goal(Goal, _, _, Goal).
+
+arguments([], [], _, _, []).
+arguments([Mode|Modes], [Argument0|Arguments0], Scope, Done, [Argument|Arguments]) :-
+    (   argument(Mode, Argument0, Scope, Done, Expanded)
+    ->  Argument = Expanded
+    ;   Argument = Argument0
+    ),
+    arguments(Modes, Arguments0, Scope, Done, Arguments).
+
+argument(0, Goal0, Scope, Done, Goal) :-
+    !,
+    goal(Goal0, Scope, Done, Goal).
+argument(^, Goal0, Scope, Done, Goal) :-
+    !,
+    (   nonvar(Goal0),
+        Goal0 = Variable^Inner0
+    ->  argument(^, Inner0, Scope, Done, Inner),
+        Goal = Variable^Inner
+    ;   goal(Goal0, Scope, Done, Expanded),
+        % Variables that the expansion brought in must not group the solutions.
+        term_variables(Goal0, Old),
+        term_variables(Old-Expanded, All),
+        append(Old, New, All),
+        (   New == []
+        ->  Goal = Expanded
+        ;   Goal = New^Expanded
+        )
+    ).
+argument(Count, Closure0, Scope, Done, Closure) :-
+    integer(Count),
+    callable(Closure0),
+    Closure0 \= _:_,
+    length(Extra, Count),
+    Closure0 =.. Parts0,
+    append(Parts0, Extra, Whole0),
+    Goal0 =.. Whole0,
+    goal(Goal0, Scope, Done, Goal),
+    Goal \== Goal0,
+    (   Goal =.. Whole,
+        append(Parts, Last, Whole),
+        Last == Extra,
+        term_variables(Parts, Kept),
+        \+ ( member(A, Kept), member(B, Extra), A == B )
+    ->  Closure =.. Parts
+    ;   term_variables(Closure0, Free),
+        auxiliary(Free, Extra, Goal, Closure)
+    ).
+
+% Closure, given the arguments Extra, runs Goal.
+auxiliary(Free, Extra, Goal, Closure) :-
+    flag('$auxiliary', Number, Number+1),
+    atom_concat('__aux_expanded_', Number, Name),
+    Closure =.. [Name|Free],
+    append(Free, Extra, Arguments),
+    Head =.. [Name|Arguments],
+    compile_aux_clauses([(Head :- Goal)]).
+
+%!  compile_aux_clauses(+Clauses) is det.
+%
+%   Adds Clauses, a clause or a list, to the file being loaded, without expanding them and without
+%   making the predicate around them discontiguous.
+compile_aux_clauses(Clauses) :-
+    load_terms(Clauses, auxiliary).
+
+'$load_expanding'(Term) :-
+    '$current_source_module'(Module),
+    expand(Module, Term, '$dcg_clause', Expanded),
+    load_terms(Expanded, ordinary).
+
+load_terms(Terms, Role) :-
+    (   is_list(Terms)
+    ->  \+ ( member(Term, Terms), \+ '$load_term'(Term, Role) )
+    ;   '$load_term'(Terms, Role)
+    ).
+
+% The test of `:- if(Goal)` or `:- elif(Goal)`. An error counts as failure.
+'$load_condition'(Module:Goal) :-
+    expand_goal(Goal, Expanded),
+    (   call(Module:Expanded)
+    ->  '$load_take_branch'
+    ;   true
+    ).

@@ -1,0 +1,67 @@
+% Runs what the native loader cannot: directives, expansion hooks and messages.
+%
+% The loader reads and adds clauses until it needs one of these, and hands over a goal to run.
+% Every run that consults a file with a directive parses this module, so it stays small.
+
+:- module('$load_driver', ['$load_on'/2, '$load_directive'/1, '$load_init'/2, '$run_main'/0]).
+
+% Runs Action, and then the rest of the loads that are open above Depth.
+'$load_on'(Depth, Action) :-
+    setup_call_cleanup(true, steps(Depth, Action), '$load_abandon'(Depth)).
+
+steps(_, Action) :-
+    perform(Action),
+    fail.
+steps(Depth, _) :-
+    repeat,
+    (   '$load_step'(Depth, Action)
+    ->  perform(Action),
+        fail
+    ;   !
+    ).
+
+perform(Action) :-
+    catch(Action, Ball, report(Ball)),
+    !.
+
+report(Ball) :-
+    (   Ball = error(_, _)
+    ->  print_message(error, Ball)
+    ;   interrupts_load(Ball)
+    ->  throw(Ball)
+    ;   print_message(error, unhandled_exception(Ball))
+    ).
+
+interrupts_load('$aborted').
+interrupts_load(unwind(_)).
+interrupts_load(time_limit_exceeded).
+interrupts_load(time_limit_exceeded(_)).
+
+'$load_directive'(Goal) :-
+    (   catch(Goal, Ball, report(Ball))
+    ->  true
+    ;   print_message(warning, goal_failed(Goal, directive))
+    ).
+
+'$load_init'(Goal, Place) :-
+    (   catch(Goal, Ball, report_init(Goal, Ball, Place))
+    ->  true
+    ;   print_message(warning, initialization_failure(Goal, Place))
+    ).
+
+report_init(Goal, Ball, Place) :-
+    (   interrupts_load(Ball)
+    ->  throw(Ball)
+    ;   print_message(error, initialization_error(Goal, Ball, Place))
+    ).
+
+% Runs the goal of initialization(Goal, main), if there is one, and halts.
+'$run_main' :-
+    '$main_goal'(Goal, Place),
+    !,
+    (   catch(Goal, Ball, (report_init(Goal, Ball, Place), halt(2)))
+    ->  halt
+    ;   print_message(error, initialization_failure(Goal, Place)),
+        halt(1)
+    ).
+'$run_main'.

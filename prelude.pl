@@ -1,0 +1,1 @@
+% The part of the system written in Prolog that every run needs.

@@ -1,0 +1,110 @@
+//! Adds a file's clause to its predicate, with the warnings that the first of a run may deserve.
+
+use super::procedures::{ClauseParts, definable, indicator};
+use super::{Loader, SourceId, Step};
+use crate::db::{End, Origin, PredId};
+use crate::error::{Part, Result};
+use crate::term::{Atom, Term};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Ordinary,
+    /// Made on the side by an expansion; it does not interrupt the predicate around it.
+    Auxiliary,
+}
+
+impl Step<'_> {
+    pub(super) fn add_clause(&mut self, module: Atom, clause: Term, role: Role) -> Result<()> {
+        let parts = ClauseParts::of(&mut self.m.heap, module, clause)?;
+        let load = self.m.states.get::<Loader>().loads.last();
+        let origin = load.map(|load| &load.reader).map(|reader| Origin {
+            source: reader.source,
+            offset: reader.span.start as u32,
+            line: reader.line,
+        });
+        let clause = match load.and_then(|load| load.current) {
+            Some((module, functor, id))
+                if (module, functor, role) == (parts.module, parts.functor, Role::Ordinary) =>
+            {
+                parts.store(&mut self.m.heap, id, origin)?
+            }
+            _ => {
+                let id = definable(self.m, parts.module, parts.functor)?;
+                let clause = parts.store(&mut self.m.heap, id, origin)?;
+                self.hooks = None;
+                self.start_run(id, role);
+                if let Some(load) = self.load().filter(|_| role == Role::Ordinary) {
+                    load.current = Some((parts.module, parts.functor, id));
+                }
+                clause
+            }
+        };
+        self.m.db.add(clause, End::Last);
+        Ok(())
+    }
+
+    /// The clause for `id` follows one of another predicate.
+    fn start_run(&mut self, id: PredId, role: Role) {
+        let warns = self.loader().style.discontiguous && role == Role::Ordinary;
+        let Some(load) = self.load() else { return };
+        let (file, current) = (load.file, load.current);
+        let Some(&first) = load.started.get(&id) else {
+            load.started.insert(id, (load.reader.source, load.reader.line));
+            return self.take_over(id, file);
+        };
+        let flags = self.m.db[id].flags;
+        if let Some((_, _, current)) = current
+            && warns
+            && !(flags.discontiguous || flags.multifile)
+        {
+            let args = [self.indicator(id), self.indicator(current), self.place(first)];
+            self.report("warning", "discontiguous", &args);
+        }
+    }
+
+    /// Makes the predicate the file's own, in place of an import or another file's clauses.
+    fn take_over(&mut self, id: PredId, file: SourceId) {
+        let is_new_here = self.sources().get_mut(file).predicates.insert(id);
+        if !self.m.db[id].is_defined() {
+            return self.override_import(id);
+        }
+        if self.m.db[id].flags.multifile {
+            return;
+        }
+        // What was asserted survives the reloading of the predicate's own file.
+        let mut replaced = self.m.db[id].clauses();
+        replaced.retain(|clause| is_new_here || clause.origin.is_some());
+        let Some(first) = replaced.first() else { return };
+        let place = match first.origin {
+            Some(origin) => self.place((origin.source, origin.line)),
+            None => self.m.heap.atom("-"),
+        };
+        let args = [self.m.heap.atom("static"), self.indicator(id), place];
+        self.report("warning", "redefine_procedure", &args);
+        for clause in replaced {
+            self.m.db.erase(&clause);
+        }
+    }
+
+    fn override_import(&mut self, id: PredId) {
+        let Some(source) = self.m.db[id].import else { return };
+        self.m.db.update(id, |predicate| predicate.import = None);
+        if !self.loader().autoloaded.remove(&id) {
+            self.report_override(self.m.db[id].module, source);
+        }
+    }
+
+    /// Warns that a module's own definition hides the predicate it imports.
+    pub(super) fn report_override(&mut self, module: Atom, hidden: PredId) {
+        if !self.m.db.is_library(module) {
+            let hidden = &self.m.db[hidden];
+            let hidden = Part::from(hidden.functor).in_module(hidden.module);
+            let hidden = hidden.build(&mut self.m.heap);
+            self.report("warning", "ignored_weak_import", &[module.into(), hidden]);
+        }
+    }
+
+    fn indicator(&mut self, id: PredId) -> Term {
+        indicator(self.m, id).build(&mut self.m.heap)
+    }
+}

@@ -1,0 +1,240 @@
+//! The directives that the loader runs itself: declarations, loads and conditional compilation.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::{How, Load, Loader, Reader, SourceId, Step, locate, position};
+use crate::error::{Error, Result};
+use crate::machine::{Control, Machine};
+use crate::stream::Encoding;
+use crate::term::{Atom, Attributes, Functor, Term};
+
+/// Built-ins that bind nothing and call nothing, so that they can run in the middle of a step.
+const DECLARATIONS: &[&str] = &[
+    "create_prolog_flag",
+    "discontiguous",
+    "dynamic",
+    "export",
+    "meta_predicate",
+    "module_transparent",
+    "multifile",
+    "op",
+    "set_module",
+    "set_prolog_flag",
+    "style_check",
+];
+
+/// The other directives that decide what a file defines, which a check must run too.
+const DEFINITIONS: &[&str] =
+    &["autoload", "begin_tests", "end_tests", "load_files", "table", "thread_local"];
+
+/// One `:- if` that has not met its `:- endif`.
+pub(super) struct Branch {
+    state: BranchState,
+    opened_at: (SourceId, u32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum BranchState {
+    Taking,
+    /// No test has succeeded yet.
+    Waiting,
+    /// An earlier branch was taken, or the whole lies in one that is skipped.
+    Passed,
+}
+
+impl Load {
+    pub(super) fn is_skipping(&self) -> bool {
+        self.branches.last().is_some_and(|branch| branch.state != BranchState::Taking)
+    }
+}
+
+/// The test of the latest `:- if` or `:- elif` has succeeded.
+pub fn take_branch(m: &mut Machine) {
+    let load = m.state::<Loader>().loads.last_mut();
+    if let Some(branch) = load.and_then(|load| load.branches.last_mut()) {
+        branch.state = BranchState::Taking;
+    }
+}
+
+/// Keeps a goal for after the file being loaded, or as the program's main goal. False if it is
+/// meant for after the file, and none is being loaded.
+pub fn defer_initialization(m: &mut Machine, goal: Term, is_main: bool) -> bool {
+    let place = match position(m) {
+        Some((source, _, line)) => Step::new(m).place((source, line)),
+        None => m.heap.atom("-"),
+    };
+    let goal = m.heap.make(if is_main { "-" } else { "$load_init" }, &[goal, place]);
+    let goal = m.heap.store(goal, Attributes::Drop);
+    let loader = m.state::<Loader>();
+    match loader.loads.last_mut() {
+        Some(load) if loader.checking && !load.is_library => {}
+        _ if is_main => loader.main = Some(goal),
+        Some(load) => load.initializations.push(goal),
+        None => return false,
+    }
+    true
+}
+
+impl Step<'_> {
+    pub(super) fn directive(&mut self, module: Atom, goal: Term) -> Result<()> {
+        let heap = &self.m.heap;
+        let (module, goal) = heap.strip_module(module, goal);
+        let functor = heap.functor(goal).filter(|_| goal.is_callable() || goal == Term::NIL);
+        let functor = functor.ok_or_else(|| Error::expected("callable", goal))?;
+        let args: Vec<Term> = heap.args(goal).iter().map(|&arg| heap.deref(arg)).collect();
+        let name = heap.text(functor.name()).to_owned();
+        let exporting = How { reexport: true, ..How::ONCE };
+        let (spec, how) = match (name.as_str(), &args[..]) {
+            ("module", &[name, exports] | &[name, exports, _]) => {
+                return self.declare_module(name, exports);
+            }
+            ("include", &[spec]) => return self.include(spec),
+            ("encoding", &[name]) => return self.set_encoding(name),
+            ("initialization", &[goal]) if self.load().is_some() => {
+                let goal = self.qualified(module, goal);
+                defer_initialization(self.m, goal, false);
+                return Ok(());
+            }
+            ("[|]", _) | ("[]", []) => (goal, How::CONSULT),
+            ("consult", &[spec]) => (spec, How::CONSULT),
+            ("use_module" | "ensure_loaded", &[spec]) => (spec, How::ONCE),
+            ("use_module", &[spec, list]) => (spec, How { imports: Some(list), ..How::ONCE }),
+            ("reexport", &[spec]) => (spec, exporting),
+            ("reexport", &[spec, list]) => (spec, How { imports: Some(list), ..exporting }),
+            _ => return self.other_directive(module, goal, functor, &name),
+        };
+        // What expansion has made is run term by term, so a load in it must end before the next.
+        let rest = if self.is_reading { self.open(module, spec, how)? } else { Some(goal) };
+        if let Some(rest) = rest {
+            self.run_later(module, rest);
+        }
+        Ok(())
+    }
+
+    fn other_directive(&mut self, module: Atom, goal: Term, of: Functor, name: &str) -> Result<()> {
+        let m = &mut *self.m;
+        let builtin = m.db.resolve(module, of).and_then(|id| m.db[id].builtin);
+        let builtin = builtin.map(|position| m.builtins()[position as usize]);
+        if let Some(builtin) = builtin.filter(|found| found.inline && DECLARATIONS.contains(&name))
+        {
+            let outer = (m.args, std::mem::replace(&mut m.context, module));
+            m.args[..of.arity()].copy_from_slice(m.heap.args(goal));
+            let outcome = (builtin.run)(m);
+            (m.args, m.context) = outer;
+            if outcome? == Control::Fail {
+                let args = [self.qualified(module, goal), self.m.heap.atom("directive")];
+                self.report("warning", "goal_failed", &args);
+            }
+        } else if !self.loader().checking
+            || self.load().is_some_and(|load| load.is_library)
+            || DEFINITIONS.contains(&name)
+        {
+            self.run_later(module, goal);
+        } else {
+            self.presume_defined(module, goal);
+        }
+        Ok(())
+    }
+
+    /// Counts as defined what a directive that is not run would assert or declare.
+    fn presume_defined(&mut self, module: Atom, goal: Term) {
+        for (module, functor) in super::undefined::asserted_by(self.m, module, goal) {
+            let id = self.m.db.declare(module, functor);
+            self.loader().presumed.insert(id);
+        }
+    }
+
+    fn run_later(&mut self, module: Atom, goal: Term) {
+        let goal = self.qualified(module, goal);
+        self.actions.push(self.m.heap.make("$load_directive", &[goal]));
+    }
+
+    fn include(&mut self, spec: Term) -> Result<()> {
+        let path = locate::find_file(self.m, spec)?;
+        let id = self.source_named(&path.to_string_lossy());
+        let Some(load) = self.load() else { return Ok(()) };
+        let file = load.file;
+        if load.includers.iter().chain([&load.reader]).any(|reader| reader.source == id) {
+            return Err(Error::permission("include", "source_sink", spec)
+                .with_message("the file includes itself"));
+        }
+        let modified = locate::modified(self.m, &path);
+        let (text, undecoded) = locate::read_text(self.m, &path)?;
+        let source = self.sources().get_mut(id);
+        (source.text, source.modified) = (Rc::new(text.into()), modified);
+        let reader = Reader::new(id, source.text.clone(), undecoded);
+        self.sources().get_mut(file).includes.push(id);
+        if let Some(load) = self.load() {
+            load.includers.push(std::mem::replace(&mut load.reader, reader));
+        }
+        Ok(())
+    }
+
+    /// Decodes the file again if it says that a byte is a character. The Unicode encodings have
+    /// been told apart already, by the byte-order mark.
+    fn set_encoding(&mut self, name: Term) -> Result<()> {
+        let text = self.m.heap.as_name(name).ok_or_else(|| Error::expected("atom", name))?;
+        let encoding = Encoding::named(text).ok_or_else(|| Error::domain("encoding", name))?;
+        let Some((id, span, line)) = position(self.m) else { return Ok(()) };
+        let source = self.sources().get(id);
+        if encoding.is_unicode() || source.modified.is_none() || source.text.is_ascii() {
+            return Ok(());
+        }
+        let (name, old) = (source.name, source.text.clone());
+        let bytes = locate::read_bytes(self.m, Path::new(self.m.heap.text(name)))?;
+        let new = encoding_rs::mem::decode_latin1(&bytes);
+        // What has been read stays as it is, up to the end of the directive's line.
+        let lines = line as usize + old[span].matches('\n').count();
+        let head = old.split_inclusive('\n').take(lines);
+        let text: String = head.chain(new.split_inclusive('\n').skip(lines)).collect();
+        let text = Rc::new(text.into());
+        self.sources().get_mut(id).text = Rc::clone(&text);
+        if let Some(Load { reader, .. }) = self.load() {
+            (reader.text, reader.undecoded) = (text, None);
+        }
+        Ok(())
+    }
+
+    /// Acts on `:- if`, `:- elif`, `:- else` and `:- endif`. False for any other term.
+    pub(super) fn follow_condition(&mut self, term: Term) -> bool {
+        use BranchState::{Passed, Taking, Waiting};
+        let heap = &self.m.heap;
+        let Some([goal]) = heap.matches(term, Functor::DIRECTIVE) else { return false };
+        let Some(functor) = heap.functor(goal) else { return false };
+        let keyword = (heap.text(functor.name()), functor.arity());
+        let keywords = [("if", 1), ("elif", 1), ("else", 0), ("endif", 0)];
+        let Some((keyword, _)) = keywords.into_iter().find(|&known| known == keyword) else {
+            return false;
+        };
+        let module = self.loader().module;
+        let Some(load) = self.load() else { return false };
+        if keyword == "if" {
+            let state = if load.is_skipping() { Passed } else { Waiting };
+            load.branches.push(Branch { state, opened_at: (load.reader.source, load.reader.line) });
+        }
+        let Some(branch) = load.branches.last_mut() else {
+            let args = [self.m.heap.atom("no_if"), functor.name().into()];
+            self.report("error", "conditional_compilation_error", &args);
+            return true;
+        };
+        match (keyword, branch.state) {
+            ("endif", _) => _ = load.branches.pop(),
+            (_, Taking | Passed) => branch.state = Passed,
+            ("else", Waiting) => branch.state = Taking,
+            (_, Waiting) => {
+                let test = self.qualified(module, self.m.heap.arg(goal, 0));
+                self.actions.push(self.m.heap.make("$load_condition", &[test]));
+            }
+        }
+        true
+    }
+
+    /// Reports an `:- if` that is still open at the end of the file.
+    pub(super) fn close_conditions(&mut self) {
+        if let Some(branch) = self.load().and_then(|load| load.branches.drain(..).next_back()) {
+            let args = [self.m.heap.atom("unterminated"), self.place(branch.opened_at)];
+            self.report("error", "conditional_compilation_error", &args);
+        }
+    }
+}

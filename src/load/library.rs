@@ -1,0 +1,106 @@
+//! The libraries embedded in the binary, and the index of their exports that `build.rs` makes.
+//!
+//! Invariant: `LIBRARIES` is sorted by name, and `EXPORTS` by name and arity.
+
+pub struct Library {
+    /// What goes inside `library(...)`, such as `dcg/basics`.
+    pub name: &'static str,
+    pub text: &'static str,
+    pub autoloaded: bool,
+}
+
+pub struct Export {
+    pub name: &'static str,
+    pub arity: u16,
+    library: u16,
+}
+
+include!(concat!(env!("OUT_DIR"), "/library.rs"));
+
+/// Other names that programs use for a library.
+const ALIASES: &[(&str, &str)] = &[("clp/clpb", "clpb"), ("clp/clpfd", "clpfd")];
+
+/// Libraries of SWI-Prolog whose predicates are built in here, or that only tune its compiler.
+const BUILT_IN: &[&str] =
+    &["check", "dialect", "files", "listing", "make", "prolog_stack", "system", "tabling"];
+
+/// Libraries of SWI-Prolog, and folders of them, that are left out on purpose.
+const NOT_PROVIDED: &[&str] = &[
+    "chr",
+    "clp/clpq",
+    "clp/clpr",
+    "clpq",
+    "clpr",
+    "crypt",
+    "crypto",
+    "dicts",
+    "http",
+    "jpl",
+    "md5",
+    "odbc",
+    "pce",
+    "pcre",
+    "pengines",
+    "process",
+    "redis",
+    "semweb",
+    "sgml",
+    "sha",
+    "socket",
+    "ssl",
+    "thread_pool",
+    "uri",
+    "uuid",
+    "xpath",
+    "yaml",
+    "zlib",
+];
+
+impl Library {
+    pub fn source_name(&self) -> String {
+        format!("library({})", self.name)
+    }
+
+    /// Whether its exports count as built-in predicates.
+    pub fn is_system(&self) -> bool {
+        self.name.starts_with("system/")
+    }
+}
+
+impl Export {
+    pub fn library(&self) -> &'static Library {
+        &LIBRARIES[usize::from(self.library)]
+    }
+}
+
+pub fn find(name: &str) -> Option<&'static Library> {
+    let name = name.strip_suffix(".pl").unwrap_or(name);
+    let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, real)| real);
+    LIBRARIES.binary_search_by_key(&name, |library| library.name).ok().map(|at| &LIBRARIES[at])
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.contains(&name)
+}
+
+pub fn is_not_provided(name: &str) -> bool {
+    NOT_PROVIDED.contains(&name)
+        || name.split('/').next().is_some_and(|top| NOT_PROVIDED.contains(&top))
+}
+
+/// The libraries that export a predicate.
+pub fn exporters(name: &str, arity: usize) -> impl Iterator<Item = &'static Library> {
+    let key = |export: &Export| (export.name, usize::from(export.arity));
+    let first = EXPORTS.partition_point(|export| key(export) < (name, arity));
+    EXPORTS[first..]
+        .iter()
+        .take_while(move |export| key(export) == (name, arity))
+        .map(Export::library)
+}
+
+/// The library to load when a predicate is called without being defined.
+pub fn autoloader(name: &str, arity: usize) -> Option<&'static Library> {
+    exporters(name, arity)
+        .filter(|library| library.autoloaded)
+        .min_by_key(|library| !library.is_system())
+}

@@ -1,0 +1,111 @@
+//! Finds the file that a program names, and turns its bytes into text.
+
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use super::{Loader, Sources};
+use crate::error::{Error, Part, Result};
+use crate::host::OpenMode;
+use crate::machine::Machine;
+use crate::stream::reason;
+use crate::syntax::format_number;
+use crate::term::{Functor, Heap, Term, View};
+
+/// Tried in this order, before the name as it stands.
+const EXTENSIONS: &[&str] = &[".pl", ".prolog", ".PL"];
+
+/// The largest source file, which keeps an offset within 32 bits even after decoding.
+const MAX_SOURCE_BYTES: u64 = 1 << 30;
+
+/// The text of a name such as `'a/b'`, `"a/b"` or `a/b`.
+pub fn path_text(heap: &Heap, spec: Term) -> Result<String> {
+    if !heap.is_acyclic(spec) {
+        return Err(Error::type_error("file_path", spec));
+    }
+    let (mut text, mut pending) = (String::new(), vec![spec]);
+    while let Some(segment) = pending.pop() {
+        match heap.view(segment) {
+            View::Compound(Functor::SLASH, &[left, right]) => {
+                pending.extend([right, left]);
+                continue;
+            }
+            View::Atom(name) => text.push_str(heap.text(name)),
+            View::String(name) => text.push_str(name),
+            View::Number(number) => format_number(&number, &mut text),
+            View::Var(_) => return Err(Error::instantiation()),
+            View::Compound(..) => return Err(Error::type_error("file_path", spec)),
+        }
+        heap.afford(text.len())?;
+        if !pending.is_empty() && !text.ends_with('/') {
+            text.push('/');
+        }
+    }
+    Ok(text)
+}
+
+/// `name`, taken from `folder`, with `~`, `.` and `..` worked out.
+pub fn absolute_path(m: &Machine, folder: &Path, name: &str) -> PathBuf {
+    let from_home = |rest| Some(Path::new(&m.host.env("HOME")?).join(rest));
+    let rest = if name == "~" { Some("") } else { name.strip_prefix("~/") };
+    let path = rest.and_then(from_home).unwrap_or_else(|| folder.join(name));
+    let mut clean = PathBuf::new();
+    for component in m.host.current_directory().join(path).components() {
+        match component {
+            Component::ParentDir => _ = clean.pop(),
+            component => clean.push(component),
+        }
+    }
+    clean
+}
+
+/// What is inside `library(...)`.
+pub fn library_name(heap: &Heap, spec: Term) -> Option<String> {
+    let [name] = heap.named(spec, "library")?;
+    path_text(heap, name).ok()
+}
+
+/// The source file for a name: beside the file being read, or else in the working folder.
+pub(super) fn find_file(m: &mut Machine, spec: Term) -> Result<PathBuf> {
+    let name = path_text(&m.heap, spec)?;
+    let reading = m.state::<Loader>().files().map(|(_, read)| m.state::<Sources>().get(read).name);
+    let beside = reading.and_then(|name| Path::new(m.heap.text(name)).parent());
+    let extensions = if name.ends_with(".pl") { &[] } else { EXTENSIONS };
+    for folder in beside.into_iter().chain([Path::new("")]) {
+        for extension in extensions.iter().chain(&[""]) {
+            let path = absolute_path(m, folder, &format!("{name}{extension}"));
+            if m.host.metadata(&path).is_ok_and(|found| !found.is_dir) {
+                return Ok(path);
+            }
+        }
+    }
+    Err(Error::existence("source_sink", spec))
+}
+
+pub(super) fn modified(m: &Machine, path: &Path) -> Option<f64> {
+    m.host.metadata(path).ok().map(|found| found.modified)
+}
+
+pub(super) fn read_bytes(m: &Machine, path: &Path) -> Result<Vec<u8>> {
+    let size = m.host.metadata(path).map_or(0, |found| found.size);
+    let too_large = || Error::resource("source_file_size");
+    if size > MAX_SOURCE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    let file = m.host.open(path, OpenMode::Read);
+    file.and_then(|file| file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)).map_err(
+        |error| {
+            Error::permission("open", "source_sink", Part::from(path.display().to_string()))
+                .with_message(reason(&error))
+        },
+    )?;
+    if bytes.len() as u64 > MAX_SOURCE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// The file's text, and where the first bytes were that could not be decoded.
+pub(super) fn read_text(m: &Machine, path: &Path) -> Result<(String, Option<usize>)> {
+    let bytes = read_bytes(m, path)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let undecoded = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { None };
+    Ok((text.into_owned(), undecoded))
+}

@@ -1,0 +1,205 @@
+//! Loads programs: from files, from text, and from the libraries embedded in the binary.
+//!
+//! The loader keeps a stack of the loads that are open. A [`Step`] reads and adds clauses, and runs
+//! declarations, until it meets something that needs Prolog: another directive, an expansion hook or
+//! a message. It hands that over as a goal to `library/system/load_driver.pl`, which runs it and asks
+//! for the next step. A library of clauses and declarations thus loads without running any Prolog.
+//!
+//! Invariant: between steps the loader holds no heap term, and the atoms it holds are pinned.
+
+mod adding;
+pub mod autoload;
+mod directives;
+pub mod grammar;
+pub mod library;
+mod locate;
+mod meta;
+pub mod modules;
+pub mod procedures;
+mod request;
+mod sources;
+mod step;
+#[cfg(test)]
+mod tests;
+pub mod undefined;
+
+pub use adding::Role;
+pub use directives::{defer_initialization, take_branch};
+pub use locate::{absolute_path, library_name, path_text};
+pub use meta::meta_modes;
+pub use request::{How, abandon, has_changed, load, load_text, unload};
+pub use sources::{SourceId, Sources};
+pub use step::{Step, expansion_hooks};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::db::PredId;
+use crate::machine::{Machine, State};
+use crate::syntax::{ReadOptions, Span};
+use crate::term::{Atom, AtomMarks, Functor, Stored, atoms};
+use directives::Branch;
+use modules::{Imports, ModuleInfo};
+use sources::SourceText;
+
+static PRELUDE: &str = include_str!("../../prelude.pl");
+
+/// The predicates by which a program changes how files are found and read.
+const HOOKS: &[(&str, usize)] = &[
+    ("term_expansion", 2),
+    ("term_expansion", 4),
+    ("goal_expansion", 2),
+    ("goal_expansion", 4),
+    ("file_search_path", 2),
+    ("library_directory", 1),
+];
+
+/// Which warnings `style_check/1` has left on.
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub singleton: bool,
+    pub discontiguous: bool,
+}
+
+impl Default for Style {
+    fn default() -> Style {
+        Style { singleton: true, discontiguous: true }
+    }
+}
+
+pub struct Loader {
+    /// The module that clauses go to, and whose flags and operators apply to what is read.
+    pub module: Atom,
+    pub style: Style,
+    /// Only declarations are run, for `hornbill check`.
+    pub checking: bool,
+    /// `Goal-Place`, from `initialization(Goal, main)`.
+    pub main: Option<Stored>,
+    pub modules: FxHashMap<Atom, ModuleInfo>,
+    /// The imports that no program asked for, which give way silently.
+    pub autoloaded: FxHashSet<PredId>,
+    /// What the directives that a check did not run would have defined.
+    presumed: FxHashSet<PredId>,
+    loads: Vec<Load>,
+}
+
+impl Default for Loader {
+    fn default() -> Loader {
+        Loader {
+            module: atoms::USER,
+            style: Style::default(),
+            checking: false,
+            main: None,
+            modules: FxHashMap::default(),
+            autoloaded: FxHashSet::default(),
+            presumed: FxHashSet::default(),
+            loads: Vec::new(),
+        }
+    }
+}
+
+impl State for Loader {
+    fn mark_atoms(&self, marks: &mut AtomMarks) {
+        let goals = self.loads.iter().flat_map(|load| &load.initializations);
+        goals.chain(&self.main).for_each(|goal| goal.mark_atoms(marks));
+    }
+}
+
+impl Loader {
+    /// The file being loaded, and the one being read, which differs inside `:- include`.
+    pub fn files(&self) -> Option<(SourceId, SourceId)> {
+        self.loads.last().map(|load| (load.file, load.reader.source))
+    }
+}
+
+/// One file on its way in.
+struct Load {
+    file: SourceId,
+    is_library: bool,
+    reader: Reader,
+    /// The readers that wait for an `:- include` to end.
+    includers: Vec<Reader>,
+    /// The module that asked for the file, and what it wants of the exports.
+    into: Atom,
+    imports: Imports,
+    reexport: bool,
+    /// What to restore at the end.
+    outer_module: Atom,
+    outer_style: Style,
+    /// The predicate of the latest clause.
+    current: Option<(Atom, Functor, PredId)>,
+    /// The predicates that have got a clause, each with the source and line of its first.
+    started: FxHashMap<PredId, (SourceId, u32)>,
+    /// The `:- if` directives that are open.
+    branches: Vec<Branch>,
+    /// Goals for after the file.
+    initializations: Vec<Stored>,
+    /// Nothing more is to be read.
+    ended: bool,
+}
+
+/// A place in a source's text.
+struct Reader {
+    source: SourceId,
+    text: SourceText,
+    /// Where the next term starts.
+    next: usize,
+    /// The latest term, and the line it starts on.
+    span: Span,
+    line: u32,
+    /// The first character that stands for bytes that could not be decoded, until it is reported.
+    undecoded: Option<usize>,
+}
+
+impl Reader {
+    fn new(source: SourceId, text: SourceText, undecoded: Option<usize>) -> Reader {
+        let next = if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 };
+        Reader { source, text, next, span: 0..0, line: 1, undecoded }
+    }
+
+    /// The line of an offset at or after the latest term's start.
+    fn line_at(&self, offset: usize) -> u32 {
+        let between = self.text.as_bytes().get(self.span.start..offset).unwrap_or_default();
+        self.line + between.iter().filter(|&&byte| byte == b'\n').count() as u32
+    }
+
+    fn move_to(&mut self, span: Span, next: usize) {
+        self.line = self.line_at(span.start);
+        (self.span, self.next) = (span, next);
+    }
+}
+
+/// Defines the built-ins and the prelude.
+pub fn boot(m: &mut Machine) {
+    crate::builtins::define_all(m);
+    m.on_unknown = autoload::on_unknown;
+    for &(name, arity) in HOOKS {
+        let functor = Functor::new(m.heap.atoms.intern_static(name), arity);
+        let modules = [atoms::USER, atoms::SYSTEM];
+        for &module in &modules[..if name.ends_with("expansion") { 2 } else { 1 }] {
+            let id = m.db.declare(module, functor);
+            m.db.update(id, |hook| (hook.flags.dynamic, hook.flags.multifile) = (true, true));
+        }
+    }
+    request::load_prelude(m, PRELUDE);
+}
+
+/// The source, the span and the first line of the term being loaded.
+pub fn position(m: &Machine) -> Option<(SourceId, Span, u32)> {
+    let reader = &m.states.peek::<Loader>()?.loads.last()?.reader;
+    Some((reader.source, reader.span.clone(), reader.line))
+}
+
+/// How text is read in a module, given its flags `double_quotes` and `back_quotes`.
+pub fn read_options(m: &Machine, module: Atom) -> ReadOptions {
+    let mut options = ReadOptions { module, ..ReadOptions::default() };
+    if let Some(info) = m.states.peek::<Loader>().and_then(|loader| loader.modules.get(&module)) {
+        options.double_quotes = info.double_quotes.unwrap_or(options.double_quotes);
+        options.back_quotes = info.back_quotes.unwrap_or(options.back_quotes);
+    }
+    options
+}
+
+/// The module of the file being loaded, or else the one that queries are typed in.
+pub fn source_module(m: &Machine) -> Atom {
+    m.states.peek::<Loader>().map_or(atoms::USER, |loader| loader.module)
+}

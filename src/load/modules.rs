@@ -1,0 +1,311 @@
+//! Module declarations, and importing what a module exports.
+
+use super::procedures::parse_indicator;
+use super::{Loader, SourceId, Step, library};
+use crate::db::PredId;
+use crate::error::{Error, Part, Result};
+use crate::machine::Machine;
+use crate::syntax::{MAX_PRIORITY, Op, OpKind, Quotes};
+use crate::term::{Atom, Functor, Heap, Term, atoms};
+
+/// What happens on a call to a predicate that is not defined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unknown {
+    Error,
+    Warning,
+    Fail,
+}
+
+/// What the database does not know of a module.
+#[derive(Default)]
+pub struct ModuleInfo {
+    pub file: Option<SourceId>,
+    pub exported_operators: Vec<Op>,
+    pub double_quotes: Option<Quotes>,
+    pub back_quotes: Option<Quotes>,
+    pub unknown: Option<Unknown>,
+}
+
+pub fn info(m: &mut Machine, module: Atom) -> &mut ModuleInfo {
+    m.db.module_mut(module);
+    m.state::<Loader>().modules.entry(module).or_default()
+}
+
+/// The second argument of `use_module/2`.
+pub(super) enum Imports {
+    All,
+    Only(Vec<Item>),
+    Except(Vec<Item>),
+}
+
+pub(super) enum Item {
+    Predicate {
+        functor: Functor,
+        alias: Option<Atom>,
+    },
+    /// A part that is missing matches any.
+    Operator {
+        priority: Option<i64>,
+        kind: Option<OpKind>,
+        name: Option<Atom>,
+    },
+}
+
+impl Imports {
+    pub const NONE: Imports = Imports::Only(Vec::new());
+
+    pub fn from_term(heap: &mut Heap, term: Option<Term>) -> Result<Imports> {
+        let Some(term) = term.filter(|&term| heap.as_name(term) != Some("all")) else {
+            return Ok(Imports::All);
+        };
+        let except = heap.named(term, "except");
+        let items = heap.elements(except.map_or(term, |[list]| list))?;
+        let items = items.into_iter().map(|item| Item::from_term(heap, item));
+        items
+            .collect::<Result<_>>()
+            .map(except.map_or(Imports::Only as fn(_) -> _, |_| Imports::Except))
+    }
+
+    /// Each export that is wanted, with the name it gets.
+    fn predicates(&self, exports: &[Functor]) -> Vec<(Functor, Atom)> {
+        let listed = |items: &'_ [Item]| -> Vec<(Functor, Option<Atom>)> {
+            let predicate = |item: &Item| match *item {
+                Item::Predicate { functor, alias } => Some((functor, alias)),
+                Item::Operator { .. } => None,
+            };
+            items.iter().filter_map(predicate).collect()
+        };
+        match self {
+            Imports::All => exports.iter().map(|&functor| (functor, functor.name())).collect(),
+            Imports::Only(items) => {
+                listed(items).iter().map(|&(f, alias)| (f, alias.unwrap_or(f.name()))).collect()
+            }
+            Imports::Except(items) => {
+                let listed = listed(items);
+                let name = |functor: Functor| match listed.iter().find(|item| item.0 == functor) {
+                    Some(&(_, alias)) => alias,
+                    None => Some(functor.name()),
+                };
+                exports.iter().filter_map(|&functor| Some((functor, name(functor)?))).collect()
+            }
+        }
+    }
+
+    fn wants_operator(&self, op: Op) -> bool {
+        let matches = |item: &Item| match *item {
+            Item::Operator { priority, kind, name } => {
+                priority.is_none_or(|priority| priority == op.priority.into())
+                    && kind.is_none_or(|kind| kind == op.kind)
+                    && name.is_none_or(|name| name == op.name)
+            }
+            Item::Predicate { .. } => false,
+        };
+        match self {
+            Imports::All => true,
+            Imports::Only(items) => items.iter().any(matches),
+            Imports::Except(items) => !items.iter().any(matches),
+        }
+    }
+}
+
+impl Item {
+    fn from_term(heap: &mut Heap, term: Term) -> Result<Item> {
+        if let Some([priority, kind, name]) = heap.named(term, "op") {
+            let kind = heap.as_name(kind).and_then(OpKind::from_name);
+            let name = name.as_atom().map(|name| heap.atoms.pin(name));
+            return Ok(Item::Operator { priority: priority.as_small(), kind, name });
+        }
+        let (term, alias) = match heap.named(term, "as") {
+            Some([term, alias]) => {
+                let alias = alias.as_atom().ok_or_else(|| Error::expected("atom", alias))?;
+                (term, Some(heap.atoms.pin(alias)))
+            }
+            None => (term, None),
+        };
+        let (_, functor) = parse_indicator(heap, atoms::USER, term)?;
+        heap.atoms.pin(functor.name());
+        Ok(Item::Predicate { functor, alias })
+    }
+}
+
+/// The operators of `op(Priority, Type, Names)` in an export list.
+fn operators(heap: &Heap, [priority, kind, names]: [Term; 3]) -> Result<Vec<Op>> {
+    let value = priority.as_small().ok_or_else(|| Error::expected("integer", priority))?;
+    let value = u16::try_from(value).ok().filter(|&value| value <= MAX_PRIORITY);
+    let priority = value.ok_or_else(|| Error::domain("operator_priority", priority))?;
+    let name = heap.as_name(kind).ok_or_else(|| Error::expected("atom", kind))?;
+    let kind = OpKind::from_name(name).ok_or_else(|| Error::domain("operator_specifier", kind))?;
+    let names = if names.is_compound() { heap.elements(names)? } else { vec![names] };
+    let operator = |name: Term| match name.as_atom() {
+        Some(atoms::COMMA) => Err(Error::permission("modify", "operator", name)),
+        Some(name) => Ok(Op { name, kind, priority }),
+        None => Err(Error::expected("atom", name)),
+    };
+    names.into_iter().map(operator).collect()
+}
+
+pub fn export(m: &mut Machine, module: Atom, functor: Functor) {
+    let exports = &mut m.db.module_mut(module).exports;
+    if !exports.contains(&functor) {
+        exports.push(functor);
+    }
+}
+
+/// Makes `functor` in `module` stand for `source`. False if the module has its own definition.
+pub fn import(m: &mut Machine, module: Atom, functor: Functor, source: PredId) -> Result<bool> {
+    let id = m.db.declare(module, functor);
+    if id == source {
+        return Ok(true);
+    }
+    if m.db[id].is_defined() {
+        return Ok(false);
+    }
+    let was_autoloaded = m.state::<Loader>().autoloaded.remove(&id);
+    let Some(earlier) = m.db[id].import.filter(|_| !was_autoloaded) else {
+        m.db.import(module, functor, source);
+        return Ok(true);
+    };
+    let definition = |id: PredId| m.db.resolve(m.db[id].module, m.db[id].functor);
+    let from_library = |id: PredId| m.db.is_library(m.db[id].module);
+    if definition(earlier) == definition(source) || from_library(earlier) && from_library(source) {
+        return Ok(true);
+    }
+    let action = Part::Compound("import_into", vec![module.into()]);
+    let what = Part::from(m.db[source].functor).in_module(m.db[source].module);
+    let reason = format!("already imported from {}", m.heap.text(m.db[earlier].module));
+    Err(Error::formal("permission_error", vec![action, "procedure".into(), what])
+        .with_message(reason))
+}
+
+impl Step<'_> {
+    /// `:- module(Name, Exports)`.
+    pub(super) fn declare_module(&mut self, name: Term, exports: Term) -> Result<()> {
+        let Some(load) = self.load() else { return Ok(()) };
+        let (file, is_library) = (load.file, load.is_library);
+        let mut module = self.module_name(name, file)?;
+        let items = self.m.heap.elements(exports)?;
+        if let Some(other) = info(self.m, module).file.filter(|&other| other != file)
+            && self.sources().get(other).module == Some(module)
+        {
+            if is_library {
+                // The program has taken the library's name for a module of its own.
+                module = self.sources().get(file).name;
+            } else {
+                self.load().into_iter().for_each(|load| load.ended = true);
+                let other = self.sources().get(other).name;
+                let reason = format!("already loaded from {}", self.m.heap.text(other));
+                return Err(Error::permission("redefine", "module", module).with_message(reason));
+            }
+        }
+        self.sources().get_mut(file).module = Some(module);
+        self.loader().module = module;
+        *info(self.m, module) = ModuleInfo { file: Some(file), ..ModuleInfo::default() };
+        let declared = self.m.db.module_mut(module);
+        declared.exports.clear();
+        if is_library {
+            (declared.library, declared.parent) = (true, Some(atoms::SYSTEM));
+            self.m.ops.isolate(&mut self.m.heap.atoms, module);
+        }
+        for item in items {
+            if let Err(error) = self.export_item(module, item) {
+                self.report_error(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// The name given, or the file's if that is unbound.
+    fn module_name(&mut self, name: Term, file: SourceId) -> Result<Atom> {
+        let path = self.sources().get(file).name;
+        let heap = &mut self.m.heap;
+        let name = if name.is_var() {
+            let stem = std::path::Path::new(heap.text(path)).file_stem().unwrap_or_default();
+            heap.atom(&stem.to_string_lossy().into_owned())
+        } else {
+            name
+        };
+        match name.as_atom() {
+            Some(atoms::SYSTEM) => Err(Error::permission("redefine", "module", name)),
+            Some(name) => Ok(heap.atoms.pin(name)),
+            None => Err(Error::type_error("atom", name)),
+        }
+    }
+
+    fn export_item(&mut self, module: Atom, item: Term) -> Result<()> {
+        let m = &mut *self.m;
+        if let Some(parts) = m.heap.named(item, "op") {
+            for op in operators(&m.heap, parts)? {
+                m.heap.atoms.pin(op.name);
+                m.ops.define(&mut m.heap.atoms, module, op);
+                info(m, module).exported_operators.push(op);
+            }
+        } else {
+            let (_, functor) = parse_indicator(&m.heap, module, item)?;
+            export(m, module, functor);
+        }
+        Ok(())
+    }
+
+    /// Reports the exports that a module's file has not defined.
+    pub(super) fn check_exports(&mut self, file: SourceId) {
+        let Some(module) = self.sources().get(file).module else { return };
+        for functor in self.m.db.module_mut(module).exports.clone() {
+            if !super::autoload::is_known(self.m, module, functor) {
+                let args = [module.into(), self.m.heap.indicator(functor)];
+                self.report("error", "undefined_export", &args);
+            }
+        }
+    }
+
+    /// Imports from the module of a file, if it has one.
+    pub(super) fn import_file(
+        &mut self,
+        file: SourceId,
+        (into, imports, reexport): (Atom, Imports, bool),
+    ) {
+        let Some(module) = self.sources().get(file).module.filter(|&module| module != into) else {
+            return;
+        };
+        for op in info(self.m, module).exported_operators.clone() {
+            if imports.wants_operator(op) {
+                self.m.ops.define(&mut self.m.heap.atoms, into, op);
+                if reexport {
+                    info(self.m, into).exported_operators.push(op);
+                }
+            }
+        }
+        let exports = self.m.db.module_mut(module).exports.clone();
+        let is_listed = matches!(imports, Imports::Only(_));
+        for (functor, name) in imports.predicates(&exports) {
+            let local = Functor::new(name, functor.arity());
+            if is_listed && !exports.contains(&functor) && !self.import_unexported(module, functor)
+            {
+                continue;
+            }
+            let source = self.m.db.declare(module, functor);
+            match import(self.m, into, local, source) {
+                Ok(true) => {}
+                Ok(false) => self.report_override(into, source),
+                Err(error) => self.report_error(error),
+            }
+            if reexport {
+                export(self.m, into, local);
+            }
+        }
+    }
+
+    /// Whether to import what a module does not export. A name that another library has is left to
+    /// autoloading, since ours do not divide their predicates exactly as SWI-Prolog's do.
+    fn import_unexported(&mut self, module: Atom, functor: Functor) -> bool {
+        let m = &mut *self.m;
+        let is_defined = m.db.resolve(module, functor).is_some();
+        let elsewhere = library::autoloader(m.heap.text(functor.name()), functor.arity()).is_some();
+        if !(m.db.is_library(module) && (is_defined || elsewhere)) {
+            let heap = &mut m.heap;
+            let what = Part::from(functor).in_module(module).build(heap);
+            let args = [heap.string("~q is not exported"), heap.list(&[what])];
+            self.report("warning", "format", &args);
+        }
+        is_defined
+    }
+}

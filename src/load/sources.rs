@@ -1,0 +1,86 @@
+//! The texts that have been loaded, kept so that messages and the debugger can read them again.
+//!
+//! Invariant: a name keeps its number for good. Loading it again replaces the text, after the
+//! clauses that point into the old one have been erased.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+use crate::db::PredId;
+use crate::machine::State;
+use crate::term::{Atom, atoms};
+
+/// What a clause's `Origin::source` holds.
+pub type SourceId = u32;
+
+pub type SourceText = Rc<Cow<'static, str>>;
+
+pub struct Source {
+    /// An absolute path, `library(Name)`, or the name given to a text. It is pinned.
+    pub name: Atom,
+    pub text: SourceText,
+    pub is_library: bool,
+    /// Its exports count as built-in predicates.
+    pub is_system: bool,
+    /// False if it was only included, or if its load was abandoned.
+    pub is_loaded: bool,
+    /// The module it declares.
+    pub module: Option<Atom>,
+    /// The module it was loaded from.
+    pub context: Atom,
+    /// When the file had last changed, as it was read.
+    pub modified: Option<f64>,
+    pub includes: Vec<SourceId>,
+    /// The predicates it has given clauses to, with its includes.
+    pub predicates: IndexSet<PredId, FxBuildHasher>,
+}
+
+#[derive(Default)]
+pub struct Sources(IndexMap<Atom, Source, FxBuildHasher>);
+
+impl State for Sources {}
+
+impl Sources {
+    pub fn get(&self, id: SourceId) -> &Source {
+        &self.0[id as usize]
+    }
+
+    pub(super) fn get_mut(&mut self, id: SourceId) -> &mut Source {
+        &mut self.0[id as usize]
+    }
+
+    pub fn find(&self, name: Atom) -> Option<SourceId> {
+        self.0.get_index_of(&name).map(|index| index as SourceId)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (SourceId, &Source)> {
+        (0..).zip(self.0.values())
+    }
+
+    /// The source with this pinned name, made empty if there is none.
+    pub(super) fn declare(&mut self, name: Atom) -> SourceId {
+        let entry = self.0.entry(name);
+        let id = entry.index() as SourceId;
+        entry.or_insert_with(|| Source {
+            name,
+            text: SourceText::default(),
+            is_library: false,
+            is_system: false,
+            is_loaded: false,
+            module: None,
+            context: atoms::USER,
+            modified: None,
+            includes: Vec::new(),
+            predicates: IndexSet::default(),
+        });
+        id
+    }
+
+    /// Whether `source` is `file` or one that it includes.
+    pub fn is_part_of(&self, source: SourceId, file: SourceId) -> bool {
+        source == file || self.get(file).includes.contains(&source)
+    }
+}

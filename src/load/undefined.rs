@@ -1,0 +1,169 @@
+//! Finds the calls in a program to predicates that nothing defines.
+//!
+//! It follows control constructs and meta-arguments. A predicate that the program asserts, declares
+//! at run time or tests for anywhere counts as defined, so that a correct program gets no warning.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::autoload::{self, is_known};
+use super::modules::Unknown;
+use super::procedures::{ClauseParts, declared_items, indicator, parse_indicator};
+use super::{Loader, Sources, grammar, library, meta_modes};
+use crate::db::{ClauseKind, Origin, PredId};
+use crate::error::Part;
+use crate::machine::Machine;
+use crate::term::{Atom, Functor, Term, atoms};
+
+type Name = (Atom, Functor);
+
+const MAX_SUGGESTIONS: usize = 3;
+
+/// Calls `visit` for each goal that `body` may run, with the functor that it will have by then.
+fn each_goal(
+    m: &mut Machine,
+    module: Atom,
+    body: Term,
+    mut visit: impl FnMut(&mut Machine, Name, Term),
+) {
+    let mut pending = vec![(module, body, 0)];
+    while let Some((module, goal, extra)) = pending.pop() {
+        let (module, goal) = m.heap.strip_module(module, goal);
+        let Some(written) = m.heap.functor(goal).filter(|_| goal.is_callable()) else { continue };
+        if written == Functor::COLON {
+            continue;
+        }
+        let functor = Functor::new(written.name(), written.arity() + extra);
+        if written.arity() == 2 && m.heap.text(written.name()) == ">>" {
+            // Arguments that the parameters do not take are passed on to the body.
+            let parameters = m.heap.arg(goal, 0);
+            let list = m.heap.matches(parameters, Functor::SLASH).map_or(parameters, |[_, l]| l);
+            let left = extra.saturating_sub(m.heap.skip_list(list).0);
+            pending.push((module, m.heap.arg(goal, 1), left));
+            continue;
+        }
+        visit(m, (module, functor), goal);
+        // A library that cannot load without running Prolog keeps its meta-arguments to itself.
+        if m.db.resolve(module, functor).is_none() {
+            autoload::load_natively(m, functor);
+        }
+        let modes = meta_modes(m, module, functor).unwrap_or_default();
+        for (position, mode) in modes.into_iter().enumerate().take(written.arity()).rev() {
+            let mut argument = m.heap.arg(goal, position);
+            let extra = match mode.as_atom() {
+                None => mode.small_value() as usize,
+                Some(atoms::CARET) => {
+                    while let Some([_, inner]) = m.heap.matches(argument, Functor::CARET) {
+                        argument = inner;
+                    }
+                    0
+                }
+                Some(atoms::DOUBLE_SLASH) if grammar::is_nonterminal(&m.heap, argument) => 2,
+                Some(_) => continue,
+            };
+            pending.push((module, argument, extra));
+        }
+    }
+}
+
+/// The predicates that a goal defines when it runs, or knows may be missing.
+fn provided_by(m: &mut Machine, (module, functor): Name, goal: Term) -> Vec<Name> {
+    let Some(&first) = m.heap.args(goal).first() else { return Vec::new() };
+    let of_clause = |m: &mut Machine, clause| {
+        ClauseParts::of(&mut m.heap, module, clause).map(|parts| (parts.module, parts.functor))
+    };
+    match (m.heap.text(functor.name()), functor.arity()) {
+        ("assert" | "asserta" | "assertz" | "retract" | "retractall", 1 | 2)
+        | ("predicate_property", 2) => of_clause(m, first).into_iter().collect(),
+        ("current_predicate", 2) if goal.is_compound() && m.heap.args(goal).len() == 2 => {
+            of_clause(m, m.heap.arg(goal, 1)).into_iter().collect()
+        }
+        ("dynamic" | "current_predicate", _) => {
+            let items = declared_items(&m.heap, module, first).unwrap_or_default();
+            let parse = |(module, item)| parse_indicator(&m.heap, module, item).ok();
+            items.into_iter().filter_map(parse).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn asserted_by(m: &mut Machine, module: Atom, body: Term) -> Vec<Name> {
+    let mut found = Vec::new();
+    each_goal(m, module, body, |m, name, goal| found.extend(provided_by(m, name, goal)));
+    found
+}
+
+/// A message `undefined_call(PI, Caller, File, Line, Offset, Suggestions)` for the first call of
+/// each undefined predicate in the program's files.
+pub fn calls(m: &mut Machine) -> Vec<Term> {
+    let files = m.state::<Sources>().iter().filter(|(_, source)| !source.is_library);
+    let predicates: Vec<PredId> = files.flat_map(|(_, file)| file.predicates.clone()).collect();
+    let mut missing = IndexMap::<Name, (PredId, Origin), FxBuildHasher>::default();
+    let mut provided = FxHashSet::default();
+    let top = m.heap.top();
+    for caller in predicates {
+        for clause in m.db[caller].clauses() {
+            let Some(origin) = clause.origin.filter(|_| clause.kind != ClauseKind::Fact) else {
+                continue;
+            };
+            let (_, body) = m.load_clause(&clause);
+            each_goal(m, clause.module, body, |m, name @ (module, functor), goal| {
+                provided.extend(provided_by(m, name, goal));
+                if !is_known(m, module, functor) && meta_modes(m, module, functor).is_none() {
+                    missing.entry(name).or_insert((caller, origin));
+                }
+            });
+            m.heap.cells.truncate(top);
+        }
+    }
+    missing.retain(|&(module, functor), _| {
+        let presumed = |id| m.states.peek::<Loader>().is_some_and(|l| l.presumed.contains(&id));
+        let is_provided = |module| {
+            provided.contains(&(module, functor))
+                || m.db.local(module, functor).is_some_and(presumed)
+        };
+        autoload::unknown(m, module) == Unknown::Error
+            && !is_provided(module)
+            && !is_provided(atoms::USER)
+    });
+    missing.sort_by(|_, (_, a), _, (_, b)| (a.source, a.offset).cmp(&(b.source, b.offset)));
+    missing.into_iter().map(|(name, (caller, origin))| message(m, name, caller, origin)).collect()
+}
+
+fn message(m: &mut Machine, (module, functor): Name, caller: PredId, origin: Origin) -> Term {
+    let file = m.state::<Sources>().get(origin.source).name.into();
+    let called = m.db.declare(module, functor);
+    let [called, caller] = [called, caller].map(|id| indicator(m, id).build(&mut m.heap));
+    let similar: Vec<Term> =
+        suggestions(m, module, functor).iter().map(|part| part.build(&mut m.heap)).collect();
+    let [line, offset] = [origin.line, origin.offset].map(|number| Term::count(number as usize));
+    let similar = m.heap.list(&similar);
+    m.heap.make("undefined_call", &[called, caller, file, line, offset, similar])
+}
+
+/// The predicates that may have been meant: the same name with another arity, or a close spelling.
+fn suggestions(m: &Machine, module: Atom, wanted: Functor) -> Vec<Part> {
+    let name = m.heap.text(wanted.name());
+    let visible = [module, atoms::USER, atoms::SYSTEM].into_iter().filter_map(|m2| m.db.module(m2));
+    let defined = visible.flat_map(|module| module.predicates()).map(|id| &m.db[id]);
+    let defined = defined.filter(|predicate| predicate.is_defined() || predicate.import.is_some());
+    let bundled = library::EXPORTS.iter().filter(|export| export.library().autoloaded);
+    let candidates = defined
+        .map(|predicate| (m.heap.text(predicate.functor.name()), predicate.functor.arity()))
+        .chain(bundled.map(|export| (export.name, export.arity.into())));
+    let allowed = (name.len() / 4).min(2);
+    let mut close: Vec<(usize, &str, usize)> = Vec::new();
+    for (other, arity) in candidates.filter(|(other, _)| !other.starts_with('$')) {
+        if other == name || arity == wanted.arity() && other.len().abs_diff(name.len()) <= allowed {
+            let distance = strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
+            if distance <= allowed && !close.contains(&(distance, other, arity)) {
+                close.push((distance, other, arity));
+            }
+        }
+    }
+    close.sort_by_key(|&(distance, ..)| distance);
+    let indicator = |&(_, name, arity): &(usize, &str, usize)| {
+        Part::Compound("/", vec![name.to_owned().into(), (arity as i64).into()])
+    };
+    close.iter().take(MAX_SUGGESTIONS).map(indicator).collect()
+}
