@@ -6,6 +6,12 @@ mod answers;
 mod arguments;
 
 mod attributes;
+mod char_conversion;
+mod listing;
+pub mod operators;
+mod options;
+pub mod reading;
+pub mod writing;
 mod format;
 mod io;
 mod sat;
@@ -50,6 +56,11 @@ const TOPICS: &[&[Builtin]] = &[
     modules::BUILTINS,
     properties::BUILTINS,
     records::BUILTINS,
+    char_conversion::BUILTINS,
+    listing::BUILTINS,
+    operators::BUILTINS,
+    reading::BUILTINS,
+    writing::BUILTINS,
     format::BUILTINS,
     io::capture::BUILTINS,
     io::characters::BUILTINS,

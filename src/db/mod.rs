@@ -183,6 +183,11 @@ impl Database {
         self.epoch
     }
 
+    #[inline]
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
     pub fn entry(&mut self, id: PredId) -> &Entry {
         let handler = self.prepare_handler;
         let predicate = self.get_mut(id);

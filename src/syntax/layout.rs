@@ -108,17 +108,28 @@ pub struct ClauseScanner {
     at: usize,
     inside: Inside,
     has_tokens: bool,
+    /// The start of the last token before which more text can change nothing.
+    settled: usize,
 }
 
 impl ClauseScanner {
     /// A scanner that ignores the text before `offset`.
     pub fn starting_at(offset: usize) -> ClauseScanner {
-        ClauseScanner { at: offset, ..ClauseScanner::default() }
+        ClauseScanner { at: offset, settled: offset, ..ClauseScanner::default() }
     }
 
     /// Whether more than layout and finished comments has been seen.
     pub fn has_tokens(&self) -> bool {
         self.has_tokens || matches!(self.inside, Inside::Comments(_))
+    }
+
+    /// As `scan`, for a text that may break off anywhere, even inside a token.
+    pub fn scan_prefix(&mut self, text: &str) -> Option<usize> {
+        let end = self.scan(text).filter(|&end| end < text.len());
+        if end.is_none() && !text.ends_with('\n') {
+            (self.at, self.inside) = (self.settled, Inside::Tokens);
+        }
+        end
     }
 
     /// The offset after the first full stop. Without one, call again once lines have been added.
@@ -139,6 +150,9 @@ impl ClauseScanner {
             };
             let start = self.at;
             let first = char_at(text, start)?;
+            if start + 1 < text.len() {
+                self.settled = start;
+            }
             if text[start..].starts_with("/*") {
                 (self.at, self.inside) = (start + 2, Inside::Comments(1));
                 continue;
@@ -175,7 +189,11 @@ mod tests {
             "'\\x41\\' = 'it''s. '.",
             "a /* . /* . */ . */ % . \n.",
         ] {
-            assert_eq!(first_clause(&format!("{clause} b.")), Some(clause));
+            let text = format!("{clause} b.");
+            assert_eq!(first_clause(&text), Some(clause));
+            let mut scanner = ClauseScanner::default();
+            let end = (0..text.len()).find_map(|length| scanner.scan_prefix(&text[..length]));
+            assert_eq!(end, Some(clause.len()));
         }
         assert_eq!(first_clause("f('open). b."), None);
     }

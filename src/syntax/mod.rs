@@ -11,6 +11,7 @@ mod layout;
 mod lexer;
 mod numbers;
 mod operators;
+mod positions;
 mod problem;
 mod quoting;
 mod reader;
@@ -28,11 +29,12 @@ pub use cycles::cycle_heads;
 pub use layout::{ClauseScanner, skip_layout};
 pub use numbers::{format_float, format_number, parse_number};
 pub use operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, OpKind, Operators};
+pub use positions::position_term;
 pub use problem::SyntaxError;
 pub use quoting::{Escapes, quote_atom, quote_text};
 pub use reader::{Quotes, ReadOptions, read};
 pub use spans::{SpanNode, Spans};
-pub use writer::{ShowAttributes, WriteOptions, numbered_name, write};
+pub use writer::{ShowAttributes, WriteOptions, numbered_name, occurrences, write};
 
 /// A stretch of text.
 pub type Span = std::ops::Range<usize>;

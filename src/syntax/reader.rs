@@ -381,14 +381,17 @@ impl Reader<'_, '_> {
         let (count, span) = (self.operands.len() - group.operands, group.start..token.end);
         match group.kind {
             Within::Arguments(_) if count > MAX_ARITY => return Err(Problem::TooWide.at(span)),
-            Within::Arguments(name) => self.build(name, count, span),
-            Within::Braces => self.build(atoms::CURLY, 1, span),
+            Within::Arguments(name) => self.build(name, count, group.start..group.bracket),
+            Within::Braces => self.build(atoms::CURLY, 1, span.clone()),
             Within::List => {
-                self.push(Term::NIL, 0, token.span());
-                self.build_list(count, span);
+                self.push(Term::NIL, 0, token.end..token.end);
+                self.build_list(count, token.end);
             }
-            Within::ListTail => self.build_list(count - 1, span),
+            Within::ListTail => self.build_list(count - 1, token.end),
             Within::Parentheses | Within::Clause => {}
+        }
+        if let Some(spans) = &mut self.spans {
+            spans.enclose(span, group.kind == Within::Parentheses);
         }
         self.priority = 0;
         self.group = self.outer.pop().unwrap_or(group);
@@ -396,15 +399,14 @@ impl Reader<'_, '_> {
     }
 
     /// Replaces `length` elements and a tail by their list.
-    fn build_list(&mut self, length: usize, span: Span) {
+    fn build_list(&mut self, length: usize, end: usize) {
         let tail = self.operands.len() - 1;
         let elements = self.operands[tail - length..tail].iter().copied();
         let list = self.heap.list_onto(elements, self.operands[tail]);
         self.operands.truncate(tail - length);
         self.operands.push(list);
         if let Some(spans) = &mut self.spans {
-            (0..length).for_each(|_| spans.combine(2, span.end..span.end));
-            spans.enclose(span);
+            (0..length).for_each(|_| spans.combine(2, end..end));
         }
     }
 

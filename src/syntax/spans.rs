@@ -8,6 +8,10 @@ use super::Span;
 #[derive(Clone, Debug)]
 struct Node {
     span: Span,
+    /// The name or operator of a compound.
+    name: Span,
+    /// The outermost parentheses around the term, or else `span`.
+    enclosed: Span,
     /// Where the arguments are in `Spans::arguments`.
     arguments: Span,
 }
@@ -31,6 +35,16 @@ impl<'a> SpanNode<'a> {
         self.node.span.clone()
     }
 
+    /// The place of a compound's name or operator.
+    pub fn name(self) -> Span {
+        self.node.name.clone()
+    }
+
+    /// The place with the parentheses around the term, if it has any.
+    pub fn enclosed(self) -> Span {
+        self.node.enclosed.clone()
+    }
+
     /// The place of the argument at `position`, counted from 0. Quoted text has none.
     pub fn arg(self, position: usize) -> Option<SpanNode<'a>> {
         let node = self.spans.arguments[self.node.arguments.clone()].get(position)?;
@@ -43,20 +57,24 @@ impl Spans {
         SpanNode { spans: self, node: &self.operands[0] }
     }
 
-    /// Replaces the last `arity` operands by one that covers them and `own`.
-    pub(super) fn combine(&mut self, arity: usize, own: Span) {
+    /// Replaces the last `arity` operands by one that covers them and `name`.
+    pub(super) fn combine(&mut self, arity: usize, name: Span) {
         let first = self.arguments.len();
         self.arguments.extend(self.operands.drain(self.operands.len() - arity..));
-        let span = self.arguments[first..]
-            .iter()
-            .fold(own, |all, node| all.start.min(node.span.start)..all.end.max(node.span.end));
-        self.operands.push(Node { span, arguments: first..self.arguments.len() });
+        let span = self.arguments[first..].iter().fold(name.clone(), |all, node| {
+            all.start.min(node.enclosed.start)..all.end.max(node.enclosed.end)
+        });
+        let arguments = first..self.arguments.len();
+        self.operands.push(Node { enclosed: span.clone(), span, name, arguments });
     }
 
-    /// Extends the last operand over the brackets around it.
-    pub(super) fn enclose(&mut self, span: Span) {
+    /// Extends the last operand over its closing bracket, or over the parentheses around it.
+    pub(super) fn enclose(&mut self, span: Span, parentheses: bool) {
         if let Some(last) = self.operands.last_mut() {
-            last.span = span;
+            if !parentheses {
+                last.span = span.clone();
+            }
+            last.enclosed = span;
         }
     }
 }

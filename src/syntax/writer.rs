@@ -7,7 +7,8 @@
 
 use std::fmt::Write;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::chars::{is_name_char, is_symbol_char, is_variable_name, needs_quotes};
@@ -93,17 +94,31 @@ impl WriteOptions {
 
     /// Names the variables of `term` `A`, `B` and so on, and those that occur once `_`.
     pub fn name_variables(&mut self, heap: &Heap, term: Term) {
-        let mut counts = indexmap::IndexMap::<Term, usize, rustc_hash::FxBuildHasher>::default();
-        let _ = heap.visit_vars(term, |var| {
-            *counts.entry(var).or_default() += 1;
-            std::ops::ControlFlow::Continue(())
-        });
         let mut letters = (0..).map(numbered_name);
-        for (var, count) in counts {
+        for (var, count) in occurrences(heap, term) {
             let name = if count > 1 { letters.next() } else { None };
             self.names.insert(var, name.unwrap_or_else(|| "_".to_owned()));
         }
     }
+}
+
+/// The variables of a term from left to right, each with a count that is 1 only if it occurs once.
+pub fn occurrences(heap: &Heap, term: Term) -> IndexMap<Term, usize, FxBuildHasher> {
+    let mut counts = IndexMap::default();
+    // A shared subterm is entered twice at most: that settles which variables repeat.
+    let mut entered = FxHashMap::<Term, u8>::default();
+    let mut pending = vec![term];
+    while let Some(next) = pending.pop().map(|next| heap.deref(next)) {
+        if next.is_var() {
+            *counts.entry(next).or_default() += 1;
+        } else if next.is_compound()
+            && let times @ ..2 = entered.entry(next).or_default()
+        {
+            *times += 1;
+            pending.extend(heap.args(next).iter().rev());
+        }
+    }
+    counts
 }
 
 /// `A` to `Z`, then `A1` and so on.

@@ -1,0 +1,42 @@
+% Lets portray/1, or the option portray_goal, write parts of a term.
+%
+% The writer never calls Prolog. So the hook is tried on the subterms first, and each one that it
+% writes is replaced by a variable that stands for the text.
+
+:- module('$portray', ['$portray'/4]).
+
+'$portray'(Stream, Term, Hook, Options) :-
+    \+ \+ ( replace(Term, Hook-Options, Rest, Texts, []),
+            '$write_with_texts'(Stream, Rest, Texts, Options)
+          ).
+
+replace(Term, Hook, Rest, Texts0, Texts) :-
+    (   nonvar(Term),
+        with_output_to(string(Text), portrayed(Hook, Term))
+    ->  Texts0 = [Rest-Text|Texts]
+    ;   \+ compound(Term)
+    ->  Rest = Term,
+        Texts0 = Texts
+    ;   Term = [_|_]
+    ->  replace_elements(Term, Hook, Rest, Texts0, Texts)
+    ;   compound_name_arguments(Term, Name, Arguments),
+        replace_elements(Arguments, Hook, Replaced, Texts0, Texts),
+        compound_name_arguments(Rest, Name, Replaced)
+    ).
+
+replace_elements(List, Hook, Rest, Texts0, Texts) :-
+    (   List == []
+    ->  Rest = [],
+        Texts0 = Texts
+    ;   nonvar(List),
+        List = [Head|Tail]
+    ->  Rest = [First|Others],
+        replace(Head, Hook, First, Texts0, Texts1),
+        replace_elements(Tail, Hook, Others, Texts1, Texts)
+    ;   replace(List, Hook, Rest, Texts0, Texts)
+    ).
+
+portrayed(portray-_, Term) :-
+    \+ \+ user:portray(Term).
+portrayed((Module:Goal)-Options, Term) :-
+    \+ \+ call(Module:Goal, Term, Options).
