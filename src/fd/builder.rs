@@ -8,6 +8,8 @@
 //! Inside a formula an undefined operation, such as division by zero, makes its comparison false.
 //! The operation is then given a harmless operand, and a guard records whether it was the real one.
 
+use smallvec::SmallVec;
+
 use super::propagators::arithmetic::NoResult;
 use super::propagators::linear::{self, Form, Term};
 use super::store::{Outcome, require};
@@ -31,8 +33,8 @@ struct Operand {
 
 #[derive(Default)]
 pub struct Builder {
-    terms: Vec<Term>,
-    stack: Vec<Operand>,
+    terms: SmallVec<[Term; 8]>,
+    stack: SmallVec<[Operand; 8]>,
     /// Constraints not yet posted, each defining its last variable.
     definitions: Vec<Constraint>,
     /// Truth values that say whether the operations of the present comparison are defined.
@@ -44,12 +46,13 @@ const MINUS_ONE: Int = Int::Small(-1);
 
 impl Builder {
     /// Starts a constraint, which is a formula if it will use `compare`.
-    pub fn begin(&mut self, in_formula: bool) {
-        self.terms.clear();
-        self.stack.clear();
-        self.definitions.clear();
-        self.guards.clear();
-        self.in_formula = in_formula;
+    pub fn new(in_formula: bool) -> Builder {
+        Builder { in_formula, ..Builder::default() }
+    }
+
+    /// An estimate of the memory it holds.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.terms[..]) + self.definitions.iter().map(Constraint::bytes).sum::<usize>()
     }
 
     #[inline]
@@ -101,7 +104,7 @@ impl Builder {
     }
 
     /// Pops an operand, as a variable.
-    pub fn pop_var(&mut self, solver: &mut Solver) -> Var {
+    fn pop_var(&mut self, solver: &mut Solver) -> Var {
         let mut form = self.pop_form();
         form.constant = form.constant - linear::collect(&solver.store, &mut form.terms);
         match form.terms[..] {
@@ -379,7 +382,7 @@ impl Builder {
     }
 
     /// Posts the definitions of the auxiliary variables.
-    pub fn post_definitions(&mut self, solver: &mut Solver) -> Outcome {
+    fn post_definitions(&mut self, solver: &mut Solver) -> Outcome {
         self.definitions.drain(..).try_for_each(|definition| solver.post(definition))
     }
 }

@@ -23,7 +23,7 @@ mod store;
 mod tests;
 
 pub use builder::{Builder, Comparison};
-pub use constraint::{Connective, Constraint, Kind, Operation, Relation};
+pub use constraint::{Connective, Constraint, Kind, Linear, Operation, Relation};
 pub use int::Int;
 pub use network::Network;
 pub use search::{Branching, Order, Selection, Step, Strategy};

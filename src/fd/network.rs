@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::propagators::linear::Form;
+use super::propagators::linear::{self, Form};
 use super::solver::{Built, Link, State};
 use super::store::Outcome;
 use super::{Constraint, Int, IntSet, Kind, Relation, Solver, Var};
@@ -140,6 +140,12 @@ impl Solver {
             constraint.vars.iter_mut().filter(|x| **x == lost).for_each(|x| *x = kept);
             self.post(constraint)
         })
+    }
+
+    /// Makes two variables equal by a constraint. Unlike `merge`, it needs no fixpoint.
+    pub fn equate(&mut self, x: Var, y: Var) -> Outcome {
+        let terms = [(Int::ONE, x), (Int::Small(-1), y)].into_iter().collect();
+        linear::post(self, Form { terms, relation: Relation::Equal, constant: Int::ZERO })
     }
 
     fn forward(&mut self, lost: Var, kept: Var) {

@@ -67,6 +67,9 @@ pub enum Step {
     Exhausted,
 }
 
+/// Tells whether the caller waits for a variable to be fixed.
+pub type Awaited<'a> = &'a dyn Fn(&Solver, Var) -> bool;
+
 #[derive(Clone, Copy)]
 enum Alternative {
     Exclude,
@@ -125,8 +128,8 @@ impl Solver {
     }
 
     /// How many variables had been fixed when a search started, and whether it has choices left.
-    pub fn search_state(&self, id: usize) -> Option<(usize, bool)> {
-        self.searches.get(id).map(|search| (search.fixed_at_start, !search.choices.is_empty()))
+    pub fn search_state(&self, id: usize) -> (usize, bool) {
+        (self.searches[id].fixed_at_start, !self.searches[id].choices.is_empty())
     }
 
     /// Runs a search to its next leaf at which the objective is below `best`.
@@ -134,7 +137,7 @@ impl Solver {
         &mut self,
         id: usize,
         best: Option<&Int>,
-        awaited: Option<&dyn Fn(Var) -> bool>,
+        awaited: Option<Awaited>,
     ) -> Step {
         let Some(mut search) = self.searches.get_mut(id).map(std::mem::take) else {
             return Step::Exhausted;
@@ -148,7 +151,7 @@ impl Solver {
 }
 
 impl Search {
-    fn run(&mut self, solver: &mut Solver, awaited: Option<&dyn Fn(Var) -> bool>) -> Step {
+    fn run(&mut self, solver: &mut Solver, awaited: Option<Awaited>) -> Step {
         let mut alive = !self.at_leaf && self.bound(&mut solver.store).is_ok();
         loop {
             while !alive {
@@ -167,7 +170,7 @@ impl Search {
                 }
             }
             if let Some(awaited) = awaited
-                && solver.store.fixed[self.fixed_at_node..].iter().any(|&x| awaited(x))
+                && solver.store.fixed[self.fixed_at_node..].iter().any(|&x| awaited(solver, x))
             {
                 return Step::Awaited;
             }

@@ -8,6 +8,7 @@
 //! Invariants: a failure is followed by `undo_to`; `mark` is called only at a fixpoint.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU64;
 
 use smallvec::SmallVec;
 
@@ -56,6 +57,8 @@ pub(super) struct Links {
     pub merged_into: Option<Var>,
     /// How often fixing the variable has failed at once.
     pub failures: u32,
+    /// What the variable stands for, in the caller's terms.
+    pub owner: Option<NonZeroU64>,
 }
 
 /// Names a part of `Links` that grew.
@@ -220,6 +223,27 @@ impl Solver {
             self.links.pop();
             self.store.pop_var();
         }
+    }
+
+    /// The word that the caller has attached to `x`, if that variable exists.
+    #[inline]
+    pub fn owner(&self, x: Var) -> Option<NonZeroU64> {
+        self.links.get(x.index())?.owner
+    }
+
+    /// Attaches a word to `x`. Backtracking does not undo that.
+    pub fn set_owner(&mut self, x: Var, owner: Option<NonZeroU64>) {
+        self.links[x.index()].owner = owner;
+    }
+
+    /// All the variables.
+    pub fn vars(&self) -> impl ExactSizeIterator<Item = Var> + use<> {
+        (0..self.links.len() as u32).map(Var)
+    }
+
+    /// The variables that have become fixed, in order.
+    pub fn fixed(&self) -> &[Var] {
+        &self.store.fixed
     }
 
     /// The domains, to read.

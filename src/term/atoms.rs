@@ -79,6 +79,7 @@ known_atoms! {
     QUESTION = "?",
     INF = "inf",
     INFINITE = "infinite",
+    CLPFD = "clpfd",
     // Evaluables.
     E = "e",
     PI = "pi",

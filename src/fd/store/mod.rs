@@ -114,10 +114,6 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn len(&self) -> usize {
-        self.domains.len()
-    }
-
     pub fn bytes(&self) -> usize {
         size_of_val(&self.domains[..])
             + size_of_val(&self.cells[..])

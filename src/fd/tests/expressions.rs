@@ -128,9 +128,8 @@ fn check(random: &mut Random, root: &Node, in_formula: bool) {
     let Node::Compare(comparison, sides) = root else { panic!("not a comparison") };
     let mut domains: Vec<IntSet> = (0..3).map(|_| random.domain(false)).collect();
     domains.push(IntSet::range(Int::ZERO, Int::ONE));
-    let (mut solver, mut builder) = (Solver::default(), Builder::default());
+    let (mut solver, mut builder) = (Solver::default(), Builder::new(in_formula));
     let vars: Vec<Var> = domains.iter().map(|domain| solver.new_var(domain)).collect();
-    builder.begin(in_formula);
     let mut post = || {
         sides.iter().try_for_each(|side| side.build(&mut builder, &mut solver))?;
         if let Some((x, y)) = builder.enforce(&mut solver, *comparison)? {
