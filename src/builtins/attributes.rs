@@ -42,6 +42,7 @@ builtins! {
     /// put_attr(-Var, +Module, +Value) is det.
     /// Sets Var's attribute for Module, until backtracking.
     fn put_attr(m: &mut Machine, var: Term, module: Atom, value: Term) -> Result<bool> {
+        m.has_hooks = true;
         m.put_attribute(unbound(var)?, module, value);
         Ok(true)
     }
@@ -75,6 +76,7 @@ builtins! {
         let (links, Term::NIL) = links(m, attributes) else {
             return Err(Error::expected("attributes", attributes));
         };
+        m.has_hooks = true;
         set_links(m, unbound(var)?, links);
         Ok(true)
     }

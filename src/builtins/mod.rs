@@ -17,6 +17,7 @@ mod io;
 mod sat;
 mod arithmetic;
 mod characters;
+mod clpfd;
 mod comparison;
 mod conversion;
 mod hashing;
@@ -76,6 +77,11 @@ const TOPICS: &[&[Builtin]] = &[
     sat::BUILTINS,
     arithmetic::BUILTINS,
     characters::BUILTINS,
+    clpfd::domains::BUILTINS,
+    clpfd::expressions::BUILTINS,
+    clpfd::globals::BUILTINS,
+    clpfd::labeling::BUILTINS,
+    clpfd::residuals::BUILTINS,
     comparison::BUILTINS,
     conversion::BUILTINS,
     hashing::BUILTINS,

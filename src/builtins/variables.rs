@@ -118,7 +118,7 @@ fn copy_some(
     kept.retain(|var| !renamed.contains(var));
     let original =
         m.heap.list_onto([vars, term].into_iter().chain(kept.iter().copied()), Term::NIL);
-    let copy = m.heap.copy(original, attributes);
+    let copy = m.with_constraints(original, |heap| heap.copy(original, attributes));
     let parts = m.heap.elements(copy)?;
     for (&fresh, var) in parts[2..].iter().zip(kept) {
         if fresh.is(Tag::Attributed) { m.bind_quietly(fresh, var) } else { m.bind(fresh, var) }
@@ -209,7 +209,7 @@ builtins! {
     /// copy_term(@Term, -Copy) is det.
     /// Copy is Term with fresh variables, which carry copies of the same constraints.
     fn copy_term(m: &mut Machine, term: Term, copy: Term) -> Result<bool> {
-        let fresh = m.heap.copy(term, Attributes::Keep);
+        let fresh = m.with_constraints(term, |heap| heap.copy(term, Attributes::Keep));
         m.unify(copy, fresh)
     }
 
@@ -247,7 +247,7 @@ builtins! {
     /// duplicate_term(@Term, -Copy) is det.
     /// As copy_term/2, and no part is shared, so that setarg/3 on one leaves the other alone.
     fn duplicate_term(m: &mut Machine, term: Term, copy: Term) -> Result<bool> {
-        let fresh = m.heap.duplicate(term, Attributes::Keep);
+        let fresh = m.with_constraints(term, |heap| heap.duplicate(term, Attributes::Keep));
         m.unify(copy, fresh)
     }
 }

@@ -133,12 +133,7 @@ impl Solver {
     }
 
     /// Runs a search to its next leaf at which the objective is below `best`.
-    pub fn resume(
-        &mut self,
-        id: usize,
-        best: Option<&Int>,
-        awaited: Option<Awaited>,
-    ) -> Step {
+    pub fn resume(&mut self, id: usize, best: Option<&Int>, awaited: Option<Awaited>) -> Step {
         let Some(mut search) = self.searches.get_mut(id).map(std::mem::take) else {
             return Step::Exhausted;
         };

@@ -12,6 +12,7 @@ mod exceptions;
 mod meta;
 mod native;
 mod query;
+mod solver;
 mod stack;
 mod state;
 mod text;
@@ -70,6 +71,10 @@ pub struct Machine {
     pub ops: Operators,
     pub arith: Evaluator,
     pub fd: crate::fd::Solver,
+    /// Set once a variable has been constrained.
+    pub make_portable: Option<solver::MakePortable>,
+    /// Prolog code has set an attribute, so binding a constrained variable may wake a goal.
+    pub has_hooks: bool,
     pub interrupt: Interrupt,
     pub states: States,
     /// Called with `Module:Goal` when a goal has no definition. It loads a library and calls the
@@ -136,6 +141,8 @@ impl Machine {
             streams,
             ops,
             fd: crate::fd::Solver::default(),
+            make_portable: None,
+            has_hooks: false,
             interrupt: Interrupt::default(),
             states: States::default(),
             on_unknown: |m| Err(m.unknown_procedure(m.args[0])),

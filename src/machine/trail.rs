@@ -71,7 +71,7 @@ impl Machine {
     }
 
     #[inline]
-    fn push_wide(&mut self, payload: u64, top: u64) {
+    pub(super) fn push_wide(&mut self, payload: u64, top: u64) {
         self.trail.reserve(self.events.window + 2);
         self.trail.extend_from_slice(&[payload, top]);
     }
@@ -87,6 +87,7 @@ impl Machine {
             }
             let payload = self.trail.pop().unwrap_or_default();
             if entry & 7 == SOLVER {
+                self.fd.undo_to(payload as usize);
                 self.solver_entry = 0;
             } else {
                 self.heap.cells[index] = Term(payload);

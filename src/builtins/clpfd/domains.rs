@@ -14,7 +14,9 @@ pub(super) fn read_domain(heap: &Heap, domain: Term) -> Result<IntSet> {
         false => Error::instantiation(),
     };
     let bound = |term: Term, name: &str, open: Int| {
-        as_int(heap, term).or((heap.as_name(term) == Some(name)).then_some(open)).ok_or_else(invalid)
+        as_int(heap, term)
+            .or((heap.as_name(term) == Some(name)).then_some(open))
+            .ok_or_else(invalid)
     };
     // `None` closes the innermost complement, whose intervals start at the last of `starts`.
     let (mut pending, mut starts) = (vec![Some(domain)], Vec::new());

@@ -5,7 +5,9 @@
 use smallvec::SmallVec;
 
 use super::domains::read_domain;
-use super::{Posted, Stop, afford, as_int, int_term, integers, owner, pause, solve, unify, variable};
+use super::{
+    Posted, Stop, afford, as_int, int_term, integers, owner, pause, solve, unify, variable,
+};
 use crate::error::{Error, Result};
 use crate::fd::{Builder, Comparison, Connective, Int, IntSet, Operation};
 use crate::machine::Machine;
@@ -160,7 +162,10 @@ impl Reader {
             (atoms::RDIV, 2) => Task::DivideExactly,
             (name, arity) => {
                 let fits = |operation: Operation| arity + usize::from(operation.is_unary()) == 2;
-                match OPERATIONS.iter().find(|&&(known, operation)| known == name && fits(operation)) {
+                match OPERATIONS
+                    .iter()
+                    .find(|&&(known, operation)| known == name && fits(operation))
+                {
                     Some(&(_, operation)) => Task::Apply(operation),
                     None => return self.leaf(m, unmarked(&m.heap, term).ok_or_else(invalid)?),
                 }
@@ -196,7 +201,11 @@ impl Reader {
             let sides = [right, left].map(Task::Expression);
             self.tasks.extend([Task::Compare(comparison), sides[0], sides[1]]);
         } else if let Some(&(_, connective)) = CONNECTIVES.iter().find(|(it, _)| *it == name) {
-            self.tasks.extend([Task::Connect(connective), Task::Formula(right), Task::Formula(left)]);
+            self.tasks.extend([
+                Task::Connect(connective),
+                Task::Formula(right),
+                Task::Formula(left),
+            ]);
         } else if name == "in" {
             self.membership(m, left, right)?;
         } else if name == "in_set" {

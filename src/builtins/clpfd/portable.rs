@@ -74,8 +74,10 @@ fn snapshot(m: &mut Machine, root: Var, overwritten: &mut Vec<(usize, Term)>) ->
     if network.vars.is_empty() {
         network.vars.push(m.fd.resolve(root));
     }
-    let owners: Vec<Option<Term>> = network.vars.iter().map(|&x| owner(&m.heap, &m.fd, x)).collect();
-    let mut places: FxHashMap<Var, Var> = network.vars.iter().copied().zip((0..).map(Var)).collect();
+    let owners: Vec<Option<Term>> =
+        network.vars.iter().map(|&x| owner(&m.heap, &m.fd, x)).collect();
+    let mut places: FxHashMap<Var, Var> =
+        network.vars.iter().copied().zip((0..).map(Var)).collect();
     let mut vars = network.vars;
     for x in network.constraints.iter_mut().flat_map(|constraint| &mut constraint.vars) {
         *x = *places.entry(*x).or_insert_with(|| {

@@ -5,9 +5,7 @@ use rustc_hash::FxHashMap;
 use super::domains::domain_term;
 use super::expressions::{CONNECTIVES, OPERATIONS};
 use super::{constrained, int_term, owner, solve, unify};
-use crate::error::Result;
 use crate::fd::{Constraint, Int, IntSet, Kind, Linear, Network, Relation, Solver, Var};
-use crate::machine::Machine;
 use crate::term::{Heap, Tag, Term, atoms};
 
 struct Shower<'a> {
@@ -52,7 +50,9 @@ impl Shower<'_> {
     fn sum(&mut self, terms: &[Term], constant: &Int) -> Term {
         let constant = (*constant != 0 || terms.is_empty()).then(|| self.int(constant));
         let parts = terms.iter().copied().chain(constant);
-        parts.reduce(|sum, part| self.heap.structure(atoms::PLUS, &[sum, part])).unwrap_or(Term::NIL)
+        parts
+            .reduce(|sum, part| self.heap.structure(atoms::PLUS, &[sum, part]))
+            .unwrap_or(Term::NIL)
     }
 
     /// Puts each term on the side where its coefficient is positive.
@@ -82,7 +82,8 @@ impl Shower<'_> {
             (left, right, constant) = (right, left, -constant);
         }
         let on_left = linear.relation == Relation::Equal && constant < 0 && !right.is_empty();
-        let (added, constant) = if on_left { (-constant, Int::ZERO) } else { (Int::ZERO, constant) };
+        let (added, constant) =
+            if on_left { (-constant, Int::ZERO) } else { (Int::ZERO, constant) };
         let sides = [self.sum(&left, &added), self.sum(&right, &constant)];
         self.heap.make(name, &sides)
     }
@@ -96,7 +97,12 @@ impl Shower<'_> {
     }
 
     /// The list of what `item` makes of each chunk of terms.
-    fn chunks(&mut self, terms: &[Term], size: usize, item: fn(&mut Heap, &[Term]) -> Term) -> Term {
+    fn chunks(
+        &mut self,
+        terms: &[Term],
+        size: usize,
+        item: fn(&mut Heap, &[Term]) -> Term,
+    ) -> Term {
         let items: Vec<Term> = terms.chunks(size).map(|chunk| item(self.heap, chunk)).collect();
         self.heap.list(&items)
     }
