@@ -145,7 +145,9 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
         "occurs_check" => name_of(OCCURS_CHECKS, m.occurs_check())?,
         "pid" => return Some(Term::small(m.host.process_id().into())),
         "prefer_rationals" => return Some(Term::boolean(arithmetic.prefer_rationals)),
-        "stack_limit" => return Some(m.heap.integer(m.stack_limit().try_into().unwrap_or(i64::MAX))),
+        "stack_limit" => {
+            return Some(m.heap.integer(m.stack_limit().try_into().unwrap_or(i64::MAX)));
+        }
         "unknown" => name_of(UNKNOWNS, autoload::unknown(m, module))?,
         _ => return None,
     };
@@ -163,7 +165,8 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
         chosen.map(|(_, choice)| choice).ok_or_else(|| Error::domain(flag, value))
     }
     let given = (flag, value);
-    let quotes = [Quotes::String, Quotes::Codes, Quotes::Chars, Quotes::Atom].map(|q| (q.name(), q));
+    let quotes =
+        [Quotes::String, Quotes::Codes, Quotes::Chars, Quotes::Atom].map(|q| (q.name(), q));
     let is_not_error = |m: &Machine, name| choose(m, given, [("error", false), (name, true)]);
     match flag {
         "back_quotes" => modules::info(m, module).back_quotes = Some(choose(m, given, quotes)?),
@@ -205,7 +208,9 @@ fn set(m: &mut Machine, flag: Term, mut value: Term, keeps_type: bool) -> Result
         return Err(Error::permission("modify", "flag", flag));
     }
     match value_in(m, module, &name).filter(|_| keeps_type) {
-        Some(old) if matches!(old.as_atom(), Some(atoms::TRUE | atoms::FALSE)) && name != "autoload" => {
+        Some(old)
+            if matches!(old.as_atom(), Some(atoms::TRUE | atoms::FALSE)) && name != "autoload" =>
+        {
             value = Term::boolean(bool::take(m, value)?);
         }
         Some(old) if m.heap.is_integer(old) => _ = i64::take(m, value)?,

@@ -25,7 +25,9 @@ fn ancestors(m: &Machine, module: Atom) -> impl Iterator<Item = Atom> {
 
 fn set_parent(m: &mut Machine, module: Atom, parent: Atom) -> Result<bool> {
     if ancestors(m, parent).any(|ancestor| ancestor == module) {
-        return Err(Error::permission("add_import", "module", parent).with_message("would create a cycle"));
+        return Err(
+            Error::permission("add_import", "module", parent).with_message("would create a cycle")
+        );
     }
     m.db.module_mut(parent);
     m.db.module_mut(module).parent = Some(parent);
@@ -46,7 +48,8 @@ fn properties(m: &mut Machine, module: Atom) -> Vec<Term> {
     let heap = &mut m.heap;
     let mut found = vec![("class", heap.atom(class))];
     found.extend(file.map(|file| ("file", file.name.into())));
-    let exports: Vec<Term> = m.db.module_mut(module).exports.iter().map(|&f| heap.indicator(f)).collect();
+    let exports: Vec<Term> =
+        m.db.module_mut(module).exports.iter().map(|&f| heap.indicator(f)).collect();
     found.push(("exports", heap.list(&exports)));
     let operators = operators.iter().map(|op| {
         let parts = [Term::small(op.priority.into()), heap.atom(op.kind.name()), op.name.into()];

@@ -57,7 +57,8 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         let is_native = id.is_none_or(|id| m.db[id].builtin.is_some());
         let home = id.map_or(atoms::SYSTEM, |id| m.db[id].module);
         let is_system = id.is_none_or(|id| is_built_in(m, id));
-        let modes = asks(&["meta_predicate", "transparent"]).then(|| meta_modes(m, module, functor));
+        let modes =
+            asks(&["meta_predicate", "transparent"]).then(|| meta_modes(m, module, functor));
         let modes = modes.flatten();
         flag("interpreted", !is_native);
         flag("visible", true);

@@ -30,7 +30,8 @@ pub struct Step<'m> {
 pub fn expansion_hooks(m: &Machine, module: Atom, name: &str) -> Hooks {
     let Some(name) = m.heap.atoms.find(name) else { return Hooks::new() };
     let modules = match module {
-        atoms::USER => &[module, atoms::SYSTEM][..],
+        atoms::SYSTEM => &[][..],
+        atoms::USER => &[module, atoms::SYSTEM],
         _ if m.db.is_library(module) => &[module],
         _ => &[module, atoms::USER, atoms::SYSTEM],
     };
