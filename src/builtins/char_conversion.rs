@@ -15,7 +15,7 @@ impl State for Conversions {}
 /// A clause's text with its characters converted, apart from those in quotes.
 pub fn convert(m: &mut Machine, text: String) -> String {
     if m.states.peek::<Conversions>().is_none()
-        || super::reading::flag_value(m, "char_conversion") != Some(Term::TRUE)
+        || super::flags::value(m, "char_conversion") != Some(Term::TRUE)
     {
         return text;
     }

@@ -113,7 +113,7 @@ fn unify_clause(m: &mut Machine, clause: &Clause) -> Result<bool> {
 }
 
 /// The clause as it was written: a fact, `Head :- Body` or `Head => Body`.
-fn rule_term(m: &mut Machine, clause: &Clause) -> Term {
+pub(super) fn rule_term(m: &mut Machine, clause: &Clause) -> Term {
     let (head, body) = m.load_clause(clause);
     match (clause.kind, m.heap.matches(body, Functor::COMMA)) {
         (ClauseKind::Fact, _) => head,

@@ -6,22 +6,11 @@
 use super::writing::{quoted_text, term_text};
 use super::{Argument, char_conversion, options::options};
 use crate::error::{Error, Part, Result};
+use crate::load;
 use crate::machine::{Control, Machine, Text};
 use crate::stream::{Position, Role, StreamId};
 use crate::syntax::{self, Clause, ClauseScanner, Quotes, ReadOptions, SyntaxError, WriteOptions};
 use crate::term::{Atom, Term, atoms};
-
-pub(super) fn flag_value(_: &mut Machine, _: &str) -> Option<Term> {
-    None
-}
-
-/// How text is read in a module, as the flags stand.
-pub fn read_options(m: &mut Machine, module: Atom) -> ReadOptions {
-    let mut flag = |name| flag_value(m, name).and_then(|v| Quotes::from_name(m.heap.as_name(v)?));
-    let double_quotes = flag("double_quotes").unwrap_or(Quotes::String);
-    let back_quotes = flag("back_quotes").unwrap_or(Quotes::Codes);
-    ReadOptions { module, double_quotes, back_quotes, ..ReadOptions::default() }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum OnError {
@@ -105,10 +94,10 @@ impl Source {
 }
 
 impl Request {
-    fn parse(m: &mut Machine, list: Term, on_error: OnError) -> Result<Request> {
-        let module = atoms::USER;
+    fn parse(m: &Machine, list: Term, on_error: OnError) -> Result<Request> {
+        let module = load::source_module(m);
         let mut request = Request {
-            options: read_options(m, module),
+            options: load::read_options(m, module),
             on_error,
             reports: Vec::new(),
             warn_singletons: false,

@@ -166,7 +166,7 @@ fn put_term(m: &mut Machine, stream: StreamId, term: Term, list: Term) -> Result
 }
 
 fn put_printed(m: &mut Machine, stream: StreamId, term: Term) -> Result<Control> {
-    let list = super::reading::flag_value(m, "print_write_options").unwrap_or(Term::NIL);
+    let list = super::flags::value(m, "print_write_options").unwrap_or(Term::NIL);
     put_term(m, stream, term, list)
 }
 
