@@ -17,7 +17,25 @@ fn main() -> Result<(), Box<dyn Error>> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("library");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("library.rs"), library_tables(&root)?)?;
+    println!("cargo::rerun-if-changed=programs");
+    let programs = program_rows(&root.with_file_name("programs"), "")?;
+    fs::write(out.join("programs.rs"), format!("[{programs}]"))?;
     Ok(())
+}
+
+/// The Rust source of a name and its bytes for each file under `folder`, for `hornbill examples`.
+fn program_rows(folder: &Path, prefix: &str) -> std::io::Result<String> {
+    let entries = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<std::io::Result<Vec<_>>>()?;
+    paths.sort();
+    let row = |path: &PathBuf| {
+        let name = format!("{prefix}{}", path.file_name().unwrap_or_default().display());
+        if path.is_dir() {
+            return program_rows(path, &format!("{name}/"));
+        }
+        Ok(format!("({name:?}, include_bytes!({path:?})),\n"))
+    };
+    paths.iter().map(row).collect()
 }
 
 /// The Rust source of the tables that `src/load/library.rs` includes.

@@ -1,5 +1,6 @@
 //! An embeddable Prolog with a native CLP(FD) solver.
 
+mod api;
 mod arith;
 mod error;
 mod fd;
@@ -13,3 +14,11 @@ mod code;
 mod db;
 mod load;
 mod machine;
+mod message;
+
+#[doc(hidden)]
+pub use api::tooling;
+pub use api::{
+    Answer, BigInt, Engine, EngineBuilder, Error, ErrorKind, FromValue, InterruptHandle, Position,
+    Query, Rational, Result, Value, Values,
+};

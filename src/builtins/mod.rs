@@ -35,6 +35,7 @@ mod declarations;
 pub mod flags;
 mod grammar;
 mod loading;
+mod messages;
 mod modules;
 mod properties;
 mod records;
@@ -54,6 +55,7 @@ const TOPICS: &[&[Builtin]] = &[
     flags::BUILTINS,
     grammar::BUILTINS,
     loading::BUILTINS,
+    messages::BUILTINS,
     modules::BUILTINS,
     properties::BUILTINS,
     records::BUILTINS,
@@ -99,4 +101,5 @@ pub fn define_all(m: &mut Machine) {
     for builtin in TOPICS.iter().copied().flatten() {
         m.define(atoms::SYSTEM, builtin);
     }
+    messages::declare_hooks(m);
 }

@@ -8,6 +8,7 @@
 mod interrupt;
 mod platform;
 mod sandbox;
+mod status;
 mod system;
 
 use std::io::{self, Read, Seek, Write};
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 pub use interrupt::Interrupt;
 pub use sandbox::SandboxHost;
+pub use status::StatusLine;
 pub use system::SystemHost;
 
 /// Reads the processor time, where the platform keeps it.

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Access, File, Host, Metadata, OpenMode, Standard, Zone, platform};
+use super::status::Guarded;
+use super::{Access, File, Host, Metadata, OpenMode, Standard, StatusLine, Zone, platform};
 
 pub struct SystemHost {
     started: Instant,
@@ -19,6 +20,9 @@ pub struct SystemHost {
     environment: BTreeMap<String, Option<String>>,
     time_zone: OnceCell<Option<tz::TimeZone>>,
     temporaries: Vec<PathBuf>,
+    /// A scratch folder that stands for the root: what it lacks is read from the real place.
+    overlay: Option<PathBuf>,
+    status: Option<StatusLine>,
 }
 
 impl Default for SystemHost {
@@ -35,6 +39,34 @@ impl SystemHost {
             environment: BTreeMap::new(),
             time_zone: OnceCell::new(),
             temporaries: Vec::new(),
+            overlay: None,
+            status: None,
+        }
+    }
+
+    /// A host that sees the files around `folder` by relative paths, but writes under `scratch`.
+    pub fn over(folder: &Path, scratch: &Path) -> io::Result<SystemHost> {
+        let (folder, scratch) = (fs::canonicalize(folder)?, fs::canonicalize(scratch)?);
+        let below_root = folder.components().filter(|part| matches!(part, Component::Normal(_)));
+        let directory = scratch.join(below_root.collect::<PathBuf>());
+        fs::create_dir_all(&directory)?;
+        let mut host = SystemHost::new();
+        (host.directory, host.overlay) = (Some(directory), Some(scratch));
+        Ok(host)
+    }
+
+    /// A status line, if the user is at a terminal. Ask before the standard streams are taken.
+    pub fn status_line(&mut self) -> Option<StatusLine> {
+        let streams = [Standard::Input, Standard::Output, Standard::Error];
+        self.status = streams.into_iter().all(|it| self.is_terminal(it)).then(StatusLine::default);
+        self.status.clone()
+    }
+
+    fn resolve_to_read(&self, path: &Path) -> PathBuf {
+        let path = self.resolve(path);
+        match self.overlay.as_ref().and_then(|overlay| path.strip_prefix(overlay).ok()) {
+            Some(real) if !path.exists() => Path::new("/").join(real),
+            _ => path,
         }
     }
 
@@ -46,6 +78,7 @@ impl SystemHost {
     }
 
     fn command(&self, line: &str) -> Command {
+        self.status.iter().for_each(StatusLine::clear);
         let [shell, flag] = platform::SHELL;
         let mut command = Command::new(shell);
         command.arg(flag).arg(line);
@@ -136,15 +169,15 @@ impl Host for SystemHost {
     }
 
     fn standard_input(&self) -> Box<dyn Read + Send> {
-        Box::new(io::stdin())
+        Box::new(Guarded(io::stdin(), self.status.clone()))
     }
 
     fn standard_output(&self) -> Box<dyn Write + Send> {
-        Box::new(io::stdout())
+        Box::new(Guarded(io::stdout(), self.status.clone()))
     }
 
     fn standard_error(&self) -> Box<dyn Write + Send> {
-        Box::new(io::stderr())
+        Box::new(Guarded(io::stderr(), self.status.clone()))
     }
 
     fn is_terminal(&self, stream: Standard) -> bool {
@@ -160,6 +193,7 @@ impl Host for SystemHost {
     }
 
     fn read_key(&self) -> io::Result<Option<char>> {
+        self.status.iter().for_each(StatusLine::clear);
         platform::with_raw_keys(|| {
             let mut bytes = Vec::new();
             for byte in io::stdin().lock().bytes() {
@@ -202,11 +236,13 @@ impl Host for SystemHost {
             OpenMode::Update => options.write(true).create(true),
             OpenMode::CreateNew => platform::for_owner_only(options.write(true).create_new(true)),
         };
-        Ok(Box::new(options.open(self.resolve(path))?))
+        let path =
+            if mode == OpenMode::Read { self.resolve_to_read(path) } else { self.resolve(path) };
+        Ok(Box::new(options.open(path)?))
     }
 
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {
-        let found = fs::metadata(self.resolve(path))?;
+        let found = fs::metadata(self.resolve_to_read(path))?;
         Ok(Metadata {
             is_dir: found.is_dir(),
             is_file: found.is_file(),
@@ -216,11 +252,11 @@ impl Host for SystemHost {
     }
 
     fn may_access(&self, path: &Path, access: Access) -> bool {
-        platform::may_access(&self.resolve(path), access)
+        platform::may_access(&self.resolve_to_read(path), access)
     }
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::canonicalize(self.resolve(path))
+        fs::canonicalize(self.resolve_to_read(path))
     }
 
     fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
@@ -228,7 +264,7 @@ impl Host for SystemHost {
     }
 
     fn list_directory(&self, path: &Path) -> io::Result<Vec<String>> {
-        let mut names = fs::read_dir(self.resolve(path))?
+        let mut names = fs::read_dir(self.resolve_to_read(path))?
             .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
             .collect::<io::Result<Vec<_>>>()?;
         names.sort();

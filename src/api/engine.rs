@@ -1,0 +1,253 @@
+//! An engine: one machine, with the host's limits on it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::marshal::Variables;
+use super::{EngineBuilder, Error, Query, Result, Value, predicate};
+use crate::error;
+use crate::host::{Host, Interrupt};
+use crate::load;
+use crate::machine::{Machine, State};
+use crate::message::{self, Level, Messages, SourceText};
+use crate::syntax::{self, ReadOptions, SyntaxError};
+use crate::term::Term;
+
+/// A Prolog system of its own: a database, flags, operators and streams, shared with no other.
+///
+/// ```
+/// use hornbill::{Engine, Value};
+///
+/// let mut engine = Engine::builder().memory_limit(64 << 20).build()?;
+/// engine.consult_str("family.pl", "parent(ann, bob). parent(ann, cy).")?;
+/// for answer in engine.query("parent(Who, Child)")?.bind("Who", Value::atom("ann"))? {
+///     let child: String = answer?.get("Child")?;
+///     println!("{child}");
+/// }
+/// # Ok::<(), hornbill::Error>(())
+/// ```
+pub struct Engine {
+    pub(super) machine: Box<Machine>,
+    warnings: Vec<Error>,
+}
+
+// SAFETY: the machine's pointers and `Rc`s lead only to what it owns, none is handed out or kept in
+// a thread-local, and all that a host gives it (streams, closures, the `Host`) must be `Send`.
+#[allow(unsafe_code)]
+unsafe impl Send for Engine {}
+
+/// Stops an engine's running query from another thread.
+#[derive(Clone, Debug)]
+pub struct InterruptHandle(Interrupt);
+
+impl InterruptHandle {
+    /// Ends the query with [`ErrorKind::Interrupted`](super::ErrorKind::Interrupted) within a few
+    /// milliseconds. Queries made later are not affected.
+    pub fn interrupt(&self) {
+        self.0.raise();
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Limits {
+    pub memory: Option<usize>,
+    pub inferences: Option<u64>,
+    pub time: Option<Duration>,
+}
+
+/// Where the running query's limits lie, on the machine's counter and the host's clock.
+#[derive(Default)]
+pub(super) struct Budget {
+    pub limits: Limits,
+    last_inference: Option<u64>,
+    deadline: Option<Duration>,
+}
+
+impl State for Budget {}
+
+impl Budget {
+    /// Starts the count for a query that has used this much so far.
+    pub fn resume(m: &mut Machine, inferences: u64, time: Duration) {
+        let (count, now) = (m.inferences(), m.host.monotonic());
+        let budget = m.state::<Budget>();
+        let Limits { inferences: most, time: longest, .. } = budget.limits;
+        budget.last_inference =
+            most.map(|most| count.saturating_add(most.saturating_sub(inferences)));
+        budget.deadline = longest.map(|longest| now.saturating_add(longest.saturating_sub(time)));
+    }
+
+    fn check(m: &mut Machine) -> error::Result<()> {
+        let Budget { last_inference, deadline, .. } = *m.state();
+        if m.interrupt.take() {
+            Err(error::Error::abort("$aborted"))
+        } else if last_inference.is_some_and(|last| m.inferences() > last) {
+            Err(error::Error::abort("inference_limit_exceeded"))
+        } else if deadline.is_some_and(|deadline| m.host.monotonic() > deadline) {
+            Err(error::Error::abort("time_limit_exceeded"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Reads a text that holds one goal, whose full stop may be left out.
+pub(super) fn read_goal(
+    m: &mut Machine,
+    text: &str,
+) -> Result<(Term, Variables), Box<SyntaxError>> {
+    let options =
+        ReadOptions { end_optional: true, ..load::read_options(m, load::source_module(m)) };
+    let refusal = |formal: &'static str, at: usize, cause: &str| {
+        let (span, cause, next) = (at..at, cause.to_owned(), text.len());
+        let (hint, related, library) = (None, None, None);
+        Box::new(SyntaxError { formal: formal.into(), span, cause, hint, related, library, next })
+    };
+    let clause = syntax::read(&mut m.heap, &m.ops, text, 0, &options)?
+        .ok_or_else(|| refusal("end_of_file", 0, "the goal is empty"))?;
+    let rest = syntax::skip_layout(text, clause.next.min(text.len()));
+    if rest < text.len() {
+        return Err(refusal("end_of_clause_expected", rest, "more text follows the full stop"));
+    }
+    let variables = clause.variables.iter().map(|var| (var.name.to_owned(), var.term));
+    Ok((clause.term, Variables(variables.collect())))
+}
+
+impl Engine {
+    /// An engine with the default settings.
+    pub fn new() -> Result<Engine> {
+        Engine::builder().build()
+    }
+
+    /// Settings for an engine with limits, a sandbox or its own streams.
+    pub fn builder() -> EngineBuilder {
+        EngineBuilder::default()
+    }
+
+    pub(super) fn boot(host: Box<dyn Host>) -> Engine {
+        let mut machine = Machine::new(host);
+        load::boot(&mut machine);
+        Engine { machine, warnings: Vec::new() }
+    }
+
+    pub(super) fn set_limits(&mut self, limits: Limits) {
+        if let Some(bytes) = limits.memory {
+            self.machine.set_stack_limit(bytes);
+        }
+        self.machine.state::<Budget>().limits = limits;
+        self.machine.poll_hook = Some(Box::new(Budget::check));
+    }
+
+    /// Loads a file, as `consult/1` does. Loading goes on after an error, and the first is returned;
+    /// [`take_warnings`](Engine::take_warnings) gives the others.
+    pub fn consult(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.load(Value::compound("consult", [Value::atom(path.as_ref().to_string_lossy())]))
+    }
+
+    /// Loads a program from text, as [`consult`](Engine::consult) loads a file. Messages refer to it
+    /// by `name`, and a later text of the same name replaces it.
+    pub fn consult_str(&mut self, name: &str, text: &str) -> Result<()> {
+        self.load(Value::compound("$load_text", [Value::atom(name), text.into()]))
+    }
+
+    fn load(&mut self, goal: Value) -> Result<()> {
+        self.machine.state::<Messages>().held = Some(Vec::new());
+        let outcome = self.call(&goal).and_then(Query::first);
+        let m = &mut *self.machine;
+        let mut first_error = outcome.err();
+        self.warnings.clear();
+        for (report, term) in m.state::<Messages>().held.take().unwrap_or_default() {
+            let (level, term) = (report.level, m.heap.load(&term));
+            let wrapped = m.heap.named(term, "initialization_error").map(|[_, ball, _]| ball);
+            let wrapped = wrapped.or(m.heap.named(term, "unhandled_exception").map(|[ball]| ball));
+            let error = Error::worded(m, wrapped.unwrap_or(term), report);
+            match first_error {
+                None if level == Level::Error => first_error = Some(error),
+                _ => self.warnings.push(error),
+            }
+        }
+        first_error.map_or(Ok(()), Err)
+    }
+
+    /// The warnings of the latest consult, and any errors after the one that it returned.
+    pub fn take_warnings(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Reads a goal, whose full stop is optional. It runs when its answers are asked for.
+    ///
+    /// Pass data in with [`Query::bind`], never by formatting it into the text.
+    pub fn query(&mut self, text: &str) -> Result<Query<'_>> {
+        let m = &mut *self.machine;
+        match read_goal(m, text) {
+            Ok((goal, variables)) => Ok(Query::new(self, goal, variables)),
+            Err(error) => {
+                let source = SourceText::typed(text);
+                let parts = [error.formal_part().build(&mut m.heap), m.heap.var()];
+                let ball = m.heap.make("error", &parts);
+                Err(Error::worded(m, ball, message::syntax_report(&source, &error)))
+            }
+        }
+    }
+
+    /// As [`query`](Engine::query), for a goal built as a value.
+    pub fn call(&mut self, goal: &Value) -> Result<Query<'_>> {
+        let mut variables = Variables::default();
+        match variables.build(&mut self.machine.heap, goal) {
+            Ok(goal) => Ok(Query::new(self, goal, variables)),
+            Err(error) => Err(Error::raised(&mut self.machine, error)),
+        }
+    }
+
+    /// Defines `name/arity` by a closure that has at most one answer.
+    ///
+    /// The closure gets the arguments, and returns the values to unify them with, or `None` to
+    /// fail. An error that it returns is thrown, and so is a panic.
+    ///
+    /// ```
+    /// let mut engine = hornbill::Engine::new()?;
+    /// engine.register("double", 2, |args| {
+    ///     let n: i32 = args[0].to()?;
+    ///     Ok(Some(vec![n.into(), (i64::from(n) * 2).into()]))
+    /// })?;
+    /// assert_eq!(engine.query("double(21, X)")?.first()?.unwrap().get::<i32>("X")?, 42);
+    /// # Ok::<(), hornbill::Error>(())
+    /// ```
+    pub fn register(
+        &mut self,
+        name: &str,
+        arity: usize,
+        mut closure: impl FnMut(&[Value]) -> Result<Option<Vec<Value>>> + Send + 'static,
+    ) -> Result<()> {
+        self.register_nondet(name, arity, move |args| Ok(closure(args)?.map(Ok)))
+    }
+
+    /// As [`register`](Engine::register), by a closure that returns any number of answers. They are
+    /// taken one at a time, on backtracking, and the iterator is dropped after a cut.
+    ///
+    /// ```
+    /// let mut engine = hornbill::Engine::new()?;
+    /// engine.register_nondet("natural", 1, |_| Ok((0_u64..).map(|n| Ok(vec![n.into()]))))?;
+    /// let answer = engine.query("natural(N), N * N > 50")?.first()?.unwrap();
+    /// assert_eq!(answer.get::<u64>("N")?, 8);
+    /// # Ok::<(), hornbill::Error>(())
+    /// ```
+    pub fn register_nondet<I>(
+        &mut self,
+        name: &str,
+        arity: usize,
+        mut closure: impl FnMut(&[Value]) -> Result<I> + Send + 'static,
+    ) -> Result<()>
+    where
+        I: IntoIterator<Item = Result<Vec<Value>>, IntoIter: Send + 'static>,
+    {
+        let boxed: predicate::Closure =
+            Box::new(move |args| Ok(Box::new(closure(args)?.into_iter())));
+        let m = &mut *self.machine;
+        predicate::define(m, name, arity, boxed).map_err(|error| Error::raised(m, error))
+    }
+
+    /// A handle by which another thread can stop this engine's queries.
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        InterruptHandle(self.machine.interrupt.clone())
+    }
+}

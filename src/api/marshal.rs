@@ -1,0 +1,157 @@
+//! Copies values onto a heap, and terms off it.
+//!
+//! Both directions use an explicit stack, and copy a shared part once.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Value, Values};
+use crate::error::{Error, Result};
+use crate::term::{Functor, Heap, ListEnd, MAX_ARITY, Term, View, atoms};
+
+/// The named variables of one query or call.
+#[derive(Default)]
+pub struct Variables(pub IndexMap<String, Term, FxBuildHasher>);
+
+enum Building<'a> {
+    Visit(&'a Value),
+    Close(&'a Value, &'a Values),
+}
+
+impl Variables {
+    /// The name of each that is still unbound. Of two that are the same, the first counts.
+    pub fn names(&self, heap: &Heap) -> FxHashMap<Term, String> {
+        let named = self.0.iter().rev().map(|(name, &term)| (heap.deref(term), name));
+        named.filter(|(term, _)| term.is_var()).map(|(var, name)| (var, name.clone())).collect()
+    }
+
+    pub fn build(&mut self, heap: &mut Heap, value: &Value) -> Result<Term> {
+        let (mut pending, mut built) = (vec![Building::Visit(value)], Vec::new());
+        let mut shared = FxHashMap::default();
+        while let Some(step) = pending.pop() {
+            let (Building::Visit(value) | Building::Close(value, _)) = step;
+            let name = if let Value::Compound(name, _) = value { Some(name) } else { None };
+            let key = value.parts().and_then(Values::shared_at).map(|address| (address, name));
+            match (step, value.parts()) {
+                (Building::Close(_, parts), _) => {
+                    let term = close(heap, name, &built[built.len() - parts.len()..])?;
+                    built.truncate(built.len() - parts.len());
+                    built.push(term);
+                    shared.extend(key.map(|key| (key, term)));
+                }
+                (_, None) => built.push(self.leaf(heap, value)?),
+                (_, Some(parts)) => match key.and_then(|key| shared.get(&key)) {
+                    Some(&term) => built.push(term),
+                    None => {
+                        pending.push(Building::Close(value, parts));
+                        pending.extend(parts.iter().rev().map(Building::Visit));
+                    }
+                },
+            }
+        }
+        Ok(built[0])
+    }
+
+    fn leaf(&mut self, heap: &mut Heap, value: &Value) -> Result<Term> {
+        Ok(match value {
+            Value::Var(name) if name == "_" => heap.var(),
+            Value::Var(name) => *self.0.entry(name.clone()).or_insert_with(|| heap.var()),
+            Value::Atom(text) => heap.afford(text.len()).map(|()| heap.atom(text))?,
+            Value::String(text) => heap.afford(text.len()).map(|()| heap.string(text))?,
+            Value::Int(int) => heap.integer(*int),
+            Value::BigInt(big) => heap.number(&big.0.clone().into()),
+            Value::Rational(fraction) => heap.number(&(*fraction.0).clone().into()),
+            Value::Float(float) => heap.float(*float),
+            Value::List(_) | Value::Compound(..) => Term::NIL,
+        })
+    }
+}
+
+fn close(heap: &mut Heap, name: Option<&String>, parts: &[Term]) -> Result<Term> {
+    heap.reserve(parts.len() * 2 + 1)?;
+    match name {
+        None => Ok(heap.list(parts)),
+        Some(_) if parts.len() > MAX_ARITY => Err(Error::representation("max_arity")),
+        Some(name) => {
+            let name = heap.atoms.intern(name);
+            Ok(heap.structure(name, parts))
+        }
+    }
+}
+
+enum Reading {
+    Visit(Term),
+    /// The term, and how many values were read for it.
+    List(Term, usize),
+    /// As `List`, and the last value is the tail.
+    OpenList(Term, usize),
+    Compound(Term, Functor),
+}
+
+/// The value of a term, unless it is cyclic. Variables not in `names` are numbered.
+pub fn value_of(heap: &Heap, term: Term, names: &FxHashMap<Term, String>) -> Option<Value> {
+    let may_share = heap.tree_size(term, heap.top() + 1).is_none();
+    if may_share && !heap.is_acyclic(term) {
+        return None;
+    }
+    let (mut pending, mut read) = (vec![Reading::Visit(term)], Vec::new());
+    let mut known = FxHashMap::<Term, Value>::default();
+    while let Some(step) = pending.pop() {
+        let mut last = |count: usize| read.drain(read.len() - count..).collect::<Values>();
+        let (term, value) = match step {
+            Reading::Visit(term) => {
+                let term = heap.deref(term);
+                read.extend(
+                    known.get(&term).cloned().or_else(|| open(heap, term, names, &mut pending)),
+                );
+                continue;
+            }
+            Reading::List(term, length) => (term, Value::List(last(length))),
+            Reading::OpenList(term, length) => {
+                let link = |tail, head| Value::compound(heap.text(atoms::PAIR), [head, tail]);
+                (term, last(length).iter().rev().cloned().reduce(link)?)
+            }
+            Reading::Compound(term, f) => {
+                (term, Value::Compound(heap.text(f.name()).to_owned(), last(f.arity())))
+            }
+        };
+        if may_share {
+            known.insert(term, value.clone());
+        }
+        read.push(value);
+    }
+    read.pop()
+}
+
+/// The value of a leaf. For a compound, adds the steps that will make its value.
+fn open(
+    heap: &Heap,
+    term: Term,
+    names: &FxHashMap<Term, String>,
+    pending: &mut Vec<Reading>,
+) -> Option<Value> {
+    let mut parts = Vec::new();
+    match heap.view(term) {
+        View::Var(var) => {
+            let name = names.get(&var).cloned();
+            return Some(Value::Var(name.unwrap_or_else(|| format!("_{}", var.index()))));
+        }
+        View::Atom(atoms::NIL) => return Some(Value::List(Values::default())),
+        View::Atom(atom) => return Some(Value::atom(heap.text(atom))),
+        View::Number(number) => return Some(Value::from_number(number)),
+        View::String(text) => return Some(text.into()),
+        View::Compound(Functor::PAIR, _) => match heap.scan_list(term, |item| parts.push(item)) {
+            ListEnd::Partial(tail) | ListEnd::Other(tail) => {
+                parts.push(tail);
+                pending.push(Reading::OpenList(term, parts.len()));
+            }
+            _ => pending.push(Reading::List(term, parts.len())),
+        },
+        View::Compound(functor, args) => {
+            parts.extend_from_slice(args);
+            pending.push(Reading::Compound(term, functor));
+        }
+    }
+    pending.extend(parts.into_iter().rev().map(Reading::Visit));
+    None
+}

@@ -1,0 +1,22 @@
+//! The public surface: engines, queries, values and errors.
+//!
+//! Invariant: nothing here lends out a term. Values go in by binding and come out owned, so a host
+//! never sees the heap or the collector.
+
+mod builder;
+mod convert;
+mod engine;
+mod error;
+mod marshal;
+mod predicate;
+mod query;
+#[doc(hidden)]
+pub mod tooling;
+mod value;
+
+pub use builder::EngineBuilder;
+pub use convert::FromValue;
+pub use engine::{Engine, InterruptHandle};
+pub use error::{Error, ErrorKind, Position, Result};
+pub use query::{Answer, Query};
+pub use value::{BigInt, Rational, Value, Values};

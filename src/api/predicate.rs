@@ -1,0 +1,104 @@
+//! Predicates that the host defines by closures.
+//!
+//! Each is one clause, whose body is `'$host_call'(Number, Arguments)`.
+//!
+//! Invariant: a panic in the host's code becomes an exception, and never unwinds the machine.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::Value;
+use super::marshal::{Variables, value_of};
+use crate::db::{Clause, ClauseKind, End};
+use crate::error::{Error, Part, Result};
+use crate::machine::{Builtin, Control, MAX_PREDICATE_ARITY, Machine, State};
+use crate::term::{Functor, Term, atoms};
+
+type Answers = Box<dyn Iterator<Item = super::Result<Vec<Value>>> + Send>;
+pub type Closure = Box<dyn FnMut(&[Value]) -> super::Result<Answers> + Send>;
+
+#[derive(Default)]
+struct Closures(Vec<Closure>);
+
+impl State for Closures {}
+
+static HOST_CALL: Builtin = Builtin {
+    name: "$host_call",
+    arity: 2,
+    doc: "'$host_call'(+Number, ?Arguments) is nondet.",
+    inline: false,
+    run: start,
+};
+
+pub fn define(m: &mut Machine, name: &str, arity: usize, closure: Closure) -> Result<()> {
+    if arity > MAX_PREDICATE_ARITY {
+        return Err(Error::representation("max_procedure_arity"));
+    }
+    let functor = Functor::new(m.heap.atoms.intern(name), arity);
+    if m.db.resolve(atoms::SYSTEM, functor).is_some_and(|id| m.db[id].module == atoms::SYSTEM) {
+        return Err(Error::permission("modify", "static_procedure", functor));
+    }
+    let number = m.state::<Closures>().0.len();
+    m.state::<Closures>().0.push(closure);
+    if number == 0 {
+        m.define(atoms::SYSTEM, &HOST_CALL);
+    }
+    let args: Vec<Term> = (0..arity).map(|_| m.heap.var()).collect();
+    let (head, list) = (m.heap.make(name, &args), m.heap.list(&args));
+    let body = m.heap.make(HOST_CALL.name, &[Term::count(number), list]);
+    let id = m.db.declare(atoms::USER, functor);
+    let clause = Clause::new(&mut m.heap, id, atoms::USER, (head, body), ClauseKind::Rule, None)?;
+    for earlier in m.db[id].clauses() {
+        m.db.erase(&earlier);
+    }
+    m.db.add(clause, End::Last);
+    Ok(())
+}
+
+/// The arguments' variables, named by their order, which stays the same from answer to answer.
+fn variables_of(m: &Machine, args: Term) -> Variables {
+    let found = m.heap.variables(args).into_iter().enumerate();
+    Variables(found.map(|(n, var)| (format!("_A{n}"), var)).collect())
+}
+
+/// Runs the host's code, and turns its error or panic into an exception.
+fn guarded<T>(m: &mut Machine, run: impl FnOnce(&mut Machine) -> super::Result<T>) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(|| run(m))) {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(error)) => Err(Error::ball(Variables::default().build(&mut m.heap, error.term())?)),
+        Err(panic) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+            Err(Error::formal("host_panic", vec![Part::String(text.to_owned())]))
+        }
+    }
+}
+
+fn start(m: &mut Machine) -> Result<Control> {
+    let (number, args) = (m.heap.deref(m.args[0]), m.args[1]);
+    let known = m.state::<Closures>().0.len();
+    let position = number.as_small().and_then(|n| usize::try_from(n).ok()).filter(|&n| n < known);
+    let position = position.ok_or_else(|| Error::existence("host_predicate", number))?;
+    let values = value_of(&m.heap, args, &variables_of(m, args).names(&m.heap));
+    let Some(Value::List(values)) = values else {
+        return Err(Error::representation("acyclic_term"));
+    };
+    let answers = guarded(m, |m| m.state::<Closures>().0[position](&values))?;
+    next(m, args, answers)
+}
+
+fn next(m: &mut Machine, args: Term, mut answers: Answers) -> Result<Control> {
+    let (answer, is_last) =
+        guarded(m, |_| Ok((answers.next().transpose()?, answers.size_hint().1 == Some(0))))?;
+    let Some(values) = answer else { return Ok(Control::Fail) };
+    if values.len() != m.heap.skip_list(args).0 {
+        return Err(Error::domain("one_value_for_each_argument", values.len() as i64));
+    }
+    if !is_last {
+        m.retry_with(Box::new(answers), &[args], |m| match m.take_retry_state::<Answers>() {
+            Some(answers) => next(m, m.args[0], *answers),
+            None => Ok(Control::Fail),
+        });
+    }
+    let values = variables_of(m, args).build(&mut m.heap, &Value::list(values))?;
+    m.unify(args, values).map(Control::from)
+}

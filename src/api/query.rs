@@ -1,0 +1,247 @@
+//! A goal's answers, found one at a time.
+//!
+//! Invariant: until the first answer is asked for nothing runs, so the goal's terms stay valid.
+//! From then on they are reached only through the machine's query.
+
+use std::fmt;
+use std::iter::FusedIterator;
+use std::time::Duration;
+
+use super::engine::Budget;
+use super::marshal::{Variables, value_of};
+use super::{Engine, Error, FromValue, Result, Value};
+use crate::load;
+use crate::machine::{Machine, Outcome, QueryId};
+use crate::term::{Tag, Term, atoms};
+
+/// A lazy iterator over a goal's answers. It ends after an error. Dropping it cuts the goal, and
+/// runs its cleanups.
+#[must_use = "a query runs only when its answers are asked for"]
+pub struct Query<'e> {
+    engine: &'e mut Engine,
+    variables: Variables,
+    progress: Progress,
+    inferences: u64,
+    time: Duration,
+}
+
+enum Progress {
+    /// The goal, and the `Variable = Value` goals to run before it.
+    Waiting(Term, Vec<[Term; 2]>),
+    Open(QueryId),
+    Finished,
+}
+
+/// One solution: the value of each of the goal's named variables, and the constraints left on them.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Answer {
+    bindings: Vec<(String, Value)>,
+    constraints: Vec<Value>,
+}
+
+/// Opens a query whose answers `solution` can read.
+pub(super) fn open(m: &mut Machine, goal: Term, variables: &Variables) -> QueryId {
+    let variables = m.heap.list_onto(variables.0.values().copied(), Term::NIL);
+    let goal = m.heap.make("$call_keeping", &[goal, variables]);
+    m.open_query(load::source_module(m), goal)
+}
+
+/// Shows `read` the latest answer: the variables' values, and the goals that constrain them.
+pub(super) fn solution<T>(
+    m: &mut Machine,
+    query: QueryId,
+    read: impl FnOnce(&mut Machine, Vec<Term>, Vec<Term>) -> T,
+) -> Result<T, Outcome> {
+    let elements = |m: &Machine, list| m.heap.elements(list).unwrap_or_default();
+    let values = m.heap.arg(m.query_goal(query), 1);
+    if !m.heap.variables(values).iter().any(|var| var.is(Tag::Attributed)) {
+        return Ok(read(m, elements(m, values), Vec::new()));
+    }
+    let args = [values, m.heap.var(), m.heap.var()];
+    let goal = m.heap.make("copy_term", &args);
+    let inner = m.open_query(atoms::USER, goal);
+    let result = match m.next_answer(inner) {
+        Outcome::Answer { .. } => {
+            let [copies, goals] = [1, 2].map(|n| elements(m, m.heap.arg(m.query_goal(inner), n)));
+            let goals = goals.into_iter().map(|goal| unqualified(m, goal)).collect();
+            Ok(read(m, copies, goals))
+        }
+        other => Err(other),
+    };
+    m.close_query(inner);
+    result
+}
+
+/// A goal as the user would type it: without the modules that go without saying.
+fn unqualified(m: &mut Machine, goal: Term) -> Term {
+    let (module, plain) = m.heap.strip_module(atoms::USER, goal);
+    let Some((functor, args)) = m.heap.compound(plain) else { return goal };
+    let visible = m.db.resolve(atoms::USER, functor);
+    if module != atoms::USER && visible != m.db.resolve(module, functor) {
+        return goal;
+    }
+    let bare = |&arg: &Term| match m.heap.strip_module(atoms::USER, arg) {
+        (atoms::USER, plain) if plain.is_callable() => plain,
+        _ => arg,
+    };
+    let args: Vec<Term> = args.iter().map(bare).collect();
+    m.heap.structure(functor.name(), &args)
+}
+
+impl<'e> Query<'e> {
+    pub(super) fn new(engine: &'e mut Engine, goal: Term, variables: Variables) -> Query<'e> {
+        engine.machine.interrupt.take();
+        let progress = Progress::Waiting(goal, Vec::new());
+        Query { engine, variables, progress, inferences: 0, time: Duration::ZERO }
+    }
+
+    /// Gives one of the goal's variables a value, before the first answer is asked for.
+    pub fn bind(mut self, name: &str, value: impl Into<Value>) -> Result<Query<'e>> {
+        let m = &mut *self.engine.machine;
+        let &variable = self.variables.0.get(name).ok_or_else(|| Error::no_such_variable(name))?;
+        let Progress::Waiting(_, bindings) = &mut self.progress else {
+            let formal =
+                Value::compound("permission_error", ["bind", "variable", name].map(Value::atom));
+            return Err(Error::iso(formal, format!("cannot bind {name}: the query has started")));
+        };
+        let term = self.variables.build(&mut m.heap, &value.into());
+        bindings.push([variable, term.map_err(|error| Error::raised(m, error))?]);
+        Ok(self)
+    }
+
+    /// The next answer, if there is one, and no more.
+    pub fn first(mut self) -> Result<Option<Answer>> {
+        self.next().transpose()
+    }
+
+    fn started(&mut self) -> Option<QueryId> {
+        let m = &mut *self.engine.machine;
+        if let Progress::Waiting(goal, bindings) = &self.progress {
+            let mut goal = *goal;
+            if !bindings.is_empty() {
+                let side = |n: usize| bindings.iter().map(move |pair| pair[n]);
+                let sides = [0, 1].map(|n| m.heap.list_onto(side(n), Term::NIL));
+                let goals = [
+                    m.heap.structure(atoms::EQUALS, &sides),
+                    m.heap.structure(atoms::CALL, &[goal]),
+                ];
+                goal = m.heap.structure(atoms::COMMA, &goals);
+            }
+            self.progress = Progress::Open(open(m, goal, &self.variables));
+        }
+        if let Progress::Open(query) = self.progress { Some(query) } else { None }
+    }
+
+    /// The next answer, and whether another may follow.
+    fn advance(&mut self, query: QueryId) -> Result<Option<(Answer, bool)>> {
+        let m = &mut *self.engine.machine;
+        let names = self.variables.0.keys();
+        let ending = match m.next_answer(query) {
+            Outcome::Answer { more } => {
+                match solution(m, query, |m, values, goals| Answer::read(m, names, values, goals)) {
+                    Ok(answer) => return Ok(Some((answer.ok_or_else(Error::cyclic)?, more))),
+                    Err(ending) => ending,
+                }
+            }
+            ending => ending,
+        };
+        match ending {
+            Outcome::Answer { .. } | Outcome::Failure => Ok(None),
+            Outcome::Halt(status) => Err(Error::halt(status)),
+            Outcome::Exception(ball) => {
+                let ball = m.heap.load(&ball);
+                Err(Error::uncaught(m, ball))
+            }
+            Outcome::Abort(reason) => {
+                let reason = m.heap.load(&reason);
+                Err(Error::aborted(m, reason))
+            }
+        }
+    }
+
+    fn close(&mut self) {
+        if let Progress::Open(query) = std::mem::replace(&mut self.progress, Progress::Finished) {
+            let m = &mut *self.engine.machine;
+            Budget::resume(m, self.inferences, self.time);
+            m.close_query(query);
+            // Only a cleanup can have written since the last flush, and nobody is left to tell.
+            let _ = m.streams.flush_all();
+        }
+    }
+}
+
+impl Iterator for Query<'_> {
+    type Item = Result<Answer>;
+
+    fn next(&mut self) -> Option<Result<Answer>> {
+        let query = self.started()?;
+        let m = &mut *self.engine.machine;
+        let (inferences, time) = (m.inferences(), m.host.monotonic());
+        Budget::resume(m, self.inferences, self.time);
+        let found = self.advance(query);
+        let m = &mut *self.engine.machine;
+        self.inferences += m.inferences() - inferences;
+        self.time += m.host.monotonic() - time;
+        let flushed = m.streams.flush_all().map_err(|error| Error::raised(m, error));
+        let found = found.and_then(|found| flushed.map(|()| found));
+        if !matches!(found, Ok(Some((_, true)))) {
+            self.close();
+        }
+        found.map(|found| found.map(|(answer, _)| answer)).transpose()
+    }
+}
+
+impl FusedIterator for Query<'_> {}
+
+impl Drop for Query<'_> {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl fmt::Debug for Query<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Query").field("variables", &self.variables.0.keys()).finish_non_exhaustive()
+    }
+}
+
+impl Answer {
+    fn read<'a>(
+        m: &Machine,
+        names: impl Iterator<Item = &'a String> + Clone,
+        values: Vec<Term>,
+        goals: Vec<Term>,
+    ) -> Option<Answer> {
+        let mut unbound = rustc_hash::FxHashMap::default();
+        for (name, &var) in names.clone().zip(&values).filter(|(_, value)| value.is_var()) {
+            unbound.entry(var).or_insert_with(|| name.clone());
+        }
+        let value = |term| value_of(&m.heap, term, &unbound);
+        let bindings = names.zip(values).map(|(name, term)| Some((name.clone(), value(term)?)));
+        let constraints = goals.into_iter().map(value).collect::<Option<_>>()?;
+        Some(Answer { bindings: bindings.collect::<Option<_>>()?, constraints })
+    }
+
+    /// A variable's value as a Rust type, or as a [`Value`].
+    pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
+        let found = self.bindings().find(|(known, _)| *known == name);
+        found.ok_or_else(|| Error::no_such_variable(name))?.1.to()
+    }
+
+    /// Each variable's name and value, in the order of the goal's text.
+    pub fn bindings(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
+        self.bindings.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    /// The goals that still constrain the unbound variables.
+    ///
+    /// ```
+    /// let mut engine = hornbill::Engine::new()?;
+    /// let answer = engine.query("dif(X, a)")?.first()?.unwrap();
+    /// assert_eq!(answer.constraints()[0].to_string(), "dif(X,a)");
+    /// # Ok::<(), hornbill::Error>(())
+    /// ```
+    pub fn constraints(&self) -> &[Value] {
+        &self.constraints
+    }
+}

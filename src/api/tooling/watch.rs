@@ -1,0 +1,126 @@
+//! Watches a query that runs at a terminal: the status line, and the menu that Ctrl-C opens.
+
+use std::time::Duration;
+
+use super::Session;
+use crate::error::{Error, Result};
+use crate::host::StatusLine;
+use crate::machine::{Machine, State};
+use crate::message::describe_frame;
+use crate::stream::StreamId;
+
+const QUIET_START: Duration = Duration::from_secs(2);
+const REDRAW: Duration = Duration::from_millis(200);
+const MAX_FRAMES: usize = 3;
+
+/// The clock and the counters when the search for the present answer began.
+#[derive(Clone, Copy, Default)]
+struct Watch {
+    started: Duration,
+    next_draw: Duration,
+    inferences: u64,
+    nodes: u64,
+}
+
+impl State for Watch {}
+
+impl Session {
+    /// Starts watching queries. The result is for the handler of Ctrl-C to call.
+    pub fn watch(&mut self) -> impl Fn() + Send + use<> {
+        if let Some(status) = self.status.clone() {
+            self.engine.machine.poll_hook = Some(Box::new(move |m| poll(m, &status)));
+        }
+        let handle = self.engine.interrupt_handle();
+        move || handle.interrupt()
+    }
+
+    /// Leaves the cursor at the start of an empty line, for the line editor.
+    pub fn yield_terminal(&mut self) {
+        let streams = &mut self.engine.machine.streams;
+        let mid_line = streams.position(StreamId::STANDARD_OUTPUT).column > 0;
+        // The editor will find out if the terminal has gone.
+        let _ = streams.write(StreamId::STANDARD_OUTPUT, if mid_line { "\n" } else { "" });
+        let _ = streams.flush_all();
+    }
+
+    /// After the line editor has had the terminal: the cursor is at the start of a line, and an
+    /// earlier Ctrl-C is not meant for the coming query.
+    pub(super) fn forget_terminal_state(&mut self) {
+        if let Some(status) = &self.status {
+            status.at_line_start();
+            self.engine.machine.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
+            self.engine.machine.interrupt.take();
+        }
+    }
+
+    pub(super) fn restart_status(&mut self) {
+        let m = &mut *self.engine.machine;
+        let (started, inferences, nodes) =
+            (m.host.monotonic(), m.inferences(), m.fd.statistics.nodes);
+        *m.state() = Watch { started, next_draw: started + QUIET_START, inferences, nodes };
+    }
+
+    pub(super) fn clear_status(&self) {
+        self.status.iter().for_each(StatusLine::clear);
+    }
+}
+
+fn poll(m: &mut Machine, status: &StatusLine) -> Result<()> {
+    if m.interrupt.take() {
+        return offer_choices(m);
+    }
+    m.streams.flush(StreamId::STANDARD_OUTPUT)?;
+    let (now, watch) = (m.host.monotonic(), *m.state::<Watch>());
+    if now >= watch.next_draw {
+        m.state::<Watch>().next_draw = now + REDRAW;
+        let columns = m.host.terminal_size().map_or(0, |(_, columns)| usize::from(columns));
+        let mut text = progress(m, watch, now);
+        text.truncate(if columns == 0 { 79 } else { columns - 1 });
+        status.show(&text);
+    }
+    Ok(())
+}
+
+fn progress(m: &Machine, since: Watch, now: Duration) -> String {
+    let usage = m.usage();
+    let megabytes = (usage.heap_bytes + usage.stack_bytes + usage.trail_bytes + m.fd.bytes()) >> 20;
+    let (seconds, inferences) =
+        ((now - since.started).as_secs(), m.inferences() - since.inferences);
+    let mut text = format!("% {seconds} s, {} inferences, {megabytes} MB", rounded(inferences));
+    if m.fd.statistics.nodes > since.nodes {
+        text += &format!(", {} search nodes", rounded(m.fd.statistics.nodes - since.nodes));
+    }
+    text + " (Ctrl-C interrupts)"
+}
+
+fn rounded(count: u64) -> String {
+    match count {
+        0..10_000 => count.to_string(),
+        10_000..1_000_000 => format!("{}k", count / 1000),
+        1_000_000..1_000_000_000 => format!("{:.1}M", count as f64 / 1e6),
+        _ => format!("{:.2}G", count as f64 / 1e9),
+    }
+}
+
+fn say(m: &mut Machine, text: &str) -> Result<()> {
+    m.streams.write(StreamId::STANDARD_ERROR, text)?;
+    m.streams.flush(StreamId::STANDARD_ERROR)
+}
+
+fn offer_choices(m: &mut Machine) -> Result<()> {
+    let mut text = String::from("\nInterrupted");
+    for (depth, frame) in m.backtrace.iter().take(MAX_FRAMES).enumerate() {
+        text += if depth == 0 { " in " } else { "\n  called from " };
+        text += &describe_frame(m, frame);
+    }
+    say(m, &(text + "\n(a)bort, (c)ontinue or (e)xit? "))?;
+    loop {
+        let (word, outcome) = match m.host.read_key().ok().flatten() {
+            Some('a' | '\x03') | None => ("abort\n", Err(Error::abort("$aborted"))),
+            Some('c' | ' ' | '\r' | '\n') => ("continue\n", Ok(())),
+            Some('e' | '\x04') => ("exit\n", Err(Error::halt(1))),
+            Some(_) => continue,
+        };
+        return say(m, word).and(outcome);
+    }
+}

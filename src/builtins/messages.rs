@@ -1,0 +1,112 @@
+//! `print_message/2`. It words the message at once, while the backtrace is still that of its error,
+//! and goes through `library/system/messages.pl` only if the program has a say in the outcome.
+
+use std::rc::Rc;
+
+use crate::builtins::flags;
+use crate::error::{Error, Result};
+use crate::machine::{Control, Machine, Text};
+use crate::message::{self, Level, Messages, Report};
+use crate::term::{Functor, Term};
+
+const HOOKS: [(&str, &str, usize); 3] =
+    [("user", "message_hook", 3), ("prolog", "message", 3), ("prolog", "error_message", 3)];
+
+/// Declares the hooks, so that any file can add clauses to them.
+pub fn declare_hooks(m: &mut Machine) {
+    for (module, name, arity) in HOOKS {
+        let [module, name] = [module, name].map(|text| m.heap.atoms.intern_static(text));
+        let id = m.db.declare(module, Functor::new(name, arity));
+        m.db.update(id, |hook| (hook.flags.dynamic, hook.flags.multifile) = (true, true));
+    }
+}
+
+fn has_hooks(m: &mut Machine) -> bool {
+    HOOKS.iter().any(|&(module, name, arity)| {
+        let [module, name] = [module, name].map(|text| m.heap.atoms.intern_static(text));
+        m.db.local(module, Functor::new(name, arity)).is_some_and(|id| m.db[id].clause_count() > 0)
+    })
+}
+
+/// How a kind of message is shown, if at all.
+fn level_of(m: &mut Machine, kind: Term) -> Option<Level> {
+    let quiet = flags::value(m, "verbose").and_then(|it| m.heap.as_name(it)) == Some("silent");
+    match m.heap.as_name(kind) {
+        Some("error") => Some(Level::Error),
+        Some("warning") => Some(Level::Warning),
+        Some("silent") => None,
+        Some("informational" | "banner") if quiet => None,
+        Some("help" | "banner" | "query") => Some(Level::Text),
+        _ => Some(Level::Information),
+    }
+}
+
+fn worded(m: &mut Machine, level: Level, message: Term) -> Term {
+    let report = Rc::new(message::word(m, level, message));
+    m.heap.atoms.new_blob("report", report).into()
+}
+
+fn report_in(m: &Machine, term: Term) -> Result<Rc<Report>> {
+    let report = term.as_atom().and_then(|atom| m.heap.atoms.blob(atom));
+    report.ok_or_else(|| Error::expected("report", term))
+}
+
+builtins! {
+    /// print_message(+Kind, +Message) is det.
+    /// Words Message and shows it on user_error. Kind is error, warning, informational, help or
+    /// silent. prolog:message//1 words a program's own messages, and message_hook/3 intercepts any.
+    fn print_message(m: &mut Machine, kind: Term, message: Term) -> Result<Control> {
+        if kind.is_var() {
+            return Err(Error::instantiation());
+        }
+        let level = level_of(m, kind);
+        let is_format = m.heap.named::<2>(message, "format").is_some();
+        if has_hooks(m) || is_format && level.is_some() {
+            let report = worded(m, level.unwrap_or(Level::Text), message);
+            let goal = m.heap.make("$print_message", &[kind, message, report]);
+            return Ok(m.call(goal));
+        }
+        if let Some(level) = level {
+            let report = message::word(m, level, message);
+            message::show(m, &report, message)?;
+        }
+        Ok(Control::Succeed)
+    }
+
+    /// '$word_message'(+Message, -Report) is det.
+    fn word_message(m: &mut Machine, message: Term, report: Term) -> Result<bool> {
+        let worded = worded(m, Level::Text, message);
+        m.unify(report, worded)
+    }
+
+    /// '$report_title'(+Report, -Title) is det.
+    fn report_title(m: &mut Machine, report: Term, title: Term) -> Result<bool> {
+        let report = report_in(m, report)?;
+        let text = m.heap.string(&report.title);
+        m.unify(title, text)
+    }
+
+    /// '$show_report'(+Kind, +Message, +Report, +Title) is det.
+    fn show_report(m: &mut Machine, kind: Term, message: Term, report: Term, title: Text) -> Result<bool> {
+        if let Some(level) = level_of(m, kind) {
+            let title = m.text(&title).trim_end().to_owned();
+            let report = Report { level, title, ..Report::clone(&*report_in(m, report)?) };
+            message::show(m, &report, message)?;
+        }
+        Ok(true)
+    }
+
+    /// '$message_count'(+Kind, -Count) is det.
+    /// Count errors, or warnings, have been shown so far.
+    fn message_count(m: &mut Machine, kind: Term, count: Term) -> Result<bool> {
+        let Messages { errors, warnings, .. } = *m.state();
+        let shown = if m.heap.as_name(kind) == Some("error") { errors } else { warnings };
+        m.unify(count, Term::count(shown))
+    }
+
+    /// '$call_keeping'(:Goal, ?Variables) is nondet.
+    /// Calls Goal. The host reads the answer from Variables.
+    fn call_keeping(m: &mut Machine, goal: Term, _variables: Term) -> Result<Control> {
+        Ok(m.call(goal))
+    }
+}

@@ -1,0 +1,238 @@
+//! The line editor: queries of several lines, history, and completion of predicates and files.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use hornbill::tooling;
+use rustyline::completion::{Completer, Pair};
+use rustyline::error::ReadlineError;
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::{Hint, Hinter};
+use rustyline::history::FileHistory;
+use rustyline::validate::Validator;
+use rustyline::{ColorMode, CompletionType, Config, Context, Helper};
+
+use super::arguments::has_extension;
+use super::highlight::{self, Kind};
+
+const HISTORY_LENGTH: usize = 2000;
+const LOADERS: [&str; 4] = ["consult(", "use_module(", "ensure_loaded(", "load_files("];
+
+pub struct Editor {
+    lines: rustyline::Editor<Assistant, FileHistory>,
+    history: Option<PathBuf>,
+}
+
+#[derive(Default)]
+struct Assistant {
+    names: BTreeSet<String>,
+    directory: PathBuf,
+    /// The lines of this query that have been entered already.
+    earlier: String,
+    /// False for the last redraw of a line, which leaves no bracket lit.
+    matching: Cell<bool>,
+}
+
+/// `$HORNBILL_HISTORY`, which turns history off if empty, or else a file in the home folder.
+fn history_file() -> Option<PathBuf> {
+    match std::env::var_os("HORNBILL_HISTORY") {
+        Some(path) => (!path.is_empty()).then(|| path.into()),
+        None => Some(std::env::home_dir()?.join(".hornbill_history")),
+    }
+}
+
+fn is_complete(mut text: &str) -> bool {
+    while let Some(end) = tooling::query_end(text) {
+        text = &text[end..];
+    }
+    tooling::is_blank(text)
+}
+
+impl Editor {
+    pub fn new(coloured: bool) -> Result<Editor> {
+        let config = Config::builder()
+            .max_history_size(HISTORY_LENGTH)?
+            .completion_type(CompletionType::List)
+            .completion_show_all_if_ambiguous(true)
+            .color_mode(if coloured { ColorMode::Enabled } else { ColorMode::Disabled });
+        let mut lines = rustyline::Editor::with_config(config.build())?;
+        lines.set_helper(Some(Assistant::default()));
+        let history = history_file();
+        if let Some(path) = &history {
+            // There is no file before the first session.
+            let _ = lines.load_history(path);
+        }
+        Ok(Editor { lines, history })
+    }
+
+    /// Whole queries, or nothing after Ctrl-C; `None` when the user leaves.
+    pub fn read(&mut self, names: BTreeSet<String>, directory: PathBuf) -> Result<Option<String>> {
+        self.lines.set_helper(Some(Assistant { names, directory, ..Assistant::default() }));
+        let mut text = String::new();
+        loop {
+            match self.lines.readline(if text.is_empty() { "?- " } else { "|  " }) {
+                Ok(line) => text += &(line + "\n"),
+                Err(ReadlineError::Eof) if text.is_empty() => return Ok(None),
+                Err(ReadlineError::Eof | ReadlineError::Interrupted) => {
+                    return Ok(Some(String::new()));
+                }
+                Err(ReadlineError::Io(error))
+                    if error.kind() == std::io::ErrorKind::InvalidData =>
+                {
+                    eprintln!("error: the terminal sent text that is not UTF-8");
+                    return Ok(Some(String::new()));
+                }
+                Err(error) => return Err(error.into()),
+            }
+            if is_complete(&text) {
+                self.remember(text.trim())?;
+                return Ok(Some(text));
+            }
+            if let Some(assistant) = self.lines.helper_mut() {
+                assistant.earlier.clone_from(&text);
+            }
+        }
+    }
+
+    fn remember(&mut self, query: &str) -> Result<()> {
+        let lines: Vec<&str> = query.lines().filter(|line| !line.trim().is_empty()).collect();
+        let is_plain = highlight::tokens(query).all(|(kind, span)| {
+            kind != Kind::Comment && !(kind == Kind::Quoted && query[span].contains('\n'))
+        });
+        let entry = if is_plain { lines.join("\n").replace("\n.", ".") } else { query.to_owned() };
+        if self.lines.add_history_entry(entry)?
+            && let Some(path) = &self.history
+            && let Err(error) = self.lines.append_history(path)
+        {
+            eprintln!("warning: history is not saved: {}: {error}", path.display());
+            self.history = None;
+        }
+        Ok(())
+    }
+}
+
+impl Assistant {
+    /// What can follow `typed` in a path; for a bare name, only programs, without `.pl`.
+    fn files(&self, typed: &str, is_bare: bool) -> Vec<Pair> {
+        let (folder, start) = typed.split_at(typed.rfind('/').map_or(0, |at| at + 1));
+        let entries =
+            std::fs::read_dir(self.directory.join(folder)).into_iter().flatten().flatten();
+        let mut found = Vec::new();
+        for entry in entries {
+            let Ok(name) = entry.file_name().into_string() else { continue };
+            let name = match name.strip_suffix(".pl") {
+                _ if entry.path().is_dir() => name + "/",
+                Some(stem) if is_bare => stem.to_owned(),
+                _ if is_bare && !has_extension(Path::new(&name), &["pl"]) => continue,
+                _ => name,
+            };
+            if name.starts_with(start) && (start.starts_with('.') || !name.starts_with('.')) {
+                let escaped = name.replace('\\', "\\\\").replace('\'', "\\'").replace('"', "\\\"");
+                found.push(Pair { replacement: format!("{folder}{escaped}"), display: name });
+            }
+        }
+        found.sort_by(|a, b| a.display.cmp(&b.display));
+        found
+    }
+
+    fn completions(&self, before: &str) -> (usize, Vec<Pair>) {
+        if let Some(quote) = highlight::open_quote(before) {
+            return (quote + 1, self.files(&before[quote + 1..], false));
+        }
+        let path_start = before.trim_end_matches(|c| highlight::is_name_char(c) || c == '/');
+        if path_start.trim() == "[" || LOADERS.iter().any(|call| path_start.ends_with(call)) {
+            return (path_start.len(), self.files(&before[path_start.len()..], true));
+        }
+        let start = before.trim_end_matches(highlight::is_name_char).len();
+        let word = &before[start..];
+        let names = self.names.iter().filter(|name| !word.is_empty() && name.starts_with(word));
+        (
+            start,
+            names.map(|name| Pair { display: name.clone(), replacement: name.clone() }).collect(),
+        )
+    }
+}
+
+impl Helper for Assistant {}
+
+impl Validator for Assistant {}
+
+impl Completer for Assistant {
+    type Candidate = Pair;
+
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
+        Ok(self.completions(&line[..at]))
+    }
+}
+
+/// Says why the query goes on. Unlike other hints, it cannot be accepted as text.
+struct Reminder(&'static str);
+
+impl Hint for Reminder {
+    fn display(&self) -> &str {
+        self.0
+    }
+
+    fn completion(&self) -> Option<&str> {
+        None
+    }
+}
+
+impl Hinter for Assistant {
+    type Hint = Reminder;
+
+    fn hint(&self, line: &str, _: usize, _: &Context) -> Option<Reminder> {
+        let text = match highlight::open_quote(&self.earlier) {
+            Some(_) => "% a quote is still open; Ctrl-C starts again",
+            None => "% a full stop ends the query; Ctrl-C starts again",
+        };
+        (line.is_empty() && !self.earlier.is_empty()).then_some(Reminder(text))
+    }
+}
+
+impl Highlighter for Assistant {
+    fn highlight<'l>(&self, line: &'l str, cursor: usize) -> Cow<'l, str> {
+        let cursor = self.matching.get().then_some(cursor);
+        highlight::paint(&self.earlier, line, cursor).into()
+    }
+
+    fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
+        format!("\x1b[2m{hint}\x1b[0m").into()
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
+        self.matching.set(kind != CmdKind::ForcedRefresh);
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn completion_depends_on_the_place() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["family.pl", "famous.txt", "fan's.pl"] {
+            std::fs::write(folder.path().join(name), "").unwrap();
+        }
+        let names = ["fail", "format"].map(String::from).into();
+        let assistant =
+            Assistant { names, directory: folder.path().into(), ..Assistant::default() };
+        let complete = |before| {
+            let (start, found) = assistant.completions(before);
+            (start, found.into_iter().map(|it| it.replacement).collect::<Vec<_>>().join(" "))
+        };
+        assert_eq!(complete("X = é, fa"), (8, "fail".into()));
+        assert_eq!(complete("[fam"), (1, "family".into()));
+        assert_eq!(complete("see('fa"), (5, "family.pl famous.txt fan\\'s.pl".into()));
+    }
+}

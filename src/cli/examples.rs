@@ -1,0 +1,47 @@
+//! `hornbill examples`: the programs that the binary carries.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// Each file under `programs/`, by its path from there.
+const PROGRAMS: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+
+/// The first sentence of a program's opening comment.
+fn summary(program: &[u8]) -> String {
+    let text = String::from_utf8_lossy(program);
+    let comment = text.lines().skip_while(|line| line.starts_with("#!")).map_while(|line| {
+        let words = line.strip_prefix('%').or_else(|| line.strip_prefix("/*"))?;
+        Some(words.trim_end_matches("*/").trim()).filter(|words| !words.is_empty())
+    });
+    let paragraph = comment.collect::<Vec<_>>().join(" ");
+    paragraph.split(". ").next().unwrap_or_default().trim_end_matches('.').to_owned()
+}
+
+pub fn examples(folder: Option<&Path>) -> Result<i32> {
+    let mut out = io::stdout().lock();
+    let Some(folder) = folder else {
+        for (name, program) in PROGRAMS.iter().filter(|(name, _)| !name.contains('/')) {
+            writeln!(out, "{name:18} {}", summary(program))?;
+        }
+        writeln!(out, "\n`hornbill examples DIR` writes them into DIR.")?;
+        return Ok(0);
+    };
+    let mut written = 0;
+    for (name, program) in PROGRAMS {
+        let path = folder.join(name);
+        let parent = path.parent().unwrap_or(folder);
+        fs::create_dir_all(parent).with_context(|| format!("cannot make {}", parent.display()))?;
+        match File::create_new(&path).and_then(|mut file| file.write_all(program)) {
+            Ok(()) => written += 1,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                writeln!(out, "kept {}, which exists already", path.display())?;
+            }
+            Err(error) => return Err(error).context(format!("cannot write {}", path.display())),
+        }
+    }
+    writeln!(out, "wrote {written} files into {}", folder.display())?;
+    Ok(0)
+}

@@ -1,0 +1,32 @@
+//! The command line: running programs, the prompt, and the `test`, `check` and `examples` commands.
+//!
+//! It is a client of the library, and knows only its public interface and `tooling`.
+//!
+//! Invariant: no terminal is set up until a prompt is needed, so that scripts start quickly.
+
+mod arguments;
+mod editor;
+mod examples;
+mod highlight;
+mod repl;
+mod run;
+mod testing;
+
+use arguments::Task;
+
+/// Does what the arguments say, and gives the exit status.
+pub fn main() -> i32 {
+    let done = arguments::parse(std::env::args_os()).and_then(|task| match task {
+        Task::Run(options) => run::run(options),
+        Task::Check(files) => run::check(files),
+        Task::Test(options) => testing::test(&options),
+        Task::Examples(folder) => examples::examples(folder.as_deref()),
+    });
+    done.unwrap_or_else(|error| {
+        let reader_left = |io: &std::io::Error| io.kind() == std::io::ErrorKind::BrokenPipe;
+        if !error.downcast_ref().is_some_and(reader_left) {
+            eprintln!("error: {error:#}");
+        }
+        1
+    })
+}

@@ -1,0 +1,90 @@
+//! Loads the command line's files, runs its goals and then the prompt, and settles the exit status.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use anyhow::{Result, anyhow};
+use hornbill::Value;
+use hornbill::tooling::{Ending, Session, Settings};
+
+use super::repl;
+
+pub struct Options {
+    pub settings: Settings,
+    pub files: Vec<String>,
+    pub goals: Vec<String>,
+    pub toplevel: Option<String>,
+}
+
+/// Why the process stops: `halt/1` has run already, or has yet to run with this status.
+enum Stop {
+    Halted(i32),
+    With(i32),
+}
+
+fn go_on(ending: Ending, error_status: i32) -> ControlFlow<Stop> {
+    match ending {
+        Ending::Succeeded => Continue(()),
+        Ending::Failed => Break(Stop::With(1)),
+        Ending::Raised | Ending::Aborted | Ending::TimedOut => Break(Stop::With(error_status)),
+        Ending::Halted(status) => Break(Stop::Halted(status)),
+    }
+}
+
+fn load_and_run(session: &mut Session, files: &[String], goals: &[String]) -> ControlFlow<Stop> {
+    for file in files {
+        go_on(session.call(&Value::compound("consult", [Value::atom(file)])), 1)?;
+    }
+    goals.iter().try_for_each(|goal| go_on(session.run(goal), 2))?;
+    if session.has_main() {
+        go_on(session.call(&Value::atom("$run_main")), 2)
+    } else {
+        Continue(())
+    }
+}
+
+pub fn run(options: Options) -> Result<i32> {
+    let Options { settings, files, goals, toplevel } = options;
+    let quiet = settings.quiet;
+    let mut session = Session::on_console(settings)?;
+    let stop = match (load_and_run(&mut session, &files, &goals), toplevel) {
+        (Break(stop), _) => stop,
+        (_, Some(goal)) if goal != "prolog" => {
+            go_on(session.run(&goal), 2).break_value().unwrap_or(Stop::With(0))
+        }
+        _ => repl::interact(&mut session, quiet)?.map_or(Stop::With(0), Stop::Halted),
+    };
+    finish(session, stop)
+}
+
+fn finish(mut session: Session, stop: Stop) -> Result<i32> {
+    let status = match stop {
+        Stop::Halted(status) => status,
+        Stop::With(status) => match session.call(&Value::compound("halt", [status])) {
+            Ending::Halted(status) => status,
+            _ => status,
+        },
+    };
+    match session.finish() {
+        Err(error) if status == 0 => {
+            Err(anyhow!("{}", format!("{error:#}").trim_start_matches("error: ")))
+        }
+        _ => Ok(status),
+    }
+}
+
+/// Checks each program in an engine of its own, so that they do not redefine each other.
+pub fn check(files: Vec<String>) -> Result<i32> {
+    let (mut errors, mut warnings) = (0, 0);
+    for file in files {
+        let settings =
+            Settings { quiet: true, optimise: false, stack_limit: None, arguments: vec![] };
+        let mut session = Session::on_console(settings)?;
+        session.call(&Value::compound("$check_files", [Value::list([Value::Atom(file)])]));
+        let found = session.problems();
+        (errors, warnings) = (errors + found.0, warnings + found.1);
+    }
+    let counted =
+        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    eprintln!("{}, {}", counted(errors, "error"), counted(warnings, "warning"));
+    Ok(i32::from(errors > 0))
+}

@@ -1,0 +1,198 @@
+//! `hornbill test`: runs each file in an engine and a scratch folder of its own, several at a time.
+//!
+//! Invariant: blessing replaces a file whole or not at all, and never records a time-out.
+
+mod compare;
+mod fixture;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use hornbill::Value;
+use hornbill::tooling::{Ending, Pace, Session};
+
+use super::arguments::has_extension;
+use compare::Lines;
+use fixture::{Malformed, Step};
+
+pub struct Options {
+    pub paths: Vec<PathBuf>,
+    pub bless: bool,
+    pub timeout: Duration,
+}
+
+/// What came of one file.
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    blessed: usize,
+    failures: Vec<String>,
+}
+
+pub fn test(options: &Options) -> Result<i32> {
+    let mut files = BTreeSet::new();
+    for path in &options.paths {
+        if path.is_file() && !has_extension(path, &["qa", "plt", "md"]) {
+            bail!("{} is not a .qa, .plt or .md file", path.display());
+        }
+        collect(path, &mut files).with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    let (mut passed, mut blessed, mut failed) = (0, 0, 0);
+    let (waiting, (finished, tallies)) = (Mutex::new(files.iter()), mpsc::channel());
+    let mut out = io::stdout();
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(files.len()) {
+            let (waiting, finished) = (&waiting, finished.clone());
+            let next = move || waiting.lock().ok()?.next();
+            scope.spawn(move || {
+                std::iter::from_fn(next).try_for_each(|file| finished.send(run_file(file, options)))
+            });
+        }
+        drop(finished);
+        tallies.into_iter().try_for_each(|tally: Tally| {
+            (passed, blessed) = (passed + tally.passed, blessed + tally.blessed);
+            failed += tally.failures.len();
+            tally.failures.iter().try_for_each(|failure| writeln!(out, "FAIL {failure}\n"))
+        })
+    })?;
+    if blessed > 0 {
+        writeln!(out, "{blessed} blessed")?;
+    }
+    let found_none = passed + blessed + failed == 0;
+    if found_none {
+        eprintln!("error: found no fixture to run");
+    }
+    writeln!(out, "{} passed, {failed} failed", passed + blessed)?;
+    Ok(i32::from(failed > 0 || found_none))
+}
+
+/// Adds a file, or the fixtures under a folder. Links to folders are not followed from there.
+fn collect(path: &Path, files: &mut BTreeSet<PathBuf>) -> io::Result<()> {
+    if !fs::metadata(path)?.is_dir() {
+        files.insert(path.to_owned());
+        return Ok(());
+    }
+    for entry in fs::read_dir(path)? {
+        let entry = entry?;
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_fixture = has_extension(&entry.path(), &["qa", "plt"]) && entry.path().is_file();
+        if !is_hidden && (is_fixture || entry.file_type()?.is_dir()) {
+            collect(&entry.path(), files)?;
+        }
+    }
+    Ok(())
+}
+
+fn run_file(path: &Path, options: &Options) -> Tally {
+    let mut tally = Tally::default();
+    let run = std::panic::AssertUnwindSafe(|| {
+        let (whole, scratch) = (fs::canonicalize(path)?, tempfile::tempdir()?);
+        // A page's examples are for a reader who is in the project's folder.
+        let is_page = has_extension(path, &["md"]);
+        let folder = whole.parent().filter(|_| !is_page).unwrap_or(Path::new("."));
+        let mut session = Session::for_fixture(folder, scratch.path(), options.timeout)?;
+        if has_extension(path, &["plt"]) {
+            run_unit_tests(&mut session, path, &whole, &mut tally);
+            return Ok(());
+        }
+        let text = fs::read_to_string(path)?;
+        let steps =
+            if is_page { fixture::parse_page(&text) } else { fixture::parse_transcript(&text) };
+        let steps = steps.map_err(|Malformed(line, why)| anyhow!("line {line}: {why}"))?;
+        if steps.is_empty() && !is_page {
+            bail!("it holds no query");
+        }
+        run_steps(&mut session, path, &text, steps, options, &mut tally)
+    });
+    let done =
+        std::panic::catch_unwind(run).unwrap_or_else(|_| Err(anyhow!("the engine panicked")));
+    tally.failures.extend(done.err().map(|error| format!("{}: {error:#}", path.display())));
+    tally
+}
+
+/// Loading the file, running its tests and reporting no error count as one test.
+fn run_unit_tests(session: &mut Session, path: &Path, whole: &Path, tally: &mut Tally) {
+    session.show_places();
+    let goals = [
+        Value::compound("use_module", [Value::compound("library", [Value::atom("plunit")])]),
+        Value::compound("consult", [Value::atom(whole.to_string_lossy())]),
+        Value::atom("run_tests"),
+    ];
+    if goals.iter().all(|goal| session.call(goal) == Ending::Succeeded) && session.problems().0 == 0
+    {
+        tally.passed += 1;
+    } else {
+        tally.failures.push(format!(
+            "{}\n{}",
+            path.display(),
+            session.take_transcript().trim_end()
+        ));
+    }
+}
+
+fn run_steps(
+    session: &mut Session,
+    path: &Path,
+    text: &str,
+    steps: Vec<Step>,
+    options: &Options,
+    tally: &mut Tally,
+) -> Result<()> {
+    let mut changes = Vec::new();
+    for step in steps {
+        let (line, query, place) = match step {
+            Step::Ask { line, query, expected } => (line, query, expected),
+            Step::Load { line, program } => {
+                let (name, errors) = (format!("{}:{line}", path.display()), session.problems().0);
+                session.call(&Value::compound("$load_text", [Value::atom(&name), program.into()]));
+                let said = session.take_transcript();
+                if session.problems().0 > errors {
+                    tally.failures.push(format!("{name}\n{}", said.trim_end()));
+                }
+                continue;
+            }
+        };
+        let expected = Lines::new(&text[place.clone()]);
+        let ending = session.ask(&query, Pace::AtMost(expected.answers_wanted()));
+        let mut said = session.take_transcript();
+        if let Ending::Halted(status) = ending {
+            said += if said.is_empty() || said.ends_with('\n') { "" } else { "\n" };
+            said += &format!("exit: {status}");
+        }
+        let actual = Lines::new(&said);
+        let heading = format!("{}:{line}\n?- {query}", path.display());
+        if ending == Ending::TimedOut {
+            tally.failures.push(format!("{heading}\ntimed out after {:?}", options.timeout));
+        } else if expected.allow(&actual) {
+            tally.passed += 1;
+        } else if options.bless {
+            changes.push((place, actual.0));
+        } else {
+            tally.failures.push(format!("{heading}\n{}", expected.diff(&actual)));
+        }
+    }
+    if !changes.is_empty() {
+        replace(path, text, &fixture::rewritten(text, &changes)).context("cannot bless it")?;
+        tally.blessed = changes.len();
+    }
+    Ok(())
+}
+
+fn replace(path: &Path, old: &str, new: &str) -> Result<()> {
+    let path = fs::canonicalize(path)?;
+    if fs::read_to_string(&path)? != old {
+        bail!("it was changed while it ran");
+    }
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    draft.write_all(new.as_bytes())?;
+    draft.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    Ok(())
+}

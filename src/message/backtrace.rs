@@ -1,0 +1,128 @@
+//! Adds to a report the user's own clauses that were running, with the goal marked in its source.
+//!
+//! A frame's path leads to the goal in the clause as it was compiled. Where the source has another
+//! shape, as a grammar rule has, the goal is searched for by name.
+
+use super::errors::Raised;
+use super::source::{Located, place};
+use super::terms::{indicated, indicator, shown};
+use super::{Report, SourceText};
+use crate::machine::{Frame, Machine};
+use crate::syntax::{Clause, Span};
+use crate::term::{Functor, Term, atoms};
+
+const MAX_CALLERS: usize = 5;
+
+/// Adds where `ball` was raised, if the machine's backtrace is of that exception.
+pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Raised>) {
+    let frames = m.backtrace.clone();
+    let overflowed =
+        raised.is_some_and(|it| m.heap.named::<1>(it.formal, "resource_error").is_some());
+    let deepest = frames.iter().enumerate().rev().max_by_key(|(_, frame)| frame.repeats);
+    let first = deepest.filter(|_| overflowed).map_or(0, |(at, _)| at);
+    let callee = frames.get(first).and_then(|frame| callee(m, frame));
+    let culprit = raised.and_then(|raised| indicated(&m.heap, raised.culprit?));
+    let unknown = report.title.starts_with("unknown procedure");
+    if let Some(culprit) = culprit.filter(|&it| Some(it) != callee && !unknown && !overflowed) {
+        report.notes.push(format!("raised by {}", indicator(&m.heap, culprit)));
+    }
+    let Some(frame) = frames.get(first) else { return };
+    let own = m.db[frame.clause.predicate].functor;
+    let name = indicator(&m.heap, own);
+    let looping = overflowed && (frame.repeats > 100 || frames.len() > MAX_CALLERS);
+    let label = match frame.repeats {
+        _ if !looping => format!("called from {name}"),
+        0..=100 => format!("{name} was deep in recursion here"),
+        _ => format!("{name} kept coming back to this call"),
+    };
+    let marked = mark(m, report, frame, callee, label, raised).is_some();
+    let callers = &frames[first + usize::from(marked)..];
+    let described = callers.iter().take(MAX_CALLERS).map(|frame| describe_frame(m, frame));
+    report.notes.extend(described.map(|caller| format!("called from {caller}")));
+    if looping {
+        report.helps.push("check that the recursion has a base case, and gets nearer to it".into());
+        report.helps.push(format!(
+            "if it meets the same goal again, as left recursion does, add `:- table {name}.`"
+        ));
+    }
+}
+
+/// `name/arity at file:line`.
+pub fn describe_frame(m: &Machine, frame: &Frame) -> String {
+    let mut text = indicator(&m.heap, m.db[frame.clause.predicate].functor);
+    if let Some(place) = frame.clause.origin.and_then(|origin| place(m, origin)) {
+        text += &format!(" at {place}");
+    }
+    if frame.repeats > 1 {
+        text += &format!(" ({} times)", frame.repeats);
+    }
+    text
+}
+
+/// The predicate that a frame was calling.
+fn callee(m: &mut Machine, frame: &Frame) -> Option<Functor> {
+    let (_, body) = m.load_clause(&frame.clause);
+    let mut path = frame.goal.strip_prefix(&[1])?.iter();
+    let goal = path.try_fold(body, |term, &position| m.heap.args(term).get(position).copied())?;
+    m.heap.functor(m.heap.strip_module(atoms::USER, goal).1)
+}
+
+fn mark(
+    m: &mut Machine,
+    report: &mut Report,
+    frame: &Frame,
+    callee: Option<Functor>,
+    label: String,
+    raised: Option<&Raised>,
+) -> Option<()> {
+    let origin = frame.clause.origin?;
+    let source = SourceText::numbered(m, origin.source)?;
+    let clause = source.read(m, frame.clause.module, origin.offset as usize).ok()??;
+    let (heap, root) = (&m.heap, Located::root(&clause)?);
+    let (head, body) = root.head_and_body(heap);
+    let exact = root.follow(heap, &frame.goal).filter(|goal| {
+        callee.is_some() && heap.functor(heap.strip_module(atoms::USER, goal.term).1) == callee
+    });
+    let goal = exact.or_else(|| body.call_of(heap, callee?)).unwrap_or(head);
+    let unbound = exact.and_then(|goal| unbound_variable(m, &clause, frame, goal, raised?));
+    let marks = match unbound {
+        Some((span, problem)) => {
+            vec![(span, problem), (head.span(), label.replace("called from", "in"))]
+        }
+        None => vec![(goal.span(), label)],
+    };
+    report.mark(&source, marks);
+    Some(())
+}
+
+/// Where in the goal the variable is that lacked a value or a domain, and what to say of it.
+fn unbound_variable(
+    m: &Machine,
+    clause: &Clause,
+    frame: &Frame,
+    goal: Located,
+    raised: &Raised,
+) -> Option<(Span, String)> {
+    let heap = &m.heap;
+    let name = |var: Term| clause.variables.iter().find(|it| it.term == var).map(|it| it.name);
+    if let Some([position, domain]) =
+        raised.detail.and_then(|it| heap.named(it, "no_finite_domain"))
+    {
+        let list = goal.arg(heap, heap.args(goal.term).len().checked_sub(1)?)?;
+        let (position, domain) = (position.as_small()?, shown(m, domain));
+        let rest = (1..position).try_fold(list, |rest, _| rest.arg(heap, 1));
+        let element =
+            rest.filter(|_| heap.elements(list.term).is_ok()).and_then(|it| it.arg(heap, 0));
+        return Some(match element.and_then(|it| Some((it, name(it.term)?))) {
+            Some((element, name)) => (element.span(), format!("{name} has the domain {domain}")),
+            None => (list.span(), format!("element {position} has the domain {domain}")),
+        });
+    }
+    if heap.as_name(raised.formal) != Some("instantiation_error") {
+        return None;
+    }
+    let var = Located::root(clause)?.follow(heap, frame.variable.as_ref()?)?.term;
+    let operands = heap.named::<2>(goal.term, "is").and_then(|_| goal.arg(heap, 1)).unwrap_or(goal);
+    let used = operands.find(heap, |term| term == var)?;
+    Some((used.span(), format!("{} has no value here", name(var).unwrap_or("_"))))
+}

@@ -1,0 +1,230 @@
+//! Words exception terms. A title depends on the term alone; the place is `backtrace`'s to add.
+
+use super::terms::{indicated, indicator, plain, predicate, shown, sort_of, words};
+use super::{Report, backtrace, loading, suggest};
+use crate::machine::Machine;
+use crate::term::{Functor, Term, atoms};
+
+/// The parts of `error(Formal, context(Culprit, Detail))` that are bound.
+pub struct Raised {
+    pub formal: Term,
+    pub culprit: Option<Term>,
+    pub detail: Option<Term>,
+}
+
+/// Words an exception. `otherwise` introduces a term that is no known kind of error.
+pub fn word(m: &mut Machine, ball: Term, otherwise: &str) -> Report {
+    let Some([formal, context]) = m.heap.matches(ball, Functor::ERROR) else {
+        let mut report = match m.heap.functor(ball).map(|f| m.heap.text(f.name())) {
+            Some("time_limit_exceeded") => Report::error("the time limit was exceeded"),
+            Some("inference_limit_exceeded") => Report::error("the inference limit was exceeded"),
+            Some("$aborted") => return Report::error("execution aborted"),
+            _ => Report::error(format!("{otherwise}: {}", shown(m, ball))),
+        };
+        backtrace::add(m, &mut report, ball, None);
+        return report;
+    };
+    if let Some(report) = loading::syntax_error(m, formal, context) {
+        return report;
+    }
+    let bound = |term: Term| Some(term).filter(|term| !term.is_var());
+    let [culprit, detail] = m.heap.named(context, "context").map_or([None; 2], |it| it.map(bound));
+    let raised = Raised { formal, culprit, detail };
+    let mut report = formal_report(m, &raised);
+    let reason = detail.filter(|detail| !detail.is_compound()).map(|detail| plain(m, detail));
+    report.notes.extend(reason.filter(|reason| !report.title.contains(reason.as_str())));
+    backtrace::add(m, &mut report, ball, Some(&raised));
+    report
+}
+
+fn formal_report(m: &Machine, raised: &Raised) -> Report {
+    let name = m.heap.functor(raised.formal).map_or("", |f| m.heap.text(f.name()));
+    let args: Vec<Term> = m.heap.args(raised.formal).iter().map(|&a| m.heap.deref(a)).collect();
+    let title = match (name, &args[..]) {
+        ("instantiation_error", _) => return instantiation(m, raised),
+        ("type_error", &[expected, found]) => return type_error(m, expected, found),
+        ("existence_error", &[kind, missing]) => return existence(m, kind, missing),
+        ("permission_error", &[action, kind, what]) => return permission(m, action, kind, what),
+        ("resource_error", &[what]) => return resource(m, what),
+        ("domain_error", &[domain, found]) => {
+            format!("expected {}, found `{}`", expectation(m, domain), shown(m, found))
+        }
+        ("uninstantiation_error", &[found]) => {
+            format!("expected an unbound variable, found `{}`", shown(m, found))
+        }
+        ("existence_error", &[kind, missing, whole]) => {
+            let (kind, missing) = (words(m, kind), shown(m, missing));
+            format!("there is no {kind} `{missing}` in `{}`", shown(m, whole))
+        }
+        ("evaluation_error", &[what]) => match m.heap.as_name(what) {
+            Some("zero_divisor") => "division by zero".into(),
+            Some("undefined") => "the result of this arithmetic is undefined".into(),
+            Some("float_overflow") => "the result is too large for a float".into(),
+            Some("float_underflow") => "the result is too small for a float".into(),
+            _ => format!("arithmetic failed: {}", words(m, what)),
+        },
+        ("representation_error", &[limit]) => match m.heap.as_name(limit) {
+            Some("acyclic_term") => "expected a finite term, found a cyclic one".into(),
+            _ => format!("a value cannot be represented: {}", words(m, limit)),
+        },
+        ("syntax_error", &[what]) => match raised.detail {
+            Some(cause) => format!("syntax error: {}", plain(m, cause)),
+            None => format!("syntax error: {}", words(m, what)),
+        },
+        ("io_error", &[action, _]) => format!("cannot {} a stream", words(m, action)),
+        ("format", &[problem]) => format!("bad format: {}", plain(m, problem)),
+        ("format_argument_type", &[directive, found]) => {
+            format!(
+                "the format directive ~{} cannot take `{}`",
+                plain(m, directive),
+                shown(m, found)
+            )
+        }
+        ("occurs_check", &[_, term]) => {
+            format!("a variable cannot be bound to `{}`, which contains it", shown(m, term))
+        }
+        ("assertion_failed", &[goal]) => format!("assertion failed: {}", shown(m, goal)),
+        ("determinism_error", &[what, expected, found, _]) => {
+            let (expected, found) = (words(m, expected), words(m, found));
+            format!("{} should be {expected}, but was {found}", predicate(m, what))
+        }
+        _ => shown(m, raised.formal),
+    };
+    Report::error(title)
+}
+
+fn instantiation(m: &Machine, raised: &Raised) -> Report {
+    if raised.detail.is_some_and(|it| m.heap.named::<2>(it, "no_finite_domain").is_some()) {
+        return Report::error("a variable to be labeled has no finite domain")
+            .help("give it a lower and an upper bound first, as in `X in 1..9` or `Xs ins 1..9`");
+    }
+    let mut report = Report::error("a value is needed, but a variable is still unbound");
+    let culprit = raised.culprit.and_then(|culprit| indicated(&m.heap, culprit));
+    let constraint = match culprit.map(|culprit| m.heap.text(culprit.name())) {
+        Some("is" | "=:=") => "#=",
+        Some("=\\=") => "#\\=",
+        Some("<") => "#<",
+        Some(">") => "#>",
+        Some("=<") => "#=<",
+        Some(">=") => "#>=",
+        _ => return report,
+    };
+    report.helps.push(format!(
+        "bind it in an earlier goal, or use `{constraint}` from library(clpfd), which allows unknowns"
+    ));
+    report
+}
+
+/// A type or a domain, as it follows "expected".
+fn expectation(m: &Machine, kind: Term) -> String {
+    if let Some([low, high]) = m.heap.named(kind, "between") {
+        return format!("a number from {} to {}", shown(m, low), shown(m, high));
+    }
+    if let Some([choices]) = m.heap.named(kind, "oneof") {
+        return format!("one of {}", shown(m, choices));
+    }
+    let noun = match m.heap.as_name(kind) {
+        None => return format!("`{}`", shown(m, kind)),
+        Some("text") => return "text".into(),
+        Some("bool" | "boolean") => return "`true` or `false`".into(),
+        Some("not_less_than_zero" | "nonneg") => "integer that is not negative".into(),
+        Some("not_less_than_one") => "positive integer".into(),
+        Some("callable") => "goal".into(),
+        Some("pair") => "pair Key-Value".into(),
+        Some("clpfd_expression") => "integer expression".into(),
+        Some("clpfd_domain") => "domain such as 1..9".into(),
+        Some("stream_or_alias") => "stream".into(),
+        Some("source_sink") => "file name".into(),
+        Some(name @ ("atomic" | "compound" | "ground" | "acyclic")) => format!("{name} term"),
+        Some(name) => name.replace('_', " "),
+    };
+    format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" })
+}
+
+fn type_error(m: &Machine, expected: Term, found: Term) -> Report {
+    let functor =
+        indicated(&m.heap, found).filter(|_| m.heap.as_name(expected) == Some("evaluable"));
+    let Some(functor) = functor else {
+        let (expected, sort) = (expectation(m, expected), sort_of(&m.heap, found));
+        return Report::error(format!("expected {expected}, found `{}` ({sort})", shown(m, found)));
+    };
+    let name = indicator(&m.heap, functor);
+    let report = Report::error(format!("{name} is not a number or an arithmetic function"));
+    match (m.heap.text(functor.name()), functor.arity()) {
+        (name, 0) if name.starts_with(char::is_lowercase) && name.chars().count() <= 2 => {
+            report.help("if it is meant as a variable, start it with a capital letter")
+        }
+        _ if m.db.resolve(atoms::USER, functor).is_some() => report
+            .help("a predicate returns no value: call it first, with an argument for its result"),
+        (_, 0) => report.help("to compare terms that are not numbers, use `=`, `==` or `\\==`"),
+        _ => report,
+    }
+}
+
+fn existence(m: &Machine, kind: Term, missing: Term) -> Report {
+    let functor = indicated(&m.heap, missing);
+    match (m.heap.as_name(kind), functor) {
+        (Some("procedure"), Some(functor)) => {
+            let (module, _) = m.heap.strip_module(atoms::USER, missing);
+            Report::error(format!("unknown procedure {}", predicate(m, missing)))
+                .help(suggest::for_unknown_procedure(m, module, functor))
+        }
+        (Some("source_sink" | "file"), _) if m.heap.named::<1>(missing, "library").is_some() => {
+            let report = Report::error(format!("there is no {}", shown(m, missing)));
+            loading::suggest_library(report, &plain(m, m.heap.arg(missing, 0)))
+        }
+        (Some("source_sink" | "file"), _) => {
+            Report::error(format!("cannot find the file `{}`", plain(m, missing)))
+                .note(format!("the working directory is {}", m.host.current_directory().display()))
+        }
+        (Some("matching_rule"), _) => {
+            Report::error(format!("no rule matches `{}`", shown(m, missing)))
+        }
+        (Some("variable"), _) => {
+            Report::error(format!("the global variable `{}` has no value", shown(m, missing)))
+                .help("set it first, with nb_setval/2 or b_setval/2")
+        }
+        _ => {
+            Report::error(format!("the {} `{}` does not exist", words(m, kind), shown(m, missing)))
+        }
+    }
+}
+
+fn permission(m: &Machine, action: Term, kind: Term, what: Term) -> Report {
+    match (m.heap.as_name(action), m.heap.as_name(kind), indicated(&m.heap, what)) {
+        (_, Some("static_procedure" | "private_procedure"), Some(Functor::COMMA)) => {
+            Report::error("a clause cannot be a conjunction")
+                .help("a full stop may stand where a comma belongs, or a comma where `:-` does")
+        }
+        (Some("modify"), Some("static_procedure"), Some(functor)) => {
+            let name = predicate(m, what);
+            let own = m.db.resolve(m.heap.strip_module(atoms::USER, what).0, functor);
+            if own.is_none_or(|id| m.db[id].module == atoms::SYSTEM) {
+                Report::error(format!("{name} is built in, and cannot be changed"))
+                    .help("give your predicate another name")
+            } else {
+                Report::error(format!("{name} is static, and cannot be changed"))
+                    .help(format!("put `:- dynamic {name}.` before its clauses"))
+            }
+        }
+        (Some("open"), Some("source_sink"), _) => {
+            Report::error(format!("cannot open `{}`", plain(m, what)))
+        }
+        (Some("input"), Some("past_end_of_stream"), _) => {
+            Report::error("cannot read past the end of a stream")
+        }
+        _ => {
+            let (action, kind) = (words(m, action), words(m, kind));
+            Report::error(format!("no permission to {action} the {kind} `{}`", predicate(m, what)))
+        }
+    }
+}
+
+fn resource(m: &Machine, what: Term) -> Report {
+    if m.heap.as_name(what) != Some("stack_limit") {
+        return Report::error(format!("not enough resources: {}", words(m, what)));
+    }
+    let megabytes = m.stack_limit() as f64 / f64::from(1 << 20);
+    Report::error("out of memory: the stack limit was exceeded")
+        .note(format!("the limit is {megabytes:.0} MB; the option --stack-limit raises it"))
+}

@@ -1,0 +1,230 @@
+//! Words what loading a program reports: syntax errors, warnings, and directives that went wrong.
+
+use super::source::Located;
+use super::suggest::{self, slip_distance};
+use super::terms::{indicated, joined, plain, predicate, shown, words};
+use super::{Report, SourceText, errors, short_path};
+use crate::load::{self, library};
+use crate::machine::Machine;
+use crate::syntax::{Clause, Span, SyntaxError};
+use crate::term::{Term, atoms};
+
+pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
+    let name = m.heap.text(m.heap.functor(message)?.name()).to_owned();
+    let args: Vec<Term> = m.heap.args(message).iter().map(|&arg| m.heap.deref(arg)).collect();
+    Some(match (name.as_str(), &args[..]) {
+        ("singletons", &[_, names]) => singletons(m, names),
+        ("multitons", &[_, names]) => multitons(m, names),
+        ("discontiguous", &[split, between, earlier]) => {
+            let (split, between) = (predicate(m, split), predicate(m, between));
+            let report = Report::error(format!("the clauses of {split} are not together"))
+                .note(format!("the earlier ones start at {}", file_and_line(m, earlier)))
+                .help(format!("move them together, or add `:- discontiguous {split}.`"));
+            at_head(m, report, format!("this follows a clause of {between}"))
+        }
+        ("redefine_procedure", &[_, what, earlier]) => {
+            let what = predicate(m, what);
+            let report = Report::error(format!("{what} is defined again, and loses its clauses"))
+                .note(format!("it was defined at {}", file_and_line(m, earlier)))
+                .help(format!("rename one of them, or add `:- multifile {what}.` to both files"));
+            at_head(m, report, String::new())
+        }
+        ("ignored_weak_import", &[_, import]) => {
+            let (from, name) = m.heap.strip_module(atoms::USER, import);
+            let (from, name) = (m.heap.text(from), predicate(m, name));
+            Report::error(format!("this program's {name} overrides the one from {from}"))
+        }
+        ("goal_failed", &[goal, _]) => Report::error(format!("goal failed: {}", shown(m, goal))),
+        ("initialization_failure", &[goal, place]) => {
+            at_place(m, Report::error(format!("goal failed: {}", shown(m, goal))), place)
+        }
+        ("initialization_error", &[_, ball, place]) => {
+            let report = errors::word(m, ball, "uncaught exception");
+            at_place(m, report, place)
+        }
+        ("unhandled_exception", &[ball]) => errors::word(m, ball, "uncaught exception"),
+        ("not_provided", &[what]) => Report::error(format!("hornbill has no {}", shown(m, what)))
+            .note("it is one of the libraries of SWI-Prolog that are left out"),
+        ("undefined_export", &[module, what]) => {
+            let (module, what) = (shown(m, module), predicate(m, what));
+            Report::error(format!("module {module} exports {what}, but does not define it"))
+        }
+        ("conditional_compilation_error", &[problem, what]) => match m.heap.as_name(problem) {
+            Some("no_if") => Report::error(format!("`:- {}` has no `:- if`", shown(m, what))),
+            _ => Report::error("`:- if` has no `:- endif`"),
+        },
+        ("bad_encoding", &[file, line]) => {
+            let report = Report::error("the file is not valid UTF-8").help("save it as UTF-8");
+            at_line(m, report, file, line)
+        }
+        ("undefined_call", &[missing, caller, file, line, offset, ..]) => {
+            undefined_call(m, missing, caller, [file, line, offset])?
+        }
+        // `print_message/2` replaces this title by the formatted text.
+        ("format", &[text, _]) => Report::error(plain(m, text)),
+        _ => return None,
+    })
+}
+
+/// Says which term of a file was being loaded, unless the report is about that already.
+pub fn add_position(m: &mut Machine, report: &mut Report) {
+    let Some((source, span)) = being_loaded(m) else { return };
+    let line = source.line_at(span.start);
+    match (&report.excerpt, &source.path) {
+        (None, _) => report.mark(&source, vec![(span, String::new())]),
+        (Some(excerpt), Some(path)) if source.text[span.clone()].starts_with(":-") => {
+            let lines = line..=source.line_at(span.end);
+            if excerpt.path != source.path || !lines.contains(&excerpt.position().0) {
+                report.notes.push(format!("called from the directive at {path}:{line}"));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn being_loaded(m: &mut Machine) -> Option<(SourceText, Span)> {
+    let (number, span, _) = load::position(m)?;
+    Some((SourceText::numbered(m, number)?, span))
+}
+
+/// Marks what `marks` finds in the clause that is being loaded.
+fn in_clause(
+    m: &mut Machine,
+    report: &mut Report,
+    marks: impl FnOnce(&Machine, &Clause, &mut Report) -> Option<Vec<(Span, String)>>,
+) -> Option<()> {
+    let (source, span) = being_loaded(m)?;
+    let module = load::source_module(m);
+    let clause = source.read(m, module, span.start).ok()??;
+    let marks = marks(m, &clause, report)?;
+    report.mark(&source, marks);
+    Some(())
+}
+
+fn at_head(m: &mut Machine, mut report: Report, label: String) -> Report {
+    in_clause(m, &mut report, |m, clause, _| {
+        Some(vec![(Located::root(clause)?.head_and_body(&m.heap).0.span(), label)])
+    });
+    report
+}
+
+fn file_and_line(m: &Machine, place: Term) -> String {
+    match m.heap.named(place, ":") {
+        Some([file, line]) => format!("{}:{}", short_path(m, &plain(m, file)), shown(m, line)),
+        None => shown(m, place),
+    }
+}
+
+fn at_place(m: &Machine, report: Report, place: Term) -> Report {
+    match m.heap.named(place, ":") {
+        Some([file, line]) if report.excerpt.is_none() => at_line(m, report, file, line),
+        Some(_) => report.note(format!("called from the directive at {}", file_and_line(m, place))),
+        None => report,
+    }
+}
+
+fn at_line(m: &Machine, mut report: Report, file: Term, line: Term) -> Report {
+    let Some((source, number)) = SourceText::named(m, file).zip(line.as_small()) else {
+        return report.note(format!("at {}:{}", short_path(m, &plain(m, file)), shown(m, line)));
+    };
+    report.mark(&source, vec![(source.line(number as usize), String::new())]);
+    report
+}
+
+fn variable_names(m: &Machine, names: Term) -> Vec<String> {
+    m.heap.elements(names).unwrap_or_default().into_iter().map(|name| plain(m, name)).collect()
+}
+
+fn singletons(m: &mut Machine, names: Term) -> Report {
+    let names = variable_names(m, names);
+    let (plural, verb) = if names.len() == 1 { ("", "appears") } else { ("s", "appear") };
+    let listed = joined(&names, "and");
+    let mut report =
+        Report::error(format!("singleton variable{plural}: {listed} {verb} only once"));
+    in_clause(m, &mut report, |_, clause, report| {
+        let single = clause.variables.iter().filter(|var| names.iter().any(|n| n == var.name));
+        let slip = single.clone().take(8).find_map(|var| {
+            let others = clause.variables.iter().filter(|other| other.name != var.name);
+            let unnumbered = |name: &str| name.trim_end_matches(char::is_numeric).to_owned();
+            let others = others.filter(|other| unnumbered(other.name) != unnumbered(var.name));
+            let close = others.filter_map(|it| Some((slip_distance(var.name, it.name)?, it.name)));
+            Some((var.name, close.min()?.1))
+        });
+        report.helps.extend(
+            slip.map(|(one, other)| format!("are {one} and {other} meant to be the same?")),
+        );
+        Some(single.map(|var| (var.span.clone(), String::new())).collect())
+    });
+    let example = names.first().map_or("", |name| name.trim_start_matches('_'));
+    if report.helps.is_empty() && example.starts_with(char::is_uppercase) {
+        report.helps.push(format!("if the value does not matter, write `_{example}` or `_`"));
+    }
+    report
+}
+
+fn multitons(m: &mut Machine, names: Term) -> Report {
+    let names = variable_names(m, names);
+    let listed = joined(&names, "and");
+    let mut report = Report::error(format!("marked as unused, but used more than once: {listed}"))
+        .help("all its occurrences are one variable; only `_` alone is a new one each time");
+    in_clause(m, &mut report, |_, clause, _| {
+        let repeated = clause.variables.iter().filter(|var| names.iter().any(|n| n == var.name));
+        Some(repeated.map(|var| (var.span.clone(), String::new())).collect())
+    });
+    report
+}
+
+fn undefined_call(
+    m: &mut Machine,
+    missing: Term,
+    caller: Term,
+    [file, line, offset]: [Term; 3],
+) -> Option<Report> {
+    let functor = indicated(&m.heap, missing)?;
+    let (module, _) = m.heap.strip_module(atoms::USER, missing);
+    let mut report = Report::error(format!("unknown procedure {}", predicate(m, missing)))
+        .help(suggest::for_unknown_procedure(m, module, functor));
+    let marked = SourceText::named(m, file).and_then(|source| {
+        let clause = source.read(m, module, offset.as_small()? as usize).ok()??;
+        let (_, body) = Located::root(&clause)?.head_and_body(&m.heap);
+        let label = format!("called from {}", predicate(m, caller));
+        report.mark(&source, vec![(body.call_of(&m.heap, functor)?.span(), label)]);
+        Some(())
+    });
+    Some(if marked.is_some() { report } else { at_line(m, report, file, line) })
+}
+
+pub fn suggest_library(report: Report, typed: &str) -> Report {
+    let libraries = library::LIBRARIES.iter().filter(|library| !library.is_system());
+    match libraries.filter_map(|it| Some((slip_distance(typed, it.name)?, it.name))).min() {
+        Some((_, name)) => report.help(format!("did you mean library({name})?")),
+        None => report,
+    }
+}
+
+pub fn syntax_report(source: &SourceText, error: &SyntaxError) -> Report {
+    let mut report = Report::error(format!("syntax error: {}", error.cause));
+    let mut marks = vec![(error.span.clone(), String::new())];
+    marks.extend(error.related.clone());
+    report.mark(source, marks);
+    report.helps.extend(error.hint.clone());
+    report
+}
+
+/// Words a syntax error whose context gives a place in a file or a text.
+pub fn syntax_error(m: &mut Machine, formal: Term, context: Term) -> Option<Report> {
+    let [what] = m.heap.named(formal, "syntax_error")?;
+    let brief = Report::error(format!("syntax error: {}", words(m, what)));
+    let (source, start, module) = if let Some([file, line, _, _]) = m.heap.named(context, "file") {
+        let loading = being_loaded(m)
+            .filter(|(source, _)| source.path.as_deref() == Some(&short_path(m, &plain(m, file))));
+        let Some((source, span)) = loading else { return Some(at_line(m, brief, file, line)) };
+        (source, span.start, load::source_module(m))
+    } else if let Some([text, _]) = m.heap.named(context, "string") {
+        (SourceText::typed(&plain(m, text)), 0, atoms::USER)
+    } else {
+        let [_, line, _, _] = m.heap.named(context, "stream")?;
+        return Some(brief.note(format!("at line {} of the input", shown(m, line))));
+    };
+    Some(source.read(m, module, start).err().map_or(brief, |error| syntax_report(&source, &error)))
+}

@@ -1,0 +1,78 @@
+//! The wording of errors and warnings: what is wrong, where, and what to try.
+//!
+//! A message is a Prolog term until it is shown. Only then is it worded, as a [`Report`], and only
+//! then are the user's clauses read again to find lines and names, so a correct program pays nothing.
+
+mod backtrace;
+mod errors;
+mod loading;
+mod report;
+mod source;
+mod suggest;
+mod terms;
+
+pub use backtrace::describe_frame;
+pub use loading::syntax_report;
+pub use report::{Level, Report};
+pub use source::{SourceText, short_path};
+pub use terms::name_variables;
+
+use crate::error::Result;
+use crate::machine::{Machine, State};
+use crate::stream::Role;
+use crate::term::{AtomMarks, Attributes, Stored, Term};
+
+/// How an engine shows its messages, and how many it has shown.
+#[derive(Default)]
+pub struct Messages {
+    pub style: Style,
+    pub errors: usize,
+    pub warnings: usize,
+    /// While this is set, errors and warnings are kept here and not shown.
+    pub held: Option<Vec<(Report, Stored)>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Style {
+    #[default]
+    Plain,
+    Coloured,
+    /// The first line only, which names no file and so is the same everywhere.
+    Title,
+}
+
+impl State for Messages {
+    fn mark_atoms(&self, marks: &mut AtomMarks) {
+        self.held.iter().flatten().for_each(|(_, term)| term.mark_atoms(marks));
+    }
+}
+
+/// Words any message term, with the place it came from.
+pub fn word(m: &mut Machine, level: Level, message: Term) -> Report {
+    let message = m.heap.deref(message);
+    let mut report =
+        loading::word(m, message).unwrap_or_else(|| errors::word(m, message, "unknown message"));
+    report.level = level;
+    if matches!(level, Level::Error | Level::Warning) {
+        loading::add_position(m, &mut report);
+    }
+    report
+}
+
+/// Writes a report on `user_error`, starting on a fresh line.
+pub fn show(m: &mut Machine, report: &Report, message: Term) -> Result<()> {
+    let messages = m.states.get::<Messages>();
+    messages.errors += usize::from(report.level == Level::Error);
+    messages.warnings += usize::from(report.level == Level::Warning);
+    if let (Some(held), Level::Error | Level::Warning) = (&mut messages.held, report.level) {
+        held.push((report.clone(), m.heap.store(message, Attributes::Drop)));
+        return Ok(());
+    }
+    let mut text = report.render(messages.style);
+    let stream = m.streams.role(Role::UserError);
+    if m.streams.position(stream).column > 0 {
+        text.insert(0, '\n');
+    }
+    m.streams.write(stream, &text)?;
+    m.streams.flush(stream)
+}

@@ -1,0 +1,163 @@
+//! A worded message, and its layout on the page.
+//!
+//! Invariant: a report owns its text and holds no term, so it outlives the query it is about.
+
+use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
+
+use super::{SourceText, Style};
+use crate::syntax::Span;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Level {
+    Error,
+    Warning,
+    /// Shown as a comment.
+    Information,
+    /// Shown as it is.
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub level: Level,
+    /// What is wrong, without the place.
+    pub title: String,
+    pub excerpt: Option<Excerpt>,
+    pub notes: Vec<String>,
+    pub helps: Vec<String>,
+}
+
+/// Some whole lines of a source, with marks. The first mark is the main one.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub path: Option<String>,
+    text: String,
+    first_line: usize,
+    marks: Vec<(Span, String)>,
+}
+
+/// Beyond these, a mark covers only the start of its span, and further marks are left out.
+const MAX_MARKED_LINES: usize = 3;
+const MAX_MARKS: usize = 12;
+
+fn boundary_before(text: &str, at: usize) -> usize {
+    (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
+}
+
+fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find(['\r', '\n']).map_or(text.len(), |length| at + length)
+}
+
+impl Excerpt {
+    fn new(source: &SourceText, mut marks: Vec<(Span, String)>) -> Option<Excerpt> {
+        let text = &**source.text;
+        marks.truncate(MAX_MARKS);
+        for (span, _) in &mut marks {
+            let start = boundary_before(text, span.start.min(text.trim_end().len()));
+            *span = start..boundary_before(text, span.end).max(start);
+            if text[span.clone()].lines().nth(MAX_MARKED_LINES).is_some() {
+                span.end = line_end(text, start);
+            }
+        }
+        let first = marks.iter().map(|(span, _)| span.start).min()?;
+        let start = text[..first].rfind('\n').map_or(0, |at| at + 1);
+        let end = line_end(text, marks.iter().map(|(span, _)| span.end).max()?);
+        for (span, _) in &mut marks {
+            *span = span.start - start..span.end - start;
+        }
+        let (path, first_line) = (source.path.clone(), source.line_at(start));
+        Some(Excerpt { path, text: text[start..end].to_owned(), first_line, marks })
+    }
+
+    /// The line and column of the main mark, both from 1.
+    pub fn position(&self) -> (usize, usize) {
+        let before = &self.text[..self.marks[0].0.start];
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        (self.first_line + before.matches('\n').count(), column)
+    }
+}
+
+impl Report {
+    pub fn error(title: impl Into<String>) -> Report {
+        let title = title.into();
+        Report { level: Level::Error, title, excerpt: None, notes: Vec::new(), helps: Vec::new() }
+    }
+
+    pub fn note(mut self, text: impl Into<String>) -> Report {
+        self.notes.push(text.into());
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Report {
+        self.helps.push(text.into());
+        self
+    }
+
+    /// Points at stretches of a source, each with a label that may be empty.
+    pub fn mark(&mut self, source: &SourceText, marks: Vec<(Span, String)>) {
+        self.excerpt = Excerpt::new(source, marks);
+    }
+
+    /// The lines to show, each ended.
+    pub fn render(&self, style: Style) -> String {
+        let prefixed =
+            |prefix| self.title.lines().map(|line| format!("{prefix}{line}\n")).collect();
+        let (level, name) = match self.level {
+            Level::Error => (annotate_snippets::Level::ERROR, "error"),
+            Level::Warning => (annotate_snippets::Level::WARNING, "warning"),
+            Level::Information => return prefixed("% "),
+            Level::Text => return prefixed(""),
+        };
+        let renderer = match style {
+            Style::Plain => Renderer::plain(),
+            Style::Coloured => Renderer::styled(),
+            Style::Title => {
+                return format!("{name}: {}\n", self.title.lines().next().unwrap_or(""));
+            }
+        };
+        let mut text = renderer.term_width(120).render(&[self.group(level)]);
+        text.push_str(if self.excerpt.is_some() { "\n\n" } else { "\n" });
+        text
+    }
+
+    fn group<'a>(&'a self, level: annotate_snippets::Level<'a>) -> Group<'a> {
+        let mut group = Group::with_title(level.primary_title(&self.title));
+        if let Some(excerpt) = &self.excerpt {
+            let marks = excerpt.marks.iter().enumerate().map(|(n, (span, label))| {
+                let main = n == 0 || label.is_empty();
+                let kind = if main { AnnotationKind::Primary } else { AnnotationKind::Context };
+                kind.span(span.clone()).label(Some(label.as_str()).filter(|text| !text.is_empty()))
+            });
+            let snippet = Snippet::source(&excerpt.text).line_start(excerpt.first_line);
+            group = group.element(snippet.path(excerpt.path.as_deref()).annotations(marks));
+        }
+        let notes = self.notes.iter().map(|text| annotate_snippets::Level::NOTE.message(text));
+        let helps = self.helps.iter().map(|text| annotate_snippets::Level::HELP.message(text));
+        group.elements(notes).elements(helps)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_span_can_be_marked() {
+        for text in ["", "é", "a(é).\r\n\r\n\tb.\n", "1\n2\n3\n4\n5\n6"] {
+            let source = SourceText { path: Some("a.pl".into()), ..SourceText::typed(text) };
+            for (start, end) in (0..16).flat_map(|start| (0..16).map(move |end| (start, end))) {
+                let mut report = Report::error("wrong");
+                report.mark(&source, vec![(start..end, "here".into())]);
+                assert!(report.render(Style::Plain).starts_with("error: wrong\n"));
+            }
+        }
+    }
+
+    #[test]
+    fn columns_count_characters() {
+        let source = SourceText::typed("a.\nété(X).\n");
+        let mut report = Report::error("wrong");
+        report.mark(&source, vec![(9..10, String::new())]);
+        assert_eq!(report.excerpt.unwrap().position(), (2, 5));
+    }
+}

@@ -1,0 +1,126 @@
+//! Finds the text that a message is about, and reads a clause of it again with its spans.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::db::Origin;
+use crate::load::{self, Sources};
+use crate::machine::Machine;
+use crate::syntax::{self, Clause, ReadOptions, Span, SpanNode, SyntaxError};
+use crate::term::{Atom, Functor, Heap, Term};
+
+pub struct SourceText {
+    /// As it is shown; a query has none.
+    pub path: Option<String>,
+    pub text: Rc<Cow<'static, str>>,
+}
+
+/// A path as the user would type it: from the working directory, if it lies below that.
+pub fn short_path(m: &Machine, path: &str) -> String {
+    let short = Path::new(path).strip_prefix(m.host.current_directory());
+    short.ok().and_then(Path::to_str).unwrap_or(path).to_owned()
+}
+
+/// `file:line`.
+pub fn place(m: &Machine, origin: Origin) -> Option<String> {
+    let source = SourceText::numbered(m, origin.source)?;
+    Some(format!("{}:{}", source.path?, origin.line))
+}
+
+impl SourceText {
+    /// A text that is in no file, such as a query.
+    pub fn typed(text: &str) -> SourceText {
+        SourceText { path: None, text: Rc::new(text.to_owned().into()) }
+    }
+
+    pub fn numbered(m: &Machine, number: u32) -> Option<SourceText> {
+        let source = m.states.peek::<Sources>()?.get(number);
+        let path = short_path(m, m.heap.text(source.name));
+        Some(SourceText { path: Some(path), text: source.text.clone() })
+    }
+
+    pub fn named(m: &Machine, file: Term) -> Option<SourceText> {
+        let number = m.states.peek::<Sources>()?.find(m.heap.deref(file).as_atom()?)?;
+        SourceText::numbered(m, number)
+    }
+
+    /// The number, from 1, of the line that holds an offset.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    /// A line without its indentation.
+    pub fn line(&self, number: usize) -> Span {
+        let mut lines = self.text.split_inclusive('\n');
+        let start: usize = lines.by_ref().take(number.saturating_sub(1)).map(str::len).sum();
+        let line = lines.next().unwrap_or_default().trim_end();
+        start + line.len() - line.trim_start().len()..start + line.len()
+    }
+
+    pub fn read(
+        &self,
+        m: &mut Machine,
+        module: Atom,
+        offset: usize,
+    ) -> Result<Option<Clause<'_>>, Box<SyntaxError>> {
+        if !self.text.is_char_boundary(offset) {
+            return Ok(None);
+        }
+        let options = ReadOptions { spans: true, ..load::read_options(m, module) };
+        syntax::read(&mut m.heap, &m.ops, &self.text, offset, &options)
+    }
+}
+
+/// A subterm of a clause that was read again, with its place.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    pub term: Term,
+    node: SpanNode<'a>,
+}
+
+impl<'a> Located<'a> {
+    pub fn root(clause: &'a Clause) -> Option<Located<'a>> {
+        Some(Located { term: clause.term, node: clause.spans.as_ref()?.root() })
+    }
+
+    pub fn span(self) -> Span {
+        self.node.span()
+    }
+
+    pub fn arg(self, heap: &Heap, position: usize) -> Option<Located<'a>> {
+        let term = heap.deref(*heap.args(self.term).get(position)?);
+        Some(Located { term, node: self.node.arg(position)? })
+    }
+
+    pub fn follow(self, heap: &Heap, path: &[usize]) -> Option<Located<'a>> {
+        path.iter().try_fold(self, |at, &position| at.arg(heap, position))
+    }
+
+    /// The first subterm, from the left, that is wanted.
+    pub fn find(self, heap: &Heap, wanted: impl Fn(Term) -> bool) -> Option<Located<'a>> {
+        let mut pending = vec![self];
+        while let Some(next) = pending.pop() {
+            if wanted(next.term) {
+                return Some(next);
+            }
+            pending.extend((0..heap.args(next.term).len()).rev().filter_map(|n| next.arg(heap, n)));
+        }
+        None
+    }
+
+    /// The head and the body of a rule of any kind; a fact is both.
+    pub fn head_and_body(self, heap: &Heap) -> (Located<'a>, Located<'a>) {
+        let is_rule = [":-", "-->", "=>"].iter().any(|n| heap.named::<2>(self.term, n).is_some());
+        let parts = self.arg(heap, 0).zip(self.arg(heap, 1));
+        parts.filter(|_| is_rule).unwrap_or((self, self))
+    }
+
+    /// The first call of a predicate, written whole or else, as in a grammar rule or a closure,
+    /// without its last arguments.
+    pub fn call_of(self, heap: &Heap, callee: Functor) -> Option<Located<'a>> {
+        let shortened = |f: Functor| f.name() == callee.name() && f.arity() < callee.arity();
+        self.find(heap, |term| heap.functor(term) == Some(callee))
+            .or_else(|| self.find(heap, |term| heap.functor(term).is_some_and(shortened)))
+    }
+}

@@ -1,0 +1,104 @@
+//! "Did you mean": what the user may have wanted in place of a predicate that does not exist.
+
+use super::source::place;
+use super::terms::{indicator, joined};
+use crate::db::Predicate;
+use crate::load::library;
+use crate::machine::Machine;
+use crate::term::{Atom, Functor, atoms};
+
+const MAX_SUGGESTIONS: usize = 3;
+
+/// How far apart two names are, if one could be a slip for the other.
+pub fn slip_distance(typed: &str, known: &str) -> Option<usize> {
+    let allowed = match typed.chars().count() {
+        0..=2 => 0,
+        3..=6 => 1,
+        7..=80 => 2,
+        _ => return None,
+    };
+    if typed.len().abs_diff(known.len()) > 4 {
+        return None;
+    }
+    let bare = |name: &str| name.to_lowercase().replace('_', "");
+    let distance = strsim::osa_distance(&bare(typed), &bare(known));
+    (distance <= allowed).then_some(distance + usize::from(typed != known))
+}
+
+fn defined_at(m: &Machine, predicate: &Predicate) -> Option<String> {
+    place(m, predicate.clauses().first()?.origin?)
+}
+
+fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
+    let modules = m.db.modules().filter(|(_, module)| !module.library);
+    modules
+        .flat_map(|(_, module)| module.predicates())
+        .map(|id| &m.db[id])
+        .filter(|p| p.is_defined())
+}
+
+/// What to try when `module` has no definition of `missing`.
+pub fn for_unknown_procedure(m: &Machine, module: Atom, missing: Functor) -> String {
+    let (name, wanted) = (m.heap.text(missing.name()), indicator(&m.heap, missing));
+    if let Some(library) = library::exporters(name, missing.arity()).next() {
+        let library = library.name;
+        return format!("{wanted} is in a library: add `:- use_module(library({library})).`");
+    }
+    if let Some(found) = users_predicates(m).find(|p| p.functor == missing && p.module != module) {
+        let home = m.heap.text(found.module);
+        return format!("module {home} defines {wanted}: export it, or call it as {home}:{name}");
+    }
+    match (name, missing.arity()) {
+        (":-", 1 | 2) | ("-->", 2) => {
+            "clauses belong in a file; at the prompt, type `[user].` first or use assertz/1".into()
+        }
+        ("?-", 1) => "type the query without the `?-` in front".into(),
+        ("exit" | "quit", 0) => "`halt.` leaves Prolog".into(),
+        ("+" | "-" | "*" | "/" | "**" | "^", 2) => {
+            "arithmetic is evaluated by is/2, as in `X is 1 + 2`".into()
+        }
+        _ => similar(m, missing).unwrap_or_else(|| {
+            format!("load the file that defines it; if it may have no clauses, add `:- dynamic {wanted}.`")
+        }),
+    }
+}
+
+fn similar(m: &Machine, missing: Functor) -> Option<String> {
+    let typed = m.heap.text(missing.name());
+    // Lower is likelier: a slip in the name alone, or in the arity alone, and the user's own first.
+    let rank = |name: &str, arity: usize, is_own: bool| {
+        let distance = slip_distance(typed, name).filter(|_| !name.starts_with('$'))?;
+        let other_arity = arity != missing.arity();
+        (is_own || distance == 0 || !other_arity).then_some((
+            distance > 0 && other_arity,
+            !is_own,
+            distance,
+        ))
+    };
+    let mut found = Vec::new();
+    for own in users_predicates(m) {
+        if let Some(rank) = rank(m.heap.text(own.functor.name()), own.functor.arity(), true) {
+            let mut name = indicator(&m.heap, own.functor);
+            if own.module != atoms::USER {
+                name = format!("{}:{name}", m.heap.text(own.module));
+            }
+            found.push((rank, name, defined_at(m, own)));
+        }
+    }
+    let built_in = m.builtins().iter().map(|builtin| (builtin.name, builtin.arity));
+    let exported = library::EXPORTS.iter().map(|export| (export.name, usize::from(export.arity)));
+    for (name, arity) in built_in.chain(exported) {
+        found.extend(rank(name, arity, false).map(|rank| (rank, format!("{name}/{arity}"), None)));
+    }
+    found.sort();
+    found.dedup();
+    let best = found.first()?.0;
+    found.retain(|(rank, ..)| *rank == best);
+    Some(match &found[..] {
+        [(_, name, Some(place))] => format!("did you mean {name}, defined at {place}?"),
+        _ => {
+            let names: Vec<_> = found.into_iter().take(MAX_SUGGESTIONS).map(|it| it.1).collect();
+            format!("did you mean {}?", joined(&names, "or"))
+        }
+    })
+}

@@ -1,0 +1,4 @@
+//! The integration tests, as one binary so that they are linked once.
+
+mod fixtures;
+mod support;
