@@ -4,6 +4,8 @@
 //! directly on the variable and bypass the queue. Consecutive disequalities between one pair
 //! share an entry, and are enforced by one mask.
 
+use std::hint::select_unpredictable;
+
 use crate::fd::solver::{Built, Link};
 use crate::fd::store::{Cell, Outcome, ones, require};
 use crate::fd::{Int, Solver, Var};
@@ -105,14 +107,17 @@ impl Solver {
             let open = &mut group.members[..store.get(group.open) as usize];
             // Moving `x` to the end takes it out of the group until backtracking.
             let Some((last, others)) = open.split_last_mut() else { continue };
-            let moved = *last;
+            let moved = std::mem::replace(last, x);
             for member in others.iter_mut() {
-                if *member == x {
-                    (*member, *last) = (moved, x);
-                }
-                store.remove(*member, value)?;
+                *member = select_unpredictable(*member == x, moved, *member);
             }
             store.put(group.open, others.len() as u64);
+            // Which domains hold the value is unpredictable, so a pass without branches finds them.
+            for members in others.chunks(64) {
+                let found = members.iter().rev().map(|&y| store.may_contain(y, value));
+                let hits = found.fold(0, |hits, hit| 2 * hits + u64::from(hit));
+                ones(hits).try_for_each(|at| store.remove(members[at], value))?;
+            }
         }
         Ok(())
     }

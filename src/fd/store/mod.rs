@@ -232,6 +232,13 @@ impl Store {
         }
     }
 
+    /// A test without branches that is false only if the value is not in the domain.
+    #[inline(always)]
+    pub fn may_contain(&self, x: Var, value: i64) -> bool {
+        let domain = &self.domains[x.index()];
+        (domain.shape != Shape::Word) | has_bit(domain.data, value.wrapping_sub(domain.min))
+    }
+
     /// Bit `i` says whether `from + i` is in the domain. `from` is within four times `LIMIT`.
     #[inline(always)]
     pub fn window(&self, x: Var, from: i64) -> u64 {
