@@ -19,9 +19,7 @@ use super::store::{ANY, Checkpoint, Events, FIXED, Outcome, Store};
 use super::{Constraint, Fail, Int, IntSet, Var};
 
 /// How much work is done between two pauses.
-const FUEL: i32 = 1 << 14;
-/// What a costly propagator counts for.
-const COSTLY_FUEL: i32 = 64;
+const FUEL: i64 = 1 << 14;
 /// In a watch: only the loss of `value`, or being fixed, matters.
 const GUARDED: Events = 0x80;
 
@@ -81,6 +79,8 @@ pub(super) enum State {
 pub(super) struct Slot {
     propagator: Box<dyn Propagator>,
     idle: State,
+    /// The fuel that one run takes.
+    work: u16,
     pub failures: u32,
 }
 
@@ -124,7 +124,7 @@ pub struct Solver {
     /// How many of the fixed variables have had their disequalities enforced.
     enforced: usize,
     held_bytes: usize,
-    pub(super) fuel: i32,
+    pub(super) fuel: i64,
     pub statistics: Statistics,
 }
 
@@ -272,7 +272,10 @@ impl Solver {
         let id = self.slots.len() as u32;
         self.hold(size_of::<P>() + size_of::<Slot>() + constraint.bytes() + new.held_bytes());
         let idle = if new.cost() == Cost::Cheap { State::Idle } else { State::IdleCostly };
-        self.slots.push(Slot { propagator: Box::new(new), idle, failures: 0 });
+        let size = constraint.vars.len();
+        let steps = if idle == State::Idle { size } else { size * size + new.held_bytes() / 8 };
+        let work = u16::try_from(1 + steps / 8).unwrap_or(u16::MAX);
+        self.slots.push(Slot { propagator: Box::new(new), idle, work, failures: 0 });
         self.states.push(State::Queued);
         self.constraints.push(constraint);
         self.built.push(Built::Propagator);
@@ -354,7 +357,7 @@ impl Solver {
     fn next_propagator(&mut self) -> Option<u32> {
         if self.running.is_empty() {
             if self.woken.is_empty() {
-                return self.costly.pop_front().inspect(|_| self.fuel -= COSTLY_FUEL);
+                return self.costly.pop_front();
             }
             std::mem::swap(&mut self.running, &mut self.woken);
         }
@@ -381,10 +384,10 @@ impl Solver {
                 self.store.round += 1;
                 return Ok(Progress::Fixpoint);
             };
-            self.fuel -= 1;
             self.statistics.propagations += 1;
             let slot = &mut self.slots[id as usize];
             let idle = slot.idle;
+            self.fuel -= i64::from(slot.work);
             match slot.propagator.propagate(&mut self.store) {
                 Ok(Status::Entailed) => self.retire(id),
                 Ok(Status::Active) => self.states[id as usize] = idle,

@@ -99,6 +99,7 @@ impl Solver {
             return self.enforce_big_differences(x);
         }
         self.statistics.propagations += (links.differs.len() + links.groups.len()) as u64;
+        self.fuel -= links.differs.len() as i64 / 8;
         for differ in &links.differs {
             store.remove_window(differ.other, value + i64::from(differ.offset), differ.mask)?;
         }
@@ -112,6 +113,7 @@ impl Solver {
                 *member = select_unpredictable(*member == x, moved, *member);
             }
             store.put(group.open, others.len() as u64);
+            self.fuel -= others.len() as i64 / 8;
             // Which domains hold the value is unpredictable, so a pass without branches finds them.
             for members in others.chunks(64) {
                 let found = members.iter().rev().map(|&y| store.may_contain(y, value));
