@@ -21,6 +21,7 @@ mod sources;
 mod step;
 #[cfg(test)]
 mod tests;
+pub mod turbo;
 pub mod undefined;
 
 pub use adding::Role;
@@ -148,18 +149,23 @@ struct Reader {
     line: u32,
     /// The first character that stands for bytes that could not be decoded, until it is reported.
     undecoded: Option<usize>,
+    /// Present if the text is Turbo Prolog.
+    turbo: Option<turbo::Items>,
 }
 
 impl Reader {
     fn new(source: SourceId, text: SourceText, undecoded: Option<usize>) -> Reader {
         let next = if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 };
-        Reader { source, text, next, span: 0..0, line: 1, undecoded }
+        Reader { source, text, next, span: 0..0, line: 1, undecoded, turbo: None }
     }
 
-    /// The line of an offset at or after the latest term's start.
+    /// The line of an offset, counted from the latest term's start.
     fn line_at(&self, offset: usize) -> u32 {
-        let between = self.text.as_bytes().get(self.span.start..offset).unwrap_or_default();
-        self.line + between.iter().filter(|&&byte| byte == b'\n').count() as u32
+        let breaks = |range: Span| {
+            let between = self.text.as_bytes().get(range).unwrap_or_default();
+            between.iter().filter(|&&byte| byte == b'\n').count() as u32
+        };
+        self.line + breaks(self.span.start..offset) - breaks(offset..self.span.start)
     }
 
     fn move_to(&mut self, span: Span, next: usize) {

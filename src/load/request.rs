@@ -200,6 +200,7 @@ impl Step<'_> {
         let source = self.sources().get_mut(file);
         (source.text, source.is_loaded, source.context) = (text.clone(), true, into);
         let is_library = source.is_library;
+        let turbo = self.translate_turbo(&text, into);
         let loader = self.loader();
         let outer_style = loader.style;
         if is_library {
@@ -209,7 +210,7 @@ impl Step<'_> {
         loader.loads.push(Load {
             file,
             is_library,
-            reader: Reader::new(file, text, undecoded),
+            reader: Reader { turbo, ..Reader::new(file, text, undecoded) },
             includers: Vec::new(),
             into,
             imports,

@@ -116,7 +116,7 @@ impl<'m> Step<'m> {
     fn read_one(&mut self) -> Result<()> {
         let loader = self.loader();
         let (module, style) = (loader.module, loader.style);
-        let Some(load) = loader.loads.last() else { return Ok(()) };
+        let Some(load) = loader.loads.last_mut() else { return Ok(()) };
         if load.ended {
             self.hooks = None;
             self.finish();
@@ -124,6 +124,9 @@ impl<'m> Step<'m> {
         }
         let (text, next, skipping) =
             (load.reader.text.clone(), load.reader.next, load.is_skipping());
+        if let Some(item) = load.reader.turbo.as_mut().map(Iterator::next) {
+            return self.take_turbo(item, &text);
+        }
         let options = read_options(self.m, module);
         let clause = match syntax::read(&mut self.m.heap, &self.m.ops, &text, next, &options) {
             Ok(Some(clause)) => clause,
@@ -158,7 +161,7 @@ impl<'m> Step<'m> {
     }
 
     /// Notes where the latest term was, and warns if undecoded bytes came before its end.
-    fn advance(&mut self, span: syntax::Span, next: usize) {
+    pub(super) fn advance(&mut self, span: syntax::Span, next: usize) {
         let Some(Load { reader, .. }) = self.load() else { return };
         let bad_line = reader.undecoded.take_if(|at| *at < next).map(|at| reader.line_at(at));
         reader.move_to(span, next);
@@ -169,7 +172,7 @@ impl<'m> Step<'m> {
         }
     }
 
-    fn end_of_text(&mut self) -> Result<()> {
+    pub(super) fn end_of_text(&mut self) -> Result<()> {
         let Some(load) = self.load() else { return Ok(()) };
         if let Some(includer) = load.includers.pop() {
             load.reader = includer;
@@ -207,7 +210,7 @@ impl<'m> Step<'m> {
     }
 
     /// Runs a directive or adds a clause.
-    fn take(&mut self, term: Term, role: Role) -> Result<()> {
+    pub(super) fn take(&mut self, term: Term, role: Role) -> Result<()> {
         const QUERY: Functor = Functor::new(atoms::QUERY, 1);
         let module = self.loader().module;
         let (module, term) = self.m.heap.strip_module(module, term);
@@ -236,7 +239,7 @@ impl<'m> Step<'m> {
         self.add_clause(module, term, role)
     }
 
-    fn check_singletons(&mut self, clause: &syntax::Clause) {
+    pub(super) fn check_singletons(&mut self, clause: &syntax::Clause) {
         let singletons = binding_list(&mut self.m.heap, clause.singletons());
         let repeated = binding_list(&mut self.m.heap, clause.repeated_singletons());
         for (message, bindings) in [("singletons", singletons), ("multitons", repeated)] {

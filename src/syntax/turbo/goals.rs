@@ -22,7 +22,7 @@ pub struct Translator<'d> {
 
 impl<'d> Translator<'d> {
     pub fn new(dialect: &'d Dialect) -> Translator<'d> {
-        let Dialect { declarations, module } = dialect;
+        let Dialect { declarations, module, .. } = dialect;
         Translator { declarations, module, values: Values::new(declarations), warnings: Vec::new() }
     }
 

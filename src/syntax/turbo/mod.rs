@@ -51,16 +51,11 @@ pub enum Item {
     Warning(Fault),
 }
 
-pub struct Program {
-    pub items: Vec<Item>,
-    pub has_goal: bool,
-    pub dialect: Dialect,
-}
-
 /// What is needed to translate a goal against a program.
 pub struct Dialect {
     declarations: Declarations,
     module: String,
+    pub has_goal: bool,
 }
 
 /// Whether the text starts with a section, perhaps after compiler directives. It is Turbo Prolog
@@ -75,7 +70,11 @@ pub fn starts_with_section(text: &str) -> bool {
 
 /// Translates a program that is to be loaded into `module`. A predicate whose name and arity
 /// `is_taken` by the system gets `turbo_` before its name.
-pub fn translate(text: &str, module: &str, is_taken: impl Fn(&str, usize) -> bool) -> Program {
+pub fn translate(
+    text: &str,
+    module: &str,
+    mut is_taken: impl FnMut(&str, usize) -> bool,
+) -> (Dialect, Vec<Item>) {
     let tokens: Vec<Token> = Lexer::new(text).collect();
     let blocks = sections::split(&tokens);
     let mut faults = Vec::new();
@@ -91,7 +90,7 @@ pub fn translate(text: &str, module: &str, is_taken: impl Fn(&str, usize) -> boo
             predicate.spelling.insert_str(0, "turbo_");
         }
     }
-    let dialect = Dialect { declarations, module: module.into() };
+    let dialect = Dialect { declarations, module: module.into(), has_goal: !goals.is_empty() };
     faults.sort_by_key(|fault| fault.span.start);
     let mut items: Vec<Item> = faults.into_iter().map(Item::Error).collect();
     items.extend(dialect.preamble().map(|goal| Item::Term(directive(goal))));
@@ -101,7 +100,7 @@ pub fn translate(text: &str, module: &str, is_taken: impl Fn(&str, usize) -> boo
     for goal in &goals {
         dialect.add(&mut items, |translator| translator.query("run_goal", goal).map(directive));
     }
-    Program { items, has_goal: !goals.is_empty(), dialect }
+    (dialect, items)
 }
 
 fn directive(goal: Output) -> Output {

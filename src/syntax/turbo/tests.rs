@@ -8,7 +8,7 @@ use crate::term::Heap;
 fn translated(text: &str) -> Vec<String> {
     let mut heap = Heap::default();
     let operators = Operators::new(&mut heap.atoms);
-    let program = translate(text, "user", |name, arity| (name, arity) == ("length", 2));
+    let (_, items) = translate(text, "user", |name, arity| (name, arity) == ("length", 2));
     let line = |at: usize| text[..at].matches('\n').count() + 1;
     let show = |item: &Item| match item {
         Item::Error(fault) => format!("error {}: {}", line(fault.span.start), fault.cause),
@@ -24,7 +24,7 @@ fn translated(text: &str) -> Vec<String> {
             shown
         }
     };
-    program.items.iter().map(show).filter(|line| !line.contains("use_module")).collect()
+    items.iter().map(show).filter(|line| !line.contains("use_module")).collect()
 }
 
 #[test]
