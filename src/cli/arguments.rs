@@ -8,11 +8,12 @@ use anyhow::{Result, anyhow};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use hornbill::tooling::Settings;
 
-use super::{run, testing};
+use super::{run, sat, testing};
 
 pub enum Task {
     Run(run::Options),
     Check(Vec<String>),
+    Sat(sat::Options),
     Test(testing::Options),
     Examples(Option<PathBuf>),
 }
@@ -41,6 +42,14 @@ fn command() -> Command {
     let check = Command::new("check")
         .about("Report the mistakes in programs without running them")
         .arg(option("files", "FILE", "The programs").required(true).num_args(1..));
+    let path = |name, value, help| option(name, value, help).value_parser(value_parser!(PathBuf));
+    let sat = Command::new("sat")
+        .about("Solve a DIMACS file, as minisat does")
+        .after_help("The exit status is 10 if it is satisfiable, 20 if not, and 3 if malformed.")
+        .arg(path("problem", "IN.cnf", "The problem [default: standard input]"))
+        .arg(path("result", "OUT", "Where to write SAT and a model, or UNSAT"))
+        // Scripts silence minisat with `-verb=0`.
+        .arg(option("verbosity", "LEVEL", "").short('v').hide(true));
     let examples = Command::new("examples")
         .about("List the bundled programs, or write them into a folder")
         .arg(option("folder", "DIR", "Where to write them").value_parser(value_parser!(PathBuf)));
@@ -56,7 +65,7 @@ fn command() -> Command {
         .args_conflicts_with_subcommands(true)
         .args_override_self(true)
         .disable_help_subcommand(true)
-        .subcommands([test, check, examples])
+        .subcommands([test, check, sat, examples])
         .arg(
             goal("goal", 'g', "Run a goal after loading; may be repeated")
                 .action(ArgAction::Append),
@@ -122,7 +131,7 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Task> {
         |it: OsString| it.into_string().map_err(|it| anyhow!("the argument {it:?} is not UTF-8"));
     let mut arguments = arguments.map(text).collect::<Result<Vec<_>>>()?;
     let is_command =
-        arguments.get(1).is_some_and(|it| ["test", "check", "examples"].contains(&&**it));
+        arguments.get(1).is_some_and(|it| ["test", "check", "sat", "examples"].contains(&&**it));
     let dashes = arguments.iter().position(|it| it == "--").filter(|_| !is_command);
     let passed_on: Vec<_> = dashes.map_or(Vec::new(), |at| arguments.drain(at..).skip(1).collect());
     let matches = command().get_matches_from(&arguments);
@@ -133,6 +142,10 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Task> {
             timeout: test.get_one("timeout").copied().unwrap_or_default(),
         }),
         Some(("check", check)) => Task::Check(strings(check, "files")),
+        Some(("sat", sat)) => Task::Sat(sat::Options {
+            problem: sat.get_one::<PathBuf>("problem").filter(|it| it.as_os_str() != "-").cloned(),
+            result: sat.get_one("result").cloned(),
+        }),
         Some((_, examples)) => Task::Examples(examples.get_one("folder").cloned()),
         None => Task::Run(run_options(arguments, matches, passed_on)),
     })

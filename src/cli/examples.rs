@@ -9,15 +9,12 @@ use anyhow::{Context, Result};
 /// Each file under `programs/`, by its path from there.
 const PROGRAMS: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
-/// The first sentence of a program's opening comment.
+/// The first sentence of a program's first block comment.
 fn summary(program: &[u8]) -> String {
     let text = String::from_utf8_lossy(program);
-    let comment = text.lines().skip_while(|line| line.starts_with("#!")).map_while(|line| {
-        let words = line.strip_prefix('%').or_else(|| line.strip_prefix("/*"))?;
-        Some(words.trim_end_matches("*/").trim()).filter(|words| !words.is_empty())
-    });
-    let paragraph = comment.collect::<Vec<_>>().join(" ");
-    paragraph.split(". ").next().unwrap_or_default().trim_end_matches('.').to_owned()
+    let comment = text.split_once("/*").map_or("", |(_, comment)| comment);
+    let title = comment.trim_start_matches("* <module>").split(['.', '\n']).next();
+    title.unwrap_or_default().trim().to_owned()
 }
 
 pub fn examples(folder: Option<&Path>) -> Result<i32> {

@@ -1,4 +1,4 @@
-//! The command line: running programs, the prompt, and the `test`, `check` and `examples` commands.
+//! The command line: running programs, the prompt, and the commands such as `test` and `sat`.
 //!
 //! It is a client of the library, and knows only its public interface and `tooling`.
 //!
@@ -10,7 +10,9 @@ mod examples;
 mod highlight;
 mod repl;
 mod run;
+mod sat;
 mod testing;
+mod turbo;
 
 use arguments::Task;
 
@@ -19,6 +21,7 @@ pub fn main() -> i32 {
     let done = arguments::parse(std::env::args_os()).and_then(|task| match task {
         Task::Run(options) => run::run(options),
         Task::Check(files) => run::check(files),
+        Task::Sat(options) => sat::solve(options),
         Task::Test(options) => testing::test(&options),
         Task::Examples(folder) => examples::examples(folder.as_deref()),
     });

@@ -4,9 +4,9 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use anyhow::{Result, anyhow};
 use hornbill::Value;
-use hornbill::tooling::{Ending, Session, Settings};
+use hornbill::tooling::{Ending, Session, Settings, TurboProgram};
 
-use super::repl;
+use super::{repl, turbo};
 
 pub struct Options {
     pub settings: Settings,
@@ -30,16 +30,21 @@ fn go_on(ending: Ending, error_status: i32) -> ControlFlow<Stop> {
     }
 }
 
-fn load_and_run(session: &mut Session, files: &[String], goals: &[String]) -> ControlFlow<Stop> {
+/// Goes on with the Turbo Prolog program among the files, if there is one.
+fn load_and_run(
+    session: &mut Session,
+    files: &[String],
+    goals: &[String],
+) -> ControlFlow<Stop, Option<TurboProgram>> {
     for file in files {
         go_on(session.call(&Value::compound("consult", [Value::atom(file)])), 1)?;
     }
+    let turbo = session.turbo_program();
     goals.iter().try_for_each(|goal| go_on(session.run(goal), 2))?;
     if session.has_main() {
-        go_on(session.call(&Value::atom("$run_main")), 2)
-    } else {
-        Continue(())
+        go_on(session.call(&Value::atom("$run_main")), 2)?;
     }
+    Continue(turbo)
 }
 
 pub fn run(options: Options) -> Result<i32> {
@@ -50,6 +55,12 @@ pub fn run(options: Options) -> Result<i32> {
         (Break(stop), _) => stop,
         (_, Some(goal)) if goal != "prolog" => {
             go_on(session.run(&goal), 2).break_value().unwrap_or(Stop::With(0))
+        }
+        (Continue(Some(program)), None) if program.has_goal() => {
+            Stop::With(if session.problems().0 > 0 { 2 } else { 0 })
+        }
+        (Continue(Some(program)), None) => {
+            turbo::interact(&mut session, &program)?.map_or(Stop::With(0), Stop::Halted)
         }
         _ => repl::interact(&mut session, quiet)?.map_or(Stop::With(0), Stop::Halted),
     };

@@ -32,10 +32,13 @@ pub use request::{How, abandon, has_changed, load, load_text, unload};
 pub use sources::{SourceId, Sources};
 pub use step::{Step, expansion_hooks};
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::db::PredId;
 use crate::machine::{Machine, State};
+use crate::syntax::turbo::Item;
 use crate::syntax::{ReadOptions, Span};
 use crate::term::{Atom, AtomMarks, Functor, Stored, atoms};
 use directives::Branch;
@@ -149,8 +152,8 @@ struct Reader {
     line: u32,
     /// The first character that stands for bytes that could not be decoded, until it is reported.
     undecoded: Option<usize>,
-    /// Present if the text is Turbo Prolog.
-    turbo: Option<turbo::Items>,
+    /// If the text is Turbo Prolog, its items and how many have been taken.
+    turbo: Option<(Rc<[Item]>, usize)>,
 }
 
 impl Reader {

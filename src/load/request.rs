@@ -200,7 +200,9 @@ impl Step<'_> {
         let source = self.sources().get_mut(file);
         (source.text, source.is_loaded, source.context) = (text.clone(), true, into);
         let is_library = source.is_library;
-        let turbo = self.translate_turbo(&text, into);
+        let items = self.translate_turbo(&text, into);
+        self.sources().get_mut(file).turbo = items.clone();
+        let turbo = items.map(|items| (items, 0));
         let loader = self.loader();
         let outer_style = loader.style;
         if is_library {

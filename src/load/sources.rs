@@ -11,6 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::db::PredId;
 use crate::machine::State;
+use crate::syntax::turbo::Item;
 use crate::term::{Atom, atoms};
 
 /// What a clause's `Origin::source` holds.
@@ -22,6 +23,8 @@ pub struct Source {
     /// An absolute path, `library(Name)`, or the name given to a text. It is pinned.
     pub name: Atom,
     pub text: SourceText,
+    /// What the text was translated to, if it is Turbo Prolog.
+    pub turbo: Option<Rc<[Item]>>,
     pub is_library: bool,
     /// Its exports count as built-in predicates.
     pub is_system: bool,
@@ -67,6 +70,7 @@ impl Sources {
         entry.or_insert_with(|| Source {
             name,
             text: SourceText::default(),
+            turbo: None,
             is_library: false,
             is_system: false,
             is_loaded: false,

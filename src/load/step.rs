@@ -124,8 +124,9 @@ impl<'m> Step<'m> {
         }
         let (text, next, skipping) =
             (load.reader.text.clone(), load.reader.next, load.is_skipping());
-        if let Some(item) = load.reader.turbo.as_mut().map(Iterator::next) {
-            return self.take_turbo(item, &text);
+        if let Some((items, taken)) = &mut load.reader.turbo {
+            let (items, at) = (items.clone(), std::mem::replace(taken, *taken + 1));
+            return self.take_turbo(items.get(at), &text);
         }
         let options = read_options(self.m, module);
         let clause = match syntax::read(&mut self.m.heap, &self.m.ops, &text, next, &options) {

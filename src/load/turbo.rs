@@ -10,9 +10,6 @@ use crate::syntax::turbo::{self, Dialect, Fault, Item};
 use crate::syntax::{self, Span};
 use crate::term::{Atom, Functor, Term};
 
-/// The items of a program that are still to be loaded.
-pub(super) type Items = std::vec::IntoIter<Item>;
-
 /// The latest program that was loaded directly, and not by another file.
 #[derive(Default)]
 struct Latest(Option<Rc<Dialect>>);
@@ -25,7 +22,7 @@ pub fn latest_program(m: &Machine) -> Option<Rc<Dialect>> {
 
 impl Step<'_> {
     /// The items of `text`, if it is Turbo Prolog.
-    pub(super) fn translate_turbo(&mut self, text: &str, module: Atom) -> Option<Items> {
+    pub(super) fn translate_turbo(&mut self, text: &str, module: Atom) -> Option<Rc<[Item]>> {
         if !turbo::starts_with_section(text) {
             return None;
         }
@@ -42,10 +39,10 @@ impl Step<'_> {
         if self.loader().loads.is_empty() {
             self.m.state::<Latest>().0 = Some(Rc::new(dialect));
         }
-        Some(items.into_iter())
+        Some(items.into())
     }
 
-    pub(super) fn take_turbo(&mut self, item: Option<Item>, text: &str) -> Result<()> {
+    pub(super) fn take_turbo(&mut self, item: Option<&Item>, text: &str) -> Result<()> {
         match item {
             None => {
                 self.advance(text.len()..text.len(), text.len());
@@ -54,7 +51,7 @@ impl Step<'_> {
             Some(Item::Error(Fault { span, cause })) => {
                 self.report_at("error", span, &format!("syntax error: {cause}"));
             }
-            Some(Item::Warning(Fault { span, cause })) => self.report_at("warning", span, &cause),
+            Some(Item::Warning(Fault { span, cause })) => self.report_at("warning", span, cause),
             Some(Item::Term(output)) => {
                 let clause = output.build(&mut self.m.heap, text);
                 self.advance(clause.span.clone(), clause.next);
@@ -65,7 +62,7 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn report_at(&mut self, kind: &str, span: Span, title: &str) {
+    fn report_at(&mut self, kind: &str, span: &Span, title: &str) {
         self.advance(span.clone(), span.end);
         let heap = &mut self.m.heap;
         let (format, title) = (heap.string("~w"), heap.string(title));

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use crate::db::Origin;
 use crate::load::{self, Sources};
 use crate::machine::Machine;
+use crate::syntax::turbo::Item;
 use crate::syntax::{self, Clause, ReadOptions, Span, SpanNode, SyntaxError};
 use crate::term::{Atom, Functor, Heap, Term};
 
@@ -14,6 +15,8 @@ pub struct SourceText {
     /// As it is shown; a query has none.
     pub path: Option<String>,
     pub text: Rc<Cow<'static, str>>,
+    /// What the text was translated to, if it is Turbo Prolog.
+    pub turbo: Option<Rc<[Item]>>,
 }
 
 /// A path as the user would type it: from the working directory, if it lies below that.
@@ -31,13 +34,17 @@ pub fn place(m: &Machine, origin: Origin) -> Option<String> {
 impl SourceText {
     /// A text that is in no file, such as a query.
     pub fn typed(text: &str) -> SourceText {
-        SourceText { path: None, text: Rc::new(text.to_owned().into()) }
+        SourceText { path: None, text: Rc::new(text.to_owned().into()), turbo: None }
     }
 
     pub fn numbered(m: &Machine, number: u32) -> Option<SourceText> {
         let source = m.states.peek::<Sources>()?.get(number);
         let path = short_path(m, m.heap.text(source.name));
-        Some(SourceText { path: Some(path), text: source.text.clone() })
+        Some(SourceText {
+            path: Some(path),
+            text: source.text.clone(),
+            turbo: source.turbo.clone(),
+        })
     }
 
     pub fn named(m: &Machine, file: Term) -> Option<SourceText> {
@@ -64,6 +71,14 @@ impl SourceText {
         module: Atom,
         offset: usize,
     ) -> Result<Option<Clause<'_>>, Box<SyntaxError>> {
+        if let Some(items) = &self.turbo {
+            return Ok(items.iter().find_map(|item| match item {
+                Item::Term(output) if output.span().start == offset => {
+                    Some(output.build(&mut m.heap, &self.text))
+                }
+                _ => None,
+            }));
+        }
         if !self.text.is_char_boundary(offset) {
             return Ok(None);
         }

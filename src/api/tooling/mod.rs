@@ -4,12 +4,15 @@
 //! `user_error`, through the engine's own streams, so that they keep their order with its output.
 
 mod answer;
+pub mod sat;
 mod session;
 mod toplevel;
+mod turbo;
 mod watch;
 
 pub use session::{Ending, Session, Settings};
 pub use toplevel::Pace;
+pub use turbo::TurboProgram;
 
 use crate::syntax::ClauseScanner;
 
