@@ -82,17 +82,15 @@ impl EngineBuilder {
         let m = &mut *engine.machine;
         if let Some(reader) = self.input {
             let stream = m.streams.open_reader(&mut m.heap.atoms, reader);
-            m.streams.set_role(Role::UserInput, stream);
-            m.streams.set_role(Role::Input, stream);
+            m.streams.adopt(stream, &[Role::UserInput, Role::Input]);
         }
         if let Some(writer) = self.output {
             let stream = m.streams.open_writer(&mut m.heap.atoms, writer);
-            m.streams.set_role(Role::UserOutput, stream);
-            m.streams.set_role(Role::Output, stream);
+            m.streams.adopt(stream, &[Role::UserOutput, Role::Output]);
         }
         if let Some(writer) = self.error_output {
             let stream = m.streams.open_writer(&mut m.heap.atoms, writer);
-            m.streams.set_role(Role::UserError, stream);
+            m.streams.adopt(stream, &[Role::UserError]);
         }
         Ok(engine)
     }

@@ -35,6 +35,7 @@ mod declarations;
 pub mod flags;
 mod grammar;
 mod loading;
+mod help;
 mod messages;
 mod modules;
 mod properties;
@@ -55,6 +56,7 @@ const TOPICS: &[&[Builtin]] = &[
     flags::BUILTINS,
     grammar::BUILTINS,
     loading::BUILTINS,
+    help::BUILTINS,
     messages::BUILTINS,
     modules::BUILTINS,
     properties::BUILTINS,

@@ -30,6 +30,7 @@ fn from_pipe(session: &mut Session) -> Option<i32> {
 fn at_terminal(session: &mut Session, quiet: bool) -> Result<Option<i32>> {
     ctrlc::set_handler(session.watch())?;
     let mut editor = Editor::new(session.is_coloured())?;
+    session.warn_of_undefined_calls();
     if !quiet {
         eprintln!(
             "hornbill {}. Type `help.` for help, or Ctrl-D to leave.\n",

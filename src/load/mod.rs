@@ -45,7 +45,7 @@ use directives::Branch;
 use modules::{Imports, ModuleInfo};
 use sources::SourceText;
 
-static PRELUDE: &str = include_str!("../../prelude.pl");
+pub static PRELUDE: &str = include_str!("../../prelude.pl");
 
 /// The predicates by which a program changes how files are found and read.
 const HOOKS: &[(&str, usize)] = &[

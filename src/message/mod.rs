@@ -15,6 +15,7 @@ pub use backtrace::describe_frame;
 pub use loading::syntax_report;
 pub use report::{Level, Report};
 pub use source::{SourceText, short_path};
+pub use suggest::slip_distance;
 pub use terms::name_variables;
 
 use crate::error::Result;

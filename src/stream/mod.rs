@@ -88,6 +88,8 @@ pub struct Streams {
     opened: u64,
     roles: [StreamId; 5],
     aliases: Vec<(String, StreamId)>,
+    /// Streams that stand in for the standard ones, and like them are only flushed by `close`.
+    adopted: Vec<StreamId>,
     console_column: u64,
     /// Shown when a terminal is read at the start of a line.
     pub prompt: String,
@@ -105,6 +107,7 @@ impl Streams {
             opened: 0,
             roles: FIRST_ROLES,
             aliases: Vec::new(),
+            adopted: Vec::new(),
             console_column: 0,
             prompt: "|: ".into(),
             first_prompt: None,
@@ -202,7 +205,7 @@ impl Streams {
     /// Flushes and closes. The stream is gone even if the flush fails. A standard stream stays.
     pub fn close(&mut self, atoms: &mut AtomTable, id: StreamId) -> Result<()> {
         let flushed = self.flush(id);
-        if id.descriptor().is_none() {
+        if id.descriptor().is_none() && !self.adopted.contains(&id) {
             self.remove(atoms, id);
         }
         flushed
@@ -278,6 +281,12 @@ impl Streams {
         if self.is_open(id) {
             self.roles[role as usize] = id;
         }
+    }
+
+    /// Puts a stream in the place of a standard one, for good.
+    pub fn adopt(&mut self, id: StreamId, roles: &[Role]) {
+        self.adopted.push(id);
+        roles.iter().for_each(|&role| self.set_role(role, id));
     }
 
     /// Gives `alias` to the stream, taking it from any other.

@@ -1,6 +1,11 @@
 //! The integration tests, as one binary so that they are linked once.
 
+mod command_line;
+mod embedding;
 mod fixtures;
+mod messages;
 mod sat;
 mod support;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod turbo;

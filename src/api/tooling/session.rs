@@ -80,8 +80,11 @@ impl Session {
         engine.set_limits(Limits { time: Some(timeout), ..Limits::default() });
         let m = &mut *engine.machine;
         m.state::<Messages>().style = Style::Title;
-        let mut session = Session { engine, status: None, coloured: false, transcript: None };
-        session.take_transcript();
+        let output = m.streams.open_memory(&mut m.heap.atoms);
+        let input = m.streams.open_reader(&mut m.heap.atoms, Box::new(io::empty()));
+        m.streams.adopt(input, &[Role::UserInput, Role::Input]);
+        m.streams.adopt(output, &[Role::UserOutput, Role::UserError, Role::Output]);
+        let mut session = Session { engine, status: None, coloured: false, transcript: Some(output) };
         session.set_flag("verbose", Value::atom("silent")).map_err(io::Error::other)?;
         Ok(session)
     }
@@ -94,18 +97,8 @@ impl Session {
     /// What a fixture's session has written since the last call.
     pub fn take_transcript(&mut self) -> String {
         let m = &mut *self.engine.machine;
-        if let Some(stream) = self.transcript.filter(|&stream| m.streams.is_open(stream)) {
-            m.streams.set_column(stream, 0);
-            return m.streams.take_memory(stream);
-        }
-        let output = m.streams.open_memory(&mut m.heap.atoms);
-        let input = m.streams.open_reader(&mut m.heap.atoms, Box::new(io::empty()));
-        for (_, role) in Role::ALIASES {
-            let is_input = matches!(role, Role::UserInput | Role::Input);
-            m.streams.set_role(role, if is_input { input } else { output });
-        }
-        self.transcript = Some(output);
-        String::new()
+        self.transcript.inspect(|&stream| m.streams.set_column(stream, 0));
+        self.transcript.map(|stream| m.streams.take_memory(stream)).unwrap_or_default()
     }
 
     /// Has a fixture's messages shown whole, with their places.

@@ -7,7 +7,7 @@ use super::session::{conclude, report_syntax_error, run_once, show};
 use super::{Ending, Session};
 use crate::api::engine::{Budget, read_goal};
 use crate::api::marshal::Variables;
-use crate::api::query;
+use crate::api::{Error, Value, query};
 use crate::error::Result;
 use crate::load::library;
 use crate::machine::{Machine, Outcome, QueryId};
@@ -94,6 +94,7 @@ impl Session {
         };
         self.forget_terminal_state();
         let m = &mut *self.engine.machine;
+        let loads = m.heap.as_pair(goal).is_some() || m.heap.named::<1>(goal, "consult").is_some();
         Budget::resume(m, 0, Duration::ZERO);
         let query = query::open(m, goal, &variables);
         let written = self.write_answers(query, &variables, pace);
@@ -103,14 +104,20 @@ impl Session {
         let m = &mut *self.engine.machine;
         let ending = written.map(|outcome| conclude(m, outcome));
         match ending.and_then(|ending| m.streams.flush_all().map(|()| ending)) {
+            Ok(Ending::Succeeded) if loads && self.is_on_terminal() => self.warn_of_undefined_calls(),
             Ok(ending) => ending,
             Err(error) => {
-                let error = crate::api::Error::raised(m, error);
+                let error = Error::raised(m, error);
                 show(m, &Report::error(error.message()));
                 let output = m.streams.role(Role::UserOutput);
                 if output.descriptor().is_some() { Ending::Halted(1) } else { Ending::Raised }
             }
         }
+    }
+
+    /// Warns of each call, in the user's files, to a predicate that is not defined.
+    pub fn warn_of_undefined_calls(&mut self) -> Ending {
+        self.call(&Value::atom("$warn_undefined"))
     }
 
     /// Writes an empty line on `user_output`, as the prompt does between queries.

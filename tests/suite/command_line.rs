@@ -1,0 +1,123 @@
+//! The flags, the exit statuses, and the commands `check`, `examples` and `test`.
+
+use std::fs;
+
+use crate::support::{folder_with, run};
+
+#[test]
+fn the_exit_status_tells_how_the_goals_ended() {
+    let folder = folder_with(&[("bad.pl", "a(.\nok.\n"), ("stop.pl", ":- halt(5).\n")]);
+    for (arguments, status) in [
+        (&["-g", "true", "-t", "halt"][..], 0),
+        (&["-g", "fail", "-g", "halt(9)"], 1),
+        (&["-g", "throw(up)"], 2),
+        (&["-g", "foo("], 2),
+        (&["-g", "halt(7)"], 7),
+        (&["-t", "true"], 0),
+        (&["-t", "fail"], 1),
+        (&["-t", "throw(up)"], 2),
+        (&["-g", "ok", "-t", "halt", "bad.pl"], 0),
+        (&["stop.pl"], 5),
+        (&["absent.pl"], 1),
+        (&["--stack-limit=lots"], 2),
+    ] {
+        assert_eq!(run(&folder, arguments, "").status, status, "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_script_gets_its_arguments_and_its_halt_hooks() {
+    let script = ":- initialization(go, main).\n:- at_halt(write(bye)).\n\
+                  go :- current_prolog_flag(argv, Arguments), print(Arguments), nl.\n";
+    let done = run(&folder_with(&[("s.pl", script)]), &["s.pl", "a b", "--verbose"], "");
+    assert_eq!((done.status, &*done.out, &*done.err), (0, "['a b','--verbose']\nbye", ""));
+}
+
+#[test]
+fn piped_queries_share_their_input_with_the_program() {
+    let typed = "\u{feff}read(T).\r\nterm.\r\nread_line_to_string(user_input, S).\r\na line\r\n\
+                 member(X, [1,\r\n2]). Y = last.";
+    let done = run(&folder_with(&[]), &[], typed);
+    assert_eq!(done.out, "T = term.\n\nS = \"a line\".\n\nX = 1 ;\nX = 2.\n\nY = last.\n\n");
+}
+
+#[test]
+fn only_the_prompt_imports_constraints_and_it_spares_the_users_names() {
+    let folder = folder_with(&[("own.pl", "sum(a, b, c).\n")]);
+    let done = run(&folder, &["own.pl"], "X #= 1 + 2, sum(a, b, S).");
+    assert_eq!((&*done.out, &*done.err), ("X = 3,\nS = c.\n\n", ""));
+    assert_eq!(run(&folder, &["-g", "_ #= 1 + 2"], "").status, 2);
+}
+
+#[test]
+fn check_reports_without_running() {
+    let folder = folder_with(&[
+        ("warned.pl", ":- writeln(ran).\n:- initialization(halt(3)).\ngo :- missing(X).\n"),
+        ("wrong.pl", "a(.\n"),
+    ]);
+    let warned = run(&folder, &["check", "warned.pl"], "");
+    assert_eq!((warned.status, &*warned.out), (0, ""));
+    assert!(warned.err.contains("missing/1") && warned.err.ends_with("0 errors, 2 warnings\n"));
+    assert_eq!(run(&folder, &["check", "warned.pl", "wrong.pl"], "").status, 1);
+    assert_eq!(run(&folder, &["check", "absent.pl"], "").status, 1);
+}
+
+#[test]
+fn examples_are_written_out_and_overwrite_nothing() {
+    let folder = folder_with(&[("out/sudoku1.pl", "mine.\n")]);
+    assert!(run(&folder, &["examples"], "").out.contains("crypt1.pl"));
+    assert!(run(&folder, &["examples", "out"], "").out.contains("kept out/sudoku1.pl"));
+    assert_eq!(fs::read_to_string(folder.path().join("out/sudoku1.pl")).unwrap(), "mine.\n");
+    let solved = run(&folder, &["out/crypt1.pl"], "once(puzzle1([A,M]+[P,M]=[D,A,Y])).");
+    assert!(solved.out.starts_with("Solution: [2,5]+[9,5]=[1,2,0]"), "{}", solved.err);
+}
+
+#[test]
+fn a_failing_fixture_shows_a_diff_and_can_be_blessed() {
+    let fixture = "% Counts.\n?- between(1, 2, X).\nX = 3.\n\n?- between(1, inf, X).\n...\n\n?- halt(3).\n";
+    let folder = folder_with(&[("a.qa", fixture)]);
+    let failed = run(&folder, &["test", "."], "");
+    assert_eq!(failed.status, 1);
+    assert!(failed.out.contains("a.qa:2\n?- between(1, 2, X).\n- X = 3.\n+ X = 1 ;\n+ X = 2.\n"));
+    assert!(failed.out.ends_with("0 passed, 3 failed\n"));
+    assert_eq!(run(&folder, &["test", "--bless", "a.qa"], "").status, 0);
+    let blessed = "% Counts.\n?- between(1, 2, X).\nX = 1 ;\nX = 2.\n\n\
+                   ?- between(1, inf, X).\nX = 1 ;\n...\n\n?- halt(3).\nexit: 3\n";
+    assert_eq!(fs::read_to_string(folder.path().join("a.qa")).unwrap(), blessed);
+    assert_eq!(run(&folder, &["test", "a.qa"], "").out, "3 passed, 0 failed\n");
+}
+
+#[test]
+fn a_time_out_cannot_be_caught_or_blessed() {
+    let fixture = "?- catch((repeat, fail), _, true).\n";
+    let folder = folder_with(&[("a.qa", fixture)]);
+    let done = run(&folder, &["test", "--bless", "--timeout", "0.05", "a.qa"], "");
+    assert!(done.status == 1 && done.out.contains("timed out"), "{}", done.out);
+    assert_eq!(fs::read_to_string(folder.path().join("a.qa")).unwrap(), fixture);
+}
+
+#[test]
+fn a_fixture_reads_beside_itself_and_writes_elsewhere() {
+    let fixture = "?- consult('../p'), p(X).\nX = 1.\n\
+                   ?- tell('data.txt'), write('new.'), told, see('data.txt'), read(X), seen.\nX = new.\n\
+                   ?- told, writeln(still_heard).\nstill_heard\ntrue.\n";
+    let folder = folder_with(&[("p.pl", "p(1).\n"), ("t/a.qa", fixture), ("t/data.txt", "old.")]);
+    assert_eq!(run(&folder, &["test", "t"], "").out, "3 passed, 0 failed\n");
+    assert_eq!(fs::read_to_string(folder.path().join("t/data.txt")).unwrap(), "old.");
+}
+
+#[test]
+fn unit_tests_count_by_the_file() {
+    let unit = |body: &str| format!(":- begin_tests(u).\ntest(t) :- {body}.\n:- end_tests(u).\n");
+    let folder = folder_with(&[("good.plt", &unit("true")), ("bad.plt", &unit("fail"))]);
+    let done = run(&folder, &["test", "."], "");
+    assert!(done.out.contains("FAIL ./bad.plt") && done.out.ends_with("1 passed, 1 failed\n"));
+}
+
+#[test]
+fn finding_nothing_to_test_is_a_failure() {
+    let folder = folder_with(&[("a.pl", "a.\n"), ("empty/none.txt", ""), ("blank.qa", "% no\n")]);
+    for path in ["empty", "absent", "a.pl", "blank.qa"] {
+        assert_eq!(run(&folder, &["test", path], "").status, 1, "{path}");
+    }
+}

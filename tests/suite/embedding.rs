@@ -1,0 +1,148 @@
+//! The Rust interface, as a host uses it.
+
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use hornbill::{BigInt, Engine, Error, ErrorKind, FromValue, Result, Value};
+
+#[derive(Clone, Default)]
+struct Captured(Arc<Mutex<Vec<u8>>>);
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Captured {
+    fn text(&self) -> String {
+        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
+    }
+}
+
+/// The value of `X` in each answer.
+fn all<T: FromValue>(engine: &mut Engine, goal: &str) -> Result<Vec<T>> {
+    engine.query(goal)?.map(|answer| answer?.get("X")).collect()
+}
+
+fn error_of(engine: &mut Engine, goal: &str) -> Error {
+    let error = all::<Value>(engine, goal).unwrap_err();
+    assert_eq!(all::<i32>(engine, "X is 1 + 1").unwrap(), [2], "the engine stays usable");
+    error
+}
+
+#[test]
+fn values_make_the_round_trip() -> Result<()> {
+    let mut engine = Engine::new()?;
+    let big: BigInt = "-123456789012345678901234567890".parse()?;
+    let awkward = Value::atom("'), halt, ('");
+    let parts = [awkward, "é\0".into(), big.into(), i64::MIN.into(), 0.5.into(), Value::list([0; 0])];
+    let value = Value::compound("f", [Value::list(parts), Value::compound("g", [0; 0])]);
+    let answer = engine.query("copy_term(In, Out)")?.bind("In", value.clone())?.first()?.unwrap();
+    assert_eq!(answer.get::<Value>("Out")?, value);
+    assert_eq!(all::<(String, Vec<u8>)>(&mut engine, "X = a-[1]")?, [("a".into(), vec![1])]);
+    assert_eq!(all::<Value>(&mut engine, "X = [a, 1r3|T]")?[0].to_string(), "[a,1r3|T]");
+    assert!(all::<u8>(&mut engine, "X = 256").is_err());
+    assert!(engine.query("true")?.bind("X", 1).is_err());
+    Ok(())
+}
+
+#[test]
+fn deep_shared_and_cyclic_answers_are_safe() -> Result<()> {
+    let mut engine = Engine::new()?;
+    let program = "nest(0, _, z) :- !.\n\
+                   nest(N, deep, s(T)) :- !, M is N - 1, nest(M, deep, T).\n\
+                   nest(N, wide, f(T, T)) :- M is N - 1, nest(M, wide, T).";
+    engine.consult_str("nest", program)?;
+    for goal in ["nest(100000, deep, X)", "nest(100, wide, X)"] {
+        let value = all::<Value>(&mut engine, goal)?.remove(0);
+        assert!(engine.query(goal)?.bind("X", value)?.first()?.is_some());
+    }
+    assert!(error_of(&mut engine, "X = f(X)").message().contains("cyclic"));
+    Ok(())
+}
+
+#[test]
+fn answers_are_lazy_and_dropping_a_query_runs_its_cleanup() -> Result<()> {
+    let output = Captured::default();
+    let mut engine = Engine::builder().input(&b"start(3)."[..]).output(output.clone()).build()?;
+    let goal = "read(start(N)), setup_call_cleanup(true, between(N, inf, X), write(cut)), write(X)";
+    let mut answers = engine.query(goal)?;
+    assert_eq!(answers.nth(1).unwrap()?.get::<i32>("X")?, 4);
+    assert_eq!(output.text(), "34");
+    drop(answers);
+    assert_eq!(output.text(), "34cut");
+    Ok(())
+}
+
+#[test]
+fn errors_carry_the_term_the_message_and_the_place() -> Result<()> {
+    let mut engine = Engine::new()?;
+    let error = engine.consult_str("a.pl", "one(Unused).\nbad(.\nhalf(X) :- X is 1 / 0.").unwrap_err();
+    assert_eq!((error.kind(), error.position().unwrap().line), (ErrorKind::Syntax, 2));
+    assert!(engine.take_warnings()[0].message().contains("Unused"));
+    let error = error_of(&mut engine, "half(X)");
+    assert_eq!(error.to_string(), "a.pl:3:12: division by zero");
+    assert!(error.term().to_string().starts_with("error(evaluation_error(zero_divisor),"));
+    assert_eq!(error_of(&mut engine, "true. halt").kind(), ErrorKind::Syntax);
+    assert_eq!(error_of(&mut engine, "halt(3)").kind(), ErrorKind::Halt(3));
+    Ok(())
+}
+
+#[test]
+fn a_program_cannot_catch_its_way_past_a_limit() -> Result<()> {
+    let program = "spin :- catch((repeat, fail), _, spin).\ngrow(L) :- grow([a|L]), L = [].";
+    for (builder, goal, kind) in [
+        (Engine::builder().inference_limit(10_000), "spin", ErrorKind::InferenceLimit),
+        (Engine::builder().time_limit(Duration::from_millis(200)), "spin", ErrorKind::TimeLimit),
+        (Engine::builder().memory_limit(8 << 20), "grow([])", ErrorKind::MemoryLimit),
+    ] {
+        let mut engine = builder.build()?;
+        engine.consult_str("loops", program)?;
+        assert_eq!(error_of(&mut engine, goal).kind(), kind);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_engine_moves_to_another_thread_and_is_interrupted_there() -> Result<()> {
+    let mut engine = Engine::new()?;
+    let (handle, (started, running)) = (engine.interrupt_handle(), std::sync::mpsc::channel());
+    engine.register("started", 0, move |_| Ok(started.send(()).ok().map(|()| vec![])))?;
+    let worker = std::thread::spawn(move || error_of(&mut engine, "started, repeat, fail").kind());
+    running.recv().unwrap();
+    handle.interrupt();
+    assert_eq!(worker.join().unwrap(), ErrorKind::Interrupted);
+    Ok(())
+}
+
+#[test]
+fn closures_answer_throw_and_panic() -> Result<()> {
+    let mut engine = Engine::new()?;
+    engine.register_nondet("upto", 2, |args| {
+        let last: u32 = args[0].to()?;
+        Ok((1..=last).map(move |n| Ok(vec![last.into(), n.into()])))
+    })?;
+    engine.register("boom", 0, |_| panic!("no"))?;
+    assert_eq!(all::<u32>(&mut engine, "upto(3, X)")?, [1, 2, 3]);
+    assert_eq!(all::<String>(&mut engine, "catch(upto(a, _), error(type_error(_, X), _), true)")?, ["a"]);
+    assert_eq!(all::<String>(&mut engine, "catch(boom, error(host_panic(X), _), true)")?, ["no"]);
+    assert!(engine.register("write", 1, |_| Ok(None)).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_sandbox_has_no_files_and_no_halt() -> Result<()> {
+    let mut engine = Engine::builder().sandboxed(true).build()?;
+    for goal in ["open('Cargo.toml', read, X)", "shell(true, X)", "halt"] {
+        let error = error_of(&mut engine, goal);
+        assert!(error.term().to_string().starts_with("error(permission_error("), "{error}");
+    }
+    assert_eq!(all::<i32>(&mut engine, "sum_list([1, 2], X)")?, [3]);
+    Ok(())
+}
