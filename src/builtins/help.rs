@@ -33,7 +33,8 @@ struct Entry {
 /// The name and arity in a mode line such as `'C'(?A, ?B, ?C) is det.` or `blanks// is det.`
 fn signature(mode: &str) -> (&str, usize) {
     let quoted = mode.strip_prefix('\'').and_then(|rest| rest.split_once('\''));
-    let (name, rest) = quoted.unwrap_or_else(|| mode.split_at(mode.find(['(', ' ']).unwrap_or(mode.len())));
+    let (name, rest) =
+        quoted.unwrap_or_else(|| mode.split_at(mode.find(['(', ' ']).unwrap_or(mode.len())));
     if !rest.starts_with('(') {
         let grammar_rule = name.strip_suffix("//").map(|name| (name, 2));
         return grammar_rule.unwrap_or((name.trim_end_matches('.'), 0));
@@ -55,7 +56,9 @@ fn add_comments(source: &str, home: &str, entries: &mut Vec<Entry>) {
     let mut lines = source.lines().peekable();
     while lines.peek().is_some() {
         let mut comment = |marker: &str| {
-            let next = || Some(lines.next_if(|it| it.starts_with(marker))?[marker.len()..].trim().to_owned());
+            let next = || {
+                Some(lines.next_if(|it| it.starts_with(marker))?[marker.len()..].trim().to_owned())
+            };
             std::iter::from_fn(next).collect::<Vec<_>>()
         };
         let modes = comment("%!");
@@ -82,7 +85,11 @@ fn entries(m: &Machine) -> Vec<Entry> {
     }
     add_comments(load::PRELUDE, "built in", &mut entries);
     for library in library::LIBRARIES {
-        let home = if library.is_system() { "built in".into() } else { format!("library({})", library.name) };
+        let home = if library.is_system() {
+            "built in".into()
+        } else {
+            format!("library({})", library.name)
+        };
         add_comments(library.text, &home, &mut entries);
     }
     entries.retain(|entry| entry.signatures().any(|(name, _)| !name.starts_with('$')));
@@ -147,10 +154,12 @@ fn topic_of(m: &Machine, topic: Term) -> Result<(String, Option<usize>)> {
         }
         None => (heap.named(topic, "library").map_or(topic, |[name]| name), None),
     };
-    if let Some(name) = load::path_text(heap, name).ok().or(heap.as_string(name).map(str::to_owned)) {
+    if let Some(name) = load::path_text(heap, name).ok().or(heap.as_string(name).map(str::to_owned))
+    {
         return Ok((name, arity));
     }
-    let functor = heap.functor(name).ok_or_else(|| Error::expected("predicate_indicator", topic))?;
+    let functor =
+        heap.functor(name).ok_or_else(|| Error::expected("predicate_indicator", topic))?;
     Ok((heap.text(functor.name()).to_owned(), Some(functor.arity())))
 }
 
@@ -158,9 +167,14 @@ fn page(m: &Machine, name: &str, arity: Option<usize>) -> String {
     let entries = entries(m);
     let about = |arity: Option<usize>| {
         let fits = |(own, count): (&str, usize)| own == name && arity.is_none_or(|it| it == count);
-        entries.iter().filter(|entry| entry.signatures().any(fits)).map(Entry::in_full).collect::<Vec<_>>()
+        entries
+            .iter()
+            .filter(|entry| entry.signatures().any(fits))
+            .map(Entry::in_full)
+            .collect::<Vec<_>>()
     };
-    let mut sections = Some(about(arity)).filter(|found| !found.is_empty()).unwrap_or_else(|| about(None));
+    let mut sections =
+        Some(about(arity)).filter(|found| !found.is_empty()).unwrap_or_else(|| about(None));
     if let Some(library) = library::find(name).filter(|_| arity.is_none()) {
         let home = format!("library({})", library.name);
         sections.push(format!("{home}:\n{}", listed(entries.iter().filter(|it| it.home == home))));

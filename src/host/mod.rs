@@ -17,7 +17,7 @@ use std::time::Duration;
 
 pub use interrupt::Interrupt;
 pub use sandbox::SandboxHost;
-pub use status::StatusLine;
+pub use status::{Abandoned, StatusLine};
 pub use system::SystemHost;
 
 /// Reads the processor time, where the platform keeps it.

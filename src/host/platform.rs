@@ -14,10 +14,12 @@ mod unix {
     use std::path::Path;
     use std::time::Duration;
 
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use rustix::io::{Errno, retry_on_intr};
     use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex};
     use rustix::time::{ClockId, clock_gettime};
 
-    use crate::host::Access;
+    use crate::host::{Abandoned, Access};
 
     pub const SHELL: [&str; 2] = ["/bin/sh", "-c"];
 
@@ -45,6 +47,19 @@ mod unix {
         let result = read();
         termios::tcsetattr(io::stdin(), OptionalActions::Now, &saved)?;
         result
+    }
+
+    /// Reads from the terminal with no buffer, so that what is typed ahead stays for the next
+    /// reader. While waiting, it gives up as soon as `gives_up` says so.
+    pub fn read_terminal(buffer: &mut [u8], gives_up: impl Fn() -> bool) -> io::Result<usize> {
+        let (input, pause) = (io::stdin(), Timespec { tv_sec: 0, tv_nsec: 50_000_000 });
+        while !gives_up() {
+            match poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&pause)) {
+                Ok(0) | Err(Errno::INTR) => {}
+                _ => return Ok(retry_on_intr(|| rustix::io::read(&input, &mut *buffer))?),
+            }
+        }
+        Err(io::Error::other(Abandoned))
     }
 
     pub fn may_access(path: &Path, access: Access) -> bool {
@@ -86,6 +101,10 @@ mod portable {
 
     pub fn with_raw_keys<T>(read: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
         read()
+    }
+
+    pub fn read_terminal(buffer: &mut [u8], _gives_up: impl Fn() -> bool) -> io::Result<usize> {
+        io::Read::read(&mut io::stdin(), buffer)
     }
 
     pub fn may_access(path: &Path, access: Access) -> bool {

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::{Interrupt, platform};
+
 /// Clones share one line.
 #[derive(Clone, Default)]
 pub struct StatusLine(Arc<Screen>);
@@ -17,6 +19,7 @@ struct Screen {
     mid_line: AtomicBool,
     /// Set by any use of the terminal, so that the line does not flicker among steady output.
     busy: AtomicBool,
+    interrupt: Interrupt,
 }
 
 const ERASE: &str = "\r\x1b[K";
@@ -39,6 +42,11 @@ impl StatusLine {
         if self.0.shown.swap(false, Relaxed) {
             draw(ERASE);
         }
+    }
+
+    /// The flag for Ctrl-C to raise. It also ends a wait for input.
+    pub fn interrupt(&self) -> Interrupt {
+        self.0.interrupt.clone()
     }
 
     /// Notes that someone else has left the cursor at the start of a line.
@@ -66,11 +74,17 @@ impl<T: Write> Write for Guarded<T> {
     }
 }
 
-impl<T: Read> Read for Guarded<T> {
+/// Why reading stopped: the user pressed Ctrl-C instead of typing.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted while waiting for input")]
+pub struct Abandoned;
+
+impl Read for Guarded<io::Stdin> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1.iter().for_each(StatusLine::clear);
-        let read = self.0.read(buffer);
-        self.1.iter().for_each(StatusLine::at_line_start);
+        let Some(status) = &self.1 else { return self.0.read(buffer) };
+        status.clear();
+        let read = platform::read_terminal(buffer, || status.0.interrupt.take());
+        status.at_line_start();
         read
     }
 }

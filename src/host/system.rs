@@ -195,9 +195,9 @@ impl Host for SystemHost {
     fn read_key(&self) -> io::Result<Option<char>> {
         self.status.iter().for_each(StatusLine::clear);
         platform::with_raw_keys(|| {
-            let mut bytes = Vec::new();
-            for byte in io::stdin().lock().bytes() {
-                bytes.push(byte?);
+            let (mut bytes, mut byte) = (Vec::new(), [0]);
+            while platform::read_terminal(&mut byte, || false)? > 0 {
+                bytes.extend(byte);
                 if !str::from_utf8(&bytes).is_err_and(|fault| fault.error_len().is_none()) {
                     break;
                 }

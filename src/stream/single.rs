@@ -115,6 +115,9 @@ impl Stream {
 
     #[cold]
     pub(super) fn fault(&self, action: &'static str, error: &io::Error) -> Error {
+        if error.get_ref().is_some_and(|cause| cause.is::<crate::host::Abandoned>()) {
+            return Error::abort("$aborted");
+        }
         Error::formal("io_error", vec![action.into(), self.atom.into()]).with_message(reason(error))
     }
 

@@ -74,7 +74,8 @@ fn examples_are_written_out_and_overwrite_nothing() {
 
 #[test]
 fn a_failing_fixture_shows_a_diff_and_can_be_blessed() {
-    let fixture = "% Counts.\n?- between(1, 2, X).\nX = 3.\n\n?- between(1, inf, X).\n...\n\n?- halt(3).\n";
+    let fixture =
+        "% Counts.\n?- between(1, 2, X).\nX = 3.\n\n?- between(1, inf, X).\n...\n\n?- halt(3).\n";
     let folder = folder_with(&[("a.qa", fixture)]);
     let failed = run(&folder, &["test", "."], "");
     assert_eq!(failed.status, 1);

@@ -41,7 +41,8 @@ fn values_make_the_round_trip() -> Result<()> {
     let mut engine = Engine::new()?;
     let big: BigInt = "-123456789012345678901234567890".parse()?;
     let awkward = Value::atom("'), halt, ('");
-    let parts = [awkward, "é\0".into(), big.into(), i64::MIN.into(), 0.5.into(), Value::list([0; 0])];
+    let parts =
+        [awkward, "é\0".into(), big.into(), i64::MIN.into(), 0.5.into(), Value::list([0; 0])];
     let value = Value::compound("f", [Value::list(parts), Value::compound("g", [0; 0])]);
     let answer = engine.query("copy_term(In, Out)")?.bind("In", value.clone())?.first()?.unwrap();
     assert_eq!(answer.get::<Value>("Out")?, value);
@@ -83,7 +84,8 @@ fn answers_are_lazy_and_dropping_a_query_runs_its_cleanup() -> Result<()> {
 #[test]
 fn errors_carry_the_term_the_message_and_the_place() -> Result<()> {
     let mut engine = Engine::new()?;
-    let error = engine.consult_str("a.pl", "one(Unused).\nbad(.\nhalf(X) :- X is 1 / 0.").unwrap_err();
+    let error =
+        engine.consult_str("a.pl", "one(Unused).\nbad(.\nhalf(X) :- X is 1 / 0.").unwrap_err();
     assert_eq!((error.kind(), error.position().unwrap().line), (ErrorKind::Syntax, 2));
     assert!(engine.take_warnings()[0].message().contains("Unused"));
     let error = error_of(&mut engine, "half(X)");
@@ -130,7 +132,10 @@ fn closures_answer_throw_and_panic() -> Result<()> {
     })?;
     engine.register("boom", 0, |_| panic!("no"))?;
     assert_eq!(all::<u32>(&mut engine, "upto(3, X)")?, [1, 2, 3]);
-    assert_eq!(all::<String>(&mut engine, "catch(upto(a, _), error(type_error(_, X), _), true)")?, ["a"]);
+    assert_eq!(
+        all::<String>(&mut engine, "catch(upto(a, _), error(type_error(_, X), _), true)")?,
+        ["a"]
+    );
     assert_eq!(all::<String>(&mut engine, "catch(boom, error(host_panic(X), _), true)")?, ["no"]);
     assert!(engine.register("write", 1, |_| Ok(None)).is_err());
     Ok(())

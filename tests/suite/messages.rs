@@ -14,7 +14,8 @@ fn said_about(case: &str) -> String {
     let (queries, program): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with("?- "));
     let folder = folder_with(&[("case.pl", &program.concat())]);
     let typed: String = queries.iter().map(|query| &query[3..]).collect();
-    let arguments = if typed.is_empty() { ["check", "case.pl"] } else { ["--stack-limit=8m", "case.pl"] };
+    let arguments =
+        if typed.is_empty() { ["check", "case.pl"] } else { ["--stack-limit=8m", "case.pl"] };
     let here = folder.path().canonicalize().unwrap();
     let said = run(&folder, &arguments, &typed).err.replace(here.to_str().unwrap(), "$FOLDER");
     format!("{}\n\n", said.trim_end())

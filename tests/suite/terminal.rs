@@ -136,7 +136,8 @@ fn labeling_shows_its_progress_and_can_be_interrupted() {
 
 #[test]
 fn the_status_line_is_erased_before_output() {
-    let (mut terminal, folder) = with_program("go :- repeat, exists_file(stop), !, writeln(done).\n");
+    let (mut terminal, folder) =
+        with_program("go :- repeat, exists_file(stop), !, writeln(done).\n");
     terminal.enter("go.\r").see("Ctrl-C interrupts)");
     std::fs::write(folder.path().join("stop"), "").unwrap();
     terminal.see("\x1b[Kdone\ntrue.");
@@ -148,6 +149,7 @@ fn a_program_reads_the_keyboard() {
     let (mut terminal, _folder) = with_program(program);
     terminal.enter("ask(N, K).\r").see("Name? ").press("ann.\r").see("Key? ").press("y");
     terminal.see("N = ann,\nK = 121.");
+    terminal.enter("ask(N, K).\r").see("Name? ").press("\x03").see("Execution aborted");
 }
 
 #[test]
@@ -169,7 +171,8 @@ fn make_reloads_and_undefined_calls_are_warned_of() {
 
 #[test]
 fn a_wide_table_is_aligned_and_an_enormous_answer_abbreviated() {
-    let (mut terminal, _folder) = with_program("rows([A, B]) :- numlist(1, 9, A), numlist(5, 13, B).\n");
+    let (mut terminal, _folder) =
+        with_program("rows([A, B]) :- numlist(1, 9, A), numlist(5, 13, B).\n");
     terminal.enter("rows(Rows).\r").see("Rows = [[1, 2, 3, 4, 5,  6,  7,  8,  9],\n");
     terminal.see("        [5, 6, 7, 8, 9, 10, 11, 12, 13]].");
     terminal.enter("numlist(1, 9000, L).\r");

@@ -84,7 +84,8 @@ impl Session {
         let input = m.streams.open_reader(&mut m.heap.atoms, Box::new(io::empty()));
         m.streams.adopt(input, &[Role::UserInput, Role::Input]);
         m.streams.adopt(output, &[Role::UserOutput, Role::UserError, Role::Output]);
-        let mut session = Session { engine, status: None, coloured: false, transcript: Some(output) };
+        let mut session =
+            Session { engine, status: None, coloured: false, transcript: Some(output) };
         session.set_flag("verbose", Value::atom("silent")).map_err(io::Error::other)?;
         Ok(session)
     }

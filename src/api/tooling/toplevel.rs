@@ -95,6 +95,7 @@ impl Session {
         self.forget_terminal_state();
         let m = &mut *self.engine.machine;
         let loads = m.heap.as_pair(goal).is_some() || m.heap.named::<1>(goal, "consult").is_some();
+        let checks = loads && self.status.is_some();
         Budget::resume(m, 0, Duration::ZERO);
         let query = query::open(m, goal, &variables);
         let written = self.write_answers(query, &variables, pace);
@@ -104,7 +105,7 @@ impl Session {
         let m = &mut *self.engine.machine;
         let ending = written.map(|outcome| conclude(m, outcome));
         match ending.and_then(|ending| m.streams.flush_all().map(|()| ending)) {
-            Ok(Ending::Succeeded) if loads && self.is_on_terminal() => self.warn_of_undefined_calls(),
+            Ok(Ending::Succeeded) if checks => self.warn_of_undefined_calls(),
             Ok(ending) => ending,
             Err(error) => {
                 let error = Error::raised(m, error);

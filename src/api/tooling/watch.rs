@@ -28,6 +28,7 @@ impl Session {
     /// Starts watching queries. The result is for the handler of Ctrl-C to call.
     pub fn watch(&mut self) -> impl Fn() + Send + use<> {
         if let Some(status) = self.status.clone() {
+            self.engine.machine.interrupt = status.interrupt();
             self.engine.machine.poll_hook = Some(Box::new(move |m| poll(m, &status)));
         }
         let handle = self.engine.interrupt_handle();
