@@ -15,6 +15,7 @@ use super::{Term, atoms};
 
 /// An index into the [`AtomTable`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, PartialOrd, Ord)]
+#[repr(transparent)]
 pub struct Atom(pub(super) u32);
 
 impl Atom {

@@ -1,0 +1,187 @@
+//! The kinds of operand. An operand's type says what the instruction does with it, which is all
+//! that liveness analysis, register allocation and linking need to know.
+
+use std::cmp::Ordering;
+
+use super::Code;
+use crate::term::{Atom, Tag, Term};
+
+/// A register that is read. Before allocation, a virtual one.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct In(pub u16);
+
+/// A register that is written, after every `In` was read, and only if the instruction goes on.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct Out(pub u16);
+
+/// Where to jump: the compiler's number for the place, then its address.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(transparent)]
+pub struct Label(pub u64);
+
+impl Label {
+    /// No place: the instruction deals with the case itself.
+    pub const NONE: Label = Label(0);
+
+    #[inline(always)]
+    pub fn code(self) -> Code {
+        Code::from_word(self.0)
+    }
+}
+
+/// The `Site` for the place after the instruction. It must be the last operand.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(transparent)]
+pub struct SiteRef(pub u64);
+
+/// The address of something that outlives the code.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct Address(pub u64);
+
+impl Address {
+    pub fn of<T>(value: *const T) -> Address {
+        Address(value.expose_provenance() as u64)
+    }
+
+    #[inline(always)]
+    pub fn pointer<T>(self) -> *const T {
+        std::ptr::with_exposed_provenance(self.0 as usize)
+    }
+}
+
+/// The outcomes of a comparison that a test accepts.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(transparent)]
+pub struct Relation(pub u8);
+
+impl Relation {
+    pub const LESS: Relation = Relation(1);
+    pub const EQUAL: Relation = Relation(2);
+    pub const GREATER: Relation = Relation(4);
+    pub const AT_MOST: Relation = Relation(3);
+    pub const AT_LEAST: Relation = Relation(6);
+    /// The only one that holds for NaN.
+    pub const UNEQUAL: Relation = Relation(13);
+
+    #[inline(always)]
+    pub fn holds(self, order: Option<Ordering>) -> bool {
+        self.0 >> order.map_or(3, |order| order as i8 + 1) & 1 != 0
+    }
+
+    /// The same relation with its operands swapped.
+    pub fn mirrored(self) -> Relation {
+        Relation(self.0 & 10 | (self.0 & 1) << 2 | (self.0 & 4) >> 2)
+    }
+
+    /// `(low, span)` such that the relation holds between `x` and `pivot` exactly if
+    /// `x - low <= span`, in wrapping arithmetic: one test for all six.
+    pub fn range(self, pivot: i64) -> (u64, u64) {
+        let (low, high) = match self {
+            Relation::LESS => (i64::MIN, pivot - 1),
+            Relation::AT_MOST => (i64::MIN, pivot),
+            Relation::EQUAL => (pivot, pivot),
+            Relation::AT_LEAST => (pivot, i64::MAX),
+            Relation::GREATER => (pivot + 1, i64::MAX),
+            _ => (pivot + 1, pivot - 1),
+        };
+        (low as u64, high.wrapping_sub(low) as u64)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u8)]
+pub enum TypeTest {
+    Var,
+    Nonvar,
+    Atom,
+    Atomic,
+    Compound,
+    Callable,
+    Integer,
+    Float,
+    Number,
+    String,
+    SmallInteger,
+    VarOrSmallInteger,
+}
+
+impl TypeTest {
+    /// A bit for each tag that passes, and a bit for each that needs a closer look.
+    pub fn masks(self) -> (u8, u8) {
+        let bits = |tags: &[Tag]| tags.iter().map(|&tag| 1 << tag as u8).sum::<u8>();
+        let (var, compound) = (bits(&[Tag::Ref, Tag::Attributed]), bits(&[Tag::Struct, Tag::Pair]));
+        let (int, atom, boxed) = (bits(&[Tag::Int]), bits(&[Tag::Atom]), bits(&[Tag::Boxed]));
+        match self {
+            TypeTest::Var => (var, 0),
+            TypeTest::Nonvar => (!var, 0),
+            TypeTest::Atom => (0, atom),
+            TypeTest::Atomic => (int | atom | boxed, 0),
+            TypeTest::Compound => (compound, 0),
+            TypeTest::Callable => (compound, atom),
+            TypeTest::Integer | TypeTest::Number => (int, boxed),
+            TypeTest::Float | TypeTest::String => (0, boxed),
+            TypeTest::SmallInteger => (int, 0),
+            TypeTest::VarOrSmallInteger => (var | int, 0),
+        }
+    }
+}
+
+/// Where the search for a key starts in a switch table of `1 << (64 - shift)` entries.
+#[inline(always)]
+pub fn table_slot(key: u64, shift: u8) -> usize {
+    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> shift) as usize
+}
+
+pub enum Operand<'a> {
+    In(&'a mut u16),
+    Out(&'a mut u16),
+    Label(&'a mut Label),
+    Site(&'a mut SiteRef),
+    Other,
+}
+
+/// A field of an instruction.
+pub trait Field: Copy {
+    fn bits(self) -> u64;
+
+    fn operand(&mut self) -> Operand<'_> {
+        Operand::Other
+    }
+}
+
+macro_rules! fields {
+    ($($kind:ty: |$value:ident| $bits:expr $(, $operand:expr)?;)*) => {$(
+        impl Field for $kind {
+            fn bits(self) -> u64 {
+                let $value = self;
+                $bits as u64
+            }
+
+            $(fn operand(&mut self) -> Operand<'_> {
+                let $value = self;
+                $operand
+            })?
+        }
+    )*};
+}
+
+fields! {
+    In: |register| register.0, Operand::In(&mut register.0);
+    Out: |register| register.0, Operand::Out(&mut register.0);
+    Label: |label| label.0, Operand::Label(label);
+    SiteRef: |site| site.0, Operand::Site(site);
+    Address: |address| address.0;
+    Term: |term| term.0;
+    Atom: |atom| Term::atom(atom).0 >> 32;
+    Relation: |relation| relation.0;
+    TypeTest: |test| test;
+    u8: |value| value;
+    u16: |value| value;
+    u32: |value| value;
+    i32: |value| value as u32;
+    u64: |value| value;
+    i64: |value| value;
+}

@@ -1,0 +1,313 @@
+//! A clause body as a tree of goals, with names resolved and the control predicates opened up.
+
+use super::{Callee, Resolver, Target};
+use crate::code::{Address, Relation, TypeTest};
+use crate::term::{Atom, Cells, Functor, Tag, Term, atoms};
+
+/// A goal that binds nothing. Its terms are dereferenced cells of the clause.
+#[derive(Clone, Copy)]
+pub enum Test {
+    Type(TypeTest, Term),
+    Compare(Relation, Term, Term),
+    Order(Relation, Term, Term),
+}
+
+pub enum Goal {
+    /// A conjunction; empty, it is `true`.
+    All(Vec<Goal>),
+    Fail,
+    Cut,
+    Either(Box<[Goal; 2]>),
+    /// The condition, then the two branches.
+    If(Box<[Goal; 3]>),
+    SoftIf(Box<[Goal; 3]>),
+    /// A cut inside stays inside.
+    Opaque(Box<Goal>),
+    /// A predicate, and the cell of the clause that holds it.
+    Simple(Simple, u32),
+}
+
+pub enum Simple {
+    Unify(Term, Term),
+    Test(Test),
+    Is(Term, Term),
+    Builtin { builtin: Address, module: Atom, args: Vec<Term> },
+    Call { callee: Callee, module: Atom, args: Vec<Term> },
+    /// A goal with a quick way for its usual case, and the goal itself for the rest.
+    Shortcut(Shortcut, Box<Goal>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Shortcut {
+    /// A constraint, which is plain arithmetic when its variables are integers.
+    Constraint(Relation, Term, Term),
+    Arg(Term, Term, Term),
+    Compare(Term, Term, Term),
+}
+
+impl Goal {
+    pub const TRUE: Goal = Goal::All(Vec::new());
+
+    fn not(self) -> Goal {
+        Goal::If(Box::new([self, Goal::Fail, Goal::TRUE]))
+    }
+
+    /// The goal that this one negates.
+    pub fn negated(&self) -> Option<&Goal> {
+        let Goal::If(parts) = self else { return None };
+        matches!(&**parts, [_, Goal::Fail, Goal::All(rest)] if rest.is_empty()).then(|| &parts[0])
+    }
+
+    pub fn conjuncts(&self) -> &[Goal] {
+        if let Goal::All(goals) = self { goals } else { std::slice::from_ref(self) }
+    }
+
+    /// Visits the terms of every predicate in it.
+    pub fn terms(&self, visit: &mut impl FnMut(Term)) {
+        let goals: &[Goal] = match self {
+            Goal::All(goals) => goals,
+            Goal::Fail | Goal::Cut => &[],
+            Goal::Either(goals) => &goals[..],
+            Goal::If(goals) | Goal::SoftIf(goals) => &goals[..],
+            Goal::Opaque(goal) | Goal::Simple(Simple::Shortcut(_, goal), _) => std::slice::from_ref(goal),
+            Goal::Simple(Simple::Builtin { args, .. } | Simple::Call { args, .. }, _) => {
+                return args.iter().copied().for_each(visit);
+            }
+            Goal::Simple(Simple::Test(Test::Type(_, term)), _) => return visit(*term),
+            Goal::Simple(
+                Simple::Unify(left, right)
+                | Simple::Is(left, right)
+                | Simple::Test(Test::Compare(_, left, right) | Test::Order(_, left, right)),
+                _,
+            ) => return [*left, *right].into_iter().for_each(visit),
+        };
+        goals.iter().for_each(|goal| goal.terms(visit));
+    }
+}
+
+pub fn arithmetic_relation(name: Atom) -> Option<Relation> {
+    Some(match name {
+        atoms::LESS => Relation::LESS,
+        atoms::GREATER => Relation::GREATER,
+        atoms::AT_MOST => Relation::AT_MOST,
+        atoms::AT_LEAST => Relation::AT_LEAST,
+        atoms::SAME_VALUE => Relation::EQUAL,
+        atoms::OTHER_VALUE => Relation::UNEQUAL,
+        _ => return None,
+    })
+}
+
+fn order_relation(name: Atom) -> Option<Relation> {
+    Some(match name {
+        atoms::BEFORE => Relation::LESS,
+        atoms::AFTER => Relation::GREATER,
+        atoms::NOT_AFTER => Relation::AT_MOST,
+        atoms::NOT_BEFORE => Relation::AT_LEAST,
+        atoms::IDENTICAL => Relation::EQUAL,
+        atoms::NOT_IDENTICAL => Relation::UNEQUAL,
+        _ => return None,
+    })
+}
+
+/// The bundled predicates that the compiler opens up.
+#[derive(Clone, Copy)]
+enum Known {
+    Fail,
+    Type(TypeTest),
+    Call,
+    Not,
+    Once,
+    Ignore,
+    Forall,
+    Findall,
+    Arg,
+    Compare,
+    Constraint(Relation),
+}
+
+fn known(module: &str, name: &str, arity: usize) -> Option<Known> {
+    Some(match (module, name, arity) {
+        ("system", "fail" | "false", 0) => Known::Fail,
+        ("system", "var", 1) => Known::Type(TypeTest::Var),
+        ("system", "nonvar", 1) => Known::Type(TypeTest::Nonvar),
+        ("system", "atom", 1) => Known::Type(TypeTest::Atom),
+        ("system", "atomic", 1) => Known::Type(TypeTest::Atomic),
+        ("system", "compound", 1) => Known::Type(TypeTest::Compound),
+        ("system", "callable", 1) => Known::Type(TypeTest::Callable),
+        ("system", "integer", 1) => Known::Type(TypeTest::Integer),
+        ("system", "float", 1) => Known::Type(TypeTest::Float),
+        ("system", "number", 1) => Known::Type(TypeTest::Number),
+        ("system", "string", 1) => Known::Type(TypeTest::String),
+        ("system", "call", 1) => Known::Call,
+        ("system", "not", 1) => Known::Not,
+        ("system", "once", 1) => Known::Once,
+        ("system", "ignore", 1) => Known::Ignore,
+        ("system", "forall", 2) => Known::Forall,
+        ("system", "findall", 3 | 4) => Known::Findall,
+        ("system", "arg", 3) => Known::Arg,
+        ("system", "compare", 3) => Known::Compare,
+        ("clpfd", "#=", 2) => Known::Constraint(Relation::EQUAL),
+        ("clpfd", "#\\=", 2) => Known::Constraint(Relation::UNEQUAL),
+        ("clpfd", "#<", 2) => Known::Constraint(Relation::LESS),
+        ("clpfd", "#>", 2) => Known::Constraint(Relation::GREATER),
+        ("clpfd", "#=<", 2) => Known::Constraint(Relation::AT_MOST),
+        ("clpfd", "#>=", 2) => Known::Constraint(Relation::AT_LEAST),
+        _ => return None,
+    })
+}
+
+pub struct Parser<'a, 'r> {
+    pub cells: Cells<'a>,
+    pub resolver: &'r mut dyn Resolver,
+}
+
+impl Parser<'_, '_> {
+    /// The goal in a cell of the clause.
+    pub fn goal(&mut self, module: Atom, place: usize) -> Goal {
+        let term = self.cells.at(place);
+        let (Some(functor), true) = (self.cells.functor(term), term != Term::NIL) else {
+            return self.system("call", module, vec![term], place);
+        };
+        let first = self.cells.places(term).start;
+        match functor {
+            Functor::COMMA => self.conjunction(module, place),
+            Functor::OR | Functor::BAR => {
+                let left = self.cells.at(first);
+                let otherwise = self.goal(module, first + 1);
+                match self.cells.functor(left) {
+                    Some(Functor::IF | Functor::SOFT_IF) => self.conditional(module, left, otherwise),
+                    _ => Goal::Either(Box::new([self.goal(module, first), otherwise])),
+                }
+            }
+            Functor::IF | Functor::SOFT_IF => self.conditional(module, term, Goal::Fail),
+            Functor::NOT => self.called(module, first).not(),
+            Functor::COLON => match self.cells.at(first).as_atom().filter(|name| name.is_text()) {
+                Some(module) if self.is_goal(self.cells.at(first + 1)) => self.goal(module, first + 1),
+                _ => self.system("call", module, vec![term], place),
+            },
+            _ if term == Term::TRUE => Goal::TRUE,
+            _ if term == atoms::CUT.into() => Goal::Cut,
+            _ => self.predicate(module, functor, place),
+        }
+    }
+
+    fn conjunction(&mut self, module: Atom, mut place: usize) -> Goal {
+        let mut goals = Vec::new();
+        loop {
+            let term = self.cells.at(place);
+            let more = self.cells.functor(term) == Some(Functor::COMMA);
+            match self.goal(module, if more { term.index() + 1 } else { place }) {
+                Goal::All(inner) => goals.extend(inner),
+                goal => goals.push(goal),
+            }
+            if !more {
+                // `true` after a call keeps the frame, and so the place in a backtrace.
+                goals.extend((term == Term::TRUE).then_some(Goal::TRUE));
+                return Goal::All(goals);
+            }
+            place = term.index() + 2;
+        }
+    }
+
+    fn conditional(&mut self, module: Atom, term: Term, otherwise: Goal) -> Goal {
+        let first = term.index() + 1;
+        let parts = Box::new([self.goal(module, first), self.goal(module, first + 1), otherwise]);
+        if self.cells.functor(term) == Some(Functor::IF) { Goal::If(parts) } else { Goal::SoftIf(parts) }
+    }
+
+    /// Whether a term is a goal as it stands, with no variable that could turn out to be a cut.
+    fn is_goal(&self, mut term: Term) -> bool {
+        while let Some(Functor::COMMA | Functor::OR | Functor::IF | Functor::SOFT_IF) = self.cells.functor(term) {
+            if !self.is_goal(self.cells.at(term.index() + 1)) {
+                return false;
+            }
+            term = self.cells.at(term.index() + 2);
+        }
+        term.is_callable()
+    }
+
+    /// The argument of a meta-predicate.
+    fn called(&mut self, module: Atom, place: usize) -> Goal {
+        let term = self.cells.at(place);
+        if self.is_goal(term) { self.goal(module, place) } else { self.system("call", module, vec![term], place) }
+    }
+
+    fn system(&mut self, name: &'static str, module: Atom, args: Vec<Term>, place: usize) -> Goal {
+        Self::invoke(self.resolver.system(name, args.len()), module, args, place)
+    }
+
+    fn invoke(target: Target, module: Atom, args: Vec<Term>, place: usize) -> Goal {
+        let simple = match target {
+            Target::Inline { builtin } => Simple::Builtin { builtin, module, args },
+            Target::Entry(callee) => Simple::Call { callee, module, args },
+        };
+        Goal::Simple(simple, place as u32)
+    }
+
+    fn predicate(&mut self, module: Atom, functor: Functor, place: usize) -> Goal {
+        let term = self.cells.at(place);
+        let (args, first): (Vec<Term>, _) = (self.cells.args(term).collect(), self.cells.places(term).start);
+        let simple = |simple| Goal::Simple(simple, place as u32);
+        if let [left, right] = args[..] {
+            let name = functor.name();
+            let compare = arithmetic_relation(name).map(|relation| Test::Compare(relation, left, right));
+            let test = compare.or(order_relation(name).map(|relation| Test::Order(relation, left, right)));
+            match (name, test) {
+                (_, Some(test)) => return simple(Simple::Test(test)),
+                (atoms::EQUALS, _) => return simple(Simple::Unify(left, right)),
+                (atoms::NOT_EQUALS, _) => return simple(Simple::Unify(left, right)).not(),
+                (atoms::IS, _) => return simple(Simple::Is(left, right)),
+                _ => {}
+            }
+        }
+        if args.len() > super::REGISTERS / 4 {
+            return self.system("call", module, vec![term], place);
+        }
+        let bundled = self.resolver.bundled(module, functor);
+        let shortcut = match bundled.and_then(|(module, name)| known(module, name, args.len())) {
+            Some(Known::Fail) => return Goal::Fail,
+            Some(Known::Type(test)) => return simple(Simple::Test(Test::Type(test, args[0]))),
+            Some(Known::Call) if self.is_goal(args[0]) => return Goal::Opaque(Box::new(self.goal(module, first))),
+            Some(Known::Not) => return self.called(module, first).not(),
+            Some(Known::Once) => return Goal::If(Box::new([self.called(module, first), Goal::TRUE, Goal::Fail])),
+            Some(Known::Ignore) => return Goal::If(Box::new([self.called(module, first), Goal::TRUE, Goal::TRUE])),
+            Some(Known::Forall) => {
+                let each = Goal::Opaque(Box::new(self.called(module, first)));
+                return Goal::All(vec![each, self.called(module, first + 1).not()]).not();
+            }
+            Some(Known::Findall) => return self.findall(module, &args, place),
+            Some(Known::Arg) => Some(Shortcut::Arg(args[0], args[1], args[2])),
+            Some(Known::Compare) => Some(Shortcut::Compare(args[0], args[1], args[2])),
+            Some(Known::Constraint(relation)) if args.iter().all(|&side| self.is_total(side)) => {
+                Some(Shortcut::Constraint(relation, args[0], args[1]))
+            }
+            _ => None,
+        };
+        let general = Self::invoke(self.resolver.target(module, functor), module, args, place);
+        match shortcut {
+            Some(shortcut) => simple(Simple::Shortcut(shortcut, Box::new(general))),
+            None => general,
+        }
+    }
+
+    fn findall(&mut self, module: Atom, args: &[Term], place: usize) -> Goal {
+        let generator = Goal::Opaque(Box::new(self.called(module, self.cells.at(place).index() + 2)));
+        let open = self.system("$bag_open", module, Vec::new(), place);
+        let add = self.system("$bag_add", module, vec![args[0]], place);
+        let close = self.system("$bag_close", module, vec![args[2], *args.get(3).unwrap_or(&Term::NIL)], place);
+        Goal::All(vec![open, Goal::Either(Box::new([Goal::All(vec![generator, add, Goal::Fail]), close]))])
+    }
+
+    /// Whether `is/2` gives a constraint's expression its value for all integers.
+    fn is_total(&self, term: Term) -> bool {
+        let Some(functor) = self.cells.functor(term) else { return term.is_var() || term.is(Tag::Int) };
+        let positive_right = || self.cells.at(term.index() + 2).as_small().is_some_and(|value| value > 0);
+        let total = match (functor.name(), functor.arity()) {
+            (atoms::PLUS | atoms::MINUS | atoms::STAR | atoms::MIN | atoms::MAX, 2) => true,
+            (atoms::MINUS | atoms::ABS, 1) => true,
+            (atoms::DOUBLE_SLASH | atoms::MOD | atoms::REM | atoms::DIV | atoms::CARET, 2) => positive_right(),
+            _ => false,
+        };
+        total && self.cells.args(term).all(|arg| self.is_total(arg))
+    }
+}
