@@ -11,6 +11,7 @@ mod syntax;
 mod term;
 mod builtins;
 mod code;
+mod compile;
 mod db;
 mod load;
 mod machine;

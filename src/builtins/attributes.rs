@@ -1,4 +1,4 @@
-//! Attributed variables. Their hooks are run by `'$wake'/2` in the prelude.
+//! Attributed variables. When one is bound, the machine calls each module's `attr_unify_hook/2`.
 
 use std::ops::ControlFlow;
 

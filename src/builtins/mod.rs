@@ -6,6 +6,10 @@ mod answers;
 mod arguments;
 
 mod attributes;
+mod control;
+mod globals;
+mod lambda;
+mod solutions;
 mod char_conversion;
 mod listing;
 pub mod operators;
@@ -51,6 +55,11 @@ use crate::term::atoms;
 #[rustfmt::skip]
 const TOPICS: &[&[Builtin]] = &[
     attributes::BUILTINS,
+    control::BUILTINS,
+    control::CALLS,
+    globals::BUILTINS,
+    lambda::BUILTINS,
+    solutions::BUILTINS,
     database::BUILTINS,
     declarations::BUILTINS,
     flags::BUILTINS,

@@ -13,6 +13,8 @@ pub struct Note {
     pub goal: u32,
     /// The variables that its first two `In` operands hold, if they are variables.
     pub operands: [Option<u32>; 2],
+    /// The clause has a frame here.
+    pub framed: bool,
 }
 
 #[derive(Default)]
@@ -45,6 +47,8 @@ impl Block {
     /// Sends every jump through one exit straight to `target`. Gives where they went before.
     pub fn redirect(&self, exit: u32, target: Code) -> Option<Code> {
         let labels = self.exit_labels.iter().filter(|(_, through)| *through == exit);
-        labels.map(|&(word, _)| Code::from_word(self.words[word as usize].replace(target.word()))).last()
+        labels
+            .map(|&(word, _)| Code::from_word(self.words[word as usize].replace(target.word())))
+            .last()
     }
 }

@@ -223,13 +223,27 @@ impl Opcode {
     /// Control never reaches the instruction after it.
     pub fn ends_flow(self) -> bool {
         use Opcode::*;
-        matches!(self, Execute | Proceed | Jump | Fail | Reenter | SwitchList | Switch | Expand | NoMatchingRule)
+        matches!(
+            self,
+            Execute
+                | Proceed
+                | Jump
+                | Fail
+                | Reenter
+                | SwitchList
+                | Switch
+                | Expand
+                | NoMatchingRule
+        )
     }
 
     /// It can be left out if nothing reads its results.
     pub fn is_pure(self) -> bool {
         use Opcode::*;
-        matches!(self, Move | PutConst | PutVar | PutPointer | PutLiteral | Arg | Args | Mark | MarkOfCall)
+        matches!(
+            self,
+            Move | PutConst | PutVar | PutPointer | PutLiteral | Arg | Args | Mark | MarkOfCall
+        )
     }
 }
 

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::REGISTERS;
 use super::ir::{Destination, Ir, Line, Op, Reg, Value, destination, local_label};
 use super::liveness::{Liveness, Needs, Operands, RegSet, analyse};
-use crate::code::{In, Instruction as I, Label, Opcode, Operand, Out, Site, SiteRef};
+use crate::code::{In, Instruction as I, Label, Note, Opcode, Operand, Out, Site, SiteRef};
 use crate::term::Term;
 
 const SINK: u16 = REGISTERS as u16 - 1;
@@ -37,7 +37,8 @@ impl Places {
     /// Frees the registers that are not worth keeping.
     fn release(&mut self, needs: &Needs) {
         let stored = &self.stored;
-        self.held.retain(|(_, reg)| needs.soon.has(*reg) || needs.live.has(*reg) && !stored.has(*reg));
+        self.held
+            .retain(|(_, reg)| needs.soon.has(*reg) || needs.live.has(*reg) && !stored.has(*reg));
     }
 }
 
@@ -67,7 +68,8 @@ struct Allocator<'a> {
 
 pub fn allocate(ir: &Ir) -> Allocated {
     let liveness = analyse(ir);
-    let widths = ir.ops.iter().map(|op| if let Op::Call { args, .. } = op { args.len() } else { 0 });
+    let widths =
+        ir.ops.iter().map(|op| if let Op::Call { args, .. } = op { args.len() } else { 0 });
     let held = (0..ir.arity as u16).map(|n| (n, n)).collect();
     let mut allocator = Allocator {
         ir,
@@ -119,10 +121,12 @@ impl Allocator<'_> {
                 }
                 Op::Call { entry, args, before, last } => {
                     self.pass(args, (!last).then_some(after));
+                    if *last {
+                        self.unframe();
+                    }
                     self.note([None, None]);
                     before.iter().flatten().for_each(|&instruction| self.emit(instruction));
                     if *last {
-                        self.unframe();
                         self.emit(I::Execute { entry: *entry });
                     } else {
                         let site = self.site(after);
@@ -146,7 +150,8 @@ impl Allocator<'_> {
     fn finish(mut self) -> Allocated {
         let slots = self.slots.len() as u16;
         self.sites.iter_mut().for_each(|site| site.frame = site.frame.map(|_| slots));
-        let mut lines: Vec<Line> = self.sections.into_iter().flatten().chain(self.detours).collect();
+        let mut lines: Vec<Line> =
+            self.sections.into_iter().flatten().chain(self.detours).collect();
         for line in &mut lines {
             if let Line::Do(I::Allocate { bytes }) = line {
                 *bytes = (2 + u32::from(slots)) * 8;
@@ -161,7 +166,8 @@ impl Allocator<'_> {
 
     fn note(&mut self, operands: [Option<u32>; 2]) {
         if let Some(goal) = self.goal {
-            self.sections[self.section].push(Line::Note { goal, operands });
+            let note = Note { word: 0, goal, operands, framed: self.places.framed };
+            self.sections[self.section].push(Line::Note(note));
         }
     }
 
@@ -192,7 +198,9 @@ impl Allocator<'_> {
             self.emit(I::Allocate { bytes: 0 });
         }
         for reg in wanted.iter() {
-            if let Some(register) = self.places.register(reg).filter(|_| !self.places.stored.has(reg)) {
+            if let Some(register) =
+                self.places.register(reg).filter(|_| !self.places.stored.has(reg))
+            {
                 let slot = self.slot(reg);
                 self.emit(I::Store { from: In(register), slot });
                 self.places.stored.add(reg);
@@ -329,8 +337,13 @@ impl Allocator<'_> {
             _ => {}
         }
         let Operands { ins, outs, labels } = Operands::of(instruction);
-        let mut read = ins.iter().map(|&reg| self.fetch(reg)).collect::<SmallVec<[u16; 4]>>().into_iter();
-        let mut jumps = labels.iter().map(|&label| self.branch(label)).collect::<SmallVec<[_; 4]>>().into_iter();
+        let mut read =
+            ins.iter().map(|&reg| self.fetch(reg)).collect::<SmallVec<[u16; 4]>>().into_iter();
+        let mut jumps = labels
+            .iter()
+            .map(|&label| self.branch(label))
+            .collect::<SmallVec<[_; 4]>>()
+            .into_iter();
         self.places.release(after);
         let written = outs.iter().map(|&reg| {
             self.places.stored.remove(reg);
@@ -363,5 +376,6 @@ impl Allocator<'_> {
 
 fn can_throw(opcode: Opcode) -> bool {
     use Opcode::*;
-    (Evaluate..=Binary).contains(&opcode) || matches!(opcode, IfCompare | IfCompareConst | RunBuiltin | Wake)
+    (Evaluate..=Binary).contains(&opcode)
+        || matches!(opcode, IfCompare | IfCompareConst | RunBuiltin | Wake)
 }

@@ -18,9 +18,13 @@ impl Emitter<'_> {
 
     /// A register that holds the expression or its value, and whether it is surely the value.
     fn operand(&mut self, expression: Term) -> (Reg, bool) {
-        let functor = self.cells.functor(expression).filter(|&functor| self.resolver.is_evaluable(functor));
+        let functor =
+            self.cells.functor(expression).filter(|&functor| self.resolver.is_evaluable(functor));
         let arg = |n: usize| self.cells.at(expression.index() + n);
-        match functor.filter(|_| expression.is(Tag::Struct)).map(|functor| (functor.name(), functor.arity())) {
+        match functor
+            .filter(|_| expression.is(Tag::Struct))
+            .map(|functor| (functor.name(), functor.arity()))
+        {
             Some((name, 1)) => {
                 let from = In(self.operand(arg(1)).0);
                 let reg = self.produce(|to| match name {
@@ -30,21 +34,34 @@ impl Emitter<'_> {
                 (reg, true)
             }
             // The second argument of `roundtoward` is a mode, not a number.
-            Some((name, 2)) if arg(2).as_atom().is_none() => (self.binary(name, arg(1), arg(2)), true),
+            Some((name, 2)) if arg(2).as_atom().is_none() => {
+                (self.binary(name, arg(1), arg(2)), true)
+            }
             _ => (self.register(expression), expression.is(Tag::Int)),
         }
     }
 
     fn binary(&mut self, name: crate::term::Atom, left: Term, right: Term) -> Reg {
         let commutes = matches!(name, atoms::PLUS | atoms::STAR);
-        let (left, right) = if commutes && immediate(left).is_some() { (right, left) } else { (left, right) };
+        let (left, right) =
+            if commutes && immediate(left).is_some() { (right, left) } else { (left, right) };
         let from = In(self.operand(left).0);
         match (name, immediate(right)) {
-            (atoms::PLUS, Some(value)) => return self.produce(|to| I::AddConst { to, from, value }),
-            (atoms::MINUS, Some(value @ 1..)) => return self.produce(|to| I::AddConst { to, from, value: -value }),
-            (atoms::STAR, Some(value)) => return self.produce(|to| I::MultiplyConst { to, from, value }),
-            (atoms::DOUBLE_SLASH, Some(value @ 1..)) => return self.produce(|to| I::QuotientConst { to, from, value }),
-            (atoms::MOD, Some(value @ 1..)) => return self.produce(|to| I::ModuloConst { to, from, value }),
+            (atoms::PLUS, Some(value)) => {
+                return self.produce(|to| I::AddConst { to, from, value });
+            }
+            (atoms::MINUS, Some(value @ 1..)) => {
+                return self.produce(|to| I::AddConst { to, from, value: -value });
+            }
+            (atoms::STAR, Some(value)) => {
+                return self.produce(|to| I::MultiplyConst { to, from, value });
+            }
+            (atoms::DOUBLE_SLASH, Some(value @ 1..)) => {
+                return self.produce(|to| I::QuotientConst { to, from, value });
+            }
+            (atoms::MOD, Some(value @ 1..)) => {
+                return self.produce(|to| I::ModuloConst { to, from, value });
+            }
             _ => {}
         }
         let (left, right) = (from, In(self.operand(right).0));
@@ -65,14 +82,29 @@ impl Emitter<'_> {
         })
     }
 
-    pub fn compare(&mut self, relation: Relation, left: Term, right: Term, unsure: Label, fail: Label) {
+    pub fn compare(
+        &mut self,
+        relation: Relation,
+        left: Term,
+        right: Term,
+        unsure: Label,
+        fail: Label,
+    ) {
         if immediate(left).is_some() && immediate(right).is_none() {
             return self.compare(relation.mirrored(), right, left, unsure, fail);
         }
         let left = In(self.operand(left).0);
         if let Some(value) = immediate(right) {
             let (low, span) = relation.range(right.0 as i64);
-            return self.emit(I::IfCompareConst { from: left, relation, value, low, span, unsure, fail });
+            return self.emit(I::IfCompareConst {
+                from: left,
+                relation,
+                value,
+                low,
+                span,
+                unsure,
+                fail,
+            });
         }
         let (right, (low, span)) = (In(self.operand(right).0), relation.range(0));
         self.emit(I::IfCompare { left, right, relation, low, span, unsure, fail });

@@ -15,9 +15,13 @@ pub struct Assembler {
 }
 
 /// Code without labels. Also gives where each instruction starts.
-pub fn assemble_fixed(assembler: &Assembler, instructions: &[Instruction]) -> (Block, Vec<Code>) {
+pub fn assemble_fixed(
+    assembler: &Assembler,
+    instructions: &[Instruction],
+    sites: Vec<crate::code::Site>,
+) -> (Block, Vec<Code>) {
     let lines = instructions.iter().map(|&instruction| Line::Do(instruction)).collect();
-    let (block, _) = assembler.assemble(Allocated { lines, sites: Vec::new(), labels: 0 }, &[]);
+    let (block, _) = assembler.assemble(Allocated { lines, sites, labels: 0 }, &[]);
     let starts = instructions.iter().scan(0, |word, instruction| {
         let start = block.at(*word);
         *word += instruction.opcode().words();
@@ -41,7 +45,11 @@ fn straighten(lines: &mut Vec<Line>) {
 impl Assembler {
     /// Each exit gets a stub that has it compiled, after the given instruction if it is an
     /// alternative. Also gives the address of each exit's stub.
-    pub(super) fn assemble(&self, code: Allocated, exits: &[Option<Instruction>]) -> (Block, Vec<Code>) {
+    pub(super) fn assemble(
+        &self,
+        code: Allocated,
+        exits: &[Option<Instruction>],
+    ) -> (Block, Vec<Code>) {
         let Allocated { mut lines, sites, labels } = code;
         straighten(&mut lines);
         let first_stub = labels;
@@ -65,7 +73,7 @@ impl Assembler {
                         positions[number] = length;
                     }
                 }
-                Line::Note { .. } => {}
+                Line::Note(_) => {}
             }
         }
 
@@ -87,7 +95,9 @@ impl Assembler {
                 Line::Do(mut instruction) => {
                     instruction.operands(&mut |operand, word| match operand {
                         Operand::Label(label) => label.0 = link(*label, at + word),
-                        Operand::Site(site) => site.0 = Address::of(sites.wrapping_add(site.0 as usize)).0,
+                        Operand::Site(site) => {
+                            site.0 = Address::of(sites.wrapping_add(site.0 as usize)).0
+                        }
                         _ => {}
                     });
                     let mut words = [0; 8];
@@ -102,14 +112,18 @@ impl Assembler {
                 Line::Table { shift, cases } => {
                     let size = 1 << (64 - shift);
                     for (key, label) in cases {
-                        let probes = (table_slot(key.0.0, shift)..).map(|slot| at + 2 * (slot % size));
-                        let gap = probes.take(size).find(|&word| block.words[word].get() == 0).unwrap_or(at);
+                        let probes =
+                            (table_slot(key.0.0, shift)..).map(|slot| at + 2 * (slot % size));
+                        let gap = probes
+                            .take(size)
+                            .find(|&word| block.words[word].get() == 0)
+                            .unwrap_or(at);
                         block.words[gap].set(key.0.0);
                         block.words[gap + 1].set(link(label, gap + 1));
                     }
                     at += 2 * size;
                 }
-                Line::Note { goal, operands } => block.notes.push(Note { word: at as u32, goal, operands }),
+                Line::Note(note) => block.notes.push(Note { word: at as u32, ..note }),
                 Line::Label(_) => {}
             }
         }

@@ -40,7 +40,13 @@ fn parse(source: Source, arity: usize, resolver: &mut dyn Resolver) -> Goal {
     Goal::All(guard.into_iter().chain([Goal::Cut]).chain(body).collect())
 }
 
-pub fn attempt(unit: &Unit, resolver: &mut dyn Resolver, node: &Node, hints: Hints, exits: &mut Exits) -> Ir {
+pub fn attempt(
+    unit: &Unit,
+    resolver: &mut dyn Resolver,
+    node: &Node,
+    hints: Hints,
+    exits: &mut Exits,
+) -> Ir {
     let source = (unit.clauses)(node.clauses[0]);
     let body = parse(source, unit.arity, resolver);
     let mut goals = body.conjuncts();
@@ -48,10 +54,17 @@ pub fn attempt(unit: &Unit, resolver: &mut dyn Resolver, node: &Node, hints: Hin
     node.restore(unit.arity).into_iter().for_each(|restore| code.emit(restore));
 
     let arrival = if node.arrival == Arrival::Direct { Arrival::Direct } else { Arrival::Restored };
-    let later = |clauses: &[u16], arrival| Node { clauses: clauses.into(), examined: !0, arrival, misses: 0, ..node.clone() };
+    let later = |clauses: &[u16], arrival| Node {
+        clauses: clauses.into(),
+        examined: !0,
+        arrival,
+        misses: 0,
+        ..node.clone()
+    };
     let fail = exits.to(later(&node.clauses[1..], arrival));
     let guessing = fail != FAIL && node.misses < GUESSES && !unit.occurs_check;
-    let unsure = guessing.then(|| exits.to(Node { misses: node.misses + 1, ..later(&node.clauses, arrival) }));
+    let unsure = guessing
+        .then(|| exits.to(Node { misses: node.misses + 1, ..later(&node.clauses, arrival) }));
 
     let one_way = matches!(source.shape, Shape::Match | Shape::GuardedMatch);
     let mut look = Look { deferred: (!one_way).then(Vec::new), one_way, ..Look::new(fail, unsure) };
@@ -84,9 +97,11 @@ pub fn attempt(unit: &Unit, resolver: &mut dyn Resolver, node: &Node, hints: Hin
         sure = matches!(goals, [Goal::Cut, ..]) && outputs.check(&mut code);
     }
 
-    let cut = code.produce(|to| if unit.from_table { I::MarkOfCall { to } } else { I::Mark { to } });
+    let cut =
+        code.produce(|to| if unit.from_table { I::MarkOfCall { to } } else { I::Mark { to } });
     let rest = facts.not_ruled_out(unit, &node.clauses[1..]);
-    let alternative = if sure || fail == FAIL { FAIL } else { exits.to(later(rest, Arrival::Backtrack)) };
+    let alternative =
+        if sure || fail == FAIL { FAIL } else { exits.to(later(rest, Arrival::Backtrack)) };
     if alternative != FAIL {
         let count = unit.arity as u16;
         code.emit(match arrival {
@@ -97,7 +112,11 @@ pub fn attempt(unit: &Unit, resolver: &mut dyn Resolver, node: &Node, hints: Hin
     deferred.iter().for_each(|&(reg, pattern)| code.unify(reg, pattern, 0));
     code.path.may_wake &= !sure;
     // With no choice point and no woken goal, there is nothing for a cut to remove yet.
-    if alternative == FAIL && !unit.from_table && !code.path.may_wake && let [Goal::Cut, rest @ ..] = goals {
+    if alternative == FAIL
+        && !unit.from_table
+        && !code.path.may_wake
+        && let [Goal::Cut, rest @ ..] = goals
+    {
         goals = rest;
     }
     code.sequence(goals, Scope { cut, last: true });
@@ -119,7 +138,10 @@ impl Outputs<'_> {
         let mut vars: Vec<Reg> = Vec::new();
         for &(reg, pattern) in self.deferred {
             let sides = [Some(reg), code.register_of(pattern)].into_iter().flatten();
-            let is_new = |hint: Term| hint.is(crate::term::Tag::Ref) && vars.iter().all(|&var| code.hint(var) != Some(hint));
+            let is_new = |hint: Term| {
+                hint.is(crate::term::Tag::Ref)
+                    && vars.iter().all(|&var| code.hint(var) != Some(hint))
+            };
             match sides.into_iter().find(|&side| code.hint(side).is_some_and(is_new)) {
                 Some(var) if vars.len() < MAX_OUTPUTS => vars.push(var),
                 _ => return false,
@@ -127,7 +149,9 @@ impl Outputs<'_> {
         }
         for (n, &var) in vars.iter().enumerate() {
             code.emit(I::ExpectVar { from: In(var), unsure });
-            vars[..n].iter().for_each(|&other| code.emit(I::ExpectDistinct { left: In(var), right: In(other), unsure }));
+            vars[..n].iter().for_each(|&other| {
+                code.emit(I::ExpectDistinct { left: In(var), right: In(other), unsure })
+            });
         }
         self.checked = true;
         true
@@ -154,9 +178,13 @@ impl Emitter<'_> {
         let shallow = matches!(guard, Goal::Simple(Simple::Test(Test::Type(..)), _));
         let needed = if shallow { TypeTest::Nonvar } else { TypeTest::Atomic };
         let fits = |hint: Term| if shallow { !hint.is_var() } else { hint.is_atomic() };
-        let is_output = |var| outputs.deferred.iter().any(|&(_, pattern)| self.contains(pattern, var));
-        let (fresh, given): (Vec<Term>, Vec<Term>) = variables.iter().partition(|&&var| self.is_fresh(var));
-        let expected = given.iter().all(|&var| self.register_of(var).and_then(|reg| self.hint(reg)).is_none_or(fits));
+        let is_output =
+            |var| outputs.deferred.iter().any(|&(_, pattern)| self.contains(pattern, var));
+        let (fresh, given): (Vec<Term>, Vec<Term>) =
+            variables.iter().partition(|&&var| self.is_fresh(var));
+        let expected = given
+            .iter()
+            .all(|&var| self.register_of(var).and_then(|reg| self.hint(reg)).is_none_or(fits));
         if !expected || fresh.into_iter().any(is_output) || !outputs.check(self) {
             return false;
         }
@@ -177,9 +205,13 @@ impl Emitter<'_> {
 
     /// Whether hints expect a goal that may bind to find its variables bound.
     fn expects_to_decide(&self, guard: &Goal) -> bool {
-        let unbound = |var| self.register_of(var).and_then(|reg| self.hint(reg)).is_some_and(Term::is_var);
+        let unbound =
+            |var| self.register_of(var).and_then(|reg| self.hint(reg)).is_some_and(Term::is_var);
         let defines = match *guard {
-            Goal::Simple(Simple::Shortcut(super::goal::Shortcut::Constraint(relation, left, right), _), _) => {
+            Goal::Simple(
+                Simple::Shortcut(super::goal::Shortcut::Constraint(relation, left, right), _),
+                _,
+            ) => {
                 let (var, _) = self.oriented(left, right);
                 relation == Relation::EQUAL && self.is_fresh(var)
             }

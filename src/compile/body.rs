@@ -1,10 +1,10 @@
 //! Code for a clause's goals and control constructs.
 
+use super::Callee;
 use super::condition::{Decidable, decidable};
 use super::emit::Emitter;
 use super::goal::{Goal, Shortcut, Simple};
 use super::ir::{FAIL, Op, Reg, Value};
-use super::Callee;
 use crate::code::{In, Instruction as I, Label, Relation, SiteRef, TypeTest};
 use crate::term::{Atom, Functor, Term, atoms};
 
@@ -70,7 +70,14 @@ impl Emitter<'_> {
             }
             Goal::Either(parts) => {
                 let alternative = self.try_else();
-                self.branches(goal, scope, |this| this.goal(&parts[0], scope), alternative, true, &parts[1]);
+                self.branches(
+                    goal,
+                    scope,
+                    |this| this.goal(&parts[0], scope),
+                    alternative,
+                    true,
+                    &parts[1],
+                );
             }
             Goal::SoftIf(parts) => {
                 let alternative = self.try_else();
@@ -100,8 +107,17 @@ impl Emitter<'_> {
     }
 
     /// Two branches of `whole`, the second at `label`.
-    fn branches(&mut self, whole: &Goal, scope: Scope, first: impl FnOnce(&mut Self), label: Label, restore: bool, second: &Goal) {
-        let mut join = self.open_join(if scope.last { Vec::new() } else { self.variables_of(whole) });
+    fn branches(
+        &mut self,
+        whole: &Goal,
+        scope: Scope,
+        first: impl FnOnce(&mut Self),
+        label: Label,
+        restore: bool,
+        second: &Goal,
+    ) {
+        let mut join =
+            self.open_join(if scope.last { Vec::new() } else { self.variables_of(whole) });
         first(self);
         self.reach(&mut join);
         self.place(label);
@@ -119,7 +135,8 @@ impl Emitter<'_> {
             Decidable::Always => self.decide(condition, Label::NONE, otherwise),
             Decidable::Never => self.search(condition, otherwise),
             Decidable::Usually => {
-                let (mut join, unsure) = (self.open_join(self.variables_of(condition)), self.label());
+                let (mut join, unsure) =
+                    (self.open_join(self.variables_of(condition)), self.label());
                 self.decide(condition, unsure, otherwise);
                 self.reach(&mut join);
                 self.aside(unsure, |this| {
@@ -152,7 +169,9 @@ impl Emitter<'_> {
             self.settle();
         }
         match simple {
-            Simple::Call { callee, module, args } => return self.call(callee, *module, args, scope.last),
+            Simple::Call { callee, module, args } => {
+                return self.call(callee, *module, args, scope.last);
+            }
             Simple::Shortcut(shortcut, general) => self.shortcut(*shortcut, general, scope.inner()),
             Simple::Unify(left, right) => {
                 self.settle();
@@ -168,7 +187,12 @@ impl Emitter<'_> {
                     let from = In(self.register(arg));
                     self.emit(I::SetArgument { from, position: position as u16 });
                 }
-                self.emit(I::RunBuiltin { module: *module, builtin: *builtin, fail: FAIL, site: SiteRef::default() });
+                self.emit(I::RunBuiltin {
+                    module: *module,
+                    builtin: *builtin,
+                    fail: FAIL,
+                    site: SiteRef::default(),
+                });
             }
         }
         self.finish(scope);
@@ -182,7 +206,9 @@ impl Emitter<'_> {
                 self.unify(found, arg, 0);
             }
             Shortcut::Compare(order, left, right) => {
-                let is_order = |term| [atoms::LESS, atoms::EQUALS, atoms::GREATER].map(Term::atom).contains(&term);
+                let is_order = |term| {
+                    [atoms::LESS, atoms::EQUALS, atoms::GREATER].map(Term::atom).contains(&term)
+                };
                 if !(self.is_fresh(order) || is_order(order)) {
                     self.expect_types(TypeTest::Var, &[order], unsure);
                     if !order.is_var() {
@@ -222,7 +248,9 @@ impl Emitter<'_> {
         // Compounds come first, so that a new variable inside one needs no cell of its own.
         let mut values = vec![Value::Const(Term::NIL); args.len()];
         for compounds in [true, false] {
-            for (position, &arg) in args.iter().enumerate().filter(|(_, arg)| arg.is_compound() == compounds) {
+            for (position, &arg) in
+                args.iter().enumerate().filter(|(_, arg)| arg.is_compound() == compounds)
+            {
                 let qualified = self.cells.functor(arg) == Some(Functor::COLON);
                 values[position] = if callee.module_arguments.contains(&position) && !qualified {
                     let from = In(self.register(arg));

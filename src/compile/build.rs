@@ -62,7 +62,9 @@ impl Emitter<'_> {
                 layout[pointer] = Cell::Inner(Term::pointer(term.tag(), layout.len()));
             }
             match term.tag() {
-                Tag::Boxed => layout.extend(self.cells.boxed(term).iter().map(|&cell| Cell::Fixed(cell))),
+                Tag::Boxed => {
+                    layout.extend(self.cells.boxed(term).iter().map(|&cell| Cell::Fixed(cell)))
+                }
                 Tag::Struct => layout.push(Cell::Fixed(self.cells.0[term.index()])),
                 _ => {}
             }
@@ -80,7 +82,9 @@ impl Emitter<'_> {
         for (at, cell) in layout.into_iter().enumerate() {
             match cell {
                 Cell::Fixed(value) => self.emit(I::PushConst { value }),
-                Cell::Inner(target) => self.emit(I::PushPointer { offset: target.0 as i32 - 8 * at as i32 }),
+                Cell::Inner(target) => {
+                    self.emit(I::PushPointer { offset: target.0 as i32 - 8 * at as i32 })
+                }
                 Cell::Var(var) => match self.register_of(var) {
                     Some(from) => self.emit(I::PushValue { from: In(from) }),
                     None => {
@@ -94,7 +98,8 @@ impl Emitter<'_> {
 
     /// The literal's last cell is its root.
     fn literal(&mut self, tag: Tag, layout: &[Cell]) -> Reg {
-        let cells = layout.iter().map(|(Cell::Fixed(cell) | Cell::Inner(cell) | Cell::Var(cell))| *cell);
+        let cells =
+            layout.iter().map(|(Cell::Fixed(cell) | Cell::Inner(cell) | Cell::Var(cell))| *cell);
         let literal: Vec<Term> = cells.chain([Term::pointer(tag, 0)]).collect();
         let (cells, length) = (Address::of(literal.as_ptr()), literal.len() as u32);
         self.ir.literals.push(literal);

@@ -21,7 +21,9 @@ pub fn decidable(goal: &Goal) -> Decidable {
     match goal {
         Goal::Fail | Goal::Simple(Simple::Test(_), _) => Decidable::Always,
         Goal::Simple(Simple::Unify(..) | Simple::Is(..), _) => Decidable::Usually,
-        Goal::Simple(Simple::Shortcut(Shortcut::Constraint(..) | Shortcut::Arg(..), _), _) => Decidable::Usually,
+        Goal::Simple(Simple::Shortcut(Shortcut::Constraint(..) | Shortcut::Arg(..), _), _) => {
+            Decidable::Usually
+        }
         Goal::All(goals) => worst(goals),
         // Both sides can succeed, but as neither binds, the second adds nothing to a condition.
         Goal::Either(goals) => worst(&goals[..]),
@@ -72,7 +74,9 @@ impl Emitter<'_> {
         match *simple {
             Simple::Test(test) => self.test(test, Label::NONE, fail),
             Simple::Unify(left, right) => match self.oriented(left, right) {
-                (var, term) if self.is_fresh(var) && !self.contains(term, var) => self.unify_terms(var, term),
+                (var, term) if self.is_fresh(var) && !self.contains(term, var) => {
+                    self.unify_terms(var, term)
+                }
                 (left, right) => {
                     let reg = self.register(left);
                     self.look(reg, right, None, &mut look);
@@ -86,16 +90,18 @@ impl Emitter<'_> {
                 let reg = self.argument_at(position, term, unsure);
                 self.look(reg, arg, None, &mut look);
             }
-            Simple::Shortcut(Shortcut::Constraint(relation, left, right), _) => match self.oriented(left, right) {
-                (var, expression) if relation == Relation::EQUAL && self.is_fresh(var) => {
-                    let reg = self.integer_value(expression, unsure);
-                    self.look(reg, var, None, &mut look);
+            Simple::Shortcut(Shortcut::Constraint(relation, left, right), _) => {
+                match self.oriented(left, right) {
+                    (var, expression) if relation == Relation::EQUAL && self.is_fresh(var) => {
+                        let reg = self.integer_value(expression, unsure);
+                        self.look(reg, var, None, &mut look);
+                    }
+                    _ => {
+                        self.expect_types(TypeTest::SmallInteger, &[left, right], unsure);
+                        self.compare(relation, left, right, Label::NONE, fail);
+                    }
                 }
-                _ => {
-                    self.expect_types(TypeTest::SmallInteger, &[left, right], unsure);
-                    self.compare(relation, left, right, Label::NONE, fail);
-                }
-            },
+            }
             _ => self.jump(unsure),
         }
     }
@@ -118,13 +124,17 @@ impl Emitter<'_> {
         if variables.iter().any(|&var| self.is_fresh(var)) && test != TypeTest::VarOrSmallInteger {
             return self.jump(otherwise);
         }
-        variables.into_iter().for_each(|var| self.test(Test::Type(test, var), Label::NONE, otherwise));
+        variables
+            .into_iter()
+            .for_each(|var| self.test(Test::Type(test, var), Label::NONE, otherwise));
     }
 
     /// `unsure` is for a comparison whose operands are not numbers.
     pub fn test(&mut self, test: Test, unsure: Label, fail: Label) {
         let instruction = match test {
-            Test::Compare(relation, left, right) => return self.compare(relation, left, right, unsure, fail),
+            Test::Compare(relation, left, right) => {
+                return self.compare(relation, left, right, unsure, fail);
+            }
             Test::Type(test, term) => {
                 let (pass, look) = test.masks();
                 I::IfType { from: In(self.register(term)), pass, look, test, fail }
@@ -135,12 +145,20 @@ impl Emitter<'_> {
                 match (value.is_pointer(), wanted) {
                     (false, true) => I::IfConst { from, value, fail },
                     (false, false) => I::IfNotConst { from, value, fail },
-                    _ => I::IfIdentical { left: from, right: In(self.register(value)), wanted: wanted.into(), fail },
+                    _ => I::IfIdentical {
+                        left: from,
+                        right: In(self.register(value)),
+                        wanted: wanted.into(),
+                        fail,
+                    },
                 }
             }
-            Test::Order(relation, left, right) => {
-                I::IfOrdered { left: In(self.register(left)), right: In(self.register(right)), relation, fail }
-            }
+            Test::Order(relation, left, right) => I::IfOrdered {
+                left: In(self.register(left)),
+                right: In(self.register(right)),
+                relation,
+                fail,
+            },
         };
         self.emit(instruction);
     }

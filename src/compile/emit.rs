@@ -37,10 +37,20 @@ pub struct Join {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(unit: &Unit, source: Source<'a>, resolver: &'a mut dyn Resolver, hints: super::Hints<'a>) -> Self {
+    pub fn new(
+        unit: &Unit,
+        source: Source<'a>,
+        resolver: &'a mut dyn Resolver,
+        hints: super::Hints<'a>,
+    ) -> Self {
         let arity = unit.arity;
         Emitter {
-            ir: Ir { arity, variables: vec![None; arity], ops: Vec::with_capacity(48), ..Ir::default() },
+            ir: Ir {
+                arity,
+                variables: vec![None; arity],
+                ops: Vec::with_capacity(48),
+                ..Ir::default()
+            },
             cells: source.cells,
             resolver,
             occurs_check: unit.occurs_check,

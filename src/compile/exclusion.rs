@@ -64,10 +64,13 @@ impl Facts {
     pub fn learn_guard(&mut self, code: &Emitter, look: &Look, guard: &Goal) {
         let (claim, left, right) = match (guard, guard.negated()) {
             (Goal::Simple(Simple::Test(Test::Compare(relation, left, right)), _), _)
-            | (Goal::Simple(Simple::Shortcut(Shortcut::Constraint(relation, left, right), _), _), _) => {
-                (Claim::Compares(*relation), left, right)
+            | (
+                Goal::Simple(Simple::Shortcut(Shortcut::Constraint(relation, left, right), _), _),
+                _,
+            ) => (Claim::Compares(*relation), left, right),
+            (Goal::Simple(Simple::Test(Test::Order(Relation::EQUAL, left, right)), _), _) => {
+                (Claim::Unifies, left, right)
             }
-            (Goal::Simple(Simple::Test(Test::Order(Relation::EQUAL, left, right)), _), _) => (Claim::Unifies, left, right),
             (_, Some(Goal::Simple(Simple::Unify(left, right), _))) => (Claim::Clashes, left, right),
             _ => return,
         };
@@ -78,7 +81,11 @@ impl Facts {
     /// The clauses from the first that could still succeed.
     pub fn not_ruled_out<'a>(&self, unit: &Unit, clauses: &'a [u16]) -> &'a [u16] {
         let ruled_out = |&&clause: &&u16| {
-            let needs = if self.0.is_empty() { Vec::new() } else { needs((unit.clauses)(clause), unit.arity) };
+            let needs = if self.0.is_empty() {
+                Vec::new()
+            } else {
+                needs((unit.clauses)(clause), unit.arity)
+            };
             needs.iter().any(|need| self.0.iter().any(|fact| contradicts(fact, need)))
         };
         &clauses[clauses.iter().take(LOOKAHEAD).take_while(ruled_out).count()..]
@@ -89,7 +96,8 @@ impl Facts {
 fn needs(source: Source, arity: usize) -> Vec<Fact> {
     let cells = source.cells;
     let (mut needs, mut variables) = (Vec::new(), Vec::<(Term, Subject)>::new());
-    let mut pending: Vec<(Term, SmallVec<[usize; 4]>)> = (0..arity).rev().map(|n| (cells.at(n), smallvec![n])).collect();
+    let mut pending: Vec<(Term, SmallVec<[usize; 4]>)> =
+        (0..arity).rev().map(|n| (cells.at(n), smallvec![n])).collect();
     while let Some((term, path)) = pending.pop() {
         if !term.is_pointer() {
             needs.push((Subject::At(path), Claim::Unifies, Subject::Constant(term)));
@@ -108,10 +116,15 @@ fn needs(source: Source, arity: usize) -> Vec<Fact> {
             goal = cells.at(goal.index() + 1);
         }
         let subject = |n: usize| match cells.at(goal.index() + n) {
-            term if term.is_pointer() => variables.iter().find(|(var, _)| *var == term).map(|(_, at)| at.clone()),
+            term if term.is_pointer() => {
+                variables.iter().find(|(var, _)| *var == term).map(|(_, at)| at.clone())
+            }
             constant => Some(Subject::Constant(constant)),
         };
-        let name = cells.functor(goal).filter(|f| f.arity() == 2 && goal.is(Tag::Struct)).map(Functor::name);
+        let name = cells
+            .functor(goal)
+            .filter(|f| f.arity() == 2 && goal.is(Tag::Struct))
+            .map(Functor::name);
         let claim = name.and_then(|name| match name {
             atoms::NOT_EQUALS | atoms::NOT_IDENTICAL => Some(Claim::Clashes),
             atoms::EQUALS | atoms::IDENTICAL => Some(Claim::Unifies),
@@ -125,7 +138,11 @@ fn needs(source: Source, arity: usize) -> Vec<Fact> {
 /// A fact that `Unifies` found its sides identical.
 fn contradicts(fact: &Fact, need: &Fact) -> bool {
     let turned = |(left, claim, right): &Fact| {
-        let claim = if let Claim::Compares(relation) = claim { Claim::Compares(relation.mirrored()) } else { *claim };
+        let claim = if let Claim::Compares(relation) = claim {
+            Claim::Compares(relation.mirrored())
+        } else {
+            *claim
+        };
         (right.clone(), claim, left.clone())
     };
     let (facts, needs) = ([fact.clone(), turned(fact)], [need.clone(), turned(need)]);
@@ -134,7 +151,8 @@ fn contradicts(fact: &Fact, need: &Fact) -> bool {
 
 /// Both are about the same left side.
 fn excludes((left, found, one): &Fact, (_, needed, other): &Fact) -> bool {
-    let integer = |side: &Subject| if let Subject::Constant(term) = side { term.as_small() } else { None };
+    let integer =
+        |side: &Subject| if let Subject::Constant(term) = side { term.as_small() } else { None };
     if matches!(left, Subject::Constant(_)) {
         return false;
     }
@@ -143,13 +161,21 @@ fn excludes((left, found, one): &Fact, (_, needed, other): &Fact) -> bool {
         (Claim::Unifies, Claim::Unifies, _) => {
             matches!((one, other), (Subject::Constant(a), Subject::Constant(b)) if a != b)
         }
-        (Claim::Unifies, Claim::Compares(relation), Some((value, bound))) => !relation.holds(Some(value.cmp(&bound))),
-        (Claim::Compares(relation), Claim::Unifies, Some((bound, value))) => !relation.holds(Some(value.cmp(&bound))),
-        (Claim::Compares(found), Claim::Compares(needed), _) if one == other => found.0 & needed.0 == 0,
+        (Claim::Unifies, Claim::Compares(relation), Some((value, bound))) => {
+            !relation.holds(Some(value.cmp(&bound)))
+        }
+        (Claim::Compares(relation), Claim::Unifies, Some((bound, value))) => {
+            !relation.holds(Some(value.cmp(&bound)))
+        }
+        (Claim::Compares(found), Claim::Compares(needed), _) if one == other => {
+            found.0 & needed.0 == 0
+        }
         (Claim::Compares(found), Claim::Compares(needed), Some((a, b))) => {
             // Try a value at, between and beyond the bounds, in halves.
             let probes = [2 * a - 1, 2 * a, 2 * a + 1, 2 * b - 1, 2 * b, 2 * b + 1];
-            !probes.iter().any(|x| found.holds(Some(x.cmp(&(2 * a)))) && needed.holds(Some(x.cmp(&(2 * b)))))
+            !probes
+                .iter()
+                .any(|x| found.holds(Some(x.cmp(&(2 * a)))) && needed.holds(Some(x.cmp(&(2 * b)))))
         }
         _ => false,
     }

@@ -31,8 +31,16 @@ pub enum Simple {
     Unify(Term, Term),
     Test(Test),
     Is(Term, Term),
-    Builtin { builtin: Address, module: Atom, args: Vec<Term> },
-    Call { callee: Callee, module: Atom, args: Vec<Term> },
+    Builtin {
+        builtin: Address,
+        module: Atom,
+        args: Vec<Term>,
+    },
+    Call {
+        callee: Callee,
+        module: Atom,
+        args: Vec<Term>,
+    },
     /// A goal with a quick way for its usual case, and the goal itself for the rest.
     Shortcut(Shortcut, Box<Goal>),
 }
@@ -69,7 +77,9 @@ impl Goal {
             Goal::Fail | Goal::Cut => &[],
             Goal::Either(goals) => &goals[..],
             Goal::If(goals) | Goal::SoftIf(goals) => &goals[..],
-            Goal::Opaque(goal) | Goal::Simple(Simple::Shortcut(_, goal), _) => std::slice::from_ref(goal),
+            Goal::Opaque(goal) | Goal::Simple(Simple::Shortcut(_, goal), _) => {
+                std::slice::from_ref(goal)
+            }
             Goal::Simple(Simple::Builtin { args, .. } | Simple::Call { args, .. }, _) => {
                 return args.iter().copied().for_each(visit);
             }
@@ -175,14 +185,18 @@ impl Parser<'_, '_> {
                 let left = self.cells.at(first);
                 let otherwise = self.goal(module, first + 1);
                 match self.cells.functor(left) {
-                    Some(Functor::IF | Functor::SOFT_IF) => self.conditional(module, left, otherwise),
+                    Some(Functor::IF | Functor::SOFT_IF) => {
+                        self.conditional(module, left, otherwise)
+                    }
                     _ => Goal::Either(Box::new([self.goal(module, first), otherwise])),
                 }
             }
             Functor::IF | Functor::SOFT_IF => self.conditional(module, term, Goal::Fail),
             Functor::NOT => self.called(module, first).not(),
             Functor::COLON => match self.cells.at(first).as_atom().filter(|name| name.is_text()) {
-                Some(module) if self.is_goal(self.cells.at(first + 1)) => self.goal(module, first + 1),
+                Some(module) if self.is_goal(self.cells.at(first + 1)) => {
+                    self.goal(module, first + 1)
+                }
                 _ => self.system("call", module, vec![term], place),
             },
             _ if term == Term::TRUE => Goal::TRUE,
@@ -212,12 +226,18 @@ impl Parser<'_, '_> {
     fn conditional(&mut self, module: Atom, term: Term, otherwise: Goal) -> Goal {
         let first = term.index() + 1;
         let parts = Box::new([self.goal(module, first), self.goal(module, first + 1), otherwise]);
-        if self.cells.functor(term) == Some(Functor::IF) { Goal::If(parts) } else { Goal::SoftIf(parts) }
+        if self.cells.functor(term) == Some(Functor::IF) {
+            Goal::If(parts)
+        } else {
+            Goal::SoftIf(parts)
+        }
     }
 
     /// Whether a term is a goal as it stands, with no variable that could turn out to be a cut.
     fn is_goal(&self, mut term: Term) -> bool {
-        while let Some(Functor::COMMA | Functor::OR | Functor::IF | Functor::SOFT_IF) = self.cells.functor(term) {
+        while let Some(Functor::COMMA | Functor::OR | Functor::IF | Functor::SOFT_IF) =
+            self.cells.functor(term)
+        {
             if !self.is_goal(self.cells.at(term.index() + 1)) {
                 return false;
             }
@@ -229,7 +249,11 @@ impl Parser<'_, '_> {
     /// The argument of a meta-predicate.
     fn called(&mut self, module: Atom, place: usize) -> Goal {
         let term = self.cells.at(place);
-        if self.is_goal(term) { self.goal(module, place) } else { self.system("call", module, vec![term], place) }
+        if self.is_goal(term) {
+            self.goal(module, place)
+        } else {
+            self.system("call", module, vec![term], place)
+        }
     }
 
     fn system(&mut self, name: &'static str, module: Atom, args: Vec<Term>, place: usize) -> Goal {
@@ -246,12 +270,15 @@ impl Parser<'_, '_> {
 
     fn predicate(&mut self, module: Atom, functor: Functor, place: usize) -> Goal {
         let term = self.cells.at(place);
-        let (args, first): (Vec<Term>, _) = (self.cells.args(term).collect(), self.cells.places(term).start);
+        let (args, first): (Vec<Term>, _) =
+            (self.cells.args(term).collect(), self.cells.places(term).start);
         let simple = |simple| Goal::Simple(simple, place as u32);
         if let [left, right] = args[..] {
             let name = functor.name();
-            let compare = arithmetic_relation(name).map(|relation| Test::Compare(relation, left, right));
-            let test = compare.or(order_relation(name).map(|relation| Test::Order(relation, left, right)));
+            let compare =
+                arithmetic_relation(name).map(|relation| Test::Compare(relation, left, right));
+            let test =
+                compare.or(order_relation(name).map(|relation| Test::Order(relation, left, right)));
             match (name, test) {
                 (_, Some(test)) => return simple(Simple::Test(test)),
                 (atoms::EQUALS, _) => return simple(Simple::Unify(left, right)),
@@ -267,10 +294,16 @@ impl Parser<'_, '_> {
         let shortcut = match bundled.and_then(|(module, name)| known(module, name, args.len())) {
             Some(Known::Fail) => return Goal::Fail,
             Some(Known::Type(test)) => return simple(Simple::Test(Test::Type(test, args[0]))),
-            Some(Known::Call) if self.is_goal(args[0]) => return Goal::Opaque(Box::new(self.goal(module, first))),
+            Some(Known::Call) if self.is_goal(args[0]) => {
+                return Goal::Opaque(Box::new(self.goal(module, first)));
+            }
             Some(Known::Not) => return self.called(module, first).not(),
-            Some(Known::Once) => return Goal::If(Box::new([self.called(module, first), Goal::TRUE, Goal::Fail])),
-            Some(Known::Ignore) => return Goal::If(Box::new([self.called(module, first), Goal::TRUE, Goal::TRUE])),
+            Some(Known::Once) => {
+                return Goal::If(Box::new([self.called(module, first), Goal::TRUE, Goal::Fail]));
+            }
+            Some(Known::Ignore) => {
+                return Goal::If(Box::new([self.called(module, first), Goal::TRUE, Goal::TRUE]));
+            }
             Some(Known::Forall) => {
                 let each = Goal::Opaque(Box::new(self.called(module, first)));
                 return Goal::All(vec![each, self.called(module, first + 1).not()]).not();
@@ -291,21 +324,35 @@ impl Parser<'_, '_> {
     }
 
     fn findall(&mut self, module: Atom, args: &[Term], place: usize) -> Goal {
-        let generator = Goal::Opaque(Box::new(self.called(module, self.cells.at(place).index() + 2)));
+        let generator =
+            Goal::Opaque(Box::new(self.called(module, self.cells.at(place).index() + 2)));
         let open = self.system("$bag_open", module, Vec::new(), place);
         let add = self.system("$bag_add", module, vec![args[0]], place);
-        let close = self.system("$bag_close", module, vec![args[2], *args.get(3).unwrap_or(&Term::NIL)], place);
-        Goal::All(vec![open, Goal::Either(Box::new([Goal::All(vec![generator, add, Goal::Fail]), close]))])
+        let close = self.system(
+            "$bag_close",
+            module,
+            vec![args[2], *args.get(3).unwrap_or(&Term::NIL)],
+            place,
+        );
+        Goal::All(vec![
+            open,
+            Goal::Either(Box::new([Goal::All(vec![generator, add, Goal::Fail]), close])),
+        ])
     }
 
     /// Whether `is/2` gives a constraint's expression its value for all integers.
     fn is_total(&self, term: Term) -> bool {
-        let Some(functor) = self.cells.functor(term) else { return term.is_var() || term.is(Tag::Int) };
-        let positive_right = || self.cells.at(term.index() + 2).as_small().is_some_and(|value| value > 0);
+        let Some(functor) = self.cells.functor(term) else {
+            return term.is_var() || term.is(Tag::Int);
+        };
+        let positive_right =
+            || self.cells.at(term.index() + 2).as_small().is_some_and(|value| value > 0);
         let total = match (functor.name(), functor.arity()) {
             (atoms::PLUS | atoms::MINUS | atoms::STAR | atoms::MIN | atoms::MAX, 2) => true,
             (atoms::MINUS | atoms::ABS, 1) => true,
-            (atoms::DOUBLE_SLASH | atoms::MOD | atoms::REM | atoms::DIV | atoms::CARET, 2) => positive_right(),
+            (atoms::DOUBLE_SLASH | atoms::MOD | atoms::REM | atoms::DIV | atoms::CARET, 2) => {
+                positive_right()
+            }
             _ => false,
         };
         total && self.cells.args(term).all(|arg| self.is_total(arg))

@@ -51,7 +51,12 @@ pub enum Op {
     /// A call follows: what lives across it can go to the frame now, freeing its register.
     Spill,
     /// `before` runs just ahead of the call itself.
-    Call { entry: Address, args: Vec<Value>, before: [Option<Instruction>; 2], last: bool },
+    Call {
+        entry: Address,
+        args: Vec<Value>,
+        before: [Option<Instruction>; 2],
+        last: bool,
+    },
     Proceed,
     /// What follows goes in this section. Section 0 is the expected path, and is laid out first.
     Section(usize),
@@ -73,7 +78,10 @@ pub struct Ir {
 pub enum Line {
     Do(Instruction),
     Label(Label),
-    Note { goal: u32, operands: [Option<u32>; 2] },
+    Note(crate::code::Note),
     /// A switch table of `1 << (64 - shift)` entries.
-    Table { shift: u8, cases: Vec<(Key, Label)> },
+    Table {
+        shift: u8,
+        cases: Vec<(Key, Label)>,
+    },
 }

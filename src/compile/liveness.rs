@@ -36,7 +36,9 @@ impl RegSet {
     pub fn iter(&self) -> impl Iterator<Item = Reg> + '_ {
         self.0.iter().enumerate().flat_map(|(n, &word)| {
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| n as Reg * 64 + rest.trailing_zeros() as Reg)
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| n as Reg * 64 + rest.trailing_zeros() as Reg)
         })
     }
 }
@@ -121,7 +123,8 @@ pub fn analyse(ir: &Ir) -> Liveness {
                     continue;
                 }
                 if let Instruction::Move { to, from } = instruction {
-                    preferred[from.0 as usize] = preferred[to.0 as usize].or(preferred[from.0 as usize]);
+                    preferred[from.0 as usize] =
+                        preferred[to.0 as usize].or(preferred[from.0 as usize]);
                 }
                 for reg in outs {
                     needs.live.remove(reg);
@@ -130,7 +133,9 @@ pub fn analyse(ir: &Ir) -> Liveness {
                 ins.into_iter().for_each(|reg| needs.read(reg));
                 for label in labels {
                     match destination(label) {
-                        Destination::Exit(_) => (0..ir.arity as Reg).for_each(|reg| needs.read(reg)),
+                        Destination::Exit(_) => {
+                            (0..ir.arity as Reg).for_each(|reg| needs.read(reg))
+                        }
                         Destination::Local(number) => {
                             needs.live.add_all(&at_label[number].live);
                             if instruction.opcode() != Opcode::TryElse {

@@ -26,7 +26,7 @@ mod select;
 mod unify;
 
 pub use assemble::{Assembler, assemble_fixed};
-pub use select::{Node, compile_node, compile_root};
+pub use select::{Compiled, Node, compile_node, compile_root};
 
 use crate::code::Address;
 use crate::term::{Atom, Cells, Functor, Tag, Term};
@@ -72,7 +72,9 @@ pub struct Hints<'a> {
 /// What a goal's name refers to.
 pub enum Target {
     /// A system predicate that runs without a frame.
-    Inline { builtin: Address },
+    Inline {
+        builtin: Address,
+    },
     Entry(Callee),
 }
 

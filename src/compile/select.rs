@@ -109,9 +109,17 @@ impl Exits {
     }
 
     /// The candidates whose key at `place` passes, knowing that the argument has key `known`.
-    fn narrowed(&mut self, node: &Node, place: Place, keys: &[Option<Key>], known: Option<Key>, passes: impl Fn(Key) -> bool) -> Label {
+    fn narrowed(
+        &mut self,
+        node: &Node,
+        place: Place,
+        keys: &[Option<Key>],
+        known: Option<Key>,
+        passes: impl Fn(Key) -> bool,
+    ) -> Label {
         let kept = node.clauses.iter().zip(keys).filter(|(_, key)| key.is_none_or(&passes));
-        let mut narrowed = Node { clauses: kept.map(|(&clause, _)| clause).collect(), ..node.clone() };
+        let mut narrowed =
+            Node { clauses: kept.map(|(&clause, _)| clause).collect(), ..node.clone() };
         narrowed.examined |= place.bit();
         if place.part.is_none() {
             // The key of a box is only a hash.
@@ -120,7 +128,12 @@ impl Exits {
         self.to(narrowed)
     }
 
-    fn assemble(self, assembler: &Assembler, unit: &Unit, code: Allocated) -> (Compiled, Vec<Code>) {
+    fn assemble(
+        self,
+        assembler: &Assembler,
+        unit: &Unit,
+        code: Allocated,
+    ) -> (Compiled, Vec<Code>) {
         let restores: Vec<_> = self.nodes.iter().map(|node| node.restore(unit.arity)).collect();
         let (block, stubs) = assembler.assemble(code, &restores);
         (Compiled { block, exits: self.nodes.into_iter().collect(), clause: None }, stubs)
@@ -135,26 +148,40 @@ fn worth_switching(keys: &[Option<Key>]) -> bool {
 }
 
 /// A predicate's entry code, and where a call goes for each tag of its first argument.
-pub fn compile_root(assembler: &Assembler, unit: &Unit, count: usize, entry: Address) -> (Compiled, [Code; 8]) {
+pub fn compile_root(
+    assembler: &Assembler,
+    unit: &Unit,
+    count: usize,
+    entry: Address,
+) -> (Compiled, [Code; 8]) {
     let (node, mut exits) = (Node::all(count), Exits::new(unit));
-    let keys = if unit.arity > 0 && count > 1 { Place::FIRST.keys(unit, &node) } else { Vec::new() };
+    let keys =
+        if unit.arity > 0 && count > 1 { Place::FIRST.keys(unit, &node) } else { Vec::new() };
     let mut lines = Vec::new();
     let labels = if keys.iter().any(Option::is_some) {
         let unbound = exits.narrowed(&node, Place::FIRST, &keys, None, |_| true);
         lines.push(Line::Do(I::Reenter { entry, unbound }));
         std::array::from_fn(|bits| match Term(bits as u64).tag() {
             Tag::Ref | Tag::Attributed | Tag::Header => Label::NONE,
-            Tag::Pair => exits.narrowed(&node, Place::FIRST, &keys, Some(Key::PAIR), |key| key == Key::PAIR),
+            Tag::Pair => {
+                exits.narrowed(&node, Place::FIRST, &keys, Some(Key::PAIR), |key| key == Key::PAIR)
+            }
             tag => {
                 // Not yet examined: a switch on the key may follow.
-                let kept = node.clauses.iter().zip(&keys).filter(|(_, key)| key.is_none_or(|key| key.tag() == tag));
-                exits.to(Node { clauses: kept.map(|(&clause, _)| clause).collect(), ..node.clone() })
+                let kept = node
+                    .clauses
+                    .iter()
+                    .zip(&keys)
+                    .filter(|(_, key)| key.is_none_or(|key| key.tag() == tag));
+                exits
+                    .to(Node { clauses: kept.map(|(&clause, _)| clause).collect(), ..node.clone() })
             }
         })
     } else {
         [exits.to(node); 8]
     };
-    let (compiled, stubs) = exits.assemble(assembler, unit, Allocated { lines, sites: Vec::new(), labels: 0 });
+    let (compiled, stubs) =
+        exits.assemble(assembler, unit, Allocated { lines, sites: Vec::new(), labels: 0 });
     let targets = labels.map(|label| match super::ir::destination(label) {
         super::ir::Destination::Exit(exit) => stubs[exit],
         super::ir::Destination::Fail => assembler.fail,
@@ -163,16 +190,26 @@ pub fn compile_root(assembler: &Assembler, unit: &Unit, count: usize, entry: Add
     (compiled, targets)
 }
 
-pub fn compile_node(assembler: &Assembler, unit: &Unit, resolver: &mut dyn Resolver, node: &Node, hints: Hints) -> Compiled {
+pub fn compile_node(
+    assembler: &Assembler,
+    unit: &Unit,
+    resolver: &mut dyn Resolver,
+    node: &Node,
+    hints: Hints,
+) -> Compiled {
     let mut exits = Exits::new(unit);
     let Some(&clause) = node.clauses.first() else {
         let last = I::NoMatchingRule { predicate: unit.predicate };
         let lines = node.restore(unit.arity).into_iter().chain([last]).map(Line::Do).collect();
-        return exits.assemble(assembler, unit, Allocated { lines, sites: Vec::new(), labels: 0 }).0;
+        return exits
+            .assemble(assembler, unit, Allocated { lines, sites: Vec::new(), labels: 0 })
+            .0;
     };
     if let Some((place, keys)) = best_place(unit, node, hints) {
         let lines = switch(unit, node, place, &keys, &mut exits);
-        return exits.assemble(assembler, unit, Allocated { lines, sites: Vec::new(), labels: 1 }).0;
+        return exits
+            .assemble(assembler, unit, Allocated { lines, sites: Vec::new(), labels: 1 })
+            .0;
     }
     let ir = attempt::attempt(unit, resolver, node, hints, &mut exits);
     let (mut compiled, _) = exits.assemble(assembler, unit, allocate(&ir));
@@ -187,24 +224,34 @@ fn best_place(unit: &Unit, node: &Node, hints: Hints) -> Option<(Place, Vec<Opti
     let args = 0..unit.arity.min(TRACKED);
     let whole = args.clone().map(|arg| Place { arg, part: None });
     let parts = args.flat_map(|arg| {
-        let width = node.known[arg].and_then(|key| key.0.as_functor_header()).map_or(0, |f| f.arity());
+        let width =
+            node.known[arg].and_then(|key| key.0.as_functor_header()).map_or(0, |f| f.arity());
         (0..width.min(TRACKED_PARTS)).map(move |part| Place { arg, part: Some(part) })
     });
     let is_bound = |place: &Place| place.key(hints.cells, hints.args).is_some();
     // An unbound argument is probably an output, unless nothing at all has been found bound.
-    let blind = node.known.iter().all(Option::is_none) && !whole.clone().any(|place| is_bound(&place));
+    let blind =
+        node.known.iter().all(Option::is_none) && !whole.clone().any(|place| is_bound(&place));
     let mut places = whole.chain(parts).filter(|place| node.examined & place.bit() == 0);
     places.find_map(|place| {
         let keys = (blind || is_bound(&place)).then(|| place.keys(unit, node))?;
         // Knowing the shape that all share opens the way to switching on its parts.
         let shared = place.part.is_none()
             && keys.len() > 2
-            && keys.iter().all(|&key| key == keys[0] && key.is_some_and(|key| key.0.is(Tag::Header)));
+            && keys
+                .iter()
+                .all(|&key| key == keys[0] && key.is_some_and(|key| key.0.is(Tag::Header)));
         (shared || worth_switching(&keys)).then_some((place, keys))
     })
 }
 
-fn switch(unit: &Unit, node: &Node, place: Place, keys: &[Option<Key>], exits: &mut Exits) -> Vec<Line> {
+fn switch(
+    unit: &Unit,
+    node: &Node,
+    place: Place,
+    keys: &[Option<Key>],
+    exits: &mut Exits,
+) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut from = In(place.arg as u16);
     if let (Some(part), Some(key)) = (place.part, node.known[place.arg]) {
@@ -214,14 +261,16 @@ fn switch(unit: &Unit, node: &Node, place: Place, keys: &[Option<Key>], exits: &
     }
     let unbound = exits.narrowed(node, place, keys, None, |_| true);
     let other = exits.narrowed(node, place, keys, None, |_| false);
-    let mut case = |wanted: Key| exits.narrowed(node, place, keys, Some(wanted), |key| key == wanted);
+    let mut case =
+        |wanted: Key| exits.narrowed(node, place, keys, Some(wanted), |key| key == wanted);
     let distinct: IndexSet<Key, FxBuildHasher> = keys.iter().flatten().copied().collect();
     if distinct.iter().all(|&key| key == Key::PAIR || key.0 == Term::NIL) {
         let (pair, nil) = (case(Key::PAIR), case(Key(Term::NIL)));
         lines.push(Line::Do(I::SwitchList { from, unbound, pair, nil, other }));
     } else {
         let shift = 64 - (distinct.len() * 4).next_power_of_two().ilog2() as u8;
-        let (table, cases) = (local_label(0), distinct.iter().map(|&key| (key, case(key))).collect());
+        let (table, cases) =
+            (local_label(0), distinct.iter().map(|&key| (key, case(key))).collect());
         lines.push(Line::Do(I::Switch { from, shift, table, unbound, other }));
         lines.extend([Line::Label(table), Line::Table { shift, cases }]);
     }

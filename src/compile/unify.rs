@@ -38,7 +38,14 @@ pub struct Look {
 
 impl Look {
     pub fn new(fail: Label, unsure: Option<Label>) -> Look {
-        Look { fail, unsure, deferred: None, one_way: false, parts: Vec::new(), matched: Vec::new() }
+        Look {
+            fail,
+            unsure,
+            deferred: None,
+            one_way: false,
+            parts: Vec::new(),
+            matched: Vec::new(),
+        }
     }
 }
 
@@ -70,7 +77,11 @@ impl Emitter<'_> {
         }
         if !pattern.is_pointer() {
             self.emit(I::UnifyConst { from: In(reg), value: pattern, fail: FAIL });
-        } else if pattern.is_compound() && !self.occurs_check && depth < MAX_DEPTH && self.size(pattern) <= MAX_REBUILT {
+        } else if pattern.is_compound()
+            && !self.occurs_check
+            && depth < MAX_DEPTH
+            && self.size(pattern) <= MAX_REBUILT
+        {
             self.unify_compound(reg, pattern, depth);
         } else {
             let (left, right) = (In(reg), In(self.register(pattern)));
@@ -98,20 +109,35 @@ impl Emitter<'_> {
         let (mut join, other) = (self.open_join(variables), self.label());
         // The second form is reached only when its own test is sure to pass.
         let writing = self.hint(reg).is_some_and(Term::is_var);
-        if writing { write(self, other) } else { read(self, other) }
+        if writing {
+            write(self, other)
+        } else {
+            read(self, other)
+        }
         self.reach(&mut join);
         self.aside(other, |this| {
-            if writing { read(this, FAIL) } else { write(this, FAIL) }
+            if writing {
+                read(this, FAIL)
+            } else {
+                write(this, FAIL)
+            }
             this.reach(&mut join);
         });
         self.close_join(join);
     }
 
     /// Tests the functor, and gives a register for each argument.
-    fn take_apart(&mut self, reg: Reg, pattern: Term, unbound: Label, fail: Label) -> SmallVec<[Reg; 4]> {
+    fn take_apart(
+        &mut self,
+        reg: Reg,
+        pattern: Term,
+        unbound: Label,
+        fail: Label,
+    ) -> SmallVec<[Reg; 4]> {
         let (from, functor) = (In(reg), self.cells.0[pattern.index()]);
         let parts = self.part_registers(reg, pattern);
-        let instruction = match *parts.iter().map(|&part| Out(part)).collect::<SmallVec<[Out; 4]>>() {
+        let instruction = match *parts.iter().map(|&part| Out(part)).collect::<SmallVec<[Out; 4]>>()
+        {
             [head, tail] if pattern.is(Tag::Pair) => I::GetPair { from, head, tail, unbound, fail },
             [a] => I::GetStruct1 { from, a, functor, unbound, fail },
             [a, b] => I::GetStruct2 { from, a, b, functor, unbound, fail },
@@ -128,7 +154,8 @@ impl Emitter<'_> {
 
     fn part_registers(&mut self, reg: Reg, pattern: Term) -> SmallVec<[Reg; 4]> {
         let (cells, functor): (_, Option<Functor>) = (self.hint_cells, self.cells.functor(pattern));
-        let hint = self.hint(reg).filter(|&hint| hint.is_compound() && cells.functor(hint) == functor);
+        let hint =
+            self.hint(reg).filter(|&hint| hint.is_compound() && cells.functor(hint) == functor);
         let mut hints = hint.into_iter().flat_map(|hint| cells.args(hint));
         let parts = self.cells.places(pattern).map(|_| {
             let part = self.temporary();
@@ -164,7 +191,13 @@ impl Emitter<'_> {
     }
 
     /// Looks at the outermost symbol, and gives the registers of the arguments under it.
-    fn look_outside(&mut self, reg: Reg, pattern: Term, known: Option<Key>, look: &mut Look) -> SmallVec<[Reg; 4]> {
+    fn look_outside(
+        &mut self,
+        reg: Reg,
+        pattern: Term,
+        known: Option<Key>,
+        look: &mut Look,
+    ) -> SmallVec<[Reg; 4]> {
         let (from, fail) = (In(reg), look.fail);
         if self.is_fresh(pattern) {
             self.name(pattern, reg);

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::error::{Error, Result};
 use crate::term::{Functor, Heap, Term, atoms};
 
-fn is_control(functor: Functor) -> bool {
+pub fn is_control(functor: Functor) -> bool {
     matches!(
         functor,
         Functor::COMMA | Functor::OR | Functor::BAR | Functor::IF | Functor::SOFT_IF | Functor::NOT

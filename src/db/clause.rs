@@ -1,12 +1,11 @@
 //! A clause: its term, stored as data, and the generations in which it is visible.
 
-use std::any::Any;
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::cell::Cell;
 
 use smallvec::SmallVec;
 
 use super::{PredId, checked_body};
+use crate::code::Code;
 use crate::error::{Error, Result};
 use crate::term::{Atom, Attributes, Cells, Heap, Stored, Term};
 
@@ -36,8 +35,8 @@ pub struct Clause {
     pub module: Atom,
     pub kind: ClauseKind,
     pub origin: Option<Origin>,
-    /// The machine's code for this clause alone.
-    pub code: RefCell<Option<Rc<dyn Any>>>,
+    /// The machine's code for this clause alone, and the predicate's `code_version` it is for.
+    pub code: Cell<Option<(Code, u32)>>,
     pub(super) born: u64,
     pub(super) died: Cell<u64>,
 }
@@ -64,7 +63,7 @@ impl Clause {
             roots.push(checked_body(heap, body)?);
         }
         let term = heap.store_all(&roots, Attributes::Drop);
-        let (code, died) = (RefCell::new(None), Cell::new(u64::MAX));
+        let (code, died) = (Cell::new(None), Cell::new(u64::MAX));
         Ok(Clause { term, predicate, module, kind, origin, code, born: 0, died })
     }
 

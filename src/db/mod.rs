@@ -10,7 +10,7 @@ mod list;
 mod module;
 mod predicate;
 
-pub use body::checked_body;
+pub use body::{checked_body, is_control};
 pub use clause::{Clause, ClauseKind, Origin};
 pub use list::{Cursor, End};
 pub use module::Module;

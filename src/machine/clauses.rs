@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use super::stack::choice;
 use super::{Control, Machine, Owned};
 use crate::db::{Clause, ClauseKind, Cursor, PredId};
 use crate::error::Result;
@@ -38,6 +39,52 @@ impl Machine {
             self.own(Owned::Clauses(cursor, visit));
         }
         visit(self, &clause)
+    }
+
+    /// Calls a predicate whose clauses are picked from its table. The arguments are in registers.
+    #[inline]
+    pub(super) fn run_table(&mut self, predicate: PredId) -> Result<Control> {
+        let arity = self.db[predicate].functor.arity();
+        let cursor = self.db.select(predicate, Cells(&self.heap.cells), &self.x[..arity]);
+        self.run_next_clause(cursor, arity)
+    }
+
+    pub(super) fn retry_table(&mut self) -> Result<Control> {
+        let at = self.backtrack();
+        let arity = self.stack.get(at, choice::COUNT) as usize;
+        (0..arity).for_each(|n| self.x[n] = self.stack.term(at, choice::TERMS + n));
+        match self.take_owned(at) {
+            Some(Owned::Table(cursor)) => self.run_next_clause(cursor, arity),
+            _ => Ok(Control::Fail),
+        }
+    }
+
+    #[inline]
+    fn run_next_clause(&mut self, mut cursor: Cursor, arity: usize) -> Result<Control> {
+        let Some(clause) = cursor.next(Cells(&self.heap.cells), &self.x[..arity]) else {
+            return Ok(Control::Fail);
+        };
+        let barrier = self.mark();
+        if !cursor.is_done() {
+            let at = self.open_choice(self.fixed.retry_table, arity);
+            (0..arity).for_each(|n| self.stack.set(at, choice::TERMS + n, self.x[n].0));
+            self.own(Owned::Table(cursor));
+        }
+        if clause.kind != ClauseKind::Fact
+            && let Some(code) = self.clause_code(&clause)
+        {
+            (self.cut_barrier, self.next) = (barrier, code);
+            return Ok(Control::Jump);
+        }
+        Ok(match self.unify_arguments(&clause, arity, |m, n| m.x[n])? {
+            None => Control::Fail,
+            Some(Term::TRUE) => Control::Succeed,
+            Some(body) => {
+                self.context = clause.module;
+                self.then(&[body, barrier], Machine::solve_step);
+                Control::Succeed
+            }
+        })
     }
 
     /// A fresh copy of a clause's head, without a module, and of its body.

@@ -1,11 +1,30 @@
-//! Calling a goal that is a term.
+//! Calling a goal that is a term. Control constructs are followed with frames and choice points of
+//! the kind built-ins push, so nothing is compiled.
 
-use super::Machine;
-use crate::error::{Error, Part};
-use crate::term::{Term, atoms};
+use super::cut::marked_bytes;
+use super::stack::choice;
+use super::{Builtin, Control, MAX_PREDICATE_ARITY, Machine};
+use crate::code::{Code, Entry};
+use crate::db::{checked_body, is_control};
+use crate::error::{Error, Part, Result};
+use crate::term::{Atom, Cells, Functor, Term, atoms};
+
+const CACHED_CALLS: usize = 256;
+
+/// What calling a name in a module comes to.
+#[derive(Clone, Copy)]
+struct CachedCall {
+    module: Atom,
+    functor: Functor,
+    epoch: u64,
+    entry: *const Entry,
+    builtin: Option<&'static Builtin>,
+    /// A bit for each argument that gets the caller's module.
+    qualified: u64,
+}
 
 #[derive(Default)]
-pub(super) struct CallCache {}
+pub(super) struct CallCache(Vec<Option<CachedCall>>);
 
 impl Machine {
     /// The existence error for `Module:Goal`.
@@ -14,5 +33,249 @@ impl Machine {
         let indicator = self.heap.functor(goal).map_or(goal.into(), Part::from);
         let indicator = if module == atoms::USER { indicator } else { indicator.in_module(module) };
         Error::existence("procedure", indicator.clone()).with_culprit(indicator)
+    }
+
+    /// Follows a built-in's result to the code that runs next.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, step: Result<Control>) -> Code {
+        match step {
+            Ok(Control::Fail) => self.fixed.fail,
+            Ok(Control::Succeed) if !self.is_attention_due() => self.cp,
+            Ok(Control::Jump) => self.next,
+            step => self.settle_slowly(step),
+        }
+    }
+
+    #[inline(never)]
+    fn settle_slowly(&mut self, mut step: Result<Control>) -> Code {
+        loop {
+            step = match step {
+                Ok(Control::Fail) => return self.fixed.fail,
+                Ok(Control::Jump) => return self.next,
+                Ok(Control::Succeed) if !self.is_attention_due() => return self.cp,
+                Ok(Control::Succeed) => match self.attend() {
+                    Ok(()) => return self.cp,
+                    Err(error) => Err(error),
+                },
+                Ok(Control::Call) => {
+                    self.burn_fuel();
+                    if self.is_attention_due() {
+                        self.then(&[self.goal], |m| m.call_now(m.args[0]));
+                        Ok(Control::Succeed)
+                    } else {
+                        self.call_now(self.goal)
+                    }
+                }
+                Err(error) => self.throw(error),
+            };
+        }
+    }
+
+    #[inline]
+    fn call_now(&mut self, goal: Term) -> Result<Control> {
+        let (module, mut goal) = self.heap.strip_module(self.context, goal);
+        self.context = module;
+        if self.heap.functor(goal).is_some_and(is_control) {
+            goal = checked_body(&mut self.heap, goal)?;
+        }
+        self.solve(goal, self.mark())
+    }
+
+    /// A step whose terms are a checked goal and the mark for its cuts.
+    pub(super) fn solve_step(&mut self) -> Result<Control> {
+        self.solve(self.args[0], self.args[1])
+    }
+
+    fn solve(&mut self, mut goal: Term, mut barrier: Term) -> Result<Control> {
+        loop {
+            goal = self.heap.deref(goal);
+            let Some(functor) = self.heap.functor(goal).filter(|_| goal != Term::NIL) else {
+                return Err(Error::expected("callable", goal));
+            };
+            let part = |m: &Machine, n: usize| m.heap.cells[goal.index() + 1 + n];
+            goal = match functor {
+                Functor::COMMA => {
+                    self.then(&[part(self, 1), barrier], Machine::solve_step);
+                    part(self, 0)
+                }
+                Functor::OR | Functor::BAR => {
+                    let (before, left) = (self.mark(), self.heap.deref(part(self, 0)));
+                    self.retry(&[part(self, 1), barrier], Machine::solve_step);
+                    self.enter_condition(left, before, &mut barrier, true).unwrap_or(left)
+                }
+                Functor::IF | Functor::SOFT_IF => {
+                    self.enter_condition(goal, self.mark(), &mut barrier, false).unwrap_or(goal)
+                }
+                Functor::NOT => {
+                    let before = self.mark();
+                    self.retry(&[], |_| Ok(Control::Succeed));
+                    self.then(&[atoms::FAIL.into(), before, before], Machine::commit_step);
+                    barrier = self.mark();
+                    part(self, 0)
+                }
+                Functor::COLON => {
+                    let (module, inner) = self.heap.strip_module(self.context, goal);
+                    if self.heap.functor(inner) == Some(Functor::COLON) {
+                        return Err(Error::expected("module", self.heap.arg(inner, 0)));
+                    }
+                    self.context = module;
+                    checked_body(&mut self.heap, inner)?
+                }
+                _ if goal == Term::TRUE => return Ok(Control::Succeed),
+                _ if goal == atoms::CUT.into() => {
+                    self.cut(barrier);
+                    return Ok(Control::Succeed);
+                }
+                _ => return self.call_predicate(functor, goal),
+            };
+        }
+    }
+
+    /// For `If -> Then` or `If *-> Then`, arranges for `Then` and gives `If`.
+    fn enter_condition(
+        &mut self,
+        goal: Term,
+        before: Term,
+        barrier: &mut Term,
+        has_else: bool,
+    ) -> Option<Term> {
+        let (functor, &[condition, then]) = self.heap.compound(goal)? else { return None };
+        match functor {
+            Functor::IF => self.then(&[then, *barrier, before], Machine::commit_step),
+            Functor::SOFT_IF if has_else => self.then(&[then, *barrier, self.mark()], |m| {
+                let at = marked_bytes(m.args[2]) / 8;
+                // In a resumed continuation the mark is not this construct's own.
+                if m.stack.code(at, choice::ALTERNATIVE) == m.fixed.retry
+                    && m.stack.follow(at, choice::FRAME) == m.stack.frame()
+                {
+                    m.soft_cut(at);
+                }
+                m.solve_step()
+            }),
+            Functor::SOFT_IF => self.then(&[then, *barrier], Machine::solve_step),
+            _ => return None,
+        }
+        *barrier = self.mark();
+        Some(condition)
+    }
+
+    fn commit_step(&mut self) -> Result<Control> {
+        self.cut(self.args[2]);
+        if self.events.due.is_empty() {
+            return self.solve_step();
+        }
+        self.then(&[self.args[0], self.args[1]], Machine::solve_step);
+        Ok(Control::Succeed)
+    }
+
+    #[inline]
+    fn call_predicate(&mut self, functor: Functor, goal: Term) -> Result<Control> {
+        let call = self.look_up(functor)?;
+        let args = &self.heap.cells[Cells(&self.heap.cells).places(goal)];
+        let Some(builtin) = call.builtin else {
+            self.x.iter_mut().zip(args).for_each(|(register, &arg)| *register = arg);
+            return Ok(self.enter(call));
+        };
+        self.args.iter_mut().zip(args).for_each(|(place, &arg)| *place = arg);
+        self.run_builtin(builtin)
+    }
+
+    #[inline]
+    pub(super) fn run_builtin(&mut self, builtin: &Builtin) -> Result<Control> {
+        (builtin.run)(self).map_err(|error| builtin.blame(error))
+    }
+
+    #[inline]
+    fn enter(&mut self, call: CachedCall) -> Control {
+        let mut qualified = call.qualified;
+        while qualified != 0 {
+            let position = qualified.trailing_zeros() as usize;
+            self.x[position] = self.qualified(self.x[position]);
+            qualified &= qualified - 1;
+        }
+        (self.callee, self.next) = (call.entry, self.fixed.enter);
+        Control::Jump
+    }
+
+    #[inline]
+    fn look_up(&mut self, functor: Functor) -> Result<CachedCall> {
+        let slot =
+            (functor.name().slot() * 5 + functor.arity() + self.context.slot() * 17) % CACHED_CALLS;
+        match self.call_cache.0.get(slot) {
+            Some(Some(call))
+                if call.functor == functor
+                    && call.module == self.context
+                    && call.epoch == self.db.epoch() =>
+            {
+                Ok(*call)
+            }
+            _ => self.cache_call(functor, slot),
+        }
+    }
+
+    #[cold]
+    fn cache_call(&mut self, functor: Functor, slot: usize) -> Result<CachedCall> {
+        if functor.arity() > MAX_PREDICATE_ARITY {
+            return Err(Error::representation("max_procedure_arity"));
+        }
+        let module = self.context;
+        let id =
+            self.db.resolve(module, functor).unwrap_or_else(|| self.db.declare(module, functor));
+        let predicate = &self.db[id];
+        let builtin = predicate.builtin.map(|position| self.builtins[position as usize]);
+        let qualified = predicate.module_arguments().filter(|&n| n < 64).map(|n| 1 << n).sum();
+        let call = CachedCall {
+            module,
+            functor,
+            epoch: self.db.epoch(),
+            entry: self.db.entry(id),
+            builtin,
+            qualified,
+        };
+        self.call_cache.0.resize(CACHED_CALLS, None);
+        self.call_cache.0[slot] = Some(call);
+        Ok(call)
+    }
+
+    /// `call/N`: the closure is in the first register, and `extra` arguments follow it.
+    #[inline]
+    pub(super) fn apply(&mut self, extra: usize) -> Result<Control> {
+        let (module, closure) = self.heap.strip_module(self.context, self.x[0]);
+        self.context = module;
+        if extra == 0 {
+            return self.call_now(closure);
+        }
+        let Some(own) = self.heap.functor(closure).filter(|_| closure.is_callable()) else {
+            return Err(Error::expected("callable", closure));
+        };
+        let given = own.arity();
+        if own == Functor::COLON {
+            return Err(Error::expected("module", self.heap.arg(closure, 0)));
+        }
+        let call =
+            self.look_up(Functor::new(own.name(), (given + extra).min(MAX_PREDICATE_ARITY + 1)))?;
+        if given == 0 {
+            (0..extra).for_each(|n| self.x[n] = self.x[n + 1]);
+        } else {
+            (0..extra).rev().for_each(|n| self.x[given + n] = self.x[n + 1]);
+            self.x
+                .iter_mut()
+                .zip(self.heap.args(closure))
+                .for_each(|(register, &arg)| *register = arg);
+        }
+        Ok(self.enter(call))
+    }
+
+    /// Goes on by calling `closure` with more arguments.
+    pub fn call_with(&mut self, closure: Term, extra: &[Term]) -> Result<Control> {
+        if extra.len() > MAX_PREDICATE_ARITY {
+            return Err(Error::representation("max_procedure_arity"));
+        }
+        if extra.is_empty() {
+            return Ok(self.call(closure));
+        }
+        self.x[0] = closure;
+        self.x[1..=extra.len()].copy_from_slice(extra);
+        self.apply(extra.len())
     }
 }

@@ -6,11 +6,19 @@
 //! Invariant: collection happens only between built-ins. One may keep a `Term` in a local while it
 //! runs; whatever outlives it must be in a frame, a choice point or a `State`.
 
+mod backtrace;
 mod clauses;
+mod collect;
+mod continuations;
+mod cut;
 mod events;
 mod exceptions;
+mod exec;
+mod fixed;
 mod meta;
 mod native;
+mod prepare;
+mod programs;
 mod query;
 mod solver;
 mod stack;
@@ -19,8 +27,8 @@ mod text;
 mod trail;
 mod unify;
 
+pub use backtrace::Frame;
 pub use events::{AlarmId, PollHook, Usage};
-pub use exceptions::Frame;
 pub use native::{Builtin, Control, MAX_BUILTIN_ARITY, Native};
 pub use query::{Outcome, QueryId};
 pub use state::{State, States};
@@ -31,15 +39,14 @@ use std::any::Any;
 
 use crate::arith::Evaluator;
 use crate::code::{Code, Entry};
+use crate::compile::REGISTERS;
 use crate::db::{Cursor, Database};
 use crate::host::{Host, Interrupt};
 use crate::stream::Streams;
 use crate::syntax::Operators;
-use crate::term::{Atom, Heap, Term, atoms};
+use crate::term::{Atom, Heap, Stored, Term, atoms};
 use stack::Stack;
 
-/// The registers. A clause that needs more is run from its term.
-const REGISTERS: usize = 2048;
 /// The most arguments a predicate can have.
 pub const MAX_PREDICATE_ARITY: usize = 1024;
 
@@ -52,6 +59,9 @@ pub struct Machine {
     boundary: u64,
     /// In bytes. Backtracking leaves the heap below it alone.
     floor: u64,
+    /// In bytes. The part of `floor` that is owed to assignments that outlast backtracking. The
+    /// rest only marks the collector's old generation, and gives way.
+    kept: u64,
     /// In bytes. A heap top above it sends the next call or exit to `attend`.
     limit: u64,
     /// Inferences left before the next poll.
@@ -63,6 +73,7 @@ pub struct Machine {
     pub args: [Term; MAX_BUILTIN_ARITY],
     /// The module the running built-in was called from.
     pub context: Atom,
+    /// The registers.
     x: [Term; REGISTERS],
 
     pub db: Database,
@@ -83,6 +94,8 @@ pub struct Machine {
     pub poll_hook: Option<PollHook>,
     /// The user's clauses that were running when the latest error was raised, innermost first.
     pub backtrace: Vec<Frame>,
+    /// The error that `backtrace` belongs to.
+    pub backtrace_ball: Option<Stored>,
 
     builtins: Vec<&'static Builtin>,
     /// The goal that `Control::Call` calls.
@@ -93,8 +106,14 @@ pub struct Machine {
     callee: *const Entry,
     /// What a cut removes in a clause that was picked from a table.
     cut_barrier: Term,
-    /// The latest call from a user's clause into a library, for messages.
-    last_user_call: Code,
+    /// The latest last call from a user's clause into a library: its place and continuation.
+    last_user_call: (Code, Code),
+    /// The instruction that is raising an error.
+    raised_at: Code,
+    /// The frame that the running step was pushed as.
+    step_frame: usize,
+    /// The choice points that have cleanups, oldest first.
+    cleanups: Vec<usize>,
     occurs_check: OccursCheck,
     /// Runs of argument cells that `unify` has still to match.
     unify_pending: Vec<(usize, usize, usize)>,
@@ -106,20 +125,25 @@ pub struct Machine {
     solver_entry: usize,
     call_cache: meta::CallCache,
     events: events::Events,
-    unwinding: exceptions::Unwinding,
+    collector: collect::Collector,
+    programs: programs::Programs,
+    resumables: continuations::Resumables,
+    /// An abort is running cleanups.
+    aborting: bool,
     outcome: Option<Outcome>,
-    fixed: native::FixedCode,
+    fixed: fixed::FixedCode,
 }
 
 enum Owned {
     Clauses(Cursor, clauses::Visit),
+    Table(Cursor),
     Other(Box<dyn Any>),
 }
 
 impl Machine {
     /// A machine with no predicates.
     pub fn new(host: Box<dyn Host>) -> Box<Machine> {
-        let fixed = native::FixedCode::new();
+        let fixed = fixed::FixedCode::new();
         let mut heap = Heap::default();
         let streams = Streams::new(&*host, &mut heap.atoms);
         let ops = Operators::new(&mut heap.atoms);
@@ -127,6 +151,7 @@ impl Machine {
             cp: fixed.stop,
             boundary: 0,
             floor: 0,
+            kept: 0,
             limit: 0,
             fuel: 0,
             stack: Stack::new(),
@@ -135,7 +160,7 @@ impl Machine {
             args: [Term::NIL; MAX_BUILTIN_ARITY],
             context: atoms::USER,
             x: [Term::NIL; REGISTERS],
-            db: Database::new(fixed.prepare_handler),
+            db: Database::new(exec::handler_for(&[crate::code::Opcode::Prepare])),
             arith: Evaluator::new(&*host),
             host,
             streams,
@@ -148,12 +173,16 @@ impl Machine {
             on_unknown: |m| Err(m.unknown_procedure(m.args[0])),
             poll_hook: None,
             backtrace: Vec::new(),
+            backtrace_ball: None,
             builtins: Vec::new(),
             goal: Term::NIL,
             next: Code::NONE,
             callee: std::ptr::null(),
             cut_barrier: Term::NIL,
-            last_user_call: Code::NONE,
+            last_user_call: (Code::NONE, Code::NONE),
+            raised_at: Code::NONE,
+            step_frame: 0,
+            cleanups: Vec::new(),
             occurs_check: OccursCheck::Off,
             unify_pending: Vec::new(),
             owned: Vec::new(),
@@ -161,7 +190,10 @@ impl Machine {
             solver_entry: 0,
             call_cache: meta::CallCache::default(),
             events: events::Events::default(),
-            unwinding: exceptions::Unwinding::default(),
+            collector: collect::Collector::default(),
+            programs: programs::Programs::default(),
+            resumables: continuations::Resumables::default(),
+            aborting: false,
             outcome: None,
             fixed,
         });

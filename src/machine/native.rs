@@ -57,24 +57,6 @@ impl Builtin {
     }
 }
 
-/// Addresses of the code that belongs to no clause.
-pub(super) struct FixedCode {
-    pub prepare_handler: u64,
-    pub stop: Code,
-    /// The continuation of a frame pushed by `then`.
-    pub then: Code,
-    /// Alternatives that all run a built-in's retry. Their addresses tell the kinds apart.
-    pub retry: Code,
-    pub barrier: Code,
-}
-
-impl FixedCode {
-    pub fn new() -> FixedCode {
-        let none = Code::NONE;
-        FixedCode { prepare_handler: 0, stop: none, then: none, retry: none, barrier: none }
-    }
-}
-
 impl Machine {
     /// Defines a built-in in `module`, which is `system` for all but the host's own.
     pub fn define(&mut self, module: Atom, builtin: &'static Builtin) {
@@ -162,7 +144,7 @@ impl Machine {
     pub fn take_retry_state<T: Any>(&mut self) -> Option<Box<T>> {
         match self.retry_state.take()? {
             Owned::Other(state) => state.downcast().ok(),
-            Owned::Clauses(..) => None,
+            _ => None,
         }
     }
 
@@ -175,8 +157,25 @@ impl Machine {
     }
 
     #[inline]
+    pub(super) fn take_owned(&mut self, choice: usize) -> Option<Owned> {
+        while self.owned.pop_if(|(owner, _)| *owner > choice).is_some() {}
+        self.owned.pop_if(|(owner, _)| *owner == choice).map(|(_, owned)| owned)
+    }
+
+    #[inline]
     pub(super) fn push_choice(&mut self, alternative: Code, terms: &[Term], step: Native) {
-        let at = self.stack.make_room(choice::TERMS + 1 + terms.len());
+        let at = self.open_choice(alternative, terms.len());
+        let words = terms.iter().map(|term| term.0);
+        for (n, word) in words.chain([step as usize as u64, Term::atom(self.context).0]).enumerate()
+        {
+            self.stack.set(at, choice::TERMS + n, word);
+        }
+    }
+
+    /// Pushes a choice point. The caller fills in its `count` terms.
+    #[inline]
+    pub(super) fn open_choice(&mut self, alternative: Code, count: usize) -> usize {
+        let at = self.stack.make_room(choice::TERMS + 1 + count);
         self.boundary = self.heap.top() as u64 * 8;
         let stack = &mut self.stack;
         stack.set(at, choice::ALTERNATIVE, alternative.word());
@@ -185,13 +184,62 @@ impl Machine {
         stack.set(at, choice::CP, self.cp.word());
         stack.set(at, choice::HEAP, self.boundary);
         stack.set(at, choice::TRAIL, self.trail.len() as u64);
-        stack.set(at, choice::COUNT, terms.len() as u64);
-        for (n, term) in terms.iter().enumerate() {
-            stack.set(at, choice::TERMS + n, term.0);
-        }
-        stack.set(at, choice::TERMS + terms.len(), step as usize as u64);
-        stack.set(at, choice::TERMS + terms.len() + 1, Term::atom(self.context).0);
+        stack.set(at, choice::COUNT, count as u64);
         stack.b = stack.pointer(at);
+        at
+    }
+
+    /// Undoes everything since the latest choice point, and removes it. Gives where it lay: its
+    /// fields can be read until the next push.
+    #[inline]
+    pub(super) fn backtrack(&mut self) -> usize {
+        let at = self.stack.choice();
+        self.untrail(self.stack.get(at, choice::TRAIL) as usize);
+        let mut top = self.stack.get(at, choice::HEAP);
+        if top < self.floor {
+            top = top.max(self.kept);
+            self.floor = top;
+        }
+        self.heap.cells.truncate(top as usize / 8);
+        (self.boundary, self.cp) = (top, self.stack.code(at, choice::CP));
+        self.stack.e = self.stack.pointer(self.stack.follow(at, choice::FRAME));
+        self.stack.b = self.stack.pointer(self.stack.follow(at, choice::LINK));
+        at
+    }
+
+    /// Removes the current frame, which a built-in pushed. Its fields can be read until the next push.
+    #[inline]
+    pub(super) fn pop_frame(&mut self) -> usize {
+        let at = self.stack.frame();
+        self.cp = self.stack.code(at, frame::CP);
+        self.stack.e = self.stack.pointer(self.stack.follow(at, frame::LINK));
+        at
+    }
+
+    /// Runs the step of the current frame.
+    #[inline]
+    pub(super) fn run_step(&mut self) -> Result<Control> {
+        let at = self.pop_frame();
+        self.step_frame = at;
+        let count = self.stack.get(at, frame::COUNT) as usize;
+        (0..count).for_each(|n| self.args[n] = self.stack.term(at, frame::TERMS + n));
+        self.context = self.stack.term(at, frame::MODULE).as_atom().unwrap_or(atoms::USER);
+        self.stack.step(at, frame::RUN)(self)
+    }
+
+    /// Backtracks, and runs the step of the choice point.
+    #[inline]
+    pub(super) fn retry_step(&mut self) -> Result<Control> {
+        let at = self.backtrack();
+        let count = self.stack.get(at, choice::COUNT) as usize;
+        (0..count).for_each(|n| self.args[n] = self.stack.term(at, choice::TERMS + n));
+        self.context =
+            self.stack.term(at, choice::TERMS + count + 1).as_atom().unwrap_or(atoms::USER);
+        if !self.owned.is_empty() {
+            self.retry_state = self.take_owned(at);
+        }
+        self.burn_fuel();
+        self.stack.step(at, choice::TERMS + count)(self)
     }
 
     /// Unifies `template` with each of the candidates in turn.

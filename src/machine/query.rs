@@ -1,6 +1,11 @@
 //! Running a goal for the host, one answer at a time. Queries nest like a stack.
+//!
+//! A query is a choice point, its barrier, that holds the goal and that neither failure nor an
+//! exception gets past.
 
-use super::Machine;
+use super::stack::choice;
+use super::{Control, Machine};
+use crate::error::Result;
 use crate::term::{Atom, Stored, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -19,24 +24,71 @@ pub enum Outcome {
     Halt(i32),
 }
 
+const GOAL: usize = choice::TERMS;
+const STARTED: usize = choice::TERMS + 1;
+
 impl Machine {
-    pub(super) fn push_bottom(&mut self) {}
+    /// So that there always is a frame, a choice point, and a cell below a zero limit.
+    pub(super) fn push_bottom(&mut self) {
+        self.heap.cells.push(Term::NIL);
+        self.keep_heap();
+        self.then(&[], |_| Ok(Control::Fail));
+        self.push_barrier(Term::TRUE, true);
+    }
+
+    fn push_barrier(&mut self, goal: Term, started: bool) {
+        self.push_choice(self.fixed.barrier, &[goal, Term::boolean(started)], Machine::fail_query);
+    }
+
+    fn fail_query(&mut self) -> Result<Control> {
+        self.push_barrier(self.args[0], true);
+        Ok(self.stop(Outcome::Failure))
+    }
+
+    pub(super) fn stop(&mut self, outcome: Outcome) -> Control {
+        (self.outcome, self.next) = (Some(outcome), self.fixed.stop);
+        Control::Jump
+    }
+
+    fn then_answer(&mut self) {
+        let answer: super::Native = |m| {
+            let more = m.stack.code(m.stack.choice(), choice::ALTERNATIVE) != m.fixed.barrier;
+            Ok(m.stop(Outcome::Answer { more }))
+        };
+        self.push_frame(answer as usize as u64, &[], self.fixed.answer);
+    }
 
     /// Prepares to run `goal`. Whatever is built on the heap from here on goes when it is closed.
     pub fn open_query(&mut self, module: Atom, goal: Term) -> QueryId {
-        self.call_in(module, goal);
-        QueryId(0)
+        self.context = module;
+        self.push_barrier(goal, false);
+        let query = QueryId(self.stack.choice());
+        self.then_answer();
+        self.then_call(goal);
+        query
     }
 
     /// The goal, with the bindings of the latest answer.
-    pub fn query_goal(&self, _query: QueryId) -> Term {
-        self.goal
+    pub fn query_goal(&self, query: QueryId) -> Term {
+        self.heap.deref(self.stack.term(query.0, GOAL))
     }
 
-    pub fn next_answer(&mut self, _query: QueryId) -> Outcome {
-        Outcome::Failure
+    /// Later queries must have been closed.
+    pub fn next_answer(&mut self, query: QueryId) -> Outcome {
+        let started = self.stack.term(query.0, STARTED) == Term::TRUE;
+        self.stack.set(query.0, STARTED, Term::TRUE.0);
+        self.run(if started { self.fixed.fail } else { self.fixed.proceed })
     }
 
     /// Cuts the query, runs its cleanups and undoes its bindings.
-    pub fn close_query(&mut self, _query: QueryId) {}
+    pub fn close_query(&mut self, query: QueryId) {
+        self.cut_to(query.0);
+        if !self.events.due.is_empty() {
+            self.then_answer();
+            self.run(self.fixed.proceed);
+            self.cut_to(query.0);
+            self.events.due.clear();
+        }
+        self.unwind_choice();
+    }
 }

@@ -34,7 +34,7 @@ pub mod choice {
 }
 
 /// Words kept free above `end`, so that a push can write first and test after.
-pub const MARGIN: usize = 2 * super::REGISTERS + 64;
+pub const MARGIN: usize = crate::compile::REGISTERS + 64;
 
 #[repr(C)]
 pub struct Stack {
@@ -107,6 +107,13 @@ impl Stack {
         Code::from_word(self.get(at, field))
     }
 
+    #[inline(always)]
+    pub fn step(&self, at: usize, field: usize) -> super::Native {
+        let address = std::ptr::with_exposed_provenance::<()>(self.get(at, field) as usize);
+        // SAFETY: callers name the field into which `then` or `push_choice` wrote a step.
+        unsafe { std::mem::transmute(address) }
+    }
+
     /// The frame or choice point that a link field leads to.
     #[inline(always)]
     pub fn follow(&self, at: usize, field: usize) -> usize {
@@ -137,6 +144,21 @@ impl Stack {
         self.base = self.words.as_mut_ptr();
         [self.b, self.e, self.watched, self.end] =
             [b, e, watched, words].map(|at| self.pointer(at));
+    }
+
+    /// The choice points, latest first.
+    pub fn choices(&self) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(self.choice()), |&at| {
+            Some(self.follow(at, choice::LINK)).filter(|&at| at > 0)
+        })
+    }
+
+    /// A frame and its ancestors, each with the place where it is to go on.
+    pub fn frames(&self, frame: usize, cp: Code) -> impl Iterator<Item = (usize, Code)> + '_ {
+        let parent = |&(at, _): &(usize, Code)| {
+            Some((self.follow(at, frame::LINK), self.code(at, frame::CP))).filter(|(at, _)| *at > 0)
+        };
+        std::iter::successors(Some((frame, cp)).filter(|_| frame > 0), parent)
     }
 
     /// The distances of the live terms in the frame at `at`, when it is to go on at `cp`.

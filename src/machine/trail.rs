@@ -59,15 +59,17 @@ impl Machine {
         self.heap.cells[index] = value;
         if value.is_pointer() {
             self.keep_heap();
-            self.events.remembered.push(index);
+            if index < self.collector.old {
+                self.collector.remembered.insert(index);
+            }
         }
     }
 
     /// Keeps everything now on the heap through backtracking.
     pub fn keep_heap(&mut self) {
-        self.floor = self.heap.top() as u64 * 8;
-        self.boundary = self.floor;
-        self.events.kept = self.heap.top();
+        self.collector.old = self.collector.old.min(self.floor as usize / 8);
+        self.kept = self.heap.top() as u64 * 8;
+        (self.floor, self.boundary) = (self.kept, self.kept);
     }
 
     #[inline]
@@ -87,8 +89,8 @@ impl Machine {
             }
             let payload = self.trail.pop().unwrap_or_default();
             if entry & 7 == SOLVER {
-                self.fd.undo_to(payload as usize);
                 self.solver_entry = 0;
+                self.fd.undo_to(payload as usize);
             } else {
                 self.heap.cells[index] = Term(payload);
                 self.events.woken.pop_if(|var| var.0 == payload);

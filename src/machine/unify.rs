@@ -30,7 +30,13 @@ impl Machine {
             self.bind_plain(left, right);
             return true;
         }
-        left == right || self.unify_walking(left, right, |_, _, _| true)
+        left == right || self.unify_compounds(left, right)
+    }
+
+    /// As `unify_unchecked`, without first trying the simplest cases.
+    #[inline(always)]
+    pub(super) fn unify_compounds(&mut self, left: Term, right: Term) -> bool {
+        self.unify_walking(left, right, |_, _, _| true)
     }
 
     pub fn unify_checking(&mut self, left: Term, right: Term, check: OccursCheck) -> Result<bool> {

@@ -36,6 +36,7 @@ known_atoms! {
     DOT = ".",
     VAR_NAME = "$VAR",
     ATT = "att",
+    ATTR_UNIFY_HOOK = "attr_unify_hook",
     CALL = "call",
     ERROR = "error",
     CONTEXT = "context",

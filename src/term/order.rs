@@ -35,6 +35,18 @@ impl Heap {
         self.walk_both(left, right, true, |a, b| self.compare_leaves(a, b))
     }
 
+    /// Whether the terms unify, if that is plain without binding anything.
+    pub fn unifies_as_is(&self, left: Term, right: Term) -> Option<bool> {
+        let mut open = false;
+        let order = self.walk_both(left, right, true, |a, b| {
+            open = a.is_var() || b.is_var();
+            let same_box =
+                a.is(Tag::Boxed) && b.is(Tag::Boxed) && self.box_cells(a) == self.box_cells(b);
+            if same_box { Ordering::Equal } else { Ordering::Less }
+        });
+        (!open).then_some(order.is_eq())
+    }
+
     /// `=@=`: equal up to a renaming of variables.
     pub fn variant(&self, left: Term, right: Term) -> bool {
         let (mut forth, mut back) = (FxHashMap::default(), FxHashMap::default());

@@ -1,0 +1,142 @@
+//! Assignment: global variables, and changing a term's argument in place.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::{Answers, NonNeg};
+use crate::error::{Error, Result};
+use crate::machine::{Control, Machine, State};
+use crate::term::{Atom, AtomMarks, Attributes, Cells, Tag, Term, atoms};
+
+/// Each variable is a heap cell that backtracking never frees, so it is assigned as an argument is.
+#[derive(Default)]
+struct Globals(IndexMap<Atom, Term, FxBuildHasher>);
+
+impl State for Globals {
+    fn mark_atoms(&self, marks: &mut AtomMarks) {
+        self.0.keys().for_each(|&name| marks.atom(name));
+    }
+
+    fn roots(&mut self, visit: &mut dyn FnMut(&mut Term)) {
+        self.0.values_mut().for_each(visit);
+    }
+}
+
+/// What a variable holds before `b_setval/2` and after backtracking over it: the name of no atom.
+const UNSET: Term = crate::term::Functor::new(atoms::NIL, 0).header();
+
+fn cell_of(m: &mut Machine, name: Atom) -> usize {
+    if let Some(cell) = m.state::<Globals>().0.get(&name) {
+        return cell.index();
+    }
+    let index = m.heap.top();
+    m.heap.cells.push(UNSET);
+    m.keep_heap();
+    m.state::<Globals>().0.insert(name, Term::pointer(Tag::Ref, index));
+    index
+}
+
+fn value_of(m: &mut Machine, name: Atom) -> Option<Term> {
+    let cell = m.state::<Globals>().0.get(&name)?.index();
+    Some(m.heap.cells[cell]).filter(|&value| value != UNSET)
+}
+
+/// The cell of an argument, counted from 1, if the term has it.
+fn argument_cell(m: &Machine, position: NonNeg, term: Term) -> Result<Option<usize>> {
+    if !term.is_compound() {
+        return Err(Error::expected("compound", term));
+    }
+    Ok(position.get().checked_sub(1).and_then(|n| Cells(&m.heap.cells).places(term).nth(n)))
+}
+
+fn copy_for_good(m: &mut Machine, value: Term) -> Term {
+    if !value.is_pointer() {
+        return value;
+    }
+    let stored = m.with_constraints(value, |heap| heap.store(value, Attributes::Keep));
+    m.heap.load(&stored)
+}
+
+builtins! {
+    /// b_setval(+Name, +Value) is det.
+    /// Sets a global variable until backtracking.
+    fn b_setval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        let cell = cell_of(m, name);
+        m.assign(cell, value);
+        Ok(true)
+    }
+
+    /// nb_setval(+Name, +Value) is det.
+    /// Sets a global variable to a copy of Value, which outlasts backtracking.
+    fn nb_setval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        let copy = copy_for_good(m, value);
+        nb_linkval(m, name, copy)
+    }
+
+    /// nb_linkval(+Name, +Value) is det.
+    /// As nb_setval/2, without copying.
+    fn nb_linkval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        let cell = cell_of(m, name);
+        m.assign_for_good(cell, value);
+        Ok(true)
+    }
+
+    /// b_getval(+Name, -Value) is det.
+    /// Value is what the global variable holds.
+    fn b_getval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        let found = value_of(m, name).ok_or_else(|| Error::existence("variable", name))?;
+        m.unify(value, found)
+    }
+
+    /// nb_getval(+Name, -Value) is det.
+    /// The same as b_getval/2.
+    fn nb_getval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        b_getval(m, name, value)
+    }
+
+    /// nb_current(?Name, ?Value) is nondet.
+    /// The global variable Name holds Value.
+    fn nb_current(m: &mut Machine, name: Term, value: Term) -> Result<Control> {
+        if !name.is_var() {
+            let found = name.as_atom().and_then(|name| value_of(m, name));
+            return found.map_or(Ok(false), |found| m.unify(value, found)).map(Control::from);
+        }
+        let names: Vec<Atom> = m.state::<Globals>().0.keys().copied().collect();
+        let pairs: Answers<(Atom, Term)> = names.into_iter().filter_map(|name| Some((name, value_of(m, name)?))).collect();
+        super::Returned::finish(pairs, m, 2)
+    }
+
+    /// nb_delete(+Name) is det.
+    /// Removes a global variable.
+    fn nb_delete(m: &mut Machine, name: Atom) -> Result<bool> {
+        m.state::<Globals>().0.swap_remove(&name);
+        Ok(true)
+    }
+
+    /// setarg(+Position, +Term, +Value) is semidet.
+    /// Replaces an argument of Term until backtracking.
+    fn setarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
+        let Some(cell) = argument_cell(m, position, term)? else { return Ok(false) };
+        // A variable that lives in this very cell has other occurrences, which get the value too.
+        if m.heap.cells[cell] == Term::pointer(Tag::Ref, cell) {
+            return m.unify(m.heap.cells[cell], value);
+        }
+        m.assign(cell, value);
+        Ok(true)
+    }
+
+    /// nb_setarg(+Position, +Term, +Value) is semidet.
+    /// Replaces an argument of Term by a copy of Value, which outlasts backtracking.
+    fn nb_setarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
+        let copy = copy_for_good(m, value);
+        nb_linkarg(m, position, term, copy)
+    }
+
+    /// nb_linkarg(+Position, +Term, +Value) is semidet.
+    /// As nb_setarg/3, without copying.
+    fn nb_linkarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
+        let Some(cell) = argument_cell(m, position, term)? else { return Ok(false) };
+        m.assign_for_good(cell, value);
+        Ok(true)
+    }
+}

@@ -1,0 +1,219 @@
+//! Reclaims the heap by sliding live cells down, and with it trail entries, atoms and old code.
+//!
+//! Sliding keeps cells in age order, which the trail test and the standard order of variables depend
+//! on. Most collections look only at what was made since the last one: bindings of older cells are
+//! all trailed, so the trail says where old points to young.
+//!
+//! Invariant: it runs only in `attend`, when every live term is on the stack, on the trail, or in a
+//! `State`.
+
+mod marks;
+mod roots;
+mod trail;
+
+use rustc_hash::FxHashSet;
+
+use super::stack::{choice, frame};
+use super::{Machine, Owned, Usage};
+use crate::term::Term;
+use marks::Marks;
+use roots::StackRoots;
+
+/// Cells made between two collections, at least. They should stay in the processor's cache.
+const MIN_NURSERY: usize = 1 << 17;
+const MAX_NURSERY: usize = 1 << 22;
+const MIN_ATOM_BYTES: usize = 8 << 20;
+
+pub(super) struct Collector {
+    /// The heap top above which the next collection is due.
+    pub next: usize,
+    /// Cells below this, and below the machine's `floor`, have survived a collection.
+    pub old: usize,
+    /// Old cells that were assigned without trailing.
+    pub remembered: FxHashSet<usize>,
+    pub totals: Usage,
+    /// The size of the program when it was last found too large.
+    pub program_bytes: usize,
+    nursery: usize,
+    /// The size of the old generation at which all of it is collected.
+    next_full: usize,
+    next_atom_bytes: usize,
+    /// Collect at every chance, to find missing roots.
+    always: bool,
+    requested: bool,
+}
+
+impl Default for Collector {
+    fn default() -> Collector {
+        Collector {
+            next: MIN_NURSERY,
+            old: 0,
+            remembered: FxHashSet::default(),
+            totals: Usage::default(),
+            program_bytes: 0,
+            nursery: MIN_NURSERY,
+            next_full: 8 * MIN_NURSERY,
+            next_atom_bytes: MIN_ATOM_BYTES,
+            always: false,
+            requested: false,
+        }
+    }
+}
+
+impl Machine {
+    /// Has everything collected before the next goal.
+    pub fn request_collection(&mut self) {
+        (self.collector.requested, self.collector.next, self.limit) = (true, 0, 0);
+    }
+
+    /// Has the collector run at every safe point.
+    pub fn collect_always(&mut self, always: bool) {
+        self.collector.always = always;
+        self.request_collection();
+    }
+
+    pub(super) fn collect_if_due(&mut self) {
+        let (top, collector) = (self.heap.top(), &mut self.collector);
+        let pressed = top > self.heap.max_cells - self.heap.max_cells / 32;
+        let stressed = collector.always && collector.totals.collections.is_multiple_of(16);
+        let thorough = std::mem::take(&mut collector.requested)
+            || self.heap.atoms.bytes() > collector.next_atom_bytes
+            || self.programs.wants_sweep()
+            || collector.always && collector.totals.collections.is_multiple_of(256);
+        if !(thorough || pressed || top > collector.next) {
+            return;
+        }
+        let started = self.host.monotonic();
+        collector.old = collector.old.min(self.floor as usize / 8);
+        let full = thorough || pressed || stressed || collector.old > collector.next_full;
+        let from = if full { 0 } else { collector.old };
+        let roots = self.collect(from);
+        if thorough {
+            self.sweep_code_and_atoms(&roots);
+        }
+        self.plan_next_collection(from, top);
+        let totals = &mut self.collector.totals;
+        totals.collections += 1;
+        totals.collected_bytes += (top - self.heap.top()) as u64 * 8;
+        totals.collection_time += self.host.monotonic().saturating_sub(started);
+    }
+
+    /// Collects the cells from `from` up.
+    fn collect(&mut self, from: usize) -> StackRoots {
+        let roots = StackRoots::find(&self.stack, self.cp);
+        // Old cells that may point at young ones.
+        let mut sources: Vec<usize> =
+            self.collector.remembered.drain().filter(|&cell| cell < from).collect();
+        self.thin_trail(from, &mut sources);
+        sources.sort_unstable();
+        sources.dedup();
+
+        let mut marks = Marks::new(from, self.heap.top());
+        let cells = &self.heap.cells;
+        // Cell 0 keeps the top above a zero limit.
+        marks.trace(cells, Term::pointer(crate::term::Tag::Ref, 0));
+        roots.words().for_each(|word| marks.trace(cells, self.stack.term(word + 1, 1)));
+        sources.iter().for_each(|&cell| marks.trace(cells, cells[cell]));
+        trail::old_values(&self.trail).for_each(|value| marks.trace(cells, value));
+        self.states.iter_mut().for_each(|state| state.roots(&mut |root| marks.trace(cells, *root)));
+
+        let moves = marks.into_moves();
+        for word in roots.words() {
+            self.stack.set(word + 1, 1, moves.term(self.stack.term(word + 1, 1)).0);
+        }
+        sources.iter().for_each(|&cell| self.heap.cells[cell] = moves.term(self.heap.cells[cell]));
+        self.states.iter_mut().for_each(|state| state.roots(&mut |root| *root = moves.term(*root)));
+        self.compact_trail(&moves);
+        moves.slide(&mut self.heap.cells);
+
+        self.kept = moves.index(self.kept as usize / 8) as u64 * 8;
+        self.collector.old = self.heap.top();
+        self.floor = self.heap.top() as u64 * 8;
+        (self.boundary, self.solver_entry) = (self.floor, 0);
+        roots
+    }
+
+    fn plan_next_collection(&mut self, from: usize, top_before: usize) {
+        self.refresh_budget();
+        let (top, collector) = (self.heap.top(), &mut self.collector);
+        if from == 0 {
+            collector.next_full = (top * 2).max(top + 4 * collector.nursery);
+        }
+        // Where much survives, waiting longer lets more of it die.
+        if (top - from) * 8 > top_before - from {
+            collector.nursery = (collector.nursery * 2).min(MAX_NURSERY).min(MIN_NURSERY.max(top));
+        } else if (top - from) * 64 < top_before - from {
+            collector.nursery = (collector.nursery / 2).max(MIN_NURSERY);
+        }
+        // Every collection walks the stack and the trail, so it must be as far away as they are long.
+        let distance = collector.nursery.max(self.stack.top() + self.trail.len());
+        collector.next =
+            if collector.always { 0 } else { (top + distance).min(self.heap.max_cells) };
+        self.release_spare_memory();
+    }
+
+    fn release_spare_memory(&mut self) {
+        let wanted = self.collector.next.max(self.collector.next_full) + (1 << 20);
+        if self.heap.cells.capacity() > 2 * wanted {
+            self.heap.cells.shrink_to(wanted);
+            self.trail.shrink_to(self.trail.len() + wanted);
+            self.events.window = 0;
+        }
+        let wanted = 2 * self.stack.top() + (1 << 20);
+        if self.stack.position(self.stack.end) > 2 * wanted {
+            self.stack.resize(wanted);
+        }
+    }
+
+    fn sweep_code_and_atoms(&mut self, roots: &StackRoots) {
+        let mut marks = self.heap.atoms.new_marks();
+        let mut last = crate::code::Code::NONE;
+        let mut keep = |code| {
+            if std::mem::replace(&mut last, code) != code {
+                self.programs.keep(code);
+            }
+        };
+        let stack = &self.stack;
+        let mut visit = |at: usize, cp| {
+            keep(if cp == self.fixed.resume { stack.code(at, frame::RUN) } else { cp });
+            if super::stack::site_before(cp).native {
+                marks.cells(&[stack.term(at, frame::MODULE)]);
+            }
+        };
+        visit(stack.frame(), self.cp);
+        roots
+            .frames()
+            .for_each(|at| visit(stack.follow(at, frame::LINK), stack.code(at, frame::CP)));
+        stack
+            .choices()
+            .for_each(|at| visit(stack.follow(at, choice::FRAME), stack.code(at, choice::CP)));
+        stack.choices().for_each(|at| keep(stack.code(at, choice::ALTERNATIVE)));
+        self.programs.sweep(&self.db);
+
+        let on_stack = roots.words().map(|word| stack.term(word + 1, 1));
+        on_stack
+            .chain(trail::old_values(&self.trail))
+            .filter_map(Term::as_atom)
+            .for_each(|atom| marks.atom(atom));
+        marks.cells(&self.heap.cells);
+        self.db.mark_atoms(&mut marks);
+        self.programs.mark_atoms(&mut marks);
+        self.backtrace.iter().for_each(|frame| frame.clause.mark_atoms(&mut marks));
+        self.backtrace_ball.iter().for_each(|ball| ball.mark_atoms(&mut marks));
+        let latest = stack.choice();
+        self.owned.retain(|(owner, _)| *owner <= latest);
+        for (_, owned) in &self.owned {
+            if let Owned::Clauses(cursor, _) | Owned::Table(cursor) = owned {
+                cursor.mark_atoms(&mut marks);
+            }
+        }
+        for state in self.states.iter_mut() {
+            state.mark_atoms(&mut marks);
+            state.roots(&mut |root| root.as_atom().into_iter().for_each(|atom| marks.atom(atom)));
+        }
+        self.heap.atoms.sweep(&marks);
+        // A sweep reads the whole heap and database, so it must be as rare as they are large.
+        let read = self.heap.top() * 8 + self.db.bytes();
+        self.collector.next_atom_bytes = 2 * self.heap.atoms.bytes() + MIN_ATOM_BYTES.max(read / 2);
+    }
+}

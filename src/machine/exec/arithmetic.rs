@@ -1,0 +1,261 @@
+//! Steps that compute and compare. Small integers are handled here, on their tagged cells, where
+//! overflow of the cell is overflow of the integer. All else is a detour to the evaluator.
+
+use super::terms::either;
+use super::{Flow, after, operands};
+use crate::code::{Code, In, Label, Out, Relation};
+use crate::error::{Error, Part, Result};
+use crate::machine::Machine;
+use crate::term::{Atom, Number, Tag, Term, atoms};
+
+const INT: i64 = Tag::Int as i64;
+
+/// The cell of the small integer in a register, less its tag, which is the integer times eight.
+macro_rules! scaled {
+    ($r:ident, $register:expr, $slow:expr) => {{
+        let mut term = $r.get($register);
+        if !term.is(Tag::Int) {
+            term = $r.deref(term);
+            if !term.is(Tag::Int) {
+                return $slow;
+            }
+        }
+        term.0 as i64 - INT
+    }};
+}
+
+/// Steps of two registers. The closure works on scaled integers, and gives up with `None`.
+macro_rules! binary_steps {
+    ($($name:ident $atom:ident |$a:ident, $b:ident| $result:expr;)*) => { steps! {$(
+        $name(op, r) {
+            let slow = Flow::Detour(|m, here| {
+                let op = operands::<Self>(here);
+                m.compute(here, after::<Self>(here), op.to, atoms::$atom, op.left, m.x[op.right.0 as usize])
+            });
+            let ($a, $b) = (scaled!(r, op.left, slow), scaled!(r, op.right, slow));
+            let result: Option<i64> = $result;
+            let Some(result) = result else { return slow };
+            r.set(op.to, Term((result + INT) as u64));
+        }
+    )*}};
+}
+
+/// As `binary_steps`, with a constant that is not scaled.
+macro_rules! constant_steps {
+    ($($name:ident $atom:ident |$a:ident, $b:ident| $result:expr;)*) => { steps! {$(
+        $name(op, r) {
+            let slow = Flow::Detour(|m, here| {
+                let op = operands::<Self>(here);
+                m.compute(here, after::<Self>(here), op.to, atoms::$atom, op.from, Term::small(op.value.into()))
+            });
+            let ($a, $b) = (scaled!(r, op.from, slow), i64::from(op.value));
+            let result: Option<i64> = $result;
+            let Some(result) = result else { return slow };
+            r.set(op.to, Term((result + INT) as u64));
+        }
+    )*}};
+}
+
+/// For a positive divisor. Many processors divide 32 bits several times as fast as 64.
+#[inline(always)]
+fn divide(dividend: i64, divisor: i64) -> Option<(i64, i64)> {
+    if (dividend | divisor) >> 32 == 0 {
+        let (quotient, remainder) = (
+            (dividend as u32).checked_div(divisor as u32)?,
+            (dividend as u32).checked_rem(divisor as u32)?,
+        );
+        return Some((quotient.into(), remainder.into()));
+    }
+    (divisor > 0).then(|| (dividend / divisor, dividend % divisor))
+}
+
+#[inline(always)]
+fn modulo(dividend: i64, divisor: i64) -> Option<i64> {
+    let (_, remainder) = divide(dividend, divisor)?;
+    Some((remainder + (divisor & remainder >> 63)) << 3)
+}
+
+binary_steps! {
+    Add PLUS |a, b| a.checked_add(b);
+    Subtract MINUS |a, b| a.checked_sub(b);
+    Multiply STAR |a, b| a.checked_mul(b >> 3);
+    Quotient DOUBLE_SLASH |a, b| divide(a >> 3, b >> 3).map(|(quotient, _)| quotient << 3);
+    Modulo MOD |a, b| modulo(a >> 3, b >> 3);
+    BitAnd BIT_AND |a, b| Some(a & b);
+    BitOr BIT_OR |a, b| Some(a | b);
+    BitXor XOR |a, b| Some(a ^ b);
+    ShiftLeft SHIFT_LEFT |a, b| if (0..63 * 8).contains(&b) { a.checked_mul(1 << (b >> 3)) } else { None };
+    ShiftRight SHIFT_RIGHT |a, b| (0..64 * 8).contains(&b).then(|| a >> (b >> 3) & !7);
+    Minimum MIN |a, b| Some(a.min(b));
+    Maximum MAX |a, b| Some(a.max(b));
+}
+
+constant_steps! {
+    AddConst PLUS |a, b| a.checked_add(b << 3);
+    MultiplyConst STAR |a, b| a.checked_mul(b);
+    QuotientConst DOUBLE_SLASH |a, b| divide(a >> 3, b).map(|(quotient, _)| quotient << 3);
+    ModuloConst MOD |a, b| modulo(a >> 3, b);
+}
+
+steps! {
+    Evaluate(op, r) {
+        let value = scaled!(r, op.from, Flow::Detour(|m, here| {
+            let op = operands::<Self>(here);
+            let result = m.operand(0, m.x[op.from.0 as usize]);
+            m.deliver(here, after::<Self>(here), op.to, result)
+        }));
+        r.set(op.to, Term((value + INT) as u64));
+    }
+    Absolute(op, r) {
+        let slow = Flow::Detour(|m, here| {
+            let op = operands::<Self>(here);
+            m.compute_unary(here, after::<Self>(here), op.to, atoms::ABS, op.from)
+        });
+        let Some(result) = scaled!(r, op.from, slow).checked_abs() else { return slow };
+        r.set(op.to, Term((result + INT) as u64));
+    }
+    Unary(_, _r) {
+        return Flow::Detour(|m, here| {
+            let op = operands::<Self>(here);
+            m.compute_unary(here, after::<Self>(here), op.to, op.name, op.from)
+        });
+    }
+    Binary(_, _r) {
+        return Flow::Detour(|m, here| {
+            let op = operands::<Self>(here);
+            m.compute(here, after::<Self>(here), op.to, op.name, op.left, m.x[op.right.0 as usize])
+        });
+    }
+    IfCompare(op, r) {
+        let slow = Flow::Detour(|m, here| {
+            let op = operands::<Self>(here);
+            let sides = [m.x[op.left.0 as usize], m.x[op.right.0 as usize]];
+            m.compare_numbers(here, after::<Self>(here), op.relation, sides, [op.unsure, op.fail])
+        });
+        let difference = (scaled!(r, op.left, slow) >> 1) - (scaled!(r, op.right, slow) >> 1);
+        if (difference as u64).wrapping_sub(op.low) > op.span {
+            goto!(op.fail);
+        }
+    }
+    IfCompareConst(op, r) {
+        let cell = INT + scaled!(r, op.from, Flow::Detour(|m, here| {
+            let op = operands::<Self>(here);
+            let sides = [m.x[op.from.0 as usize], Term::small(op.value.into())];
+            m.compare_numbers(here, after::<Self>(here), op.relation, sides, [op.unsure, op.fail])
+        }));
+        if (cell as u64).wrapping_sub(op.low) > op.span {
+            goto!(op.fail);
+        }
+    }
+}
+
+impl Machine {
+    #[inline]
+    fn operand(&mut self, position: usize, term: Term) -> Result<Number> {
+        if let Some(number) = self.heap.as_number(term) {
+            return Ok(number);
+        }
+        self.arith.eval(&self.heap, term).inspect_err(|_| {
+            self.events.unbound_operand = self.heap.deref(term).is_var().then_some(position);
+        })
+    }
+
+    /// A float, or an integer that a float holds exactly.
+    #[inline(always)]
+    fn as_double(&self, term: Term) -> Option<f64> {
+        match term.as_small() {
+            Some(value) => (value.unsigned_abs() < 1 << 53).then_some(value as f64),
+            None => self.heap.as_float(term),
+        }
+    }
+
+    #[inline(never)]
+    fn compute(
+        &mut self,
+        here: Code,
+        next: Code,
+        to: Out,
+        name: Atom,
+        left: In,
+        right: Term,
+    ) -> Code {
+        let (left, right) = (self.heap.deref(self.x[left.0 as usize]), self.heap.deref(right));
+        if !(left.is(Tag::Int) && right.is(Tag::Int))
+            && let (Some(a), Some(b)) = (self.as_double(left), self.as_double(right))
+        {
+            let value = match name {
+                atoms::PLUS => a + b,
+                atoms::MINUS => a - b,
+                atoms::STAR => a * b,
+                atoms::SLASH => a / b,
+                _ => f64::NAN,
+            };
+            if self.arith.flags.accepts(value) {
+                self.x[to.0 as usize] = self.heap.float(value);
+                self.restore_slack();
+                return next;
+            }
+        }
+        let result = self.operand(0, left).and_then(|left| {
+            let right = self.operand(1, right)?;
+            self.arith.binary(&self.heap, name, left, right)
+        });
+        self.deliver(here, next, to, result)
+    }
+
+    #[inline(never)]
+    fn compute_unary(&mut self, here: Code, next: Code, to: Out, name: Atom, from: In) -> Code {
+        let result = self
+            .operand(0, self.x[from.0 as usize])
+            .and_then(|x| self.arith.unary(&self.heap, name, x));
+        self.deliver(here, next, to, result)
+    }
+
+    fn deliver(&mut self, here: Code, next: Code, to: Out, result: Result<Number>) -> Code {
+        match result {
+            Ok(number) => {
+                self.x[to.0 as usize] = self.heap.number(&number);
+                self.restore_slack();
+                next
+            }
+            Err(error) => self.raise_in_arithmetic(here, error),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_numbers(
+        &mut self,
+        here: Code,
+        next: Code,
+        relation: Relation,
+        sides: [Term; 2],
+        [unsure, fail]: [Label; 2],
+    ) -> Code {
+        let [left, right] = sides.map(|side| self.heap.deref(side));
+        if let (Some(a), Some(b)) = (self.as_double(left), self.as_double(right)) {
+            return either(relation.holds(a.partial_cmp(&b)), next, fail);
+        }
+        if unsure != Label::NONE && !(self.heap.is_number(left) && self.heap.is_number(right)) {
+            return unsure.code();
+        }
+        match self
+            .operand(0, left)
+            .and_then(|left| Ok(crate::arith::compare(&left, &self.operand(1, right)?)))
+        {
+            Ok(order) => either(relation.holds(order), next, fail),
+            Err(error) => self.raise_in_arithmetic(here, error),
+        }
+    }
+
+    /// Blames the predicate that the instruction is part of.
+    #[cold]
+    fn raise_in_arithmetic(&mut self, here: Code, mut error: Error) -> Code {
+        let goal = self.programs.explain(here).and_then(|(clause, note)| {
+            clause.cells().functor(clause.cells().at(note.goal as usize))
+        });
+        if let Some(functor) = goal {
+            error = error.with_culprit(Part::from(functor).in_module(atoms::SYSTEM));
+        }
+        self.raise(here, error)
+    }
+}

@@ -1,0 +1,97 @@
+//! Steps that test types and compare terms.
+
+use super::terms::{either, may_be_equal};
+use crate::code::TypeTest;
+use crate::term::{Functor, Tag, Term, atoms};
+
+#[inline(always)]
+fn order_atom(order: std::cmp::Ordering) -> Term {
+    Term::atom(if order.is_lt() {
+        atoms::LESS
+    } else if order.is_eq() {
+        atoms::EQUALS
+    } else {
+        atoms::GREATER
+    })
+}
+
+steps! {
+    IfType(op, r) {
+        let term = r.value(op.from);
+        if op.pass >> (term.0 & 7) & 1 == 0 {
+            if op.look >> (term.0 & 7) & 1 == 0 {
+                goto!(op.fail);
+            }
+            if term.is(Tag::Boxed) {
+                detour!(|m, op, next| {
+                    let term = m.x[op.from.0 as usize];
+                    let passes = match op.test {
+                        TypeTest::Integer => m.heap.is_integer(term),
+                        TypeTest::Float => m.heap.as_float(term).is_some(),
+                        TypeTest::String => m.heap.as_string(term).is_some(),
+                        _ => m.heap.is_number(term),
+                    };
+                    either(passes, next, op.fail)
+                });
+            }
+            if !term.is_text_atom() {
+                goto!(op.fail);
+            }
+        }
+    }
+    IfConst(op, r) {
+        if r.value(op.from).0 != op.value.0 {
+            goto!(op.fail);
+        }
+    }
+    IfNotConst(op, r) {
+        if r.value(op.from).0 == op.value.0 {
+            goto!(op.fail);
+        }
+    }
+    IfIdentical(op, r) {
+        let (left, right) = (r.value(op.left), r.value(op.right));
+        if left.0 != right.0 && !left.is_var() && may_be_equal(left, right) {
+            detour!(|m, op, next| {
+                let identical = m.heap.identical(m.x[op.left.0 as usize], m.x[op.right.0 as usize]);
+                either(u8::from(identical) == op.wanted, next, op.fail)
+            });
+        }
+        if u8::from(left.0 == right.0) != op.wanted {
+            goto!(op.fail);
+        }
+    }
+    IfOrdered(op, r) {
+        let (left, right) = (r.value(op.left), r.value(op.right));
+        if !(left.is(Tag::Int) && right.is(Tag::Int)) {
+            detour!(|m, op, next| {
+                let order = m.heap.compare(m.x[op.left.0 as usize], m.x[op.right.0 as usize]);
+                either(op.relation.holds(Some(order)), next, op.fail)
+            });
+        }
+        if !op.relation.holds(Some((left.0 as i64).cmp(&(right.0 as i64)))) {
+            goto!(op.fail);
+        }
+    }
+    Order(op, r) {
+        let (left, right) = (r.value(op.left), r.value(op.right));
+        if !(left.is(Tag::Int) && right.is(Tag::Int)) {
+            detour!(|m, op, next| {
+                m.x[op.to.0 as usize] = order_atom(m.heap.compare(m.x[op.left.0 as usize], m.x[op.right.0 as usize]));
+                next
+            });
+        }
+        r.set(op.to, order_atom((left.0 as i64).cmp(&(right.0 as i64))));
+    }
+    ArgAt(op, r) {
+        let (position, whole) = (r.value(op.position), r.value(op.from));
+        if !(position.is(Tag::Int) && whole.is(Tag::Struct)) {
+            goto!(op.unsure);
+        }
+        let arity = Functor::from_header(r.cell(whole, -(Tag::Struct as i32))).arity();
+        if (position.small_value() - 1) as u64 >= arity as u64 {
+            goto!(op.unsure);
+        }
+        r.set(op.to, r.cell(Term(whole.0 + position.0), -(Tag::Struct as i32) - Tag::Int as i32));
+    }
+}

@@ -1,0 +1,4 @@
+fused_handlers! {
+    Deallocate Execute,
+    Deallocate Proceed,
+}

@@ -1,0 +1,262 @@
+//! Steps that move, build, take apart and unify terms.
+
+use super::{Flow, Registers};
+use crate::code::{Code, Label, Out};
+use crate::machine::Machine;
+use crate::machine::events::SLACK;
+use crate::term::{Functor, Tag, Term, atoms};
+
+/// The dereferenced compound in a register, or leaves the step. The common case is tested first.
+macro_rules! compound {
+    ($r:ident, $op:ident, $tag:expr) => {{
+        let mut term = $r.get($op.from);
+        while !term.is($tag) {
+            if !term.is_var() {
+                goto!($op.fail);
+            }
+            let next = $r.cell(Term(term.0 & !7), 0);
+            if next.0 == term.0 {
+                goto!($op.unbound);
+            }
+            term = next;
+        }
+        term
+    }};
+}
+
+macro_rules! structure {
+    ($r:ident, $op:ident) => {{
+        let term = compound!($r, $op, Tag::Struct);
+        if $r.cell(term, -(Tag::Struct as i32)).0 != $op.functor.0 {
+            goto!($op.fail);
+        }
+        term
+    }};
+}
+
+impl Registers<'_> {
+    #[inline(always)]
+    fn take_arguments<const N: usize>(&mut self, structure: Term, registers: [Out; N]) {
+        let mut n = 0;
+        while n < N {
+            self.set(registers[n], self.cell(structure, 8 * (n as i32 + 1) - Tag::Struct as i32));
+            n += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn new_var(&mut self) -> Term {
+        let var = Term(self.h);
+        self.push(var);
+        var
+    }
+
+    #[inline(always)]
+    fn relative(&self, offset: i32) -> Term {
+        Term(self.h.wrapping_add(offset as u64))
+    }
+}
+
+/// Whether two different dereferenced cells, neither a variable, could still be equal terms.
+#[inline(always)]
+pub fn may_be_equal(left: Term, right: Term) -> bool {
+    (left.0 ^ right.0) & 7 == 0 && left.is_pointer()
+}
+
+#[inline(always)]
+pub fn either(holds: bool, next: Code, fail: Label) -> Code {
+    if holds { next } else { fail.code() }
+}
+
+impl Machine {
+    /// After a detour that made terms, the rest of the clause still needs its room.
+    #[inline]
+    pub(super) fn restore_slack(&mut self) {
+        self.heap.cells.reserve(SLACK);
+    }
+}
+
+steps! {
+    Move(op, r) {
+        let value = r.get(op.from);
+        r.set(op.to, value);
+    }
+    Load(op, r) {
+        let value = Term(*r.slot(op.slot));
+        r.set(op.to, value);
+    }
+    Store(op, r) {
+        *r.slot(op.slot) = r.get(op.from).0;
+    }
+    PutConst(op, r) {
+        r.set(op.to, op.value);
+    }
+    PutVar(op, r) {
+        let var = r.new_var();
+        r.set(op.to, var);
+    }
+    PutPointer(op, r) {
+        r.set(op.to, r.relative(op.offset));
+    }
+    PutLiteral(_, _r) {
+        detour!(|m, op, next| {
+            // SAFETY: the block owns the literal.
+            m.heap.copy_in(unsafe { std::slice::from_raw_parts(op.cells.pointer(), op.length as usize) });
+            m.x[op.to.0 as usize] = m.heap.cells.pop().unwrap_or(Term::NIL);
+            m.restore_slack();
+            next
+        });
+    }
+    Qualify(op, r) {
+        let mut term = r.value(op.from);
+        if !term.is(Tag::Struct) || r.cell(term, -(Tag::Struct as i32)).0 != Functor::COLON.header().0 {
+            let goal = std::mem::replace(&mut term, r.relative(Tag::Struct as i32));
+            r.push(Functor::new(atoms::COLON, 2).header());
+            r.push(Term::atom(op.module));
+            r.push(goal);
+        }
+        r.set(op.to, term);
+    }
+
+    PushValue(op, r) {
+        let value = r.get(op.from);
+        r.push(value);
+    }
+    PushSlot(op, r) {
+        let value = Term(*r.slot(op.slot));
+        r.push(value);
+    }
+    PushConst(op, r) {
+        r.push(op.value);
+    }
+    PushVar(op, r) {
+        let var = r.new_var();
+        r.set(op.to, var);
+    }
+    PushPointer(op, r) {
+        r.push(r.relative(op.offset));
+    }
+    BindNew(op, r) {
+        let mut var = r.get(op.var);
+        loop {
+            if !var.is(Tag::Ref) {
+                if !var.is(Tag::Attributed) {
+                    goto!(op.bound);
+                }
+                detour!(|m, op, next| {
+                    let var = m.heap.deref(m.x[op.var.0 as usize]);
+                    if var.is_var() {
+                        m.bind(var, Term(m.heap.top() as u64 * 8 + u64::from(op.tag)));
+                    }
+                    either(var.is_var(), next, op.bound)
+                });
+            }
+            let next = r.cell(var, 0);
+            if next.0 == var.0 {
+                break;
+            }
+            var = next;
+        }
+        r.bind(var, Term(r.h + u64::from(op.tag)));
+    }
+
+    GetPair(op, r) {
+        let pair = compound!(r, op, Tag::Pair);
+        let (head, tail) = (r.cell(pair, -(Tag::Pair as i32)), r.cell(pair, 8 - Tag::Pair as i32));
+        r.set(op.head, head);
+        r.set(op.tail, tail);
+    }
+    GetStruct1(op, r) {
+        let structure = structure!(r, op);
+        r.take_arguments(structure, [op.a]);
+    }
+    GetStruct2(op, r) {
+        let structure = structure!(r, op);
+        r.take_arguments(structure, [op.a, op.b]);
+    }
+    GetStruct3(op, r) {
+        let structure = structure!(r, op);
+        r.take_arguments(structure, [op.a, op.b, op.c]);
+    }
+    GetStruct(op, r) {
+        let structure = structure!(r, op);
+        r.set(op.to, structure);
+    }
+    Arg(op, r) {
+        let whole = r.get(op.from);
+        r.set(op.to, r.cell(whole, op.offset));
+    }
+    Args(op, r) {
+        let first = Term(r.get(op.from).0.wrapping_add(op.offset as u64));
+        let (a, b) = (r.cell(first, 0), r.cell(first, 8));
+        r.set(op.a, a);
+        r.set(op.b, b);
+    }
+    MatchConst(op, r) {
+        let term = r.value(op.from);
+        if term.0 != op.value.0 {
+            goto!(if term.is_var() { op.unbound } else { op.fail });
+        }
+    }
+    MatchValue(op, r) {
+        let (left, right) = (r.value(op.left), r.value(op.right));
+        if left.0 != right.0 {
+            if left.is_var() || right.is_var() {
+                goto!(op.unsure);
+            }
+            if !may_be_equal(left, right) {
+                goto!(op.fail);
+            }
+            detour!(|m, op, next| match m.heap.unifies_as_is(m.x[op.left.0 as usize], m.x[op.right.0 as usize]) {
+                Some(unifies) => either(unifies, next, op.fail),
+                None => op.unsure.code(),
+            });
+        }
+    }
+    ExpectVar(op, r) {
+        let term = r.value(op.from);
+        r.set(Out(op.from.0), term);
+        if !term.is(Tag::Ref) {
+            goto!(op.unsure);
+        }
+    }
+    ExpectDistinct(op, r) {
+        if r.get(op.left).0 == r.get(op.right).0 {
+            goto!(op.unsure);
+        }
+    }
+
+    UnifyConst(op, r) {
+        let term = r.value(op.from);
+        if term.is(Tag::Ref) {
+            r.bind(term, op.value);
+        } else if term.0 != op.value.0 {
+            if !term.is(Tag::Attributed) {
+                goto!(op.fail);
+            }
+            detour!(|m, op, next| either(m.unify_unchecked(m.x[op.from.0 as usize], op.value), next, op.fail));
+        }
+    }
+    Unify(op, r) {
+        let (left, right) = (r.value(op.left), r.value(op.right));
+        if left.is(Tag::Ref) && !(right.is(Tag::Ref) && right.0 >= left.0) {
+            r.bind(left, right);
+        } else if left.0 == right.0 {
+        } else if right.is(Tag::Ref) {
+            r.bind(right, left);
+        } else if left.is_var() || right.is_var() || may_be_equal(left, right) {
+            detour!(|m, op, next| either(m.unify_compounds(m.x[op.left.0 as usize], m.x[op.right.0 as usize]), next, op.fail));
+        } else {
+            goto!(op.fail);
+        }
+    }
+    UnifyChecked(_, _r) {
+        return Flow::Detour(|m, here| {
+            let op = super::operands::<Self>(here);
+            match m.unify(m.x[op.left.0 as usize], m.x[op.right.0 as usize]) {
+                Ok(unified) => either(unified, super::after::<Self>(here), op.fail),
+                Err(error) => m.raise(here, error),
+            }
+        });
+    }
+}

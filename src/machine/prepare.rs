@@ -1,0 +1,214 @@
+//! Getting code for a predicate when it is called: the link between the database and the compiler.
+
+use std::rc::Rc;
+
+use super::programs::Program;
+use super::{Builtin, Control, Machine, OccursCheck};
+use crate::arith::Evaluator;
+use crate::code::{Address, Code, In, Instruction as I, Out};
+use crate::compile::{self, Callee, Compiled, Hints, Node, Resolver, Shape, Source, Target, Unit};
+use crate::db::{Clause, ClauseKind, Database, PredId};
+use crate::error::Result;
+use crate::term::{Atom, Cells, Functor, Heap, Term, atoms};
+
+/// A static predicate with more clauses is run from its table, as a dynamic one is.
+const MAX_COMPILED_CLAUSES: usize = 250;
+
+struct Names<'a> {
+    db: &'a mut Database,
+    heap: &'a Heap,
+    arith: &'a Evaluator,
+    builtins: &'a [&'static Builtin],
+    caller: PredId,
+}
+
+impl Resolver for Names<'_> {
+    fn target(&mut self, module: Atom, functor: Functor) -> Target {
+        let found = self.db.resolve_for(self.caller, module, functor);
+        let id = found.unwrap_or_else(|| self.db.declare(module, functor));
+        let predicate = &self.db[id];
+        let builtin = predicate.builtin.map(|position| self.builtins[position as usize]);
+        if let Some(builtin) = builtin.filter(|builtin| builtin.inline) {
+            return Target::Inline { builtin: Address::of(builtin) };
+        }
+        let leaves_user = found.is_none() || self.db.is_library(predicate.module);
+        Target::Entry(Callee {
+            module_arguments: if builtin.is_some() {
+                Vec::new()
+            } else {
+                predicate.module_arguments().collect()
+            },
+            native: builtin.is_some(),
+            noted: leaves_user && !self.db.is_library(self.db[self.caller].module),
+            entry: Address::of(self.db.entry(id)),
+        })
+    }
+
+    fn bundled(&mut self, module: Atom, functor: Functor) -> Option<(&str, &str)> {
+        let id = self.db.resolve_for(self.caller, module, functor)?;
+        let predicate = &self.db[id];
+        let names = (self.heap.text(predicate.module), self.heap.text(predicate.functor.name()));
+        self.db.is_library(predicate.module).then_some(names)
+    }
+
+    fn system(&mut self, name: &'static str, arity: usize) -> Target {
+        let name = self.heap.atoms.find(name).expect("the compiler names only built-ins");
+        self.target(atoms::SYSTEM, Functor::new(name, arity))
+    }
+
+    fn is_evaluable(&self, functor: Functor) -> bool {
+        self.arith.is_operation(self.heap, functor)
+    }
+}
+
+fn source(clause: &Clause) -> Source<'_> {
+    let shape = match clause.kind {
+        ClauseKind::Fact => Shape::Fact,
+        ClauseKind::Rule => Shape::Rule,
+        ClauseKind::Match => Shape::Match,
+        ClauseKind::GuardedMatch => Shape::GuardedMatch,
+    };
+    Source { cells: clause.cells(), module: clause.module, shape }
+}
+
+fn fits(clause: &Clause, arity: usize) -> bool {
+    compile::fits(clause.cells(), arity + usize::from(clause.kind != ClauseKind::Fact))
+}
+
+impl Machine {
+    /// The goal whose arguments are in the registers.
+    pub(super) fn goal_in_registers(&mut self, predicate: PredId) -> Term {
+        match self.db[predicate].functor {
+            functor if functor.arity() == 0 => functor.name().into(),
+            functor => self.heap.structure(functor.name(), &self.x[..functor.arity()]),
+        }
+    }
+
+    /// Gives a predicate its entry code, and goes there.
+    pub(super) fn prepare(&mut self, id: PredId) -> Result<Control> {
+        let predicate = &self.db[id];
+        let (module, functor) = (predicate.module, predicate.functor);
+        self.programs.current.remove(&id);
+        if let Some(position) = predicate.builtin {
+            let applies = module == atoms::SYSTEM && functor.name() == atoms::CALL;
+            let builtin = Address::of(self.builtins[position as usize]);
+            self.relay(
+                id,
+                &[if applies {
+                    I::Apply { extra: functor.arity() as u16 - 1 }
+                } else {
+                    I::RunNative { builtin }
+                }],
+            );
+        } else if predicate.is_defined() {
+            let small = !predicate.flags.dynamic
+                && (1..=MAX_COMPILED_CLAUSES).contains(&predicate.clause_count());
+            match small
+                .then(|| predicate.clauses())
+                .filter(|all| all.iter().all(|clause| fits(clause, functor.arity())))
+            {
+                Some(clauses) => self.start_program(id, clauses),
+                None => self.relay(id, &[I::RunTable { predicate: id.0 }]),
+            }
+        } else if let Some(target) = self.db.resolve_for(id, module, functor) {
+            // Code that was compiled before the name had a meaning calls this.
+            let qualify = |n: usize| I::Qualify { to: Out(n as u16), from: In(n as u16), module };
+            let mut code: Vec<I> = self.db[target].module_arguments().map(qualify).collect();
+            code.extend([
+                I::SetContext { module },
+                I::Execute { entry: Address::of(self.db.entry(target)) },
+            ]);
+            self.relay(id, &code);
+        } else {
+            let goal = self.goal_in_registers(id);
+            (self.args[0], self.context) =
+                (self.heap.structure(atoms::COLON, &[module.into(), goal]), module);
+            return (self.on_unknown)(self);
+        }
+        self.next = self.db.entry(id).by_tag[self.x[0].tag() as usize].get();
+        Ok(Control::Jump)
+    }
+
+    fn relay(&mut self, id: PredId, code: &[I]) {
+        let (block, _) = compile::assemble_fixed(&self.fixed.assembler(), code, Vec::new());
+        self.db.entry(id).set(block.at(0));
+        self.programs.relays.insert(id, block);
+    }
+
+    fn start_program(&mut self, id: PredId, clauses: Vec<Rc<Clause>>) {
+        let (assembler, arity) = (self.fixed.assembler(), self.db[id].functor.arity());
+        let unit = Unit {
+            predicate: id.0,
+            arity,
+            clauses: &|n| source(&clauses[n as usize]),
+            from_table: false,
+            occurs_check: false,
+        };
+        let entry = self.db.entry(id);
+        let (root, targets) =
+            compile::compile_root(&assembler, &unit, clauses.len(), Address::of(entry));
+        entry.by_tag.iter().zip(targets).for_each(|(slot, target)| slot.set(target));
+        let program = self.programs.add(Program::new(id, clauses, false));
+        self.programs.add_block(program, root);
+        self.programs.current.insert(id, program);
+    }
+
+    /// The code for one clause of a table, unless it is too large to compile.
+    #[inline]
+    pub(super) fn clause_code(&mut self, clause: &Rc<Clause>) -> Option<Code> {
+        let predicate = &self.db[clause.predicate];
+        let (version, arity) = (predicate.code_version, predicate.functor.arity());
+        if let Some((code, _)) = clause.code.get().filter(|(_, known)| *known == version) {
+            return Some(code);
+        }
+        if !fits(clause, arity) {
+            return None;
+        }
+        let program = self.programs.add(Program::new(clause.predicate, vec![clause.clone()], true));
+        let code = self.node_code(program, &Node::all(1));
+        clause.code.set(Some((code, version)));
+        Some(code)
+    }
+
+    fn node_code(&mut self, id: u64, node: &Node) -> Code {
+        let program = self.programs.get(id);
+        if let Some(&code) = program.nodes.get(node) {
+            return code;
+        }
+        let (caller, clauses) = (program.predicate, &program.clauses);
+        let unit = Unit {
+            predicate: caller.0,
+            arity: self.db[caller].functor.arity(),
+            clauses: &|n| source(&clauses[n as usize]),
+            from_table: program.from_table,
+            occurs_check: self.occurs_check != OccursCheck::Off,
+        };
+        let hints = Hints { cells: Cells(&self.heap.cells), args: &self.x[..unit.arity] };
+        let mut names = Names {
+            db: &mut self.db,
+            heap: &self.heap,
+            arith: &self.arith,
+            builtins: &self.builtins,
+            caller,
+        };
+        let compiled: Compiled =
+            compile::compile_node(&self.fixed.assembler(), &unit, &mut names, node, hints);
+        let code = self.programs.add_block(id, compiled);
+        self.programs.get(id).nodes.insert(node.clone(), code);
+        code
+    }
+
+    /// Compiles what the stub at `stub` stands for, and has jumps go there directly from now on.
+    pub(super) fn expand(&mut self, stub: Code, exit: u32) -> Code {
+        let (id, position) = self.programs.locate(stub).expect("a stub lies in a block");
+        let node = self.programs.get(id).blocks[position].exits[exit as usize].clone();
+        let code = self.node_code(id, &node);
+        let program = self.programs.get(id);
+        program.blocks[position].block.redirect(exit, code);
+        let arity = self.db[program.predicate].functor.arity();
+        let slots = &self.db.entry(program.predicate).by_tag;
+        slots.iter().filter(|slot| slot.get() == stub).for_each(|slot| slot.set(code));
+        // The stub has already restored the arguments.
+        Code(code.0.wrapping_add(node.restore(arity).map_or(0, |restore| restore.opcode().words())))
+    }
+}
