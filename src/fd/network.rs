@@ -153,9 +153,23 @@ impl Solver {
         self.built.push(Built::Link(lost, Link::Merge));
     }
 
-    /// The number of variables there were at a mark.
-    pub fn vars_at(&self, mark: usize) -> usize {
-        self.levels.get(mark).map_or(self.links.len(), |level| level.store.vars as usize)
+    /// How many variables there were at a mark, and how many had been fixed.
+    pub fn counts_at(&self, mark: usize) -> (usize, usize) {
+        let checkpoint = &self.levels[mark].store;
+        (checkpoint.vars as usize, checkpoint.fixed as usize)
+    }
+
+    /// Whether `compact` is likely to free a good share of what was added since a mark.
+    pub fn is_wasteful(&self, mark: usize) -> bool {
+        let level = &self.levels[mark];
+        let young = self.vars().skip(level.store.vars as usize);
+        let is_spent = |x: &Var| !self.is_open(*x) || self.owner(*x).is_none();
+        let spent = young.clone().filter(is_spent).count();
+        let history = self.store.touched_since(&level.store).count() + self.levels.len() - mark;
+        let retired = self.retired.len() - level.retired as usize;
+        // A propagator takes about four entries to build.
+        let built = self.built.len() - level.built as usize;
+        2 * spent > young.len() || 8 * retired > built || history > 2 * (built + young.len())
     }
 
     /// Rebuilds all that was done since a mark, the newest that will ever be undone to. Younger

@@ -237,7 +237,7 @@ impl Solver {
     }
 
     /// All the variables.
-    pub fn vars(&self) -> impl ExactSizeIterator<Item = Var> + use<> {
+    pub fn vars(&self) -> impl ExactSizeIterator<Item = Var> + Clone + use<> {
         (0..self.links.len() as u32).map(Var)
     }
 

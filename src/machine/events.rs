@@ -227,6 +227,7 @@ impl Machine {
         let count = self.inferences();
         self.refuel();
         self.refresh_budget();
+        self.reclaim_solver_if_due();
         self.collect_if_due();
         // Stop short of the limit, where every few allocations would need a collection.
         if self.heap.top() > self.heap.max_cells - self.heap.max_cells / 32 {

@@ -31,6 +31,7 @@ pub use backtrace::Frame;
 pub use events::{AlarmId, PollHook, Usage};
 pub use native::{Builtin, Control, MAX_BUILTIN_ARITY, Native};
 pub use query::{Outcome, QueryId};
+pub use solver::SolverHooks;
 pub use state::{State, States};
 pub use text::Text;
 pub use unify::OccursCheck;
@@ -83,7 +84,7 @@ pub struct Machine {
     pub arith: Evaluator,
     pub fd: crate::fd::Solver,
     /// Set once a variable has been constrained.
-    pub make_portable: Option<solver::MakePortable>,
+    pub solver_hooks: Option<SolverHooks>,
     /// Prolog code has set an attribute, so binding a constrained variable may wake a goal.
     pub has_hooks: bool,
     pub interrupt: Interrupt,
@@ -123,6 +124,8 @@ pub struct Machine {
     /// The state handed to the retry that is running.
     retry_state: Option<Owned>,
     solver_entry: usize,
+    /// The least size of the solver since it was last looked at for garbage.
+    solver_bytes: usize,
     call_cache: meta::CallCache,
     events: events::Events,
     collector: collect::Collector,
@@ -166,7 +169,7 @@ impl Machine {
             streams,
             ops,
             fd: crate::fd::Solver::default(),
-            make_portable: None,
+            solver_hooks: None,
             has_hooks: false,
             interrupt: Interrupt::default(),
             states: States::default(),
@@ -188,6 +191,7 @@ impl Machine {
             owned: Vec::new(),
             retry_state: None,
             solver_entry: 0,
+            solver_bytes: 0,
             call_cache: meta::CallCache::default(),
             events: events::Events::default(),
             collector: collect::Collector::default(),

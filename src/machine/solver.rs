@@ -1,15 +1,26 @@
-//! What the machine does for the finite-domain solver: marks its trail, and lets copies take
-//! their constraints along.
+//! What the machine does for the finite-domain solver: marks its trail, lets copies take their
+//! constraints along, and has the collector treat its variables' owners as weak references.
 
-use super::Machine;
+use std::num::NonZeroU64;
+
 use super::stack::choice;
-use super::trail::SOLVER;
-use crate::fd::Solver;
-use crate::term::{Heap, Term};
+use super::trail::{ASSIGNMENT, SOLVER};
+use super::{Machine, Native};
+use crate::fd::{Solver, Var};
+use crate::term::{Functor, Heap, Tag, Term, atoms};
 
-/// Rewrites the attributes that refer to the solver so that a copy of a term can stand alone.
-/// Gives each cell it overwrote with its old content.
-pub type MakePortable = fn(&mut Machine, Term) -> Vec<(usize, Term)>;
+/// The solver is not worth compacting below this size.
+const MIN_COMPACTED_BYTES: usize = 4 << 20;
+
+/// The parts of the bridge to the solver that the machine calls.
+#[derive(Clone, Copy)]
+pub struct SolverHooks {
+    /// Rewrites the attributes that refer to the solver so that a copy of a term can stand alone.
+    /// Gives each cell it overwrote with its old content.
+    pub make_portable: fn(&mut Machine, Term) -> Vec<(usize, Term)>,
+    /// Drops what is unreachable.
+    pub reclaim: Native,
+}
 
 impl Machine {
     /// The solver, to change. Backtracking undoes the changes.
@@ -23,11 +34,25 @@ impl Machine {
         &mut self.fd
     }
 
+    /// The solver's first mark since the latest choice point.
+    pub fn solver_mark(&self) -> Option<usize> {
+        let start = self.stack.get(self.stack.choice(), choice::TRAIL) as usize;
+        let (mut words, mut oldest) = (self.trail[start..].iter().rev(), None);
+        while let Some(entry) = words.next() {
+            match entry & 7 {
+                SOLVER => oldest = words.next().map(|&mark| mark as usize),
+                ASSIGNMENT => _ = words.next(),
+                _ => {}
+            }
+        }
+        oldest
+    }
+
     /// Runs `copy`, which copies `term` with its attributes, so that constraints are copied too.
     #[inline]
     pub fn with_constraints<T>(&mut self, term: Term, copy: impl FnOnce(&mut Heap) -> T) -> T {
-        let overwritten = match self.make_portable {
-            Some(make_portable) if !self.heap.is_ground(term) => make_portable(self, term),
+        let overwritten = match self.solver_hooks {
+            Some(hooks) if !self.heap.is_ground(term) => (hooks.make_portable)(self, term),
             _ => Vec::new(),
         };
         let result = copy(&mut self.heap);
@@ -35,5 +60,62 @@ impl Machine {
             self.heap.cells[cell] = content;
         }
         result
+    }
+
+    /// If the solver has grown enough, has the heap collected and then the solver reclaimed.
+    pub(super) fn reclaim_solver_if_due(&mut self) {
+        let Some(hooks) = self.solver_hooks else { return };
+        let bytes = self.fd.bytes();
+        self.solver_bytes = self.solver_bytes.min(bytes);
+        // The collection reads the whole heap, so it must be as rare as that is large.
+        let growth = MIN_COMPACTED_BYTES.max(self.collector.old * 4).max(self.solver_bytes / 2);
+        if bytes - self.solver_bytes > growth.min(self.stack_limit() / 8) {
+            self.solver_bytes = bytes;
+            self.collector.wants_full = true;
+            self.then(&[], hooks.reclaim);
+        }
+    }
+}
+
+fn owner(solver: &Solver, x: Var) -> Option<Term> {
+    solver.owner(x).map(|word| Term(word.get()))
+}
+
+/// Whether this variable, or one it is bound to, has an attribute besides the solver's.
+fn has_hooks(heap: &Heap, mut var: Term) -> bool {
+    while var.is_var() {
+        let chain = var.is(Tag::Attributed).then(|| heap.cells[var.index() + 1]);
+        if let Some([module, _, rest]) = chain.and_then(|chain| heap.matches(chain, Functor::ATT))
+            && (module != atoms::CLPFD.into() || rest != Term::NIL)
+        {
+            return true;
+        }
+        let next = heap.cells[var.index()];
+        if next == std::mem::replace(&mut var, next) {
+            break;
+        }
+    }
+    false
+}
+
+/// The owners that are needed even if Prolog cannot reach them: those that goals wait on, and
+/// those whose binding the solver has yet to hear of.
+pub(super) fn strong_owners(heap: &Heap, solver: &Solver) -> impl Iterator<Item = Term> {
+    solver.vars().filter_map(move |x| {
+        let unheard =
+            |var| !heap.deref(var).is_var() && !solver.domains().is_fixed(solver.resolve(x));
+        owner(solver, x).filter(|&var| unheard(var) || has_hooks(heap, var))
+    })
+}
+
+pub(super) fn owners(solver: &Solver) -> impl Iterator<Item = Term> {
+    solver.vars().filter_map(move |x| owner(solver, x))
+}
+
+/// Replaces each owner by where it has moved to, if anywhere.
+pub(super) fn move_owners(solver: &mut Solver, moved: impl Fn(Term) -> Option<Term>) {
+    for x in solver.vars() {
+        let place = owner(solver, x).and_then(&moved);
+        solver.set_owner(x, place.and_then(|var| NonZeroU64::new(var.0)));
     }
 }

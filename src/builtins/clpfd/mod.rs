@@ -12,13 +12,14 @@ pub mod expressions;
 pub mod globals;
 pub mod labeling;
 mod portable;
+mod reclaim;
 pub mod residuals;
 
 use std::num::NonZeroU64;
 
 use crate::error::{Error, Result};
 use crate::fd::{Fail, Int, IntSet, Progress, Solver, Var};
-use crate::machine::Machine;
+use crate::machine::{Machine, SolverHooks};
 use crate::term::{Functor, Heap, Number, Tag, Term, atoms};
 
 /// Why posting a constraint ended early.
@@ -113,7 +114,8 @@ fn sole_attribute(heap: &Heap, var: Term) -> Option<Term> {
 fn own(m: &mut Machine, var: Term, x: Var) {
     m.put_attribute(var, atoms::CLPFD, Term::count(x.index()));
     m.fd.set_owner(x, NonZeroU64::new(m.heap.deref(var).0));
-    m.make_portable = Some(portable::make_portable);
+    m.solver_hooks =
+        Some(SolverHooks { make_portable: portable::make_portable, reclaim: reclaim::reclaim });
 }
 
 /// The solver variable that an attribute names, unless that no longer belongs to `holder`.

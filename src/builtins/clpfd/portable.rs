@@ -35,7 +35,7 @@ fn attribute_cell(heap: &Heap, var: Term) -> Option<usize> {
 }
 
 /// The solver variable of a variable, unless it has none or is an untouched copy.
-fn live_variable(m: &Machine, var: Term) -> Option<Var> {
+pub(super) fn live_variable(m: &Machine, var: Term) -> Option<Var> {
     let attribute = m.heap.attribute(var, atoms::CLPFD)?;
     let x = attribute.as_small().map(|number| Var(number as u32));
     x.or_else(|| revived(&m.heap, attribute)).filter(|&x| owner(&m.heap, &m.fd, x) == Some(var))

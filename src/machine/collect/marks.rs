@@ -51,6 +51,10 @@ impl Marks {
         term.is_pointer() && term.index() >= self.from
     }
 
+    pub fn is_live(&self, index: usize) -> bool {
+        index < self.from || self.live.has(index - self.from)
+    }
+
     /// Marks all that the term leads to.
     #[inline(always)]
     pub fn trace(&mut self, cells: &[Term], term: Term) {

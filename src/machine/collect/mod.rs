@@ -14,7 +14,7 @@ mod trail;
 use rustc_hash::FxHashSet;
 
 use super::stack::{choice, frame};
-use super::{Machine, Owned, Usage};
+use super::{Machine, Owned, Usage, solver};
 use crate::term::Term;
 use marks::Marks;
 use roots::StackRoots;
@@ -41,6 +41,8 @@ pub(super) struct Collector {
     /// Collect at every chance, to find missing roots.
     always: bool,
     requested: bool,
+    /// The next chance is to be taken, and for the whole heap.
+    pub wants_full: bool,
 }
 
 impl Default for Collector {
@@ -56,6 +58,7 @@ impl Default for Collector {
             next_atom_bytes: MIN_ATOM_BYTES,
             always: false,
             requested: false,
+            wants_full: false,
         }
     }
 }
@@ -74,7 +77,8 @@ impl Machine {
 
     pub(super) fn collect_if_due(&mut self) {
         let (top, collector) = (self.heap.top(), &mut self.collector);
-        let pressed = top > self.heap.max_cells - self.heap.max_cells / 32;
+        let pressed = std::mem::take(&mut collector.wants_full)
+            || top > self.heap.max_cells - self.heap.max_cells / 32;
         let stressed = collector.always && collector.totals.collections.is_multiple_of(16);
         let thorough = std::mem::take(&mut collector.requested)
             || self.heap.atoms.bytes() > collector.next_atom_bytes
@@ -116,8 +120,19 @@ impl Machine {
         sources.iter().for_each(|&cell| marks.trace(cells, cells[cell]));
         trail::old_values(&self.trail).for_each(|value| marks.trace(cells, value));
         self.states.iter_mut().for_each(|state| state.roots(&mut |root| marks.trace(cells, *root)));
+        solver::strong_owners(&self.heap, &self.fd).for_each(|owner| marks.trace(cells, owner));
+        // An owner that was unified with another variable lives as long as that one.
+        for owner in solver::owners(&self.fd) {
+            let end = self.heap.deref(owner);
+            if end.is_var() && marks.is_live(end.index()) {
+                marks.trace(cells, owner);
+            }
+        }
 
         let moves = marks.into_moves();
+        solver::move_owners(&mut self.fd, |owner| {
+            (!owner.is_pointer() || moves.is_live(owner.index())).then(|| moves.term(owner))
+        });
         for word in roots.words() {
             self.stack.set(word + 1, 1, moves.term(self.stack.term(word + 1, 1)).0);
         }
@@ -146,7 +161,7 @@ impl Machine {
             collector.nursery = (collector.nursery / 2).max(MIN_NURSERY);
         }
         // Every collection walks the stack and the trail, so it must be as far away as they are long.
-        let distance = collector.nursery.max(self.stack.top() + self.trail.len());
+        let distance = collector.nursery.max(self.stack.top() + self.trail.len() + self.fd.vars().len());
         collector.next =
             if collector.always { 0 } else { (top + distance).min(self.heap.max_cells) };
         self.release_spare_memory();
