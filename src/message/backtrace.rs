@@ -15,7 +15,9 @@ const MAX_CALLERS: usize = 5;
 
 /// Adds where `ball` was raised, if the machine's backtrace is of that exception.
 pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Raised>) {
-    let frames = m.backtrace.clone();
+    let latest = m.backtrace_ball.as_ref().map(|latest| m.heap.load(latest));
+    let is_latest = latest.is_some_and(|latest| m.heap.variant(latest, ball));
+    let frames = if is_latest { m.backtrace.clone() } else { Vec::new() };
     let overflowed =
         raised.is_some_and(|it| m.heap.named::<1>(it.formal, "resource_error").is_some());
     let deepest = frames.iter().enumerate().rev().max_by_key(|(_, frame)| frame.repeats);

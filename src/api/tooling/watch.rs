@@ -110,7 +110,7 @@ fn say(m: &mut Machine, text: &str) -> Result<()> {
 
 fn offer_choices(m: &mut Machine) -> Result<()> {
     let mut text = String::from("\nInterrupted");
-    for (depth, frame) in m.backtrace.iter().take(MAX_FRAMES).enumerate() {
+    for (depth, frame) in m.frames().iter().take(MAX_FRAMES).enumerate() {
         text += if depth == 0 { " in " } else { "\n  called from " };
         text += &describe_frame(m, frame);
     }
