@@ -90,12 +90,14 @@ pub fn check(files: Vec<String>) -> Result<i32> {
         let settings =
             Settings { quiet: true, optimise: false, stack_limit: None, arguments: vec![] };
         let mut session = Session::on_console(settings)?;
+        session.follow_messages(errors + warnings > 0);
         session.call(&Value::compound("$check_files", [Value::list([Value::Atom(file)])]));
         let found = session.problems();
         (errors, warnings) = (errors + found.0, warnings + found.1);
     }
     let counted =
         |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    eprintln!("{}, {}", counted(errors, "error"), counted(warnings, "warning"));
+    let gap = if errors + warnings > 0 { "\n" } else { "" };
+    eprintln!("{gap}{}, {}", counted(errors, "error"), counted(warnings, "warning"));
     Ok(i32::from(errors > 0))
 }

@@ -5,13 +5,17 @@
 
 use super::errors::Raised;
 use super::source::{Located, place};
+use super::suggest::defined_at;
 use super::terms::{indicated, indicator, shown};
 use super::{Report, SourceText};
+use crate::db::PredId;
 use crate::machine::{Frame, Machine};
 use crate::syntax::{Clause, Span};
 use crate::term::{Functor, Term, atoms};
 
 const MAX_CALLERS: usize = 5;
+/// The machine looks only so far up the stack, so a larger count may be too low.
+const MANY: usize = 100;
 
 /// Adds where `ball` was raised, if the machine's backtrace is of that exception.
 pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Raised>) {
@@ -31,10 +35,10 @@ pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Rai
     let Some(frame) = frames.get(first) else { return };
     let own = m.db[frame.clause.predicate].functor;
     let name = indicator(&m.heap, own);
-    let looping = overflowed && (frame.repeats > 100 || frames.len() > MAX_CALLERS);
+    let looping = overflowed && (frame.repeats > MANY || frames.len() > MAX_CALLERS);
     let label = match frame.repeats {
         _ if !looping => format!("called from {name}"),
-        0..=100 => format!("{name} was deep in recursion here"),
+        0..=MANY => format!("{name} was deep in recursion here"),
         _ => format!("{name} kept coming back to this call"),
     };
     let marked = mark(m, report, frame, callee, label, raised).is_some();
@@ -55,10 +59,17 @@ pub fn describe_frame(m: &Machine, frame: &Frame) -> String {
     if let Some(place) = frame.clause.origin.and_then(|origin| place(m, origin)) {
         text += &format!(" at {place}");
     }
-    if frame.repeats > 1 {
-        text += &format!(" ({} times)", frame.repeats);
+    match frame.repeats {
+        0 | 1 => text,
+        repeats @ ..=MANY => format!("{text} ({repeats} times)"),
+        _ => format!("{text} (many times)"),
     }
-    text
+}
+
+/// As `describe_frame`, for a predicate that has not chosen a clause yet.
+pub fn describe_predicate(m: &Machine, id: PredId) -> String {
+    let name = indicator(&m.heap, m.db[id].functor);
+    defined_at(m, &m.db[id]).map_or(name.clone(), |place| format!("{name} at {place}"))
 }
 
 /// The predicate that a frame was calling.

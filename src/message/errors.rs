@@ -12,6 +12,12 @@ pub struct Raised {
     pub detail: Option<Term>,
 }
 
+impl Raised {
+    fn culprit_name<'m>(&self, m: &'m Machine) -> Option<&'m str> {
+        Some(m.heap.text(indicated(&m.heap, self.culprit?)?.name()))
+    }
+}
+
 /// Words an exception. `otherwise` introduces a term that is no known kind of error.
 pub fn word(m: &mut Machine, ball: Term, otherwise: &str) -> Report {
     let Some([formal, context]) = m.heap.matches(ball, Functor::ERROR) else {
@@ -42,7 +48,7 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
     let args: Vec<Term> = m.heap.args(raised.formal).iter().map(|&a| m.heap.deref(a)).collect();
     let title = match (name, &args[..]) {
         ("instantiation_error", _) => return instantiation(m, raised),
-        ("type_error", &[expected, found]) => return type_error(m, expected, found),
+        ("type_error", &[expected, found]) => return type_error(m, raised, expected, found),
         ("existence_error", &[kind, missing]) => return existence(m, kind, missing),
         ("permission_error", &[action, kind, what]) => return permission(m, action, kind, what),
         ("resource_error", &[what]) => return resource(m, what),
@@ -99,8 +105,7 @@ fn instantiation(m: &Machine, raised: &Raised) -> Report {
             .help("give it a lower and an upper bound first, as in `X in 1..9` or `Xs ins 1..9`");
     }
     let mut report = Report::error("a value is needed, but a variable is still unbound");
-    let culprit = raised.culprit.and_then(|culprit| indicated(&m.heap, culprit));
-    let constraint = match culprit.map(|culprit| m.heap.text(culprit.name())) {
+    let constraint = match raised.culprit_name(m) {
         Some("is" | "=:=") => "#=",
         Some("=\\=") => "#\\=",
         Some("<") => "#<",
@@ -141,22 +146,27 @@ fn expectation(m: &Machine, kind: Term) -> String {
     format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" })
 }
 
-fn type_error(m: &Machine, expected: Term, found: Term) -> Report {
+fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Report {
     let functor =
         indicated(&m.heap, found).filter(|_| m.heap.as_name(expected) == Some("evaluable"));
     let Some(functor) = functor else {
         let (expected, sort) = (expectation(m, expected), sort_of(&m.heap, found));
         return Report::error(format!("expected {expected}, found `{}` ({sort})", shown(m, found)));
     };
-    let name = indicator(&m.heap, functor);
-    let report = Report::error(format!("{name} is not a number or an arithmetic function"));
+    let report = Report::error(match functor.arity() {
+        0 => format!("expected a number, found `{}` (an atom)", shown(m, functor.name().into())),
+        _ => format!("{} is not an arithmetic function", indicator(&m.heap, functor)),
+    });
+    let culprit = raised.culprit_name(m);
     match (m.heap.text(functor.name()), functor.arity()) {
-        (name, 0) if name.starts_with(char::is_lowercase) && name.chars().count() <= 2 => {
+        ("x" | "y" | "z" | "n", 0) => {
             report.help("if it is meant as a variable, start it with a capital letter")
         }
         _ if m.db.resolve(atoms::USER, functor).is_some() => report
             .help("a predicate returns no value: call it first, with an argument for its result"),
-        (_, 0) => report.help("to compare terms that are not numbers, use `=`, `==` or `\\==`"),
+        (_, 0) if matches!(culprit, Some("=:=" | "=\\=")) => {
+            report.help("to compare terms that are not numbers, use `==` or `\\==`")
+        }
         _ => report,
     }
 }
@@ -221,6 +231,9 @@ fn permission(m: &Machine, action: Term, kind: Term, what: Term) -> Report {
 }
 
 fn resource(m: &Machine, what: Term) -> Report {
+    if m.heap.as_name(what) == Some("program_space") {
+        return Report::error("out of memory: there are too many clauses or atoms");
+    }
     if m.heap.as_name(what) != Some("stack_limit") {
         return Report::error(format!("not enough resources: {}", words(m, what)));
     }

@@ -11,7 +11,7 @@ mod source;
 mod suggest;
 mod terms;
 
-pub use backtrace::describe_frame;
+pub use backtrace::{describe_frame, describe_predicate};
 pub use loading::syntax_report;
 pub use report::{Level, Report};
 pub use source::{SourceText, short_path};
@@ -29,6 +29,8 @@ pub struct Messages {
     pub style: Style,
     pub errors: usize,
     pub warnings: usize,
+    /// Whether an empty line must part the next error or warning from the previous one.
+    pub needs_gap: bool,
     /// While this is set, errors and warnings are kept here and not shown.
     pub held: Option<Vec<(Report, Stored)>>,
 }
@@ -70,6 +72,10 @@ pub fn show(m: &mut Machine, report: &Report, message: Term) -> Result<()> {
         return Ok(());
     }
     let mut text = report.render(messages.style);
+    let is_spaced = matches!(report.level, Level::Error | Level::Warning) && messages.style != Style::Title;
+    if std::mem::replace(&mut messages.needs_gap, is_spaced) && is_spaced {
+        text.insert(0, '\n');
+    }
     let stream = m.streams.role(Role::UserError);
     if m.streams.position(stream).column > 0 {
         text.insert(0, '\n');

@@ -115,9 +115,14 @@ impl Report {
                 return format!("{name}: {}\n", self.title.lines().next().unwrap_or(""));
             }
         };
-        let mut text = renderer.term_width(120).render(&[self.group(level)]);
-        text.push_str(if self.excerpt.is_some() { "\n\n" } else { "\n" });
-        text
+        let text = renderer.term_width(120).render(&[self.group(level)]);
+        let mut lines: Vec<&str> = text.lines().collect();
+        if self.excerpt.is_none() && self.notes.len() + self.helps.len() > 0 {
+            // The margin between the title and the notes, which looks lost without a source.
+            let margin = self.title.lines().count().max(1);
+            lines = lines.iter().take(margin).chain(lines.iter().skip(margin + 1)).copied().collect();
+        }
+        lines.join("\n") + "\n"
     }
 
     fn group<'a>(&'a self, level: annotate_snippets::Level<'a>) -> Group<'a> {

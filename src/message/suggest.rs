@@ -25,7 +25,7 @@ pub fn slip_distance(typed: &str, known: &str) -> Option<usize> {
     (distance <= allowed).then_some(distance + usize::from(typed != known))
 }
 
-fn defined_at(m: &Machine, predicate: &Predicate) -> Option<String> {
+pub fn defined_at(m: &Machine, predicate: &Predicate) -> Option<String> {
     place(m, predicate.clauses().first()?.origin?)
 }
 

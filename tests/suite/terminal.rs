@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::support::folder_with;
 
 /// Only a hung test waits this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(60);
 /// The line editor asks for bracketed paste once it has the terminal.
 const EDITOR_READY: &str = "\x1b[?2004h";
 

@@ -120,6 +120,11 @@ impl Session {
         self.engine.machine.states.peek::<Loader>().is_some_and(|loader| loader.main.is_some())
     }
 
+    /// Says whether messages came just before this session's, which a gap must part them from.
+    pub fn follow_messages(&mut self, came_before: bool) {
+        self.engine.machine.state::<Messages>().needs_gap = came_before;
+    }
+
     /// How many errors and warnings have been reported.
     pub fn problems(&mut self) -> (usize, usize) {
         let messages = self.engine.machine.state::<Messages>();

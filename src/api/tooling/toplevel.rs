@@ -11,8 +11,8 @@ use crate::api::{Error, Value, query};
 use crate::error::Result;
 use crate::load::library;
 use crate::machine::{Machine, Outcome, QueryId};
-use crate::message::{Level, Report};
-use crate::stream::Role;
+use crate::message::{Level, Messages, Report};
+use crate::stream::{Role, StreamId};
 use crate::syntax::{self, ClauseScanner, SyntaxError};
 use crate::term::{Functor, Term, atoms};
 
@@ -65,6 +65,13 @@ fn read_key(m: &mut Machine) -> Result<Key> {
 impl Session {
     /// The next query on `user_input`, which the program's own reading shares.
     pub fn read_query(&mut self) -> Option<String> {
+        let query = self.take_query();
+        // Piped input moves the console's column as if it were echoed, which it is not.
+        self.engine.machine.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
+        query
+    }
+
+    fn take_query(&mut self) -> Option<String> {
         let streams = &mut self.engine.machine.streams;
         let input = streams.role(Role::UserInput);
         let (mut scanner, mut scanned) = (ClauseScanner::default(), 0);
@@ -124,6 +131,7 @@ impl Session {
     /// Writes an empty line on `user_output`, as the prompt does between queries.
     pub fn separate(&mut self) {
         let m = &mut *self.engine.machine;
+        m.state::<Messages>().needs_gap = false;
         // A broken output ends the session at the next answer.
         let _ = start_line(m).and_then(|()| write(m, "\n")).and_then(|()| m.streams.flush_all());
     }

@@ -6,7 +6,7 @@ use super::Session;
 use crate::error::{Error, Result};
 use crate::host::StatusLine;
 use crate::machine::{Machine, State};
-use crate::message::describe_frame;
+use crate::message::{describe_frame, describe_predicate};
 use crate::stream::StreamId;
 
 const QUIET_START: Duration = Duration::from_secs(2);
@@ -110,9 +110,12 @@ fn say(m: &mut Machine, text: &str) -> Result<()> {
 
 fn offer_choices(m: &mut Machine) -> Result<()> {
     let mut text = String::from("\nInterrupted");
-    for (depth, frame) in m.frames().iter().take(MAX_FRAMES).enumerate() {
+    let entering = m.entering().filter(|&id| !m.db.is_library(m.db[id].module));
+    let callers = m.frames().into_iter().map(|frame| describe_frame(m, &frame));
+    let places = entering.map(|id| describe_predicate(m, id)).into_iter().chain(callers);
+    for (depth, place) in places.take(MAX_FRAMES).enumerate() {
         text += if depth == 0 { " in " } else { "\n  called from " };
-        text += &describe_frame(m, frame);
+        text += &place;
     }
     say(m, &(text + "\n(a)bort, (c)ontinue or (e)xit? "))?;
     loop {

@@ -384,3 +384,13 @@ steps! {
         return Flow::Stop;
     }
 }
+
+impl Machine {
+    /// In a poll, the predicate whose call was suspended for it.
+    pub fn entering(&self) -> Option<PredId> {
+        (self.cp == self.fixed.resume_call).then(|| {
+            let callee = self.stack.get(self.stack.frame(), frame::RUN);
+            PredId(entry(std::ptr::with_exposed_provenance(callee as usize)).predicate)
+        })
+    }
+}
