@@ -29,8 +29,8 @@ fn choose_dispatcher() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-check-cfg=cfg(sibling_calls)");
     println!("cargo::rerun-if-env-changed=HORNBILL_DISPATCH");
     let optimised = matches!(env::var("OPT_LEVEL")?.as_str(), "2" | "3");
-    let checked_target =
-        env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" && env::var("CARGO_CFG_TARGET_OS")? == "linux";
+    let checked_target = env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64"
+        && env::var("CARGO_CFG_TARGET_OS")? == "linux";
     if optimised && checked_target && env::var("HORNBILL_DISPATCH").as_deref() != Ok("loop") {
         println!("cargo::rustc-cfg=sibling_calls");
     }

@@ -229,6 +229,7 @@ builtins! {
     /// '$load_step'(+Depth, -Action) is semidet.
     /// Goes on with the loads above Depth until Action must run. Fails when they have ended.
     fn load_step(m: &mut Machine, depth: NonNeg, action: Term) -> Result<Control> {
+        m.forget_last_call();
         match Step::resume(m, depth.get())? {
             Some(goal) => m.unify(action, goal).map(Control::from),
             None => Ok(Control::Fail),

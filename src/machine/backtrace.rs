@@ -77,6 +77,11 @@ impl Machine {
         found
     }
 
+    /// Notes that what runs next is no part of the library call that a user's clause made last.
+    pub fn forget_last_call(&mut self) {
+        self.last_user_call = (Code::NONE, Code::NONE);
+    }
+
     fn frame_at(&self, code: Code) -> Option<Frame> {
         let (clause, note) = self.programs.explain(code)?;
         self.user_frame(clause, note, None)

@@ -61,6 +61,7 @@ impl Machine {
     /// Prepares to run `goal`. Whatever is built on the heap from here on goes when it is closed.
     pub fn open_query(&mut self, module: Atom, goal: Term) -> QueryId {
         self.context = module;
+        self.forget_last_call();
         self.push_barrier(goal, false);
         let query = QueryId(self.stack.choice());
         self.then_answer();

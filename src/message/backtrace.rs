@@ -7,11 +7,12 @@ use super::errors::Raised;
 use super::source::{Located, place};
 use super::suggest::defined_at;
 use super::terms::{indicated, indicator, shown};
-use super::{Report, SourceText};
+use super::{Messages, Report, SourceText};
 use crate::db::PredId;
+use crate::load;
 use crate::machine::{Frame, Machine};
 use crate::syntax::{Clause, Span};
-use crate::term::{Functor, Term, atoms};
+use crate::term::{Functor, Heap, Term, atoms};
 
 const MAX_CALLERS: usize = 5;
 /// The machine looks only so far up the stack, so a larger count may be too low.
@@ -32,7 +33,12 @@ pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Rai
     if let Some(culprit) = culprit.filter(|&it| Some(it) != callee && !unknown && !overflowed) {
         report.notes.push(format!("raised by {}", indicator(&m.heap, culprit)));
     }
-    let Some(frame) = frames.get(first) else { return };
+    let Some(frame) = frames.get(first) else {
+        if let Some(raised) = raised {
+            mark_in_query(m, report, raised);
+        }
+        return;
+    };
     let own = m.db[frame.clause.predicate].functor;
     let name = indicator(&m.heap, own);
     let looping = overflowed && (frame.repeats > MANY || frames.len() > MAX_CALLERS);
@@ -47,10 +53,43 @@ pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Rai
     report.notes.extend(described.map(|caller| format!("called from {caller}")));
     if looping {
         report.helps.push("check that the recursion has a base case, and gets nearer to it".into());
-        report.helps.push(format!(
-            "if it meets the same goal again, as left recursion does, add `:- table {name}.`"
-        ));
+        report.helps.push(format!("if it meets the same goal again, add `:- table {name}.`"));
     }
+}
+
+/// With none of the user's clauses running, marks the goal in the query, if only one can be meant.
+fn mark_in_query(m: &mut Machine, report: &mut Report, raised: &Raised) -> Option<()> {
+    let source = SourceText::typed(m.state::<Messages>().query.as_deref()?);
+    let missing = m.heap.named(raised.formal, "existence_error").map(|[_, missing]| missing);
+    let wanted = missing.into_iter().chain(raised.culprit).find_map(|it| indicated(&m.heap, it))?;
+    let clause = source.read(m, load::source_module(m), 0).ok()??;
+    let (heap, root) = (&m.heap, Located::root(&clause)?);
+    let is_wanted = |term| heap.functor(term) == Some(wanted);
+    let goal = root.find(heap, is_wanted)?;
+    if root.find(heap, |term| term != goal.term && is_wanted(term)).is_some() {
+        return None;
+    }
+    let operands = operands(heap, goal);
+    let unbound = clause.variables.iter().find(|var| {
+        // Only at its first occurrence is a variable sure to be unbound.
+        heap.as_name(raised.formal) == Some("instantiation_error")
+            && heap.named::<2>(goal.term, "is").is_some()
+            && operands.span().contains(&var.span.start)
+    });
+    match unbound {
+        Some(var) => report
+            .mark(&source, vec![(var.span.clone(), format!("{} has no value here", var.name))]),
+        // Repeating a query of one goal would add nothing.
+        None if goal.term == root.term => return None,
+        None => report.mark(&source, vec![(goal.span(), String::new())]),
+    }
+    report.notes.pop_if(|note| note.starts_with("raised by"));
+    Some(())
+}
+
+/// The part of a goal that must be bound.
+fn operands<'a>(heap: &Heap, goal: Located<'a>) -> Located<'a> {
+    heap.named::<2>(goal.term, "is").and_then(|_| goal.arg(heap, 1)).unwrap_or(goal)
 }
 
 /// `name/arity at file:line`.
@@ -98,13 +137,7 @@ fn mark(
     });
     let goal = exact.or_else(|| body.call_of(heap, callee?)).unwrap_or(head);
     let unbound = exact.and_then(|goal| unbound_variable(m, &clause, frame, goal, raised?));
-    let marks = match unbound {
-        Some((span, problem)) => {
-            vec![(span, problem), (head.span(), label.replace("called from", "in"))]
-        }
-        None => vec![(goal.span(), label)],
-    };
-    report.mark(&source, marks);
+    report.mark(&source, vec![unbound.unwrap_or((goal.span(), label))]);
     Some(())
 }
 
@@ -135,7 +168,6 @@ fn unbound_variable(
         return None;
     }
     let var = Located::root(clause)?.follow(heap, frame.variable.as_ref()?)?.term;
-    let operands = heap.named::<2>(goal.term, "is").and_then(|_| goal.arg(heap, 1)).unwrap_or(goal);
-    let used = operands.find(heap, |term| term == var)?;
+    let used = operands(heap, goal).find(heap, |term| term == var)?;
     Some((used.span(), format!("{} has no value here", name(var).unwrap_or("_"))))
 }

@@ -102,7 +102,7 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
 fn instantiation(m: &Machine, raised: &Raised) -> Report {
     if raised.detail.is_some_and(|it| m.heap.named::<2>(it, "no_finite_domain").is_some()) {
         return Report::error("a variable to be labeled has no finite domain")
-            .help("give it a lower and an upper bound first, as in `X in 1..9` or `Xs ins 1..9`");
+            .help("give it both bounds first, as in `X in 1..9` or `Xs ins 1..9`");
     }
     let mut report = Report::error("a value is needed, but a variable is still unbound");
     let constraint = match raised.culprit_name(m) {
@@ -115,7 +115,7 @@ fn instantiation(m: &Machine, raised: &Raised) -> Report {
         _ => return report,
     };
     report.helps.push(format!(
-        "bind it in an earlier goal, or use `{constraint}` from library(clpfd), which allows unknowns"
+        "bind it earlier, or use `{constraint}` of library(clpfd), which allows unknowns"
     ));
     report
 }
@@ -162,8 +162,9 @@ fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Repo
         ("x" | "y" | "z" | "n", 0) => {
             report.help("if it is meant as a variable, start it with a capital letter")
         }
-        _ if m.db.resolve(atoms::USER, functor).is_some() => report
-            .help("a predicate returns no value: call it first, with an argument for its result"),
+        _ if m.db.resolve(atoms::USER, functor).is_some() => {
+            report.help("call the predicate in a goal of its own, with an argument for the result")
+        }
         (_, 0) if matches!(culprit, Some("=:=" | "=\\=")) => {
             report.help("to compare terms that are not numbers, use `==` or `\\==`")
         }

@@ -31,6 +31,8 @@ pub struct Messages {
     pub warnings: usize,
     /// Whether an empty line must part the next error or warning from the previous one.
     pub needs_gap: bool,
+    /// The query that was typed, while its error is being shown.
+    pub query: Option<String>,
     /// While this is set, errors and warnings are kept here and not shown.
     pub held: Option<Vec<(Report, Stored)>>,
 }
@@ -72,7 +74,8 @@ pub fn show(m: &mut Machine, report: &Report, message: Term) -> Result<()> {
         return Ok(());
     }
     let mut text = report.render(messages.style);
-    let is_spaced = matches!(report.level, Level::Error | Level::Warning) && messages.style != Style::Title;
+    let is_spaced =
+        matches!(report.level, Level::Error | Level::Warning) && messages.style != Style::Title;
     if std::mem::replace(&mut messages.needs_gap, is_spaced) && is_spaced {
         text.insert(0, '\n');
     }

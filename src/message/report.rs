@@ -120,7 +120,8 @@ impl Report {
         if self.excerpt.is_none() && self.notes.len() + self.helps.len() > 0 {
             // The margin between the title and the notes, which looks lost without a source.
             let margin = self.title.lines().count().max(1);
-            lines = lines.iter().take(margin).chain(lines.iter().skip(margin + 1)).copied().collect();
+            lines =
+                lines.iter().take(margin).chain(lines.iter().skip(margin + 1)).copied().collect();
         }
         lines.join("\n") + "\n"
     }

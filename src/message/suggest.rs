@@ -50,7 +50,7 @@ pub fn for_unknown_procedure(m: &Machine, module: Atom, missing: Functor) -> Str
     }
     match (name, missing.arity()) {
         (":-", 1 | 2) | ("-->", 2) => {
-            "clauses belong in a file; at the prompt, type `[user].` first or use assertz/1".into()
+            "clauses belong in a file; to type them here, enter `[user].` first".into()
         }
         ("?-", 1) => "type the query without the `?-` in front".into(),
         ("exit" | "quit", 0) => "`halt.` leaves Prolog".into(),
@@ -58,7 +58,7 @@ pub fn for_unknown_procedure(m: &Machine, module: Atom, missing: Functor) -> Str
             "arithmetic is evaluated by is/2, as in `X is 1 + 2`".into()
         }
         _ => similar(m, missing).unwrap_or_else(|| {
-            format!("load the file that defines it; if it may have no clauses, add `:- dynamic {wanted}.`")
+            format!("load the file that defines it, or add `:- dynamic {wanted}.`")
         }),
     }
 }

@@ -94,7 +94,8 @@ fn keys_ask_for_more_answers() {
     let (mut terminal, _folder) = with_program("");
     terminal.enter("between(1, 5, X).\r").see("X = 1 ").press(";").see(";\nX = 2 ");
     terminal.press(" ").see(";\nX = 3 ").press("a").see(";\nX = 4 ;\nX = 5.\n");
-    terminal.enter("between(1, 5, Y).\r").see("Y = 1 ").press("\r").see(".\n");
+    terminal.enter("between(1, 5, Y).\r").see("Y = 1 ").press("x").see("stop here");
+    terminal.see("Y = 1 ").press("\r").see(".\n");
     assert_eq!(terminal.enter("\x04").status(), Some(0));
 }
 

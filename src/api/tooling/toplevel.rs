@@ -34,6 +34,7 @@ enum Key {
     All,
     Whole,
     Stop,
+    Unknown,
 }
 
 fn write(m: &mut Machine, text: &str) -> Result<()> {
@@ -45,7 +46,7 @@ fn start_line(m: &mut Machine) -> Result<()> {
     if column > 0 { write(m, "\n") } else { Ok(()) }
 }
 
-fn read_key(m: &mut Machine) -> Result<Key> {
+fn read_key(m: &mut Machine, has_listed_keys: bool) -> Result<Key> {
     loop {
         m.streams.flush_all()?;
         return Ok(match m.host.read_key().ok().flatten() {
@@ -53,10 +54,7 @@ fn read_key(m: &mut Machine) -> Result<Key> {
             Some('a') => Key::All,
             Some('w') => Key::Whole,
             Some('.' | '\r' | '\n' | 'c' | 'q' | '\x03' | '\x04') | None => Key::Stop,
-            Some('h' | '?') => {
-                write(m, KEYS)?;
-                continue;
-            }
+            Some(_) if !has_listed_keys => Key::Unknown,
             Some(_) => continue,
         });
     }
@@ -110,7 +108,9 @@ impl Session {
         m.close_query(query);
         self.clear_status();
         let m = &mut *self.engine.machine;
+        m.state::<Messages>().query = Some(text.to_owned());
         let ending = written.map(|outcome| conclude(m, outcome));
+        m.state::<Messages>().query = None;
         match ending.and_then(|ending| m.streams.flush_all().map(|()| ending)) {
             Ok(Ending::Succeeded) if checks => self.warn_of_undefined_calls(),
             Ok(ending) => ending,
@@ -189,6 +189,7 @@ impl Session {
                 return Ok(outcome);
             };
             let mut layout = Layout { width, abbreviate: pace == Pace::Keys };
+            let mut has_listed_keys = false;
             let key = loop {
                 let lay_out = |m: &mut Machine, values: Vec<Term>, goals: Vec<Term>| {
                     answer::lay_out(m, &names, &values, &goals, layout)
@@ -209,8 +210,12 @@ impl Session {
                     return Ok(outcome);
                 }
                 write(m, " ")?;
-                match if pace == Pace::Keys { read_key(m)? } else { Key::Next } {
+                match if pace == Pace::Keys { read_key(m, has_listed_keys)? } else { Key::Next } {
                     Key::Whole => layout.abbreviate = false,
+                    Key::Unknown => {
+                        has_listed_keys = true;
+                        write(m, KEYS)?;
+                    }
                     key => break key,
                 }
             };
