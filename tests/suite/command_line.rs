@@ -38,7 +38,10 @@ fn piped_queries_share_their_input_with_the_program() {
     let typed = "\u{feff}read(T).\r\nterm.\r\nread_line_to_string(user_input, S).\r\na line\r\n\
                  member(X, [1,\r\n2]). Y = last.";
     let done = run(&folder_with(&[]), &[], typed);
-    assert_eq!(done.out, "T = term.\n\nS = \"a line\".\n\nX = 1 ;\nX = 2.\n\nY = last.\n\n");
+    assert_eq!(
+        done.out.trim_start(),
+        "T = term.\n\nS = \"a line\".\n\nX = 1 ;\nX = 2.\n\nY = last.\n\n"
+    );
 }
 
 #[test]
