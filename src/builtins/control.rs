@@ -282,6 +282,19 @@ builtins! {
         Ok(true)
     }
 
+    /// '$count_runs' is det.
+    fn count_runs(m: &mut Machine) -> Result<bool> {
+        m.count_runs();
+        Ok(true)
+    }
+
+    /// '$run_counts'(-Report) is semidet.
+    fn run_counts(m: &mut Machine, report: Term) -> Result<bool> {
+        let Some(text) = m.run_counts().map(|counts| counts.report()) else { return Ok(false) };
+        let text = m.heap.string(&text);
+        m.unify(report, text)
+    }
+
     /// prolog_current_choice(-Choice) is det.
     /// A number for the latest choice point, to tell later whether a goal left any.
     fn choice(m: &mut Machine, choice: Term) -> Result<bool> {

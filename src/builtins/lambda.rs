@@ -43,4 +43,17 @@ macro_rules! lambdas {
     };
 }
 
-pub const BUILTINS: &[Builtin] = lambdas!(2 3 4 5 6 7 8 9 10 11);
+pub const ARROWS: &[Builtin] = lambdas!(2 3 4 5 6 7 8 9 10 11);
+
+builtins! {
+    /// '$copy_unshared'(@Shared, @Term, -Copy) is det.
+    /// The copy that a compiled lambda makes of the variables it takes from its clause.
+    fn copy_unshared(m: &mut Machine, shared: Term, term: Term, copy: Term) -> Result<bool> {
+        if m.heap.is_ground(term) {
+            return m.unify(copy, term);
+        }
+        let [original, wanted] = [term, copy].map(|term| m.heap.pair(shared, term));
+        let made = m.heap.copy(original, Attributes::Drop);
+        m.unify(made, wanted)
+    }
+}

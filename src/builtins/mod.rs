@@ -58,6 +58,7 @@ const TOPICS: &[&[Builtin]] = &[
     control::BUILTINS,
     control::CALLS,
     globals::BUILTINS,
+    lambda::ARROWS,
     lambda::BUILTINS,
     solutions::BUILTINS,
     database::BUILTINS,

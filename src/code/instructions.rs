@@ -184,7 +184,7 @@ macro_rules! declare {
         pub enum Instruction { $($name { $($field: $kind),* }),* }
 
         impl Opcode {
-            pub const COUNT: usize = [$(Opcode::$name),*].len();
+            pub const ALL: &[Opcode] = &[$(Opcode::$name),*];
 
             pub const fn words(self) -> usize {
                 [$(size_of::<$name>() / 8),*][self as usize]

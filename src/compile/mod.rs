@@ -20,6 +20,7 @@ mod emit;
 mod exclusion;
 mod goal;
 mod ir;
+mod lambda;
 mod liveness;
 mod select;
 
@@ -82,10 +83,26 @@ pub struct Callee {
     pub entry: Address,
     /// The positions of the arguments that get the caller's module.
     pub module_arguments: Vec<usize>,
+    /// The arguments that a library only calls: each position, and how many arguments it adds.
+    pub closures: Vec<(usize, usize)>,
     /// It is a built-in, and must be told the calling module.
     pub native: bool,
     /// A user's clause is calling what has no clauses of the user's to blame for an error.
     pub noted: bool,
+}
+
+/// `Free/Parameters>>Body` in the clause being compiled. Its terms are cells of the clause.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Lambda {
+    pub module: Atom,
+    /// The variables of `Free`.
+    pub shared: Vec<Term>,
+    /// Its other variables that may have values by the time it is called.
+    pub copied: Vec<Term>,
+    pub parameters: Vec<Term>,
+    pub body: Term,
+    /// How many arguments it is called with.
+    pub arguments: usize,
 }
 
 /// The compiler's view of the database.
@@ -95,6 +112,9 @@ pub trait Resolver {
     fn bundled(&mut self, module: Atom, functor: Functor) -> Option<(&str, &str)>;
     /// A system predicate by name.
     fn system(&mut self, name: &'static str, arity: usize) -> Target;
+    /// The name of a predicate that does what the lambda does, if there can be one. It takes the
+    /// shared variables, the copied ones, and then the call's arguments.
+    fn lambda(&mut self, lambda: Lambda) -> Option<Atom>;
     fn is_evaluable(&self, functor: Functor) -> bool;
 }
 

@@ -47,6 +47,10 @@ impl Node {
         Node { clauses, known: [None; TRACKED], examined: 0, arrival: Arrival::Direct, misses: 0 }
     }
 
+    pub fn first_clause(&self) -> Option<usize> {
+        self.clauses.first().map(|&clause| clause as usize)
+    }
+
     /// The first instruction of its code, if it is reached by backtracking.
     pub fn restore(&self, arity: usize) -> Option<I> {
         (self.arrival == Arrival::Backtrack).then(|| I::restoring(arity as u16))

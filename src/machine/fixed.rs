@@ -28,6 +28,8 @@ pub(super) struct FixedCode {
     pub retry_table: Code,
     /// The alternative of a choice point that a soft cut has disabled.
     pub discard: Code,
+    /// Picks the handlers of all other code.
+    pub handler: fn(&[crate::code::Opcode]) -> u64,
     _block: Block,
 }
 
@@ -67,11 +69,12 @@ impl FixedCode {
             fail: at[16],
             reset: at[18],
             answer: at[20],
+            handler: handler_for,
             _block: block,
         }
     }
 
     pub fn assembler(&self) -> Assembler {
-        Assembler { handler: handler_for, fail: self.fail }
+        Assembler { handler: self.handler, fail: self.fail }
     }
 }

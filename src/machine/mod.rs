@@ -15,6 +15,7 @@ mod events;
 mod exceptions;
 mod exec;
 mod fixed;
+mod lambdas;
 mod meta;
 mod native;
 mod prepare;
@@ -130,9 +131,11 @@ pub struct Machine {
     events: events::Events,
     collector: collect::Collector,
     programs: programs::Programs,
+    lambdas: lambdas::Lambdas,
     resumables: continuations::Resumables,
     /// An abort is running cleanups.
     aborting: bool,
+    run_counts: Option<exec::RunCounts>,
     outcome: Option<Outcome>,
     fixed: fixed::FixedCode,
 }
@@ -197,7 +200,9 @@ impl Machine {
             collector: collect::Collector::default(),
             programs: programs::Programs::default(),
             resumables: continuations::Resumables::default(),
+            lambdas: lambdas::Lambdas::default(),
             aborting: false,
+            run_counts: None,
             outcome: None,
             fixed,
         });

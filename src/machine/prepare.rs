@@ -6,7 +6,7 @@ use super::programs::Program;
 use super::{Builtin, Control, Machine, OccursCheck};
 use crate::arith::Evaluator;
 use crate::code::{Address, Code, In, Instruction as I, Out};
-use crate::compile::{self, Callee, Compiled, Hints, Node, Resolver, Shape, Source, Target, Unit};
+use crate::compile::{self, Callee, Hints, Node, Resolver, Shape, Source, Target, Unit};
 use crate::db::{Clause, ClauseKind, Database, PredId};
 use crate::error::Result;
 use crate::term::{Atom, Cells, Functor, Heap, Term, atoms};
@@ -20,6 +20,11 @@ struct Names<'a> {
     arith: &'a Evaluator,
     builtins: &'a [&'static Builtin],
     caller: PredId,
+    /// The clause being compiled, if its lambdas may become predicates.
+    clause: Option<&'a Clause>,
+    lambdas: &'a super::lambdas::Lambdas,
+    /// Lambdas that have no predicate yet. The clause is compiled again when they do.
+    missing: Vec<compile::Lambda>,
 }
 
 impl Resolver for Names<'_> {
@@ -32,7 +37,15 @@ impl Resolver for Names<'_> {
             return Target::Inline { builtin: Address::of(builtin) };
         }
         let leaves_user = found.is_none() || self.db.is_library(predicate.module);
+        // Only these are known to do nothing with a closure but call it.
+        let only_calls = leaves_user && matches!(self.heap.text(predicate.module), "apply" | "sort");
+        let specifiers = predicate.meta.iter().flatten().enumerate().filter(|_| only_calls);
+        let mut closures: Vec<_> = specifiers.filter_map(|(at, spec)| Some((at, spec.as_small()? as usize))).collect();
+        if builtin.is_some() && functor.name() == atoms::CALL {
+            closures.push((0, functor.arity() - 1));
+        }
         Target::Entry(Callee {
+            closures,
             module_arguments: if builtin.is_some() {
                 Vec::new()
             } else {
@@ -54,6 +67,14 @@ impl Resolver for Names<'_> {
     fn system(&mut self, name: &'static str, arity: usize) -> Target {
         let name = self.heap.atoms.find(name).expect("the compiler names only built-ins");
         self.target(atoms::SYSTEM, Functor::new(name, arity))
+    }
+
+    fn lambda(&mut self, lambda: compile::Lambda) -> Option<Atom> {
+        let key = (self.clause?.term.cells().into(), lambda);
+        self.lambdas.get(&key).copied().unwrap_or_else(|| {
+            self.missing.push(key.1);
+            Some(atoms::TRUE)
+        })
     }
 
     fn is_evaluable(&self, functor: Functor) -> bool {
@@ -184,15 +205,24 @@ impl Machine {
             occurs_check: self.occurs_check != OccursCheck::Off,
         };
         let hints = Hints { cells: Cells(&self.heap.cells), args: &self.x[..unit.arity] };
+        let first = node.first_clause().map(|n| clauses[n].clone());
         let mut names = Names {
+            // Asserted clauses come and go, and the predicate of a lambda stays.
+            clause: first.as_deref().filter(|_| !self.db[caller].flags.dynamic),
             db: &mut self.db,
             heap: &self.heap,
             arith: &self.arith,
             builtins: &self.builtins,
             caller,
+            lambdas: &self.lambdas,
+            missing: Vec::new(),
         };
-        let compiled: Compiled =
-            compile::compile_node(&self.fixed.assembler(), &unit, &mut names, node, hints);
+        let compiled = compile::compile_node(&self.fixed.assembler(), &unit, &mut names, node, hints);
+        if let (Some(clause), missing @ [_, ..]) = (&first, &names.missing.clone()[..]) {
+            missing.iter().for_each(|lambda| self.define_lambda(clause, lambda.clone()));
+            self.restore_slack();
+            return self.node_code(id, node);
+        }
         let code = self.programs.add_block(id, compiled);
         self.programs.get(id).nodes.insert(node.clone(), code);
         code

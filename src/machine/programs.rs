@@ -113,7 +113,7 @@ impl Programs {
                 program
                     .blocks
                     .iter()
-                    .for_each(|compiled| drop(self.blocks.remove(&compiled.block.at(0))));
+                    .for_each(|compiled| _ = self.blocks.remove(&compiled.block.at(0)));
             }
             kept
         });

@@ -13,7 +13,7 @@ macro_rules! nest {
 
 macro_rules! single_handlers {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* })*) => {
-        static SINGLE: [Handler; Opcode::COUNT] = [$(handler::<nest!($name)>),*];
+        static SINGLE: [Handler; Opcode::ALL.len()] = [$(handler::<nest!($name)>),*];
     };
 }
 
@@ -35,5 +35,10 @@ include!("fused_runs.rs");
 
 /// The handler for the first instruction of a run, which may run some of the others too.
 pub fn handler_for(run: &[Opcode]) -> u64 {
-    fused(run).unwrap_or(SINGLE[run[0] as usize]) as usize as u64
+    fused(run).map_or_else(|| single_handler(run), |handler| handler as usize as u64)
+}
+
+/// The handler for the first instruction alone.
+pub fn single_handler(run: &[Opcode]) -> u64 {
+    SINGLE[run[0] as usize] as usize as u64
 }

@@ -18,9 +18,11 @@ mod registers;
 mod arithmetic;
 mod conditions;
 mod control;
+mod counting;
 mod fusions;
 mod terms;
 
+pub use counting::RunCounts;
 pub use fusions::handler_for;
 
 use super::{Machine, Outcome};
@@ -101,11 +103,25 @@ fn detour(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8, work: De
 }
 
 impl Machine {
+    /// Starts counting runs of instructions, in code that is compiled anew without fusing them.
+    pub fn count_runs(&mut self) {
+        self.run_counts = Some(RunCounts::new());
+        self.fixed.handler = fusions::single_handler;
+        self.db.reset_all_code();
+    }
+
+    pub fn run_counts(&self) -> Option<&RunCounts> {
+        self.run_counts.as_ref()
+    }
+
     pub(super) fn run(&mut self, start: Code) -> Outcome {
         // The host may have built terms since the last run.
         self.limit = 0;
         self.next = start;
         while self.next != Code::NONE {
+            if let Some(counts) = &mut self.run_counts {
+                counts.count(self.next, *operands::<u64>(self.next));
+            }
             Registers::load(self, self.next).enter();
         }
         self.outcome.take().unwrap_or(Outcome::Failure)

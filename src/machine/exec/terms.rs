@@ -71,7 +71,7 @@ pub fn either(holds: bool, next: Code, fail: Label) -> Code {
 impl Machine {
     /// After a detour that made terms, the rest of the clause still needs its room.
     #[inline]
-    pub(super) fn restore_slack(&mut self) {
+    pub(in crate::machine) fn restore_slack(&mut self) {
         self.heap.cells.reserve(SLACK);
     }
 }
