@@ -27,7 +27,8 @@ FUSIONS = 640
 LONGEST = 7
 JOINED_PER_ROUND = 16
 # These always leave their handler, so nothing after them can be part of it.
-LEAVING = {"Call", "RunBuiltin", "Unary", "Binary", "PutLiteral", "SoftCut", "UnifyChecked"}
+LEAVING = {"Call", "RunBuiltin", "Unary", "Binary", "PutLiteral", "SoftCut", "UnifyChecked", "Fail",
+           "Execute", "Proceed", "Jump", "Reenter", "Switch", "SwitchList", "Expand"}
 PUSHES = ["PushValue", "PushSlot", "PushConst", "PushVar", "PushPointer"]
 MOVES = ["Move", "Load", "Store", "PutConst", "PutVar"]
 HEADER = "// Written by tools/choose_fusions.py.\nfused_handlers! {\n"

@@ -245,16 +245,20 @@ impl Emitter<'_> {
         if !last {
             self.ir.ops.push(Op::Spill);
         }
-        let lambdas: Vec<_> = callee.closures.iter().filter(|(at, _)| self.is_lambda(args[*at])).collect();
+        let lambdas: Vec<_> =
+            callee.closures.iter().filter(|(at, _)| self.is_lambda(args[*at])).collect();
         let mut order: Vec<usize> = (0..args.len()).collect();
         // Compounds come first, so that a new variable inside one needs no cell of its own. A lambda
         // comes last, when it is known which of its variables the goal can bind.
-        order.sort_by_key(|&at| (lambdas.iter().any(|lambda| lambda.0 == at), !args[at].is_compound()));
+        order.sort_by_key(|&at| {
+            (lambdas.iter().any(|lambda| lambda.0 == at), !args[at].is_compound())
+        });
         lambdas.iter().for_each(|lambda| _ = self.share(args[lambda.0]));
         let mut values = vec![Value::Const(Term::NIL); args.len()];
         for at in order {
             let lambda = lambdas.iter().find(|lambda| lambda.0 == at);
-            let closure = lambda.and_then(|&&(_, arguments)| self.closure(module, args[at], arguments));
+            let closure =
+                lambda.and_then(|&&(_, arguments)| self.closure(module, args[at], arguments));
             let qualified = self.cells.functor(args[at]) == Some(Functor::COLON);
             values[at] = if callee.module_arguments.contains(&at) && !qualified {
                 let from = In(closure.unwrap_or_else(|| self.register(args[at])));

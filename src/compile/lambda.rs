@@ -19,7 +19,9 @@ impl Emitter<'_> {
     fn lambda_head(&self, lambda: Term) -> (Term, Term) {
         let head = self.cells.at(lambda.index() + 1);
         match self.cells.functor(head) {
-            Some(Functor::SLASH) => (self.cells.at(head.index() + 1), self.cells.at(head.index() + 2)),
+            Some(Functor::SLASH) => {
+                (self.cells.at(head.index() + 1), self.cells.at(head.index() + 2))
+            }
             _ => (Term::NIL, head),
         }
     }
@@ -44,11 +46,15 @@ impl Emitter<'_> {
         self.collect_variables(lambda, &mut copied);
         copied.retain(|&var| !self.is_fresh(var) && !shared.contains(&var));
         let held: Vec<Term> = shared.iter().chain(&copied).copied().collect();
-        let is_plain = rest == Term::NIL && parameters.len() <= arguments && held.len() <= MAX_VARIABLES;
-        if !is_plain || self.resolver.bundled(module, Functor::new(ARROW.name(), 2 + arguments)).is_none() {
+        let is_plain =
+            rest == Term::NIL && parameters.len() <= arguments && held.len() <= MAX_VARIABLES;
+        if !is_plain
+            || self.resolver.bundled(module, Functor::new(ARROW.name(), 2 + arguments)).is_none()
+        {
             return None;
         }
-        let name = self.resolver.lambda(Lambda { module, shared, copied, parameters, body, arguments })?;
+        let name =
+            self.resolver.lambda(Lambda { module, shared, copied, parameters, body, arguments })?;
         if held.is_empty() {
             return Some(self.register(name.into()));
         }
@@ -57,6 +63,9 @@ impl Emitter<'_> {
             let from = In(self.register(var));
             self.emit(I::PushValue { from });
         }
-        Some(self.produce(|to| I::PutPointer { to, offset: Tag::Struct as i32 - 8 * (1 + held.len() as i32) }))
+        Some(self.produce(|to| I::PutPointer {
+            to,
+            offset: Tag::Struct as i32 - 8 * (1 + held.len() as i32),
+        }))
     }
 }

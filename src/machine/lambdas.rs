@@ -16,8 +16,8 @@ impl Machine {
         let heap = &mut self.heap;
         let shift = (heap.copy_in(source.term.cells()) as u64) << 3;
         let moved = |term: &Term| if term.is_pointer() { Term(term.0 + shift) } else { *term };
-        let [shared, copied, parameters] =
-            [&lambda.shared, &lambda.copied, &lambda.parameters].map(|terms| terms.iter().map(moved).collect::<Vec<_>>());
+        let [shared, copied, parameters] = [&lambda.shared, &lambda.copied, &lambda.parameters]
+            .map(|terms| terms.iter().map(moved).collect::<Vec<_>>());
         let mut fresh = |count: usize| (0..count).map(|_| heap.var()).collect::<Vec<_>>();
         let (originals, mut arguments) = (fresh(copied.len()), fresh(lambda.arguments));
         let mut body = moved(&lambda.body);
@@ -27,9 +27,14 @@ impl Machine {
         if copied.is_empty() {
             arguments[..parameters.len()].copy_from_slice(&parameters);
         } else {
-            let [left, right] = [&arguments[..parameters.len()], &parameters].map(|terms| heap.list(terms));
-            let [shared, originals, copied] = [&shared, &originals, &copied].map(|terms| heap.list(terms));
-            for goal in [heap.structure(atoms::EQUALS, &[left, right]), heap.make("$copy_unshared", &[shared, originals, copied])] {
+            let [left, right] =
+                [&arguments[..parameters.len()], &parameters].map(|terms| heap.list(terms));
+            let [shared, originals, copied] =
+                [&shared, &originals, &copied].map(|terms| heap.list(terms));
+            for goal in [
+                heap.structure(atoms::EQUALS, &[left, right]),
+                heap.make("$copy_unshared", &[shared, originals, copied]),
+            ] {
                 body = heap.structure(atoms::COMMA, &[goal, body]);
             }
         }
@@ -37,7 +42,8 @@ impl Machine {
         let arguments = [shared, originals, arguments].concat();
         let head = heap.structure(name, &arguments);
         let predicate = self.db.declare(lambda.module, Functor::new(name, arguments.len()));
-        let clause = Clause::new(heap, predicate, lambda.module, (head, body), ClauseKind::Rule, None);
+        let clause =
+            Clause::new(heap, predicate, lambda.module, (head, body), ClauseKind::Rule, None);
         let defined = clause.ok().map(|clause| self.db.add(clause, End::Last));
         self.lambdas.insert((source.term.cells().into(), lambda), defined.map(|_| name));
     }

@@ -38,9 +38,11 @@ impl Resolver for Names<'_> {
         }
         let leaves_user = found.is_none() || self.db.is_library(predicate.module);
         // Only these are known to do nothing with a closure but call it.
-        let only_calls = leaves_user && matches!(self.heap.text(predicate.module), "apply" | "sort");
+        let only_calls =
+            leaves_user && matches!(self.heap.text(predicate.module), "apply" | "sort");
         let specifiers = predicate.meta.iter().flatten().enumerate().filter(|_| only_calls);
-        let mut closures: Vec<_> = specifiers.filter_map(|(at, spec)| Some((at, spec.as_small()? as usize))).collect();
+        let mut closures: Vec<_> =
+            specifiers.filter_map(|(at, spec)| Some((at, spec.as_small()? as usize))).collect();
         if builtin.is_some() && functor.name() == atoms::CALL {
             closures.push((0, functor.arity() - 1));
         }
@@ -217,7 +219,8 @@ impl Machine {
             lambdas: &self.lambdas,
             missing: Vec::new(),
         };
-        let compiled = compile::compile_node(&self.fixed.assembler(), &unit, &mut names, node, hints);
+        let compiled =
+            compile::compile_node(&self.fixed.assembler(), &unit, &mut names, node, hints);
         if let (Some(clause), missing @ [_, ..]) = (&first, &names.missing.clone()[..]) {
             missing.iter().for_each(|lambda| self.define_lambda(clause, lambda.clone()));
             self.restore_slack();

@@ -17,7 +17,8 @@ pub struct RunCounts {
 
 impl RunCounts {
     pub fn new() -> RunCounts {
-        let opcodes = Opcode::ALL.iter().map(|&opcode| (single_handler(&[opcode]), opcode)).collect();
+        let opcodes =
+            Opcode::ALL.iter().map(|&opcode| (single_handler(&[opcode]), opcode)).collect();
         RunCounts { opcodes, ..RunCounts::default() }
     }
 
@@ -34,7 +35,8 @@ impl RunCounts {
 
     /// A line for each run: its count, then its instructions.
     pub fn report(&self) -> String {
-        let names = |run: &[Opcode]| run.iter().map(|opcode| format!(" {opcode:?}")).collect::<String>();
+        let names =
+            |run: &[Opcode]| run.iter().map(|opcode| format!(" {opcode:?}")).collect::<String>();
         self.counts.iter().map(|(run, count)| format!("{count}{}\n", names(run))).collect()
     }
 }
