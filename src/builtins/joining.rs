@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Argument;
+use super::io::capture::send;
 use super::text::{AnyText, Atomic, Form, into_string, spelling};
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine, Text};
@@ -236,11 +237,8 @@ builtins! {
     /// normalize_space(+Sink, +Text) is det.
     /// Writes Text with its ends trimmed and each run of white space as one space. Sink is a stream,
     /// atom(A), string(S), codes(Codes) or chars(Chars).
-    fn normalize_space(m: &mut Machine, sink: Term, text: Atomic) -> Result<Control> {
+    fn normalize_space(m: &mut Machine, sink: Term, text: Atomic) -> Result<bool> {
         let words = m.text(&text.0).split_whitespace().collect::<Vec<_>>().join(" ");
-        let (directive, words) = (m.heap.string("~w"), m.heap.string(&words));
-        let arguments = m.heap.list(&[words]);
-        let goal = m.heap.make("format", &[sink, directive, arguments]);
-        Ok(m.call_in(crate::term::atoms::SYSTEM, goal))
+        send(m, sink, &words)
     }
 }

@@ -1,5 +1,6 @@
 //! Tests of what kind of term something is. The compiler inlines the plain ones; these serve `call/N`.
 
+use crate::machine::Control;
 use crate::term::{ListEnd, Number, Term};
 
 builtins! {
@@ -73,6 +74,16 @@ builtins! {
         let plain = if atom.is_text() { "text" } else { "reserved_symbol" };
         let name = m.heap.atom(m.heap.atoms.blob_kind(atom).unwrap_or(plain));
         m.unify(kind, name)
+    }
+
+    /// current_atom(?Atom) is nondet.
+    /// Atom exists in this engine now.
+    fn current_atom(m: &mut Machine, atom: Term) -> Result<Control> {
+        if !atom.is_var() {
+            return Ok(atom.is_text_atom().into());
+        }
+        let atoms: Vec<Term> = m.heap.atoms.iter().map(Term::atom).collect();
+        m.answers(atom, &atoms)
     }
 
     /// atomic(@Term) is semidet.
