@@ -47,7 +47,13 @@ pub(super) fn unary(name: Atom) -> Option<Unary> {
         atoms::MSB => |_, _, x| integer::highest_bit(x),
         atoms::LSB => |_, _, x| integer::lowest_bit(x),
         atoms::POPCOUNT => |_, _, x| integer::count_bits(x),
-        atoms::RANDOM => |e, _, x| Ok(e.random.below_big(&integer::positive(x)?)),
+        atoms::RANDOM => |e, _, x| match x {
+            Number::Int(bound @ 1..) => Ok(Number::Int(e.random.below(bound as u64) as i64)),
+            Number::Float(bound) if bound.fract() == 0.0 => {
+                Ok(e.random.below_big(&integer::positive(float::exact(&x)?)?))
+            }
+            _ => Ok(e.random.below_big(&integer::positive(x)?)),
+        },
 
         atoms::FLOAT => |e, _, x| e.flags.check(e.flags.to_float(&x)?),
         atoms::INTEGER | atoms::ROUND => |_, _, x| Ok(float::whole(x, f64::round, RBig::round)),

@@ -128,11 +128,16 @@ impl Argument for Text {
         if m.heap.as_string(term).is_some() {
             return Ok(Text::String(term));
         }
+        // The first element says which kind of list it is.
+        let is_char = |first| m.heap.as_name(first).is_some_and(|name| name.parse::<char>().is_ok());
+        let of_chars = m.heap.as_pair(term).is_some_and(|(first, _)| is_char(first));
         let (mut text, mut stray) = (String::new(), None);
         let end = m.heap.scan_list(term, |element| {
-            let coded = element.as_small().and_then(|code| char::from_u32(code.try_into().ok()?));
-            let named = || m.heap.as_name(element)?.parse().ok();
-            match coded.or_else(named) {
+            let character = match of_chars {
+                true => m.heap.as_name(element).and_then(|name| name.parse().ok()),
+                false => element.as_small().and_then(|code| char::from_u32(code.try_into().ok()?)),
+            };
+            match character {
                 Some(character) => text.push(character),
                 None => stray = stray.or(Some(element)),
             }
@@ -140,13 +145,11 @@ impl Argument for Text {
         match (end, stray) {
             (ListEnd::Nil, None) => Ok(Text::Owned(text)),
             (ListEnd::Partial(_), _) => Err(Error::instantiation()),
-            (_, Some(stray)) if stray.is_var() => Err(Error::instantiation()),
             (ListEnd::Nil, Some(stray)) => {
-                let first = m.heap.arg(term, 0);
-                let of_chars = first != stray && first.is_text_atom();
-                Err(Error::type_error(if of_chars { "character" } else { "character_code" }, stray))
+                Err(Error::expected(if of_chars { "character" } else { "character_code" }, stray))
             }
-            _ => Err(Error::type_error("text", term)),
+            (ListEnd::Other(rest), _) if rest == term => Err(Error::type_error("text", term)),
+            _ => Err(Error::type_error("list", term)),
         }
     }
 }
