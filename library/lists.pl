@@ -113,7 +113,7 @@ delete([X|Xs], Unwanted, Rest) :-
 %   Element is at Index in List, counting from 0.
 nth0(Index, List, Element) :-
     (   integer(Index)
-    ->  element_at(Index, List, Element)
+    ->  '$element_at'(Index, List, Element)
     ;   any_position(Index, 0, List, Element)
     ).
 
@@ -123,23 +123,8 @@ nth0(Index, List, Element) :-
 nth1(Index, List, Element) :-
     (   integer(Index)
     ->  Skip is Index - 1,
-        element_at(Skip, List, Element)
+        '$element_at'(Skip, List, Element)
     ;   any_position(Index, 1, List, Element)
-    ).
-
-element_at(Skip, List, Element) :-
-    (   Skip >= 4
-    ->  List = [_, _, _, _|Rest],
-        Left is Skip - 4,
-        element_at(Left, Rest, Element)
-    ;   Skip =:= 0
-    ->  List = [Element|_]
-    ;   Skip =:= 1
-    ->  List = [_, Element|_]
-    ;   Skip =:= 2
-    ->  List = [_, _, Element|_]
-    ;   Skip =:= 3
-    ->  List = [_, _, _, Element|_]
     ).
 
 any_position(Index, Base, List, Element) :-
@@ -348,7 +333,10 @@ lesser(AtMost, X, Best, Next) :-
 %
 %   Sum is the total of Numbers.
 sum_list(Numbers, Sum) :-
-    sum_list(Numbers, 0, Sum).
+    (   '$sum_integers'(Numbers, Total)
+    ->  Sum = Total
+    ;   sum_list(Numbers, 0, Sum)
+    ).
 
 sum_list([], Total, Sum) => Sum = Total.
 sum_list([X|Xs], Total, Sum) =>
@@ -359,7 +347,7 @@ sum_list([X|Xs], Total, Sum) =>
 %
 %   An older name for sum_list/2.
 sumlist(Numbers, Sum) :-
-    sum_list(Numbers, 0, Sum).
+    sum_list(Numbers, Sum).
 
 %!  max_list(+Numbers, -Max) is semidet.
 %

@@ -102,6 +102,17 @@ impl Flags {
         if y == Number::Int(0) && !matches!(x, Number::Float(_)) && !self.zero_div_is_infinity {
             return Err(Error::evaluation("zero_divisor"));
         }
+        if let (&Number::Int(x), &Number::Int(y), false) =
+            (&x, &y, self.iso || self.prefer_rationals)
+        {
+            match x.checked_rem(y) {
+                Some(0) => return Ok(Number::Int(x / y)),
+                Some(_) if self.rounding == Rounding::ToNearest => {
+                    return Ok(Number::Float(x as f64 / y as f64));
+                }
+                _ => {}
+            }
+        }
         if self.iso || y == Number::Int(0) {
             return self.divide_floats(self.to_float(&x)?, self.to_float(&y)?);
         }

@@ -1,7 +1,7 @@
 //! Arithmetic: what `is/2` and the comparisons compute.
 //!
 //! `eval` walks an expression, `table` names the functions, and the other files compute them.
-//! Nothing here writes to the heap; it is passed for its terms and for the memory budget.
+//! Only `wide` writes to the heap; elsewhere it is passed for its terms and for the memory budget.
 
 mod basic;
 mod eval;
@@ -10,12 +10,14 @@ mod integer;
 mod power;
 mod random;
 mod table;
+mod wide;
 
 pub use basic::compare;
 pub use float::{Rounding, nearest_float};
 pub use integer::{floored_division, to_integer};
 pub use power::root_and_remainder;
 pub use random::Random;
+pub use wide::wide_operation;
 
 use crate::error::{Error, Part, Result};
 use crate::host::{CpuClock, Host};

@@ -129,9 +129,10 @@ impl Argument for Text {
             return Ok(Text::String(term));
         }
         // The first element says which kind of list it is.
-        let is_char = |first| m.heap.as_name(first).is_some_and(|name| name.parse::<char>().is_ok());
+        let is_char =
+            |first| m.heap.as_name(first).is_some_and(|name| name.parse::<char>().is_ok());
         let of_chars = m.heap.as_pair(term).is_some_and(|(first, _)| is_char(first));
-        let (mut text, mut stray) = (String::new(), None);
+        let (mut text, mut stray) = (String::with_capacity(24), None);
         let end = m.heap.scan_list(term, |element| {
             let character = match of_chars {
                 true => m.heap.as_name(element).and_then(|name| name.parse().ok()),

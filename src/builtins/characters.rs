@@ -130,7 +130,7 @@ impl Class {
     fn named(heap: &Heap, term: Term) -> Result<(Class, Term)> {
         let found = heap.functor(term).and_then(|functor| {
             let wanted = heap.text(functor.name());
-            CLASSES.iter().find(|(name, class)| *name == wanted && class.arity() == functor.arity())
+            CLASSES.iter().find(|(name, class)| class.arity() == functor.arity() && *name == wanted)
         });
         let &(_, class) = found.ok_or_else(|| Error::expected("char_type", term))?;
         Ok((class, if class.arity() == 0 { Term::NIL } else { heap.arg(term, 0) }))

@@ -1,6 +1,7 @@
 //! The standard order of terms, and the questions about unification that bind nothing.
 
 use std::cmp::Ordering;
+use std::ops::ControlFlow;
 
 use super::Maybe;
 use crate::error::{Error, Result};
@@ -18,14 +19,16 @@ fn are_variants(heap: &mut Heap, left: Term, right: Term) -> bool {
     if !heap.variant(left, right) {
         return false;
     }
+    let stop = |var: Term| {
+        if var.is(Tag::Attributed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    if heap.visit_vars(left, stop).is_continue() {
+        return true;
+    }
     let attributes = |term| -> Vec<Term> {
         heap.variables(term).into_iter().filter_map(|var| heap.attributes(var)).collect()
     };
-    let left_attributes = attributes(left);
-    if left_attributes.is_empty() {
-        return true;
-    }
-    let right_attributes = attributes(right);
+    let (left_attributes, right_attributes) = (attributes(left), attributes(right));
     let (left, right) =
         (heap.list_onto(left_attributes, left), heap.list_onto(right_attributes, right));
     heap.variant(left, right)

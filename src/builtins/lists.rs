@@ -1,16 +1,16 @@
 //! The list predicates that are called too often to be left to library(lists).
 
-use dashu::integer::IBig;
+use dashu::integer::{IBig, UBig};
 
-use super::{Maybe, NonNeg};
+use super::{Argument, Maybe, NonNeg};
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine, OccursCheck};
 use crate::term::{Heap, ListEnd, Tag, Term, atoms};
 
-fn fresh_list(heap: &mut Heap, length: usize) -> Result<Term> {
+fn fresh_list(heap: &mut Heap, length: usize, tail: Term) -> Result<Term> {
     heap.reserve(length.saturating_mul(2))?;
     let start = heap.top();
-    Ok(heap.list_onto((0..length).map(|n| Term::pointer(Tag::Ref, start + 2 * n)), Term::NIL))
+    Ok(heap.list_onto((0..length).map(|n| Term::pointer(Tag::Ref, start + 2 * n)), tail))
 }
 
 /// Gives ever longer lists. Its terms are the open tail, the length, and two counts: the elements
@@ -19,9 +19,26 @@ fn next_length(m: &mut Machine) -> Result<Control> {
     let [tail, length, known, added, ..] = m.args;
     let added = added.small_value() as usize;
     m.retry(&[tail, length, known, Term::count(added + 1)], next_length);
-    let rest = fresh_list(&mut m.heap, added)?;
+    let rest = fresh_list(&mut m.heap, added, Term::NIL)?;
     let total = Term::count(known.small_value() as usize + added);
     Ok((m.unify(tail, rest)? && m.unify(length, total)?).into())
+}
+
+/// A number of steps that leads where `skip` does, and is short on a cyclic list; none if negative.
+#[cold]
+fn equivalent_skip(heap: &Heap, skip: IBig, list: Term) -> Option<usize> {
+    let skip = UBig::try_from(skip).ok()?;
+    match heap.skip_list(list) {
+        (lead, ListEnd::Cycle(pair)) if skip > lead.into() => {
+            Some(lead + (skip - lead) % cycle_length(heap, pair))
+        }
+        _ => Some(skip.try_into().unwrap_or(usize::MAX)),
+    }
+}
+
+fn cycle_length(heap: &Heap, start: Term) -> usize {
+    let next = |&pair: &Term| Some(heap.arg(pair, 1)).filter(|&next| next != start);
+    std::iter::successors(Some(start), next).count()
 }
 
 /// What a glance at two terms tells about unifying them. A later variant outweighs an earlier one.
@@ -65,6 +82,31 @@ fn glance_at_arguments(heap: &Heap, left: usize, right: usize, arity: usize, dep
     verdict
 }
 
+/// The first pair whose head may unify with the dereferenced `element`.
+#[inline]
+fn next_candidate(heap: &Heap, element: Term, list: Term) -> Result<(Term, Glance), ListEnd> {
+    const DEPTH: u8 = 3;
+    let mut verdict = Glance::Clash;
+    let mut may_unify = |head| {
+        verdict = glance(heap, element, heap.deref(head), DEPTH);
+        verdict != Glance::Clash
+    };
+    // Most searches are for a constant, or for a term whose first argument is one.
+    let is_word = |term: Term| term.is(Tag::Int) || term.is(Tag::Atom);
+    let pair = match heap.args(element).first().map(|&first| heap.deref(first)) {
+        None if is_word(element) => {
+            heap.find_pair(list, |head| (head == element || head.is_var()) && may_unify(head))
+        }
+        Some(key) if is_word(key) && element.is(Tag::Struct) => heap.find_pair(list, |head| {
+            // Without arguments, this cell is not the structure's; but then its functor differs.
+            let first = head.is(Tag::Struct).then(|| heap.cells.get(head.index() + 1)).flatten();
+            first.is_none_or(|&first| first == key || first.is_var()) && may_unify(head)
+        }),
+        _ => heap.find_pair(list, &mut may_unify),
+    };
+    Ok((pair?, verdict))
+}
+
 /// `( Element = Candidate -> true ; memberchk(Element, Rest) )`, for when constraints have a say.
 fn check_with_constraints(m: &mut Machine, element: Term, candidate: Term, rest: Term) -> Control {
     let test = m.heap.structure(atoms::EQUALS, &[element, candidate]);
@@ -87,7 +129,7 @@ builtins! {
         match length.value.map(NonNeg::get) {
             Some(wanted) if wanted < known => Ok(Control::Fail),
             Some(wanted) => {
-                let rest = fresh_list(&mut m.heap, wanted - known)?;
+                let rest = fresh_list(&mut m.heap, wanted - known, Term::NIL)?;
                 m.unify(tail, rest).map(Control::from)
             }
             None if tail == length.term => Ok(Control::Fail),
@@ -106,46 +148,35 @@ builtins! {
     /// memberchk(?Element, +List) is semidet.
     /// Unifies Element with the first element of List that it can, and tries no others.
     fn memberchk(m: &mut Machine, element: Term, list: Term) -> Result<Control> {
-        const DEPTH: u8 = 3;
         let mut rest = list;
-        let (mut landmark, mut steps) = (rest, 0_usize);
-        while rest.is(Tag::Pair) {
-            let candidate = m.heap.deref(m.heap.cells[rest.index()]);
-            rest = m.heap.deref(m.heap.cells[rest.index() + 1]);
-            match glance(&m.heap, element, candidate, DEPTH) {
-                Glance::Clash => {}
-                Glance::Identical => return Ok(Control::Succeed),
-                Glance::OneBinding if m.occurs_check() == OccursCheck::Off => {
-                    return m.unify(element, candidate).map(Control::from);
+        // Only a cyclic list has more candidates than the heap has cells.
+        for _ in 0..=m.heap.top() {
+            let (pair, verdict) = match next_candidate(&m.heap, element, rest) {
+                Ok(found) => found,
+                Err(ListEnd::Nil) => return Ok(Control::Fail),
+                Err(ListEnd::Other(end)) => return Err(Error::type_error("list", end)),
+                Err(ListEnd::Cycle(_)) => break,
+                Err(ListEnd::Partial(end)) => {
+                    let tail = m.heap.var();
+                    let longer = m.heap.pair(element, tail);
+                    return m.unify(end, longer).map(Control::from);
                 }
-                _ => {
-                    let (unifies, bindings) = m.speculate(|m| m.unify(element, candidate));
-                    if unifies? {
-                        if bindings.iter().any(|(var, _)| var.is(Tag::Attributed)) {
-                            return Ok(check_with_constraints(m, element, candidate, rest));
-                        }
-                        bindings.into_iter().for_each(|(var, value)| m.bind(var, value));
-                        return Ok(Control::Succeed);
-                    }
+            };
+            let candidate = m.heap.cells[pair.index()];
+            rest = m.heap.cells[pair.index() + 1];
+            if verdict <= Glance::OneBinding && m.occurs_check() == OccursCheck::Off {
+                return m.unify(element, candidate).map(Control::from);
+            }
+            let (unifies, bindings) = m.speculate(|m| m.unify(element, candidate));
+            if unifies? {
+                if bindings.iter().any(|(var, _)| var.is(Tag::Attributed)) {
+                    return Ok(check_with_constraints(m, element, candidate, rest));
                 }
-            }
-            if rest == landmark {
-                return Err(Error::type_error("list", list));
-            }
-            steps += 1;
-            if steps & (steps - 1) == 0 {
-                landmark = rest;
+                bindings.into_iter().for_each(|(var, value)| m.bind(var, value));
+                return Ok(Control::Succeed);
             }
         }
-        match rest {
-            Term::NIL => Ok(Control::Fail),
-            _ if rest.is_var() => {
-                let tail = m.heap.var();
-                let longer = m.heap.pair(element, tail);
-                m.unify(rest, longer).map(Control::from)
-            }
-            _ => Err(Error::type_error("list", rest)),
-        }
+        Err(Error::type_error("list", list))
     }
 
     /// numlist(+Low, +High, -List) is semidet.
@@ -178,5 +209,44 @@ builtins! {
             ListEnd::Partial(rest) | ListEnd::Other(rest) | ListEnd::Cycle(rest) => rest,
         };
         Ok(m.unify(length, Term::count(count))? && m.unify(tail, rest)?)
+    }
+
+    /// '$element_at'(+Skip, ?List, ?Element) is semidet.
+    /// Element follows the first Skip elements of List, which is extended if it is partial.
+    fn element_at(m: &mut Machine, skip: Term, list: Term, element: Term) -> Result<bool> {
+        let mut left = match skip.as_small() {
+            Some(skip @ 0..) if skip as usize <= m.heap.top() => skip as usize,
+            _ => match equivalent_skip(&m.heap, IBig::take(m, skip)?, list) {
+                Some(skip) => skip,
+                None => return Ok(false),
+            },
+        };
+        let mut rest = list;
+        while rest.is(Tag::Pair) {
+            if left == 0 {
+                return m.unify(element, m.heap.cells[rest.index()]);
+            }
+            (rest, left) = (m.heap.deref(m.heap.cells[rest.index() + 1]), left - 1);
+        }
+        if !rest.is_var() {
+            return Ok(false);
+        }
+        let tail = m.heap.var();
+        let last = m.heap.pair(element, tail);
+        let longer = fresh_list(&mut m.heap, left, last)?;
+        m.unify(rest, longer)
+    }
+
+    /// '$sum_integers'(@List, -Sum) is semidet.
+    /// Sum is the total of a proper list of small integers. Fails on anything else.
+    fn sum_integers(m: &mut Machine, list: Term, sum: Term) -> Result<bool> {
+        let mut total = 0_i128;
+        let is_other =
+            |head| m.heap.deref(head).as_small().map(|value| total += i128::from(value)).is_none();
+        if m.heap.find_pair(list, is_other) != Err(ListEnd::Nil) {
+            return Ok(false);
+        }
+        let total = m.heap.wide_integer(total);
+        m.unify(sum, total)
     }
 }

@@ -34,14 +34,10 @@ fn resumed(m: &Machine, state: Term) -> Option<Random> {
 
 /// The elements of whichever list is proper, and whether that is the first.
 fn either_list(m: &Machine, first: Term, second: Term) -> Result<(Vec<Term>, bool)> {
-    match m.heap.skip_list(first) {
-        (_, ListEnd::Partial(_)) => Ok((m.heap.elements(second)?, false)),
-        (length, end) => {
-            end.require_nil(first)?;
-            let mut elements = Vec::with_capacity(length);
-            m.heap.scan_list(first, |element| elements.push(element));
-            Ok((elements, true))
-        }
+    let mut elements = Vec::with_capacity(64);
+    match m.heap.scan_list(first, |element| elements.push(element)) {
+        ListEnd::Partial(_) => Ok((m.heap.elements(second)?, false)),
+        end => end.require_nil(first).map(|()| (elements, true)),
     }
 }
 

@@ -107,7 +107,7 @@ builtins! {
     /// is_list(@Term) is semidet.
     /// Term is a list that ends in [].
     fn is_list(m: &mut Machine, term: Term) -> Result<bool> {
-        Ok(m.heap.scan_list(term, |_| ()) == ListEnd::Nil)
+        Ok(m.heap.skip_list(term).1 == ListEnd::Nil)
     }
 
     /// ground(@Term) is semidet.

@@ -61,11 +61,32 @@ impl Heap {
 
     #[inline]
     pub fn integer(&mut self, value: i64) -> Term {
-        Term::try_small(value).unwrap_or_else(|| self.big(&IBig::from(value)))
+        Term::try_small(value).unwrap_or_else(|| self.wide_integer(value.into()))
     }
 
-    fn big(&mut self, value: &IBig) -> Term {
+    #[inline]
+    pub fn wide_integer(&mut self, value: i128) -> Term {
+        let size = value.unsigned_abs();
+        match (size as Word, (size >> Word::BITS) as Word) {
+            (low, 0) => self.signed_words((value < 0).into(), &[low]),
+            (low, high) => self.signed_words((value < 0).into(), &[low, high]),
+        }
+    }
+
+    #[inline]
+    pub fn big(&mut self, value: &IBig) -> Term {
         let (sign, words) = value.as_sign_words();
+        self.signed_words(sign, words)
+    }
+
+    #[inline(always)]
+    fn signed_words(&mut self, sign: Sign, words: &[Word]) -> Term {
+        if let [] | [_] = words {
+            let value = sign * i128::from(words.first().copied().unwrap_or(0));
+            if let Some(small) = i64::try_from(value).ok().and_then(Term::try_small) {
+                return small;
+            }
+        }
         let kind = if sign == Sign::Negative { NEGATIVE } else { POSITIVE };
         let term = self.open_box(kind, words.len() * 8);
         self.push_words(words);
@@ -131,6 +152,13 @@ impl Heap {
         let length = cells[0].0 as i64;
         let (above, below) = cells[1..].split_at(length.unsigned_abs() as usize);
         RBig::from_parts(signed(length < 0, above), UBig::from_words(as_words(below))).into()
+    }
+
+    /// The sign and the words, lowest first, of a dereferenced integer that is not small.
+    #[inline(always)]
+    pub fn as_sign_words(&self, term: Term) -> Option<(Sign, &[Word])> {
+        let kind @ (POSITIVE | NEGATIVE) = self.box_kind(term)? else { return None };
+        Some(((kind == NEGATIVE).into(), as_words(&self.box_cells(term)[1..])))
     }
 
     /// The value of an integer that fits 64 bits.

@@ -49,44 +49,71 @@ impl Heap {
 
     /// The list of one-character atoms, followed by `tail`.
     pub fn chars(&mut self, text: &str, tail: Term) -> Term {
-        let chars: Vec<Term> = text.chars().map(|c| self.character(c)).collect();
-        self.list_onto(chars, tail)
+        let start = self.top();
+        let list = self.codes(text, tail);
+        for (place, character) in (start..).step_by(2).zip(text.chars()) {
+            self.cells[place] = self.character(character);
+        }
+        list
+    }
+
+    /// The first pair whose head, not dereferenced, is `wanted`; or else how the list ends.
+    #[inline(always)]
+    pub fn find_pair(
+        &self,
+        list: Term,
+        mut wanted: impl FnMut(Term) -> bool,
+    ) -> Result<Term, ListEnd> {
+        // Brent's cycle test: compare with a pair that is renewed after ever longer laps.
+        let mut rest = self.deref(list);
+        let (mut landmark, mut lap, mut left) = (rest, 64_usize, 64);
+        while rest.is(Tag::Pair) {
+            let tail = self.cells[rest.index() + 1];
+            if wanted(self.cells[rest.index()]) {
+                return Ok(rest);
+            }
+            rest = if tail.is(Tag::Pair) { tail } else { self.deref(tail) };
+            if rest == landmark {
+                return Err(ListEnd::Cycle(rest));
+            }
+            left -= 1;
+            if left == 0 {
+                lap *= 2;
+                (landmark, left) = (rest, lap);
+            }
+        }
+        Err(match rest {
+            Term::NIL => ListEnd::Nil,
+            _ if rest.is_var() => ListEnd::Partial(rest),
+            _ => ListEnd::Other(rest),
+        })
+    }
+
+    #[inline(always)]
+    fn visit_heads(&self, list: Term, mut visit: impl FnMut(Term)) -> ListEnd {
+        let never = |head| {
+            visit(head);
+            false
+        };
+        self.find_pair(list, never).err().unwrap_or(ListEnd::Nil)
     }
 
     /// Gives each dereferenced element to `visit`, and says how the list ends.
     #[inline]
     pub fn scan_list(&self, list: Term, mut visit: impl FnMut(Term)) -> ListEnd {
-        // Brent's cycle test: compare with a pair that is renewed at each power of two.
-        let mut rest = self.deref(list);
-        let (mut landmark, mut steps) = (rest, 0_usize);
-        while rest.is(Tag::Pair) {
-            visit(self.deref(self.cells[rest.index()]));
-            rest = self.deref(self.cells[rest.index() + 1]);
-            if rest == landmark {
-                return ListEnd::Cycle(rest);
-            }
-            steps += 1;
-            if steps & (steps - 1) == 0 {
-                landmark = rest;
-            }
-        }
-        match rest {
-            Term::NIL => ListEnd::Nil,
-            _ if rest.is_var() => ListEnd::Partial(rest),
-            _ => ListEnd::Other(rest),
-        }
+        self.visit_heads(list, |head| visit(self.deref(head)))
     }
 
     /// How many pairs there are, and what they end in.
     pub fn skip_list(&self, list: Term) -> (usize, ListEnd) {
         let mut length = 0;
-        let end = self.scan_list(list, |_| length += 1);
+        let end = self.visit_heads(list, |_| length += 1);
         (length, end)
     }
 
     /// The dereferenced elements of a proper list, or the ISO error.
     pub fn elements(&self, list: Term) -> Result<Vec<Term>> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(16);
         self.scan_list(list, |item| items.push(item)).require_nil(list)?;
         Ok(items)
     }

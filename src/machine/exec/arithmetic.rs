@@ -196,6 +196,11 @@ impl Machine {
                 return next;
             }
         }
+        if let Some(value) = crate::arith::wide_operation(&mut self.heap, name, left, right) {
+            self.x[to.0 as usize] = value;
+            self.restore_slack();
+            return next;
+        }
         let result = self.operand(0, left).and_then(|left| {
             let right = self.operand(1, right)?;
             self.arith.binary(&self.heap, name, left, right)

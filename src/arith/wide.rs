@@ -1,0 +1,123 @@
+//! The common operations on integers that are not small, straight from term to term.
+//!
+//! Hashes, random generators and modular powers pass 64 bits only briefly, so two words are
+//! computed in registers. Whatever is unusual is left to `Evaluator::binary`.
+
+use dashu::base::Sign;
+use dashu::integer::IBig;
+
+use super::basic::afford_bits;
+use crate::term::{Atom, Heap, Term, atoms};
+
+/// `name(left, right)` for dereferenced terms; none if the general way is needed.
+#[inline]
+pub fn wide_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> Option<Term> {
+    if let (Some(x), Some(y)) = (two_words(heap, left), two_words(heap, right)) {
+        return in_registers(name, x, y).map(|value| heap.wide_integer(value));
+    }
+    let is_common =
+        matches!(name, atoms::PLUS | atoms::MINUS | atoms::STAR | atoms::DOUBLE_SLASH | atoms::MOD);
+    if !is_common {
+        return None;
+    }
+    afford_bits(heap, bit_room(heap, left)? + bit_room(heap, right)?).ok()?;
+    let x = many_words(heap, left);
+    if name == atoms::STAR && left == right {
+        return Some(heap.big(&x.sqr().into()));
+    }
+    let y = many_words(heap, right);
+    Some(heap.big(&match name {
+        atoms::PLUS => x + y,
+        atoms::MINUS => x - y,
+        atoms::STAR => x * y,
+        _ if y.is_zero() => return None,
+        atoms::DOUBLE_SLASH => x / y,
+        _ if x.sign() == y.sign() => x % y,
+        _ => return None,
+    }))
+}
+
+#[inline(always)]
+fn two_words(heap: &Heap, term: Term) -> Option<i128> {
+    if let Some(value) = term.as_small() {
+        return Some(value.into());
+    }
+    let (sign, size) = match heap.as_sign_words(term)? {
+        (sign, &[low]) => (sign, i128::from(low)),
+        (sign, &[low, high]) => {
+            (sign, i128::from(i64::try_from(high).ok()?) << 64 | i128::from(low))
+        }
+        _ => return None,
+    };
+    Some(if sign == Sign::Negative { -size } else { size })
+}
+
+#[inline(always)]
+fn in_registers(name: Atom, x: i128, y: i128) -> Option<i128> {
+    match name {
+        atoms::PLUS => x.checked_add(y),
+        atoms::MINUS => x.checked_sub(y),
+        atoms::STAR => x.checked_mul(y),
+        atoms::DOUBLE_SLASH => x.checked_div(y),
+        atoms::REM => x.checked_rem(y),
+        atoms::MOD if y > 0 => Some(x.rem_euclid(y)),
+        atoms::DIV if y > 0 => Some(x.div_euclid(y)),
+        atoms::BIT_AND => Some(x & y),
+        atoms::BIT_OR => Some(x | y),
+        atoms::XOR => Some(x ^ y),
+        atoms::SHIFT_RIGHT => x.checked_shr(y.try_into().ok()?),
+        atoms::SHIFT_LEFT => x.checked_shl(y.try_into().ok()?).filter(|shifted| shifted >> y == x),
+        _ => None,
+    }
+}
+
+/// The bits that an integer's words hold; none for another term.
+#[inline(always)]
+fn bit_room(heap: &Heap, term: Term) -> Option<usize> {
+    let words = if term.as_small().is_some() { 1 } else { heap.as_sign_words(term)?.1.len() };
+    Some(64 * words)
+}
+
+#[inline(always)]
+fn many_words(heap: &Heap, integer: Term) -> IBig {
+    match heap.as_sign_words(integer) {
+        Some((sign, words)) => IBig::from_sign_words(sign, words),
+        None => integer.small_value().into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arith::Evaluator;
+    use crate::term::Number;
+
+    #[test]
+    fn the_short_cut_agrees_with_the_general_way() {
+        let powers = [0, 1, 6, 7, 60, 63, 64, 126, 127, 128, 200].map(|bits| IBig::ONE << bits);
+        let sizes = powers.iter().flat_map(|power| [power - 1, power.clone(), power + 1]);
+        let numbers: Vec<Number> =
+            sizes.flat_map(|size: IBig| [(-&size).into(), size.into()]).collect();
+        let (mut heap, mut evaluator) = (Heap::default(), Evaluator::default());
+        let terms: Vec<Term> = numbers.iter().map(|number| heap.number(number)).collect();
+        let mut taken = 0;
+        for name in "+ - * // rem mod div /\\ \\/ xor << >>".split(' ') {
+            let name = heap.atoms.intern(name);
+            for (i, j) in (0..terms.len()).flat_map(|i| (0..terms.len()).map(move |j| (i, j))) {
+                let Some(quick) = wide_operation(&mut heap, name, terms[i], terms[j]) else {
+                    continue;
+                };
+                let general = evaluator.binary(&heap, name, numbers[i].clone(), numbers[j].clone());
+                let general = heap.number(&general.unwrap());
+                assert!(
+                    heap.identical(quick, general),
+                    "{name:?} {:?} {:?}",
+                    numbers[i],
+                    numbers[j]
+                );
+                taken += 1;
+            }
+        }
+        assert!(taken > 20_000);
+    }
+}
