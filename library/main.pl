@@ -7,14 +7,19 @@ A script may describe its options with opt_type(Flag, Name, Type), opt_help(Name
 opt_meta(Name, Placeholder).
 */
 
-:- module_transparent main/0.
 :- meta_predicate argv_options(:, -, -), argv_options(:, -, -, +), argv_usage(:).
 
 %!  main is semidet.
 %
-%   Calls the script's main/1 with the arguments of the command line.
+%   Calls main/1 with the arguments of the command line: that of `user`, or else that of the
+%   module that has one.
 main :-
-    context_module(Module),
+    (   \+ current_predicate(user:main/1),
+        current_module(Module),
+        current_predicate(Module:main/1)
+    ->  true
+    ;   Module = user
+    ),
     current_prolog_flag(argv, Arguments),
     Module:main(Arguments).
 
