@@ -25,12 +25,12 @@ impl Argument for OpKind {
     }
 }
 
-/// Carries out `op(Priority, Kind, Names)` in a module.
+/// Carries out `op(Priority, Kind, Names)` in a module, and gives the operators.
 pub fn declare_operators(
     m: &mut Machine,
     module: Atom,
     [priority, kind, names]: [Term; 3],
-) -> Result<()> {
+) -> Result<Vec<Op>> {
     let Priority(priority) = Priority::take(m, m.heap.deref(priority))?;
     let kind = OpKind::take(m, m.heap.deref(kind))?;
     let (owner, plain) = m.heap.strip_module(module, names);
@@ -52,10 +52,11 @@ pub fn declare_operators(
             return Err(error.with_message("system operators are protected"));
         }
     }
-    for name in names {
-        m.ops.define(&mut m.heap.atoms, owner, Op { name, kind, priority });
+    let operators: Vec<Op> = names.into_iter().map(|name| Op { name, kind, priority }).collect();
+    for &op in &operators {
+        m.ops.define(&mut m.heap.atoms, owner, op);
     }
-    Ok(())
+    Ok(operators)
 }
 
 builtins! {
@@ -63,7 +64,7 @@ builtins! {
     /// Makes a name, or each in a list, an operator of the calling module. Type is one of xfx, xfy,
     /// yfx, fy, fx, xf and yf. Priority runs from 1, which binds tightest, to 1200; 0 removes it.
     fn op(m: &mut Machine, priority: Term, kind: Term, names: Term) -> Result<bool> {
-        declare_operators(m, m.context, [priority, kind, names]).map(|()| true)
+        declare_operators(m, m.context, [priority, kind, names]).map(|_| true)
     }
 
     /// current_op(?Priority, ?Type, :Name) is nondet.

@@ -2,10 +2,11 @@
 
 use super::procedures::parse_indicator;
 use super::{Loader, SourceId, Step, library};
+use crate::builtins::operators::declare_operators;
 use crate::db::PredId;
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
-use crate::syntax::{MAX_PRIORITY, Op, OpKind, Quotes};
+use crate::syntax::{Op, OpKind, Quotes};
 use crate::term::{Atom, Functor, Heap, Term, atoms};
 
 /// What happens on a call to a predicate that is not defined.
@@ -128,22 +129,6 @@ impl Item {
     }
 }
 
-/// The operators of `op(Priority, Type, Names)` in an export list.
-fn operators(heap: &Heap, [priority, kind, names]: [Term; 3]) -> Result<Vec<Op>> {
-    let value = priority.as_small().ok_or_else(|| Error::expected("integer", priority))?;
-    let value = u16::try_from(value).ok().filter(|&value| value <= MAX_PRIORITY);
-    let priority = value.ok_or_else(|| Error::domain("operator_priority", priority))?;
-    let name = heap.as_name(kind).ok_or_else(|| Error::expected("atom", kind))?;
-    let kind = OpKind::from_name(name).ok_or_else(|| Error::domain("operator_specifier", kind))?;
-    let names = if names.is_compound() { heap.elements(names)? } else { vec![names] };
-    let operator = |name: Term| match name.as_atom() {
-        Some(atoms::COMMA) => Err(Error::permission("modify", "operator", name)),
-        Some(name) => Ok(Op { name, kind, priority }),
-        None => Err(Error::expected("atom", name)),
-    };
-    names.into_iter().map(operator).collect()
-}
-
 pub fn export(m: &mut Machine, module: Atom, functor: Functor) {
     let exports = &mut m.db.module_mut(module).exports;
     if !exports.contains(&functor) {
@@ -234,9 +219,8 @@ impl Step<'_> {
     fn export_item(&mut self, module: Atom, item: Term) -> Result<()> {
         let m = &mut *self.m;
         if let Some(parts) = m.heap.named(item, "op") {
-            for op in operators(&m.heap, parts)? {
+            for op in declare_operators(m, module, parts)? {
                 m.heap.atoms.pin(op.name);
-                m.ops.define(&mut m.heap.atoms, module, op);
                 info(m, module).exported_operators.push(op);
             }
         } else {

@@ -9,15 +9,12 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::autoload::{self, is_known};
 use super::modules::Unknown;
 use super::procedures::{ClauseParts, declared_items, indicator, parse_indicator};
-use super::{Loader, Sources, grammar, library, meta_modes};
+use super::{Loader, Sources, grammar, meta_modes};
 use crate::db::{ClauseKind, Origin, PredId};
-use crate::error::Part;
 use crate::machine::Machine;
 use crate::term::{Atom, Functor, Term, atoms};
 
 type Name = (Atom, Functor);
-
-const MAX_SUGGESTIONS: usize = 3;
 
 /// Calls `visit` for each goal that `body` may run, with the functor that it will have by then.
 fn each_goal(
@@ -93,7 +90,7 @@ pub(super) fn asserted_by(m: &mut Machine, module: Atom, body: Term) -> Vec<Name
     found
 }
 
-/// A message `undefined_call(PI, Caller, File, Line, Offset, Suggestions)` for the first call of
+/// A message `undefined_call(PI, Caller, File, Line, Offset)` for the first call of
 /// each undefined predicate in the program's files.
 pub fn calls(m: &mut Machine) -> Vec<Term> {
     let files = m.state::<Sources>().iter().filter(|(_, source)| !source.is_library);
@@ -134,36 +131,6 @@ fn message(m: &mut Machine, (module, functor): Name, caller: PredId, origin: Ori
     let file = m.state::<Sources>().get(origin.source).name.into();
     let called = m.db.declare(module, functor);
     let [called, caller] = [called, caller].map(|id| indicator(m, id).build(&mut m.heap));
-    let similar: Vec<Term> =
-        suggestions(m, module, functor).iter().map(|part| part.build(&mut m.heap)).collect();
     let [line, offset] = [origin.line, origin.offset].map(|number| Term::count(number as usize));
-    let similar = m.heap.list(&similar);
-    m.heap.make("undefined_call", &[called, caller, file, line, offset, similar])
-}
-
-/// The predicates that may have been meant: the same name with another arity, or a close spelling.
-fn suggestions(m: &Machine, module: Atom, wanted: Functor) -> Vec<Part> {
-    let name = m.heap.text(wanted.name());
-    let visible = [module, atoms::USER, atoms::SYSTEM].into_iter().filter_map(|m2| m.db.module(m2));
-    let defined = visible.flat_map(|module| module.predicates()).map(|id| &m.db[id]);
-    let defined = defined.filter(|predicate| predicate.is_defined() || predicate.import.is_some());
-    let bundled = library::EXPORTS.iter().filter(|export| export.library().autoloaded);
-    let candidates = defined
-        .map(|predicate| (m.heap.text(predicate.functor.name()), predicate.functor.arity()))
-        .chain(bundled.map(|export| (export.name, export.arity.into())));
-    let allowed = (name.len() / 4).min(2);
-    let mut close: Vec<(usize, &str, usize)> = Vec::new();
-    for (other, arity) in candidates.filter(|(other, _)| !other.starts_with('$')) {
-        if other == name || arity == wanted.arity() && other.len().abs_diff(name.len()) <= allowed {
-            let distance = strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
-            if distance <= allowed && !close.contains(&(distance, other, arity)) {
-                close.push((distance, other, arity));
-            }
-        }
-    }
-    close.sort_by_key(|&(distance, ..)| distance);
-    let indicator = |&(_, name, arity): &(usize, &str, usize)| {
-        Part::Compound("/", vec![name.to_owned().into(), (arity as i64).into()])
-    };
-    close.iter().take(MAX_SUGGESTIONS).map(indicator).collect()
+    m.heap.make("undefined_call", &[called, caller, file, line, offset])
 }

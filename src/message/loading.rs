@@ -57,7 +57,7 @@ pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
             let report = Report::error("the file is not valid UTF-8").help("save it as UTF-8");
             at_line(m, report, file, line)
         }
-        ("undefined_call", &[missing, caller, file, line, offset, ..]) => {
+        ("undefined_call", &[missing, caller, file, line, offset]) => {
             undefined_call(m, missing, caller, [file, line, offset])?
         }
         // `print_message/2` replaces this title by the formatted text.
