@@ -1,4 +1,4 @@
-:- module(coroutines, [copy_term/3, frozen/2, call_residue_vars/2]).
+:- module('$coroutines', [copy_term/3, frozen/2, call_residue_vars/2]).
 
 /** <module> Turning attributes back into goals
 

@@ -20,17 +20,10 @@ steps(Depth, _) :-
     ;   !
     ).
 
+% An error is reported, and loading goes on; any other exception ends the load.
 perform(Action) :-
-    catch(Action, Ball, report(Ball)),
+    catch(Action, error(Formal, Context), print_message(error, error(Formal, Context))),
     !.
-
-report(Ball) :-
-    (   Ball = error(_, _)
-    ->  print_message(error, Ball)
-    ;   interrupts_load(Ball)
-    ->  throw(Ball)
-    ;   print_message(error, unhandled_exception(Ball))
-    ).
 
 interrupts_load('$aborted').
 interrupts_load(unwind(_)).
@@ -38,7 +31,7 @@ interrupts_load(time_limit_exceeded).
 interrupts_load(time_limit_exceeded(_)).
 
 '$load_directive'(Goal) :-
-    (   catch(Goal, Ball, report(Ball))
+    (   perform(Goal)
     ->  true
     ;   print_message(warning, goal_failed(Goal, directive))
     ).

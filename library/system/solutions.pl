@@ -1,4 +1,4 @@
-:- module(solutions, [bagof/3, setof/3, findnsols/4, findnsols/5, (^)/2]).
+:- module('$solutions', [bagof/3, setof/3, findnsols/4, findnsols/5, (^)/2]).
 
 /** <module> Collecting solutions by group and in batches */
 

@@ -162,15 +162,13 @@ autoload(File) :-
 autoload(File, Imports) :-
     use_module(File, Imports).
 
-% A file that is missing does not stop the others; its error is raised after them.
+% A file that is missing is reported, and does not stop the others.
 '$load_each'(_, [], _).
 '$load_each'(Module, [File|Files], How) :-
-    catch('$load'(Module, File, How), error(Formal, Context), true),
-    '$load_each'(Module, Files, How),
-    (   var(Formal)
-    ->  true
-    ;   throw(error(Formal, Context))
-    ).
+    catch('$load'(Module, File, How),
+          error(Formal, Context),
+          print_message(error, error(Formal, Context))),
+    '$load_each'(Module, Files, How).
 
 '$load_alias'(Module, Spec, How) :-
     (   exists_source(Spec, Path)

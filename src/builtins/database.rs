@@ -400,6 +400,8 @@ builtins! {
         let mut found = rule_term(m, &clause);
         if reference.as_atom().and_then(|atom| m.heap.atoms.blob_kind(atom)) == Some("record") {
             found = m.heap.arg(found, 1);
+        } else if clause.kind == ClauseKind::Fact {
+            found = m.heap.structure(atoms::NECK, &[found, Term::TRUE]);
         }
         m.unify(term, found)
     }

@@ -183,7 +183,7 @@ impl Step<'_> {
         }
         let (name, old) = (source.name, source.text.clone());
         let bytes = locate::read_bytes(self.m, Path::new(self.m.heap.text(name)))?;
-        let new = encoding_rs::mem::decode_latin1(&bytes);
+        let new = locate::with_line_feeds(&encoding_rs::mem::decode_latin1(&bytes));
         // What has been read stays as it is, up to the end of the directive's line.
         let lines = line as usize + old[span].matches('\n').count();
         let head = old.split_inclusive('\n').take(lines);

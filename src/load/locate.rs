@@ -102,10 +102,20 @@ pub(super) fn read_bytes(m: &Machine, path: &Path) -> Result<Vec<u8>> {
     if bytes.len() as u64 > MAX_SOURCE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// The text with every kind of line end written as a line feed.
+pub(super) fn with_line_feeds(text: &str) -> String {
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.to_owned()
+    }
+}
+
 /// The file's text, and where the first bytes were that could not be decoded.
 pub(super) fn read_text(m: &Machine, path: &Path) -> Result<(String, Option<usize>)> {
     let bytes = read_bytes(m, path)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let text = with_line_feeds(&text);
     let undecoded = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { None };
-    Ok((text.into_owned(), undecoded))
+    Ok((text, undecoded))
 }

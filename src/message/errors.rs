@@ -218,6 +218,15 @@ fn permission(m: &Machine, action: Term, kind: Term, what: Term) -> Report {
                     .help(format!("put `:- dynamic {name}.` before its clauses"))
             }
         }
+        (Some("include"), Some("source_sink"), _) => {
+            Report::error(format!("cannot include `{}`", plain(m, what)))
+        }
+        (None, Some("procedure"), Some(_))
+            if m.heap.named::<1>(action, "import_into").is_some() =>
+        {
+            Report::error(format!("cannot import {}: the name is taken", shown(m, what)))
+                .help("give use_module/2 a list that leaves it out, or renames it with `as`")
+        }
         (Some("open"), Some("source_sink"), _) => {
             Report::error(format!("cannot open `{}`", plain(m, what)))
         }

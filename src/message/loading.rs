@@ -22,6 +22,13 @@ pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
                 .help(format!("move them together, or add `:- discontiguous {split}.`"));
             at_head(m, report, format!("this follows a clause of {between}"))
         }
+        ("redefine_procedure", &[_, what, earlier]) if !earlier.is_compound() => {
+            let what = predicate(m, what);
+            let report =
+                Report::error(format!("{what} is defined here, and loses what was asserted"))
+                    .help("put its clauses before the goals that assert it");
+            at_head(m, report, String::new())
+        }
         ("redefine_procedure", &[_, what, earlier]) => {
             let what = predicate(m, what);
             let report = Report::error(format!("{what} is defined again, and loses its clauses"))

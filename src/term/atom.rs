@@ -50,15 +50,21 @@ const ENTRY_BYTES: usize = size_of::<Entry>() + 24;
 
 pub struct AtomTable {
     entries: Vec<Entry>,
-    by_text: HashTable<u32>,
+    /// Slots with their hashes, so that neither growing nor a miss has to visit the texts.
+    by_text: HashTable<(u32, u32)>,
     free: Vec<u32>,
     /// One-character atoms, found without hashing; `NIL` until first use.
     ascii: [Atom; 128],
     bytes: usize,
 }
 
-fn hash(text: &str) -> u64 {
-    FxBuildHasher.hash_one(text.as_bytes())
+fn hash(text: &str) -> u32 {
+    FxBuildHasher.hash_one(text.as_bytes()) as u32
+}
+
+/// The table reads both ends of a 64-bit hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Default for AtomTable {
@@ -111,14 +117,15 @@ impl AtomTable {
         self.find_hashed(hash(text), text)
     }
 
-    fn find_hashed(&self, hash: u64, text: &str) -> Option<Atom> {
-        self.by_text.find(hash, |&slot| self.entries[slot as usize].text == text).map(|&s| Atom(s))
+    fn find_hashed(&self, hash: u32, text: &str) -> Option<Atom> {
+        let is_it =
+            |&(slot, own): &(u32, u32)| own == hash && self.entries[slot as usize].text == text;
+        self.by_text.find(widened(hash), is_it).map(|&(slot, _)| Atom(slot))
     }
 
-    fn insert(&mut self, text_hash: u64, text: Cow<'static, str>) -> Atom {
+    fn insert(&mut self, text_hash: u32, text: Cow<'static, str>) -> Atom {
         let slot = self.add(text, None);
-        let entries = &self.entries;
-        self.by_text.insert_unique(text_hash, slot, |&slot| hash(&entries[slot as usize].text));
+        self.by_text.insert_unique(widened(text_hash), (slot, text_hash), |&(_, own)| widened(own));
         Atom(slot)
     }
 
@@ -172,7 +179,7 @@ impl AtomTable {
 
     /// Every text atom.
     pub fn iter(&self) -> impl Iterator<Item = Atom> + '_ {
-        self.by_text.iter().map(|&slot| Atom(slot))
+        self.by_text.iter().map(|&(slot, _)| Atom(slot))
     }
 
     /// Roughly the memory the atoms take.
@@ -187,7 +194,7 @@ impl AtomTable {
     /// Frees every atom that is neither marked nor pinned.
     pub fn sweep(&mut self, marks: &AtomMarks) {
         let entries = &mut self.entries;
-        self.by_text.retain(|slot| marks.0[*slot as usize] || entries[*slot as usize].pinned);
+        self.by_text.retain(|(slot, _)| marks.0[*slot as usize] || entries[*slot as usize].pinned);
         for (slot, entry) in entries.iter_mut().enumerate() {
             if entry.used && !entry.pinned && !marks.0[slot] {
                 self.bytes -= entry.text.len() + ENTRY_BYTES;
