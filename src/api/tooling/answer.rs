@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::builtins::flags;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::message::name_variables;
@@ -35,14 +36,17 @@ struct Writer<'a> {
 }
 
 pub fn lay_out(
-    m: &Machine,
+    m: &mut Machine,
     names: &[&str],
     values: &[Term],
     goals: &[Term],
     layout: Layout,
 ) -> Result<AnswerText> {
     let mut groups: Vec<(Term, Vec<String>)> = Vec::new();
-    for (&name, &value) in names.iter().zip(values) {
+    let shows_all = flags::value(m, "toplevel_print_anon") != Some(Term::boolean(false));
+    let m = &*m;
+    let is_shown = |(name, _): &(&&str, _)| shows_all || !name.starts_with('_');
+    for (&name, &value) in names.iter().zip(values).filter(is_shown) {
         match groups.iter_mut().find(|(other, _)| m.heap.identical(*other, value)) {
             Some((_, sharing)) => sharing.push(name.to_owned()),
             None => groups.push((value, vec![name.to_owned()])),
