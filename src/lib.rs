@@ -20,6 +20,6 @@ mod message;
 #[doc(hidden)]
 pub use api::tooling;
 pub use api::{
-    Answer, BigInt, Engine, EngineBuilder, Error, ErrorKind, FromValue, InterruptHandle, Position,
+    Answer, BigInt, Engine, EngineBuilder, Error, ErrorKind, FromValue, InterruptHandle, Parked, Position,
     Query, Rational, Result, Value, Values,
 };

@@ -1,12 +1,13 @@
 //! Sets up an engine: its host, its limits and its standard streams.
 
 use std::io::{Read, Write};
+use std::ops::ControlFlow;
 use std::time::Duration;
 
-use super::engine::Limits;
+use super::engine::{Limits, PollCallback};
 use super::{Engine, Result};
 use crate::host::{Host, SandboxHost, SystemHost};
-use crate::stream::Role;
+use crate::stream::StreamId;
 
 /// The settings of a new [`Engine`].
 ///
@@ -22,6 +23,7 @@ use crate::stream::Role;
 #[must_use]
 pub struct EngineBuilder {
     limits: Limits,
+    on_poll: Option<PollCallback>,
     sandboxed: bool,
     input: Option<Box<dyn Read + Send>>,
     output: Option<Box<dyn Write + Send>>,
@@ -29,14 +31,14 @@ pub struct EngineBuilder {
 }
 
 impl EngineBuilder {
-    /// The most bytes that terms, stacks and clauses may take; the default is 1 GiB.
+    /// The most bytes that terms and stacks may take; the default is 1 GiB. Clauses and atoms may
+    /// take as much again. A program can lower the limit, by the flag `stack_limit`, but not raise it.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.limits.memory = Some(bytes);
         self
     }
 
-    /// The most inferences that one query may make, over all its answers. It is checked every few
-    /// milliseconds, and Prolog code cannot catch it.
+    /// The most inferences that one query may make, over all its answers. Prolog code cannot catch it.
     pub fn inference_limit(mut self, inferences: u64) -> Self {
         self.limits.inferences = Some(inferences);
         self
@@ -49,7 +51,15 @@ impl EngineBuilder {
         self
     }
 
-    /// Whether to deny the program files, the shell, the environment and `halt/1`.
+    /// Has `callback` called every few milliseconds while a query runs, on the query's thread.
+    /// `Break` ends the query as an [`InterruptHandle`](super::InterruptHandle) does.
+    pub fn on_poll(mut self, callback: impl FnMut() -> ControlFlow<()> + Send + 'static) -> Self {
+        self.on_poll = Some(Box::new(callback));
+        self
+    }
+
+    /// Whether to deny the program files, the shell, the environment and `halt/1`. Its input is
+    /// then empty, unless [`input`](Self::input) is set.
     pub fn sandboxed(mut self, sandboxed: bool) -> Self {
         self.sandboxed = sandboxed;
         self
@@ -78,19 +88,16 @@ impl EngineBuilder {
         let host: Box<dyn Host> =
             if self.sandboxed { Box::new(SandboxHost::new()) } else { Box::new(SystemHost::new()) };
         let mut engine = Engine::boot(host);
-        engine.set_limits(self.limits);
-        let m = &mut *engine.machine;
+        engine.set_limits(self.limits, self.on_poll);
+        let streams = &mut engine.machine.streams;
         if let Some(reader) = self.input {
-            let stream = m.streams.open_reader(&mut m.heap.atoms, reader);
-            m.streams.adopt(stream, &[Role::UserInput, Role::Input]);
+            streams.redirect_input(reader);
         }
         if let Some(writer) = self.output {
-            let stream = m.streams.open_writer(&mut m.heap.atoms, writer);
-            m.streams.adopt(stream, &[Role::UserOutput, Role::Output]);
+            streams.redirect_output(StreamId::STANDARD_OUTPUT, writer);
         }
         if let Some(writer) = self.error_output {
-            let stream = m.streams.open_writer(&mut m.heap.atoms, writer);
-            m.streams.adopt(stream, &[Role::UserError]);
+            streams.redirect_output(StreamId::STANDARD_ERROR, writer);
         }
         Ok(engine)
     }

@@ -1,10 +1,14 @@
 //! An engine: one machine, with the host's limits on it.
 
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
 use super::marshal::Variables;
+use super::parked::ParkedQueries;
 use super::{EngineBuilder, Error, Query, Result, Value, predicate};
+use crate::builtins::flags::MemoryCeiling;
 use crate::error;
 use crate::host::{Host, Interrupt};
 use crate::load;
@@ -28,6 +32,7 @@ use crate::term::Term;
 /// ```
 pub struct Engine {
     pub(super) machine: Box<Machine>,
+    pub(super) parked: ParkedQueries,
     warnings: Vec<Error>,
 }
 
@@ -48,6 +53,8 @@ impl InterruptHandle {
     }
 }
 
+pub(super) type PollCallback = Box<dyn FnMut() -> ControlFlow<()> + Send>;
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Limits {
     pub memory: Option<usize>,
@@ -55,33 +62,37 @@ pub(super) struct Limits {
     pub time: Option<Duration>,
 }
 
-/// Where the running query's limits lie, on the machine's counter and the host's clock.
+/// The host's limits, and where the running query's time ends on the host's clock.
 #[derive(Default)]
 pub(super) struct Budget {
     pub limits: Limits,
-    last_inference: Option<u64>,
     deadline: Option<Duration>,
 }
 
 impl State for Budget {}
 
 impl Budget {
+    /// The host's clock, which is only read if there is a time limit.
+    pub fn clock(m: &mut Machine) -> Duration {
+        let limit = m.state::<Budget>().limits.time;
+        limit.map_or(Duration::ZERO, |_| m.host.monotonic())
+    }
+
     /// Starts the count for a query that has used this much so far.
     pub fn resume(m: &mut Machine, inferences: u64, time: Duration) {
-        let (count, now) = (m.inferences(), m.host.monotonic());
-        let budget = m.state::<Budget>();
-        let Limits { inferences: most, time: longest, .. } = budget.limits;
-        budget.last_inference =
-            most.map(|most| count.saturating_add(most.saturating_sub(inferences)));
-        budget.deadline = longest.map(|longest| now.saturating_add(longest.saturating_sub(time)));
+        let Limits { inferences: most, time: longest, .. } = m.state::<Budget>().limits;
+        if let Some(left) = most.map(|most| most.saturating_sub(inferences)) {
+            m.set_host_inference_limit(m.inferences().saturating_add(left));
+        }
+        if let Some(left) = longest.map(|longest| longest.saturating_sub(time)) {
+            m.state::<Budget>().deadline = Some(m.host.monotonic().saturating_add(left));
+        }
     }
 
     fn check(m: &mut Machine) -> error::Result<()> {
-        let Budget { last_inference, deadline, .. } = *m.state();
+        let deadline = m.state::<Budget>().deadline;
         if m.interrupt.take() {
             Err(error::Error::abort("$aborted"))
-        } else if last_inference.is_some_and(|last| m.inferences() > last) {
-            Err(error::Error::abort("inference_limit_exceeded"))
         } else if deadline.is_some_and(|deadline| m.host.monotonic() > deadline) {
             Err(error::Error::abort("time_limit_exceeded"))
         } else {
@@ -126,15 +137,24 @@ impl Engine {
     pub(super) fn boot(host: Box<dyn Host>) -> Engine {
         let mut machine = Machine::new(host);
         load::boot(&mut machine);
-        Engine { machine, warnings: Vec::new() }
+        Engine { machine, parked: ParkedQueries::default(), warnings: Vec::new() }
     }
 
-    pub(super) fn set_limits(&mut self, limits: Limits) {
+    pub(super) fn set_limits(&mut self, limits: Limits, mut on_poll: Option<PollCallback>) {
         if let Some(bytes) = limits.memory {
             self.machine.set_stack_limit(bytes);
+            self.machine.set_program_limit(bytes);
+            self.machine.state::<MemoryCeiling>().0 = Some(bytes);
         }
         self.machine.state::<Budget>().limits = limits;
-        self.machine.poll_hook = Some(Box::new(Budget::check));
+        self.machine.poll_hook = Some(Box::new(move |m| {
+            // The host's code must not unwind the machine.
+            let ask = AssertUnwindSafe(|| on_poll.as_mut().map(|callback| callback()));
+            if matches!(catch_unwind(ask), Err(_) | Ok(Some(ControlFlow::Break(())))) {
+                m.interrupt.raise();
+            }
+            Budget::check(m)
+        }));
     }
 
     /// Loads a file, as `consult/1` does. Loading goes on after an error, and the first is returned;
@@ -177,6 +197,7 @@ impl Engine {
     ///
     /// Pass data in with [`Query::bind`], never by formatting it into the text.
     pub fn query(&mut self, text: &str) -> Result<Query<'_>> {
+        self.cut_abandoned();
         let m = &mut *self.machine;
         match read_goal(m, text) {
             Ok((goal, variables)) => Ok(Query::new(self, goal, variables)),
@@ -191,6 +212,7 @@ impl Engine {
 
     /// As [`query`](Engine::query), for a goal built as a value.
     pub fn call(&mut self, goal: &Value) -> Result<Query<'_>> {
+        self.cut_abandoned();
         let mut variables = Variables::default();
         match variables.build(&mut self.machine.heap, goal) {
             Ok(goal) => Ok(Query::new(self, goal, variables)),

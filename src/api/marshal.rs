@@ -26,6 +26,9 @@ impl Variables {
     }
 
     pub fn build(&mut self, heap: &mut Heap, value: &Value) -> Result<Term> {
+        if value.parts().is_none() {
+            return self.leaf(heap, value);
+        }
         let (mut pending, mut built) = (vec![Building::Visit(value)], Vec::new());
         let mut shared = FxHashMap::default();
         while let Some(step) = pending.pop() {
@@ -90,6 +93,9 @@ enum Reading {
 
 /// The value of a term, unless it is cyclic. Variables not in `names` are numbered.
 pub fn value_of(heap: &Heap, term: Term, names: &FxHashMap<Term, String>) -> Option<Value> {
+    if !heap.deref(term).is_compound() {
+        return open(heap, term, names, &mut Vec::new());
+    }
     let may_share = heap.tree_size(term, heap.top() + 1).is_none();
     if may_share && !heap.is_acyclic(term) {
         return None;

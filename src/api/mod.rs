@@ -8,8 +8,11 @@ mod convert;
 mod engine;
 mod error;
 mod marshal;
+mod parked;
 mod predicate;
 mod query;
+#[cfg(feature = "serde")]
+mod serde;
 #[doc(hidden)]
 pub mod tooling;
 mod value;
@@ -18,5 +21,6 @@ pub use builder::EngineBuilder;
 pub use convert::FromValue;
 pub use engine::{Engine, InterruptHandle};
 pub use error::{Error, ErrorKind, Position, Result};
+pub use parked::Parked;
 pub use query::{Answer, Query};
 pub use value::{BigInt, Rational, Value, Values};

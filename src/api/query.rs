@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::engine::Budget;
 use super::marshal::{Variables, value_of};
-use super::{Engine, Error, FromValue, Result, Value};
+use super::{Engine, Error, FromValue, Parked, Result, Value};
 use crate::load;
 use crate::machine::{Machine, Outcome, QueryId};
 use crate::term::{Tag, Term, atoms};
@@ -26,8 +26,7 @@ pub struct Query<'e> {
 }
 
 enum Progress {
-    /// The goal, and the `Variable = Value` goals to run before it.
-    Waiting(Term, Vec<[Term; 2]>),
+    Waiting(Term),
     Open(QueryId),
     Finished,
 }
@@ -54,8 +53,11 @@ pub(super) fn solution<T>(
 ) -> Result<T, Outcome> {
     let elements = |m: &Machine, list| m.heap.elements(list).unwrap_or_default();
     let values = m.heap.arg(m.query_goal(query), 1);
-    if !m.heap.variables(values).iter().any(|var| var.is(Tag::Attributed)) {
-        return Ok(read(m, elements(m, values), Vec::new()));
+    let plain = elements(m, values);
+    if plain.iter().all(|value| value.is_atomic())
+        || !m.heap.variables(values).iter().any(|var| var.is(Tag::Attributed))
+    {
+        return Ok(read(m, plain, Vec::new()));
     }
     let args = [values, m.heap.var(), m.heap.var()];
     let goal = m.heap.make("copy_term", &args);
@@ -91,7 +93,7 @@ fn unqualified(m: &mut Machine, goal: Term) -> Term {
 impl<'e> Query<'e> {
     pub(super) fn new(engine: &'e mut Engine, goal: Term, variables: Variables) -> Query<'e> {
         engine.machine.interrupt.take();
-        let progress = Progress::Waiting(goal, Vec::new());
+        let progress = Progress::Waiting(goal);
         Query { engine, variables, progress, inferences: 0, time: Duration::ZERO }
     }
 
@@ -99,13 +101,16 @@ impl<'e> Query<'e> {
     pub fn bind(mut self, name: &str, value: impl Into<Value>) -> Result<Query<'e>> {
         let m = &mut *self.engine.machine;
         let &variable = self.variables.0.get(name).ok_or_else(|| Error::no_such_variable(name))?;
-        let Progress::Waiting(_, bindings) = &mut self.progress else {
+        let Progress::Waiting(goal) = &mut self.progress else {
             let formal =
                 Value::compound("permission_error", ["bind", "variable", name].map(Value::atom));
             return Err(Error::iso(formal, format!("cannot bind {name}: the query has started")));
         };
         let term = self.variables.build(&mut m.heap, &value.into());
-        bindings.push([variable, term.map_err(|error| Error::raised(m, error))?]);
+        let is_bound = term.and_then(|term| m.unify(variable, term));
+        if !is_bound.map_err(|error| Error::raised(m, error))? {
+            *goal = atoms::FAIL.into();
+        }
         Ok(self)
     }
 
@@ -114,19 +119,34 @@ impl<'e> Query<'e> {
         self.next().transpose()
     }
 
+    /// Sets the query aside, so that the engine can run others between two of its answers.
+    /// [`Engine::resume`] goes on with it. `None` if it is known to have no more answers.
+    ///
+    /// ```
+    /// let mut engine = hornbill::Engine::new()?;
+    /// let mut outer = engine.query("member(X, [1, 2])")?;
+    /// let x: i64 = outer.next().unwrap()?.get("X")?;
+    /// let parked = outer.park().unwrap();
+    /// engine.query("assertz(seen(X))")?.bind("X", x)?.first()?;
+    /// assert_eq!(engine.resume(parked)?.first()?.unwrap().get::<i64>("X")?, 2);
+    /// # Ok::<(), hornbill::Error>(())
+    /// ```
+    pub fn park(mut self) -> Option<Parked> {
+        let query = self.started()?;
+        self.progress = Progress::Finished;
+        let ticket = self.engine.parked.add(query);
+        let variables = std::mem::take(&mut self.variables);
+        Some(Parked { ticket, variables, inferences: self.inferences, time: self.time })
+    }
+
+    pub(super) fn resumed(engine: &'e mut Engine, query: QueryId, parked: Parked) -> Query<'e> {
+        let Parked { variables, inferences, time, .. } = parked;
+        Query { engine, variables, progress: Progress::Open(query), inferences, time }
+    }
+
     fn started(&mut self) -> Option<QueryId> {
         let m = &mut *self.engine.machine;
-        if let Progress::Waiting(goal, bindings) = &self.progress {
-            let mut goal = *goal;
-            if !bindings.is_empty() {
-                let side = |n: usize| bindings.iter().map(move |pair| pair[n]);
-                let sides = [0, 1].map(|n| m.heap.list_onto(side(n), Term::NIL));
-                let goals = [
-                    m.heap.structure(atoms::EQUALS, &sides),
-                    m.heap.structure(atoms::CALL, &[goal]),
-                ];
-                goal = m.heap.structure(atoms::COMMA, &goals);
-            }
+        if let Progress::Waiting(goal) = self.progress {
             self.progress = Progress::Open(open(m, goal, &self.variables));
         }
         if let Progress::Open(query) = self.progress { Some(query) } else { None }
@@ -176,12 +196,12 @@ impl Iterator for Query<'_> {
     fn next(&mut self) -> Option<Result<Answer>> {
         let query = self.started()?;
         let m = &mut *self.engine.machine;
-        let (inferences, time) = (m.inferences(), m.host.monotonic());
+        let (inferences, time) = (m.inferences(), Budget::clock(m));
         Budget::resume(m, self.inferences, self.time);
         let found = self.advance(query);
         let m = &mut *self.engine.machine;
         self.inferences += m.inferences() - inferences;
-        self.time += m.host.monotonic() - time;
+        self.time += Budget::clock(m) - time;
         let flushed = m.streams.flush_all().map_err(|error| Error::raised(m, error));
         let found = found.and_then(|found| flushed.map(|()| found));
         if !matches!(found, Ok(Some((_, true)))) {

@@ -203,6 +203,18 @@ impl<'a> IntoIterator for &'a Values {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct BigInt(pub(super) IBig);
 
+impl BigInt {
+    /// The integer with this two's complement, least significant byte first.
+    pub fn from_le_bytes(bytes: &[u8]) -> BigInt {
+        BigInt(IBig::from_le_bytes(bytes))
+    }
+
+    /// The two's complement, least significant byte first.
+    pub fn to_le_bytes(&self) -> Vec<u8> {
+        self.0.to_le_bytes().into()
+    }
+}
+
 impl FromStr for BigInt {
     type Err = Error;
 

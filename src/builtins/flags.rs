@@ -154,6 +154,12 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
     Some(m.heap.atom(text))
 }
 
+/// The embedding program's memory limit, above which the flag `stack_limit` cannot go.
+#[derive(Default)]
+pub struct MemoryCeiling(pub Option<usize>);
+
+impl State for MemoryCeiling {}
+
 fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> Result<()> {
     fn choose<T>(
         m: &Machine,
@@ -179,7 +185,10 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
         "iso" => m.arith.flags.iso = bool::take(m, value)?,
         "occurs_check" => m.set_occurs_check(choose(m, given, OCCURS_CHECKS)?),
         "prefer_rationals" => m.arith.flags.prefer_rationals = bool::take(m, value)?,
-        "stack_limit" => m.set_stack_limit(NonNeg::take(m, value)?.get()),
+        "stack_limit" => {
+            let ceiling = m.state::<MemoryCeiling>().0.unwrap_or(usize::MAX);
+            m.set_stack_limit(NonNeg::take(m, value)?.get().min(ceiling));
+        }
         "unknown" => modules::info(m, module).unknown = Some(choose(m, given, UNKNOWNS)?),
         _ => return Err(Error::permission("modify", "flag", flag)),
     }

@@ -141,12 +141,6 @@ pub trait Host: Send {
         refuse()
     }
 
-    fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.open(path, OpenMode::Read)?.read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
     fn metadata(&self, _path: &Path) -> io::Result<Metadata> {
         refuse()
     }

@@ -58,11 +58,12 @@ mod tests {
     use std::path::Path;
 
     use super::*;
+    use crate::host::OpenMode;
 
     #[test]
     fn files_shell_environment_and_halt_are_refused() {
         let mut host = SandboxHost::new();
-        assert!(host.read_file(Path::new("Cargo.toml")).is_err());
+        assert!(host.open(Path::new("Cargo.toml"), OpenMode::Read).is_err());
         assert!(host.list_directory(Path::new(".")).is_err());
         assert!(host.shell("exit 0").is_err());
         assert!(host.set_env("NAME", Some("value")).is_err());

@@ -10,6 +10,7 @@ use std::io::{self, Read};
 
 use encoding_rs::{Decoder, DecoderResult};
 
+use super::single::guarded;
 use super::{Encoding, Position};
 
 const FIRST_READ: usize = 512;
@@ -62,7 +63,7 @@ impl Input {
         let kept = self.raw.len();
         self.raw.resize(kept + self.read_size.max(kept), 0);
         let result = loop {
-            match device.read(&mut self.raw[kept..]) {
+            match guarded(|| device.read(&mut self.raw[kept..])) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 result => break result,
             }

@@ -82,10 +82,15 @@ const FIRST_ROLES: [StreamId; 5] = [
     StreamId::STANDARD_OUTPUT,
 ];
 
+/// What a stream and its first buffers are reckoned to take.
+const STREAM_BYTES: usize = 512;
+
 pub struct Streams {
     slots: Vec<Option<Box<Stream>>>,
     free_slots: Vec<usize>,
     opened: u64,
+    /// Roughly the memory that the open streams take.
+    bytes: usize,
     roles: [StreamId; 5],
     aliases: Vec<(String, StreamId)>,
     /// Streams that stand in for the standard ones, and like them are only flushed by `close`.
@@ -96,7 +101,7 @@ pub struct Streams {
     /// Replaces the prompt once.
     pub first_prompt: Option<String>,
     /// The most bytes that one stream may hold in memory.
-    pub memory_limit: usize,
+    memory_limit: usize,
 }
 
 impl Streams {
@@ -105,6 +110,7 @@ impl Streams {
             slots: Vec::new(),
             free_slots: Vec::new(),
             opened: 0,
+            bytes: 0,
             roles: FIRST_ROLES,
             aliases: Vec::new(),
             adopted: Vec::new(),
@@ -138,13 +144,32 @@ impl Streams {
         });
         let id = StreamId { slot, serial: self.opened };
         self.opened += 1;
+        self.bytes += STREAM_BYTES;
         let atom = atoms.new_blob("stream", Rc::new(id));
         (id, self.slots[slot].insert(Box::new(Stream::new(atoms.pin(atom), id.serial, to, mode))))
     }
 
+    /// Puts `reader` behind standard input, so that no program can reach the one it replaces.
+    pub fn redirect_input(&mut self, reader: Box<dyn Read + Send>) {
+        if let Ok(stream) = self.get_mut(StreamId::STANDARD_INPUT) {
+            (stream.device, stream.is_terminal) = (Device::Reader(reader), false);
+        }
+    }
+
+    /// As [`Streams::redirect_input`], for standard output or standard error.
+    pub fn redirect_output(&mut self, standard: StreamId, writer: Box<dyn Write + Send>) {
+        if let Ok(stream) = self.get_mut(standard) {
+            (stream.device, stream.is_terminal) = (Device::Writer(writer), false);
+        }
+    }
+
     /// An input stream over `text`.
     pub fn open_text(&mut self, atoms: &mut AtomTable, text: String) -> StreamId {
-        self.add(atoms, Device::File(Box::new(Cursor::new(text.into_bytes()))), OpenMode::Read).0
+        let (length, device) = (text.len(), Cursor::new(text.into_bytes()));
+        let (id, stream) = self.add(atoms, Device::File(Box::new(device)), OpenMode::Read);
+        stream.held_bytes = length;
+        self.bytes += length;
+        id
     }
 
     /// An output stream whose text is fetched with [`Streams::take_memory`].
@@ -166,27 +191,8 @@ impl Streams {
         self.add(atoms, Device::Writer(writer), OpenMode::Write).0
     }
 
-    /// Opens a text file. Reading honours a byte-order mark, and takes CR LF for a line feed.
-    pub fn open_file(
-        &mut self,
-        atoms: &mut AtomTable,
-        host: &dyn Host,
-        path: &str,
-        mode: OpenMode,
-    ) -> io::Result<StreamId> {
-        let id = self.open_raw_file(atoms, host, path, mode)?;
-        if let (OpenMode::Read, Ok(stream)) = (mode, self.get_mut(id)) {
-            stream.uses_crlf = true;
-            if let Err(error) = stream.read_byte_order_mark() {
-                self.remove(atoms, id);
-                return Err(error);
-            }
-        }
-        Ok(id)
-    }
-
     /// Opens a file as UTF-8, without reading from it.
-    pub fn open_raw_file(
+    pub fn open_file(
         &mut self,
         atoms: &mut AtomTable,
         host: &dyn Host,
@@ -214,6 +220,7 @@ impl Streams {
     fn remove(&mut self, atoms: &mut AtomTable, id: StreamId) {
         let Ok(stream) = self.get(id) else { return };
         atoms.unpin(stream.atom);
+        self.bytes -= STREAM_BYTES + stream.held_bytes;
         self.slots[id.slot] = None;
         self.free_slots.push(id.slot);
         self.aliases.retain(|(_, named)| *named != id);
@@ -248,6 +255,12 @@ impl Streams {
 
     pub fn is_open(&self, id: StreamId) -> bool {
         self.slots[id.slot].as_ref().is_some_and(|stream| stream.serial == id.serial)
+    }
+
+    /// Sets the memory limit, and refuses if the open streams have used it up.
+    pub fn make_room(&mut self, memory_limit: usize) -> Result<()> {
+        self.memory_limit = memory_limit;
+        if self.bytes > memory_limit { Err(Error::out_of_memory()) } else { Ok(()) }
     }
 
     /// Every open stream.

@@ -1,6 +1,7 @@
 //! One open stream: its device, its settings and its buffers.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::input::Input;
 use super::{Encoding, Position};
@@ -37,6 +38,8 @@ pub struct Stream {
     pub(super) atom: Atom,
     pub(super) serial: u64,
     pub(super) device: Device,
+    /// The length of the text that the device reads from memory.
+    pub(super) held_bytes: usize,
     pub(super) input: Input,
     pub(super) output: Vec<u8>,
     pub(super) encoding: Encoding,
@@ -58,12 +61,19 @@ pub fn reason(error: &io::Error) -> String {
     text.split(" (os error").next().unwrap_or_default().to_owned()
 }
 
+/// Runs a device's code, which may be the embedding program's and must not unwind the machine.
+pub(super) fn guarded<T>(operation: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(operation));
+    outcome.unwrap_or_else(|_| Err(io::Error::other("The device panicked")))
+}
+
 impl Stream {
     pub(super) fn new(atom: Atom, serial: u64, device: Device, mode: OpenMode) -> Stream {
         Stream {
             atom,
             serial,
             device,
+            held_bytes: 0,
             input: Input::default(),
             output: Vec::new(),
             encoding: Encoding::Utf8,
@@ -204,7 +214,7 @@ impl Stream {
             Device::Writer(writer) => writer,
             Device::Reader(_) | Device::Memory => return Ok(()),
         };
-        let result = device.write_all(&self.output).and_then(|()| device.flush());
+        let result = guarded(|| device.write_all(&self.output).and_then(|()| device.flush()));
         self.output.clear();
         self.output.shrink_to(2 * BUFFER_SIZE);
         result.map_err(|error| self.fault("write", &error))

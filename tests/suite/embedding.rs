@@ -1,29 +1,8 @@
 //! The Rust interface, as a host uses it.
 
-use std::io::{self, Write};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
-
 use hornbill::{BigInt, Engine, Error, ErrorKind, FromValue, Result, Value};
 
-#[derive(Clone, Default)]
-struct Captured(Arc<Mutex<Vec<u8>>>);
-
-impl Write for Captured {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.lock().unwrap().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl Captured {
-    fn text(&self) -> String {
-        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
-    }
-}
+use crate::support::{Captured, holds};
 
 /// The value of `X` in each answer.
 fn all<T: FromValue>(engine: &mut Engine, goal: &str) -> Result<Vec<T>> {
@@ -97,21 +76,6 @@ fn errors_carry_the_term_the_message_and_the_place() -> Result<()> {
 }
 
 #[test]
-fn a_program_cannot_catch_its_way_past_a_limit() -> Result<()> {
-    let program = "spin :- catch((repeat, fail), _, spin).\ngrow(L) :- grow([a|L]), L = [].";
-    for (builder, goal, kind) in [
-        (Engine::builder().inference_limit(10_000), "spin", ErrorKind::InferenceLimit),
-        (Engine::builder().time_limit(Duration::from_millis(200)), "spin", ErrorKind::TimeLimit),
-        (Engine::builder().memory_limit(8 << 20), "grow([])", ErrorKind::MemoryLimit),
-    ] {
-        let mut engine = builder.build()?;
-        engine.consult_str("loops", program)?;
-        assert_eq!(error_of(&mut engine, goal).kind(), kind);
-    }
-    Ok(())
-}
-
-#[test]
 fn an_engine_moves_to_another_thread_and_is_interrupted_there() -> Result<()> {
     let mut engine = Engine::new()?;
     let (handle, (started, running)) = (engine.interrupt_handle(), std::sync::mpsc::channel());
@@ -142,12 +106,40 @@ fn closures_answer_throw_and_panic() -> Result<()> {
 }
 
 #[test]
-fn a_sandbox_has_no_files_and_no_halt() -> Result<()> {
-    let mut engine = Engine::builder().sandboxed(true).build()?;
-    for goal in ["open('Cargo.toml', read, X)", "shell(true, X)", "halt"] {
-        let error = error_of(&mut engine, goal);
-        assert!(error.term().to_string().starts_with("error(permission_error("), "{error}");
-    }
-    assert_eq!(all::<i32>(&mut engine, "sum_list([1, 2], X)")?, [3]);
-    Ok(())
+fn big_integers_convert_by_bytes() {
+    let big: BigInt = "-340282366920938463463374607431768211456".parse().unwrap();
+    assert_eq!(BigInt::from_le_bytes(&big.to_le_bytes()), big);
+    assert_eq!(BigInt::from_le_bytes(&[0x00, 0xFF]).to_string(), "-256");
+}
+
+#[test]
+fn parked_queries_nest_and_run_their_cleanups() {
+    let transcript = Captured::default();
+    let mut engine = Engine::builder().output(transcript.clone()).build().unwrap();
+    let [outer, middle, inner, last] = ["a", "b", "c", "d"].map(|name| {
+        let query = engine.query("call_cleanup(between(1, 9, N), write(Name))").unwrap();
+        let mut query = query.bind("Name", name).unwrap();
+        query.next().unwrap().unwrap();
+        query.park().unwrap()
+    });
+    engine.release(inner);
+    assert_eq!(transcript.text(), "");
+    assert!(holds(&mut engine, "numlist(1, 100000, _), garbage_collect"));
+    assert_eq!(engine.resume(middle).unwrap().first().unwrap().unwrap().get::<u8>("N").unwrap(), 2);
+    assert_eq!(transcript.text(), "dcb");
+    assert!(engine.resume(last).is_err());
+    assert!(Engine::new().unwrap().resume(outer).is_err());
+    drop(engine);
+    assert_eq!(transcript.text(), "dcba");
+}
+
+#[test]
+fn engines_are_independent_and_move_between_threads() {
+    let (mut one, mut other) = (Engine::new().unwrap(), Engine::new().unwrap());
+    assert!(holds(&mut one, "assertz(fact), op(700, xfx, likes), nb_setval(key, 1)"));
+    assert!(!holds(
+        &mut other,
+        "current_predicate(fact/0) ; current_op(_, _, likes) ; nb_current(key, _)"
+    ));
+    assert!(std::thread::spawn(move || holds(&mut one, "fact")).join().unwrap());
 }

@@ -1,6 +1,7 @@
 //! The integration tests, as one binary so that they are linked once.
 
 mod command_line;
+mod containment;
 mod embedding;
 mod fixtures;
 mod messages;

@@ -1,10 +1,14 @@
 //! Runs the `hornbill` binary, in a folder of its own.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::Command;
 
+use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
+
+use hornbill::Engine;
 
 /// The binary, to run in `folder` with no history and no colour.
 pub fn hornbill(folder: impl AsRef<Path>) -> Command {
@@ -37,4 +41,28 @@ pub fn run(folder: &TempDir, arguments: &[&str], input: &str) -> Finished {
     let output = hornbill(folder).args(arguments).stdin(typed.reopen().unwrap()).output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Finished { status: output.status.code().expect("no signal ends it"), out, err }
+}
+
+/// Output that a test can read back.
+#[derive(Clone, Default)]
+pub struct Captured(Arc<Mutex<Vec<u8>>>);
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Captured {
+    pub fn text(&self) -> String {
+        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
+    }
+}
+
+pub fn holds(engine: &mut Engine, goal: &str) -> bool {
+    engine.query(goal).unwrap().first().unwrap().is_some()
 }

@@ -77,7 +77,7 @@ impl Session {
     pub fn for_fixture(folder: &Path, scratch: &Path, timeout: Duration) -> io::Result<Session> {
         let host = Box::new(SystemHost::over(folder, scratch)?);
         let mut engine = Engine::boot(host);
-        engine.set_limits(Limits { time: Some(timeout), ..Limits::default() });
+        engine.set_limits(Limits { time: Some(timeout), ..Limits::default() }, None);
         let m = &mut *engine.machine;
         m.state::<Messages>().style = Style::Title;
         let output = m.streams.open_memory(&mut m.heap.atoms);

@@ -77,9 +77,9 @@ builtins! {
     fn begin_capture(m: &mut Machine, _sink: Sink, column: NonNeg, memory: Term, previous: Term)
         -> Result<bool>
     {
+        m.streams.make_room(m.stack_limit())?;
         let outer = m.streams.term(m.streams.role(Role::Output));
         let id = m.streams.open_memory(&mut m.heap.atoms);
-        m.streams.memory_limit = m.stack_limit();
         m.streams.set_column(id, column.get().min(u32::MAX as usize) as u64);
         m.streams.set_role(Role::Output, id);
         Ok(m.unify(memory, m.streams.term(id))? && m.unify(previous, outer)?)

@@ -100,14 +100,14 @@ pub(super) fn open_source(
     mode: OpenMode,
     options: Options,
 ) -> Result<StreamId> {
-    m.streams.memory_limit = m.stack_limit();
+    m.streams.make_room(m.stack_limit())?;
     let opened = if let Some([command]) = m.heap.named(source, "pipe") {
         let command = strict_text(m, command)?;
         m.streams.flush_all()?;
         open_pipe(m, &command, mode)
     } else {
         let name = FileName::take(m, source)?;
-        m.streams.open_raw_file(&mut m.heap.atoms, &*m.host, &name.text, mode)
+        m.streams.open_file(&mut m.heap.atoms, &*m.host, &name.text, mode)
     };
     let id = opened.map_err(|error| system_error("open", "source_sink", source, &error))?;
     options.apply(m, id).map(|()| id)
@@ -156,6 +156,7 @@ builtins! {
     /// Stream reads Text.
     fn open_string(m: &mut Machine, text: Term, stream: Term) -> Result<bool> {
         let text = strict_text(m, text)?;
+        m.streams.make_room(m.stack_limit())?;
         let id = m.streams.open_text(&mut m.heap.atoms, text);
         m.unify(stream, m.streams.term(id))
     }
@@ -163,6 +164,7 @@ builtins! {
     /// open_null_stream(-Stream) is det.
     /// Stream counts what is written to it, and keeps nothing.
     fn open_null_stream(m: &mut Machine, stream: Term) -> Result<bool> {
+        m.streams.make_room(m.stack_limit())?;
         let id = m.streams.open_writer(&mut m.heap.atoms, Box::new(io::sink()));
         m.unify(stream, m.streams.term(id))
     }
