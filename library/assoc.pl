@@ -189,7 +189,7 @@ is_level(t(_, _, Tilt, _, _), Level) :-
 %
 %   Key is the least key of Assoc0, and Assoc is the rest of it.
 del_min_assoc(Assoc0, Key, Value, Assoc) :-
-    require_assoc(Assoc0),
+    must_be(nonvar, Assoc0),
     remove_min(Assoc0, Key, Value, Tree, _),
     Assoc = Tree.
 
@@ -204,7 +204,7 @@ remove_min(t(K, V, Tilt, Left, Right), Key, Value, Tree, Shrank) :-
 %
 %   Key is the greatest key of Assoc0, and Assoc is the rest of it.
 del_max_assoc(Assoc0, Key, Value, Assoc) :-
-    require_assoc(Assoc0),
+    must_be(nonvar, Assoc0),
     remove_max(Assoc0, Key, Value, Tree, _),
     Assoc = Tree.
 

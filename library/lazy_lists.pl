@@ -5,7 +5,7 @@
 
 /** <module> Lists that grow as they are read
 
-The open end of such a list has the attribute source(Next, Slice). Slice is filled by nb_setarg/3
+The open end of such a list has the attribute source(Producer, Memo). Memo is filled by nb_setarg/3
 when the end is first unified, so that backtracking reads nothing twice.
 */
 
@@ -15,36 +15,39 @@ when the end is first unified, so that backtracking reads nothing twice.
 %
 %   List grows by call(Next, Slice, Tail), which binds Tail to [] after the last element.
 lazy_list(Next, List) :-
-    put_attr(List, lazy_lists, source(slices(Next), _)).
+    put_attr(List, lazy_lists, source(slices(Next), memo(_))).
 
 %!  lazy_list(:Next, +State, -List) is det.
 %
 %   List grows one element at a time by call(Next, State0, State, Element), until that fails.
 lazy_list(Next, State, List) :-
-    put_attr(List, lazy_lists, source(steps(Next, State), _)).
+    put_attr(List, lazy_lists, source(steps(Next, State), memo(_))).
 
-attr_unify_hook(Source, Value) :-
-    (   arg(2, Source, Known),
+attr_unify_hook(source(Producer, Memo), Value) :-
+    (   arg(1, Memo, Known),
         var(Known)
-    ->  arg(1, Source, Producer),
-        produce(Producer, Produced),
-        nb_setarg(2, Source, Produced)
+    ->  produce(Producer, Produced, Open, Reached),
+        nb_setarg(1, Memo, read(Produced, Open, Reached, memo(_)))
     ;   true
     ),
-    arg(2, Source, Value).
-
-produce(slices(Next), Slice) :-
-    once(call(Next, Slice, Tail)),
+    arg(1, Memo, read(Slice, Tail, State, NextMemo)),
     (   var(Tail)
-    ->  lazy_list(Next, Tail)
+    ->  successor(Producer, State, NextProducer),
+        put_attr(Tail, lazy_lists, source(NextProducer, NextMemo))
     ;   true
-    ).
-produce(steps(Next, State0), Slice) :-
+    ),
+    Value = Slice.
+
+produce(slices(Next), Slice, Tail, none) :-
+    once(call(Next, Slice, Tail)).
+produce(steps(Next, State0), Slice, Tail, State) :-
     (   call(Next, State0, State, Element)
-    ->  Slice = [Element|Tail],
-        lazy_list(Next, State, Tail)
-    ;   Slice = []
+    ->  Slice = [Element|Tail]
+    ;   Slice-Tail = []-[]
     ).
+
+successor(slices(Next), _, slices(Next)).
+successor(steps(Next, _), State, steps(Next, State)).
 
 attribute_goals(List) -->
     { get_attr(List, lazy_lists, source(Producer, _)) },

@@ -296,9 +296,14 @@ judge(Module, Test, Options, Call) :-
     ->  Goal = call_with_time_limit(Seconds, Module:Call)
     ;   Goal = Module:Call
     ),
-    setup_call_cleanup(asserta(running(Test), Reference),
+    current_prolog_flag(occurs_check, Usual),
+    (   memberchk(sto(finite_trees), Options)
+    ->  Check = true
+    ;   option(occurs_check(Check), Options, Usual)
+    ),
+    setup_call_cleanup(( asserta(running(Test), Reference), set_prolog_flag(occurs_check, Check) ),
                        verdict(Options, Module, Goal, Found),
-                       erase(Reference)),
+                       ( set_prolog_flag(occurs_check, Usual), erase(Reference) )),
     (   retract(broken(Test))
     ->  retractall(broken(Test)),
         Verdict = failed(assertions)

@@ -341,7 +341,7 @@ rb_map(Tree, Goal) :-
     pairs_values(Pairs, Values),
     maplist(Goal, Values).
 
-%!  rb_map(+Tree0, :Goal, -Tree) is semidet.
+%!  rb_map(+Tree0, :Goal, -Tree) is nondet.
 %
 %   Tree has the keys of Tree0, and call(Goal, Old, New) relates their values.
 rb_map(t(Leaf, Root0), Goal, Tree) =>
@@ -351,17 +351,18 @@ rb_map(t(Leaf, Root0), Goal, Tree) =>
 map_values(Node0, Goal, Node) :-
     (   branch(Node0, Colour, Left0, K, Old, Right0)
     ->  node(Colour, Left, K, New, Right, Node),
-        once(call(Goal, Old, New)),
         map_values(Left0, Goal, Left),
+        call(Goal, Old, New),
         map_values(Right0, Goal, Right)
     ;   Node = Node0
     ).
 
 %!  rb_partial_map(+Tree0, +Keys, :Goal, -Tree) is semidet.
 %
-%   Like rb_apply/4 for each of Keys.
-rb_partial_map(Tree0, Keys, Goal, Tree) :-
-    foldl(apply_at(Goal), Keys, Tree0, Tree).
+%   Like rb_apply/4 for each of Keys, an ordered set.
+rb_partial_map(t(Leaf, Root), Keys, Goal, Tree) =>
+    is_ordset(Keys),
+    foldl(apply_at(Goal), Keys, t(Leaf, Root), Tree).
 
 apply_at(Goal, Key, Tree0, Tree) :-
     rb_apply(Tree0, Key, Goal, Tree).

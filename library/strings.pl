@@ -17,7 +17,7 @@ string_lines(String, Lines) :-
         joined(Parts, String)
     ;   split_string(String, "\n", "", Parts),
         (   append(Complete, [""], Parts)
-        ->  Lines = Complete
+        ->  ( Lines = Complete -> true ; Lines = Parts )
         ;   Lines = Parts
         )
     ).

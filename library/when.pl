@@ -13,8 +13,9 @@ the condition cannot become true without binding one of them.
 %   Runs Goal once Condition holds. It is built from nonvar(X), ground(X) and ?=(X, Y) with `,`
 %   and `;`.
 when(Condition, Goal) :-
-    (   acyclic_skeleton(Condition, []),
-        well_formed(Condition)
+    (   \+ acyclic_skeleton(Condition, [])
+    ->  type_error(expression, Condition)
+    ;   well_formed(Condition)
     ->  run_or_wait(Condition, Goal)
     ;   domain_error(when_condition, Condition)
     ).

@@ -164,7 +164,7 @@ impl Error {
     /// The memory budget, which the flag `stack_limit` sets, is used up.
     #[cold]
     pub fn out_of_memory() -> Error {
-        Error::resource("stack_limit")
+        Error::resource("stack")
     }
 
     /// Sets the second argument of `context/2`, such as the system's reason for an I/O error.

@@ -52,11 +52,20 @@ frozen(Term, Goal) :-
     term_attvars(Term, Variables),
     maplist(get_attrs, Variables, Attributes),
     term_variables(Variables-Attributes, Involved),
-    findall(Plain, plain_copy(Variables, Involved, Plain), [Involved-Goals]),
-    (   Goals == []
+    findall(Plain, plain_copy(Variables, Involved, Plain), [Copies-Goals]),
+    maplist(identify, Copies, Involved),
+    sort(Goals, Distinct),
+    (   Distinct == []
     ->  Goal = true
-    ;   comma_list(Conjunction, Goals),
+    ;   comma_list(Conjunction, Distinct),
         Goal = Conjunction
+    ).
+
+% A copy that is bound was a module's private mark, which must stay unbound in the original.
+identify(Copy, Original) :-
+    (   var(Copy)
+    ->  Copy = Original
+    ;   true
     ).
 
 %!  call_residue_vars(:Goal, -Variables) is nondet.

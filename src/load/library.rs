@@ -26,6 +26,7 @@ const BUILT_IN: &[&str] =
 
 /// Libraries of SWI-Prolog, and folders of them, that are left out on purpose.
 const NOT_PROVIDED: &[&str] = &[
+    "arithmetic",
     "chr",
     "clp/clpq",
     "clp/clpr",
@@ -38,14 +39,20 @@ const NOT_PROVIDED: &[&str] = &[
     "jpl",
     "md5",
     "odbc",
+    "optparse",
     "pce",
     "pcre",
     "pengines",
+    "persistency",
+    "portray_text",
     "process",
+    "record",
     "redis",
     "semweb",
+    "settings",
     "sgml",
     "sha",
+    "simplex",
     "socket",
     "ssl",
     "thread_pool",

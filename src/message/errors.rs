@@ -244,7 +244,7 @@ fn resource(m: &Machine, what: Term) -> Report {
     if m.heap.as_name(what) == Some("program_space") {
         return Report::error("out of memory: there are too many clauses or atoms");
     }
-    if m.heap.as_name(what) != Some("stack_limit") {
+    if m.heap.as_name(what) != Some("stack") {
         return Report::error(format!("not enough resources: {}", words(m, what)));
     }
     let megabytes = m.stack_limit() as f64 / f64::from(1 << 20);
