@@ -6,7 +6,7 @@ use dashu::integer::IBig;
 
 use crate::error::{Error, Result};
 use crate::machine::{Builtin, Control, Machine, OccursCheck};
-use crate::term::{Atom, Number, Term, atoms};
+use crate::term::{Atom, Number, Tag, Term, atoms};
 
 fn call_construct(m: &mut Machine, name: Atom, args: &[Term]) -> Result<Control> {
     let goal = m.heap.structure(name, args);
@@ -182,6 +182,13 @@ builtins! {
         let ordered = |a, b| m.heap.compare(a, b).is_le();
         if !value.is_var() || !ordered(low, high) {
             return Ok((!value.is_var() && ordered(low, value) && ordered(value, high)).into());
+        }
+        // No run lives to count from below 2^59 to the largest small integer.
+        let last = if endless { low.as_small().filter(|&low| low < 1 << 59).map(|_| Term::MAX_SMALL) } else { high.as_small() };
+        if let (Some(first), Some(last), Tag::Ref) = (low.as_small(), last, value.tag())
+            && first < last
+        {
+            return Ok(m.count_up(first, last, value));
         }
         m.args[..3].copy_from_slice(&[low, high, value]);
         count_up(m)

@@ -67,6 +67,8 @@ macro_rules! with_instructions {
         IfCompareConst { from: In, relation: Relation, value: i32, low: u64, span: u64, unsure: Label, fail: Label }
         /// `<`, `=` or `>` by the standard order.
         Order { to: Out, left: In, right: In }
+        /// `functor/3` of a term that is no variable.
+        FunctorOf { from: In, name: Out, arity: Out, unsure: Label }
         /// `arg/3` when the position is an integer within the compound's arity.
         ArgAt { to: Out, position: In, from: In, unsure: Label }
 
@@ -75,6 +77,7 @@ macro_rules! with_instructions {
         Add { to: Out, left: In, right: In }
         Subtract { to: Out, left: In, right: In }
         Multiply { to: Out, left: In, right: In }
+        Divide { to: Out, left: In, right: In }
         Quotient { to: Out, left: In, right: In }
         Modulo { to: Out, left: In, right: In }
         BitAnd { to: Out, left: In, right: In }
@@ -155,6 +158,8 @@ macro_rules! with_instructions {
         Enter {}
         RunStep {}
         RetryStep {}
+        /// The next answer of `Machine::count_up`, after a `Restore4`.
+        CountUp {}
         Resume {}
         ResumeCall {}
         Stop {}

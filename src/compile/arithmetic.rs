@@ -69,6 +69,7 @@ impl Emitter<'_> {
             atoms::PLUS => I::Add { to, left, right },
             atoms::MINUS => I::Subtract { to, left, right },
             atoms::STAR => I::Multiply { to, left, right },
+            atoms::SLASH => I::Divide { to, left, right },
             atoms::DOUBLE_SLASH => I::Quotient { to, left, right },
             atoms::MOD => I::Modulo { to, left, right },
             atoms::BIT_AND => I::BitAnd { to, left, right },

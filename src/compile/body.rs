@@ -5,7 +5,7 @@ use super::condition::{Decidable, decidable};
 use super::emit::Emitter;
 use super::goal::{Goal, Shortcut, Simple};
 use super::ir::{FAIL, Op, Reg, Value};
-use crate::code::{In, Instruction as I, Label, Relation, SiteRef, TypeTest};
+use crate::code::{In, Instruction as I, Label, Out, Relation, SiteRef, TypeTest};
 use crate::term::{Atom, Functor, Term, atoms};
 
 /// Where a goal stands.
@@ -204,6 +204,13 @@ impl Emitter<'_> {
             Shortcut::Arg(position, term, arg) => {
                 let found = self.argument_at(position, term, unsure);
                 self.unify(found, arg, 0);
+            }
+            Shortcut::Functor(term, ..) if self.is_fresh(term) => self.jump(unsure),
+            Shortcut::Functor(term, name, arity) => {
+                let (from, found) = (In(self.register(term)), self.temporary());
+                let count = self.produce(|arity| I::FunctorOf { from, name: Out(found), arity, unsure });
+                self.unify(found, name, 0);
+                self.unify(count, arity, 0);
             }
             Shortcut::Compare(order, left, right) => {
                 let is_order = |term| {

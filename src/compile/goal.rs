@@ -50,6 +50,7 @@ pub enum Shortcut {
     /// A constraint, which is plain arithmetic when its variables are integers.
     Constraint(Relation, Term, Term),
     Arg(Term, Term, Term),
+    Functor(Term, Term, Term),
     Compare(Term, Term, Term),
 }
 
@@ -131,6 +132,7 @@ enum Known {
     Forall,
     Findall,
     Arg,
+    Functor,
     Compare,
     Constraint(Relation),
 }
@@ -155,6 +157,7 @@ fn known(module: &str, name: &str, arity: usize) -> Option<Known> {
         ("system", "forall", 2) => Known::Forall,
         ("system", "findall", 3 | 4) => Known::Findall,
         ("system", "arg", 3) => Known::Arg,
+        ("system", "functor", 3) => Known::Functor,
         ("system", "compare", 3) => Known::Compare,
         ("clpfd", "#=", 2) => Known::Constraint(Relation::EQUAL),
         ("clpfd", "#\\=", 2) => Known::Constraint(Relation::UNEQUAL),
@@ -310,6 +313,7 @@ impl Parser<'_, '_> {
             }
             Some(Known::Findall) => return self.findall(module, &args, place),
             Some(Known::Arg) => Some(Shortcut::Arg(args[0], args[1], args[2])),
+            Some(Known::Functor) => Some(Shortcut::Functor(args[0], args[1], args[2])),
             Some(Known::Compare) => Some(Shortcut::Compare(args[0], args[1], args[2])),
             Some(Known::Constraint(relation)) if args.iter().all(|&side| self.is_total(side)) => {
                 Some(Shortcut::Constraint(relation, args[0], args[1]))

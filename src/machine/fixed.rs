@@ -26,6 +26,7 @@ pub(super) struct FixedCode {
     pub catch: Code,
     pub cleanup: Code,
     pub retry_table: Code,
+    pub count_up: Code,
     /// The alternative of a choice point that a soft cut has disabled.
     pub discard: Code,
     /// Picks the handlers of all other code.
@@ -45,6 +46,7 @@ impl FixedCode {
             I::RetryStep {}, I::RetryStep {}, I::RetryStep {}, I::RetryStep {}, I::RetryTable {},
             I::Restore0 {}, I::Fail {},
             site, I::RunStep {}, site, I::RunStep {},
+            I::Restore4 {}, I::CountUp {}, I::Proceed {},
         ];
         let assembler = Assembler { handler: handler_for, fail: Code::NONE };
         let (block, at) = assemble_fixed(
@@ -69,6 +71,7 @@ impl FixedCode {
             fail: at[16],
             reset: at[18],
             answer: at[20],
+            count_up: at[21],
             handler: handler_for,
             _block: block,
         }

@@ -185,7 +185,7 @@ impl Machine {
         (builtin.run)(self).map_err(|error| builtin.blame(error))
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, call: CachedCall) -> Control {
         let mut qualified = call.qualified;
         while qualified != 0 {
@@ -193,11 +193,17 @@ impl Machine {
             self.x[position] = self.qualified(self.x[position]);
             qualified &= qualified - 1;
         }
-        (self.callee, self.next) = (call.entry, self.fixed.enter);
+        self.callee = call.entry;
+        self.next = if self.fuel > 0 && !self.is_attention_due() {
+            self.fuel -= 1;
+            self.callee_code()
+        } else {
+            self.fixed.enter
+        };
         Control::Jump
     }
 
-    #[inline]
+    #[inline(always)]
     fn look_up(&mut self, functor: Functor) -> Result<CachedCall> {
         let slot =
             (functor.name().slot() * 5 + functor.arity() + self.context.slot() * 17) % CACHED_CALLS;

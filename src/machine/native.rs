@@ -175,7 +175,7 @@ impl Machine {
     /// Pushes a choice point. The caller fills in its `count` terms.
     #[inline]
     pub(super) fn open_choice(&mut self, alternative: Code, count: usize) -> usize {
-        let at = self.stack.make_room(choice::TERMS + 1 + count);
+        let at = self.stack.make_room(choice::words(count));
         self.boundary = self.heap.top() as u64 * 8;
         let stack = &mut self.stack;
         stack.set(at, choice::ALTERNATIVE, alternative.word());
@@ -240,6 +240,13 @@ impl Machine {
         }
         self.burn_fuel();
         self.stack.step(at, choice::TERMS + count)(self)
+    }
+
+    /// Binds a plain variable to each small integer from `first` to `last`, which is greater.
+    pub fn count_up(&mut self, first: i64, last: i64, var: Term) -> Control {
+        self.push_choice(self.fixed.count_up, &[Term::small(first + 1), Term::small(last), var], |_| Ok(Control::Fail));
+        self.bind_plain(var, Term::small(first));
+        Control::Succeed
     }
 
     /// Unifies `template` with each of the candidates in turn.

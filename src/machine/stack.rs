@@ -31,6 +31,11 @@ pub mod choice {
     pub const TRAIL: usize = 6;
     pub const COUNT: usize = 7;
     pub const TERMS: usize = 8;
+
+    /// The size of a built-in's choice point with this many terms.
+    pub const fn words(terms: usize) -> usize {
+        TERMS + 1 + terms
+    }
 }
 
 /// Words kept free above `end`, so that a push can write first and test after.

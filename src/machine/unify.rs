@@ -84,10 +84,7 @@ impl Machine {
                     }
                     (at_left, at_right, count) = (left.index() + skip, right.index() + skip, arity);
                 }
-            } else if !(left.is(Tag::Boxed)
-                && right.is(Tag::Boxed)
-                && self.heap.box_cells(left) == self.heap.box_cells(right))
-            {
+            } else if !self.heap.same_box(left, right) {
                 return false;
             }
             if count == 0 {

@@ -29,6 +29,11 @@ fn signed(negative: bool, cells: &[Term]) -> IBig {
     IBig::from_sign_words(sign, as_words(cells))
 }
 
+impl Term {
+    /// Opens a float; its bits are the next cell.
+    pub const FLOAT_HEADER: Term = Term::raw_header(FLOAT, 8);
+}
+
 impl Heap {
     fn open_box(&mut self, kind: u8, bytes: usize) -> Term {
         let term = Term::pointer(Tag::Boxed, self.top());
@@ -55,7 +60,7 @@ impl Heap {
     #[inline]
     pub fn float(&mut self, value: f64) -> Term {
         let term = Term::pointer(Tag::Boxed, self.top());
-        self.cells.extend_from_slice(&[Term::raw_header(FLOAT, 8), Term(value.to_bits())]);
+        self.cells.extend_from_slice(&[Term::FLOAT_HEADER, Term(value.to_bits())]);
         term
     }
 

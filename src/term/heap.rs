@@ -108,7 +108,7 @@ impl Heap {
     }
 
     /// The functor of a compound, or an atom's name with arity 0.
-    #[inline]
+    #[inline(always)]
     pub fn functor(&self, term: Term) -> Option<Functor> {
         let term = self.deref(term);
         match term.tag() {
@@ -119,22 +119,27 @@ impl Heap {
     }
 
     /// The arguments, not dereferenced; none unless the term is compound.
-    #[inline]
+    #[inline(always)]
     pub fn args(&self, term: Term) -> &[Term] {
         self.compound(term).map_or(&[], |(_, args)| args)
     }
 
     /// The dereferenced argument at `position`, counted from 0, which must exist.
-    #[inline]
+    #[inline(always)]
     pub fn arg(&self, term: Term, position: usize) -> Term {
         self.deref(self.args(term)[position])
     }
 
     /// The dereferenced arguments, if the term has this functor.
-    #[inline]
+    #[inline(always)]
     pub fn matches<const N: usize>(&self, term: Term, functor: Functor) -> Option<[Term; N]> {
         let (found, args) = self.compound(term)?;
-        (found == functor).then(|| std::array::from_fn(|i| self.deref(args[i])))
+        if found != functor {
+            return None;
+        }
+        let mut parts = *args.first_chunk::<N>()?;
+        parts.iter_mut().for_each(|part| *part = self.deref(*part));
+        Some(parts)
     }
 
     /// The dereferenced arguments, if the term is `name` with `N` of them.
@@ -238,7 +243,7 @@ impl Heap {
     }
 
     /// Peels `Module:` off a term, any number of times. Gives the innermost module, or `module`.
-    #[inline]
+    #[inline(always)]
     pub fn strip_module(&self, mut module: Atom, term: Term) -> (Atom, Term) {
         let mut term = self.deref(term);
         // The bound ends `X = m:X`.

@@ -10,6 +10,9 @@ use super::{Atom, Functor, Heap, Revisits, Tag, Term};
 /// Runs of argument cells still to be visited, on two sides: both positions and the count.
 type Pending = SmallVec<[(usize, usize, usize); 8]>;
 
+/// How many compounds a comparison enters by recursion.
+const SMALL: u32 = 300;
+
 impl Heap {
     /// Variables, numbers, strings, atoms, then compounds by arity, name and arguments.
     #[inline]
@@ -28,23 +31,73 @@ impl Heap {
         left == right
             || left.tag() == right.tag()
                 && matches!(left.tag(), Tag::Struct | Tag::Pair | Tag::Boxed)
-                && self.compare_deeply(left, right).is_eq()
+                && self.first_difference(left, right).is_none()
     }
 
     fn compare_deeply(&self, left: Term, right: Term) -> Ordering {
-        self.walk_both(left, right, true, |a, b| self.compare_leaves(a, b))
+        self.first_difference(left, right).map_or(Ordering::Equal, |(a, b)| self.compare_leaves(a, b))
+    }
+
+    /// The leftmost subterms that differ in their outermost symbols.
+    #[inline]
+    fn first_difference(&self, left: Term, right: Term) -> Option<(Term, Term)> {
+        let mut budget = SMALL;
+        let found = self.small_difference(left, right, &mut budget);
+        if budget > 0 { found } else { self.large_difference(left, right) }
+    }
+
+    /// Recursion is quicker, and is bounded by the budget. With none left, the result means nothing.
+    fn small_difference(&self, mut left: Term, mut right: Term, budget: &mut u32) -> Option<(Term, Term)> {
+        loop {
+            (left, right) = (self.deref(left), self.deref(right));
+            if left == right {
+                return None;
+            }
+            let Some((skip, arity)) = self.same_functor(left, right) else {
+                return (!self.same_box(left, right)).then_some((left, right));
+            };
+            *budget = budget.saturating_sub(1);
+            if *budget == 0 {
+                return Some((left, right));
+            }
+            let [lefts, rights] = [left, right].map(|term| &self.cells[term.index() + skip..][..arity]);
+            let ((&last_left, lefts), &last_right) = (lefts.split_last()?, rights.last()?);
+            for (&a, &b) in lefts.iter().zip(rights) {
+                if a != b {
+                    if a.is(Tag::Int) && b.is(Tag::Int) {
+                        return Some((a, b));
+                    }
+                    if let Some(found) = self.small_difference(a, b, budget) {
+                        return Some(found);
+                    }
+                }
+            }
+            (left, right) = (last_left, last_right);
+        }
+    }
+
+    #[inline(never)]
+    fn large_difference(&self, left: Term, right: Term) -> Option<(Term, Term)> {
+        let mut found = None;
+        self.walk_both(left, right, true, |a, b| {
+            found = (!self.same_box(a, b)).then_some((a, b));
+            if found.is_some() { Ordering::Less } else { Ordering::Equal }
+        });
+        found
+    }
+
+    /// Whether dereferenced terms are boxes of one value.
+    #[inline]
+    pub fn same_box(&self, left: Term, right: Term) -> bool {
+        left.is(Tag::Boxed) && right.is(Tag::Boxed) && self.box_cells(left) == self.box_cells(right)
     }
 
     /// Whether the terms unify, if that is plain without binding anything.
     pub fn unifies_as_is(&self, left: Term, right: Term) -> Option<bool> {
-        let mut open = false;
-        let order = self.walk_both(left, right, true, |a, b| {
-            open = a.is_var() || b.is_var();
-            let same_box =
-                a.is(Tag::Boxed) && b.is(Tag::Boxed) && self.box_cells(a) == self.box_cells(b);
-            if same_box { Ordering::Equal } else { Ordering::Less }
-        });
-        (!open).then_some(order.is_eq())
+        match self.first_difference(left, right) {
+            None => Some(true),
+            Some((a, b)) => (!a.is_var() && !b.is_var()).then_some(false),
+        }
     }
 
     /// `=@=`: equal up to a renaming of variables.

@@ -142,17 +142,22 @@ impl Moves {
             return;
         }
         let (mut to, mut raw) = (self.from, 0);
-        self.live.ones().for_each(|at| {
-            let cell = cells[self.from + at];
-            cells[to] = if raw > 0 {
-                raw -= 1;
-                cell
-            } else {
-                raw = cell.raw_cells().unwrap_or(0);
-                self.term(cell)
-            };
-            to += 1;
-        });
+        for (n, &word) in self.live.0.iter().enumerate() {
+            let (first, mut rest) = (self.from + 64 * n, word);
+            while rest != 0 {
+                let mut cell = cells[first + rest.trailing_zeros() as usize];
+                rest &= rest - 1;
+                if raw > 0 {
+                    raw -= 1;
+                } else if cell.is_pointer() {
+                    cell = self.term(cell);
+                } else if let Some(count) = cell.raw_cells() {
+                    raw = count;
+                }
+                cells[to] = cell;
+                to += 1;
+            }
+        }
         cells.truncate(to);
     }
 }

@@ -2,8 +2,8 @@
 //! overflow of the cell is overflow of the integer. All else is a detour to the evaluator.
 
 use super::terms::either;
-use super::{Flow, after, operands};
-use crate::code::{Code, In, Label, Out, Relation};
+use super::{Flow, Registers, Second, Step, after, again, operands};
+use crate::code::{instructions, Code, In, Label, Out, Relation};
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
 use crate::term::{Atom, Number, Tag, Term, atoms};
@@ -69,16 +69,72 @@ fn divide(dividend: i64, divisor: i64) -> Option<(i64, i64)> {
     (divisor > 0).then(|| (dividend / divisor, dividend % divisor))
 }
 
+/// `/` of integers is an integer when it divides exactly, unless the flag `iso` says otherwise.
+#[inline(always)]
+fn exact_quotient(m: &Machine, dividend: i64, divisor: i64) -> Option<i64> {
+    let (quotient, remainder) = divide(dividend, divisor)?;
+    (remainder == 0 && !m.arith.flags.iso).then_some(quotient << 3)
+}
+
 #[inline(always)]
 fn modulo(dividend: i64, divisor: i64) -> Option<i64> {
     let (_, remainder) = divide(dividend, divisor)?;
     Some((remainder + (divisor & remainder >> 63)) << 3)
 }
 
+/// As `binary_steps`, with a second closure for when an operand is a float.
+macro_rules! mixed_steps {
+    ($($name:ident $atom:ident |$a:ident, $b:ident $(, $m:ident)?| $result:expr, $float:expr;)*) => {
+        steps! {$(
+            $name(op, r) {
+                let ($a, $b) = (scaled!(r, op.left, again::<Self>()), scaled!(r, op.right, again::<Self>()));
+                $(let $m = &*r.m;)?
+                let result: Option<i64> = $result;
+                let Some(result) = result else { return again::<Self>() };
+                r.set(op.to, Term((result + INT) as u64));
+            }
+        )*}
+        $(impl Step for Second<instructions::$name> {
+            #[inline(always)]
+            fn step(&self, r: &mut Registers) -> Flow {
+                let (left, right) = (r.value(self.0.left), r.value(self.0.right));
+                if !(left.is(Tag::Int) && right.is(Tag::Int))
+                    && let (Some($a), Some($b)) = (r.double(left), r.double(right))
+                    && r.m.arith.flags.accepts($float)
+                {
+                    r.set(self.0.to, Term(r.h + Tag::Boxed as u64));
+                    r.push(Term::FLOAT_HEADER);
+                    r.push(Term(f64::to_bits($float)));
+                    return Flow::Next;
+                }
+                Flow::Detour(|m, here| {
+                    let Self(op) = operands::<Self>(here);
+                    m.compute(here, after::<Self>(here), op.to, atoms::$atom, op.left, m.x[op.right.0 as usize])
+                })
+            }
+        })*
+    };
+}
+
+impl Registers<'_> {
+    /// A dereferenced float, or an integer that a float holds exactly.
+    #[inline(always)]
+    fn double(&self, term: Term) -> Option<f64> {
+        if term.is(Tag::Boxed) && self.cell(term, -(Tag::Boxed as i32)).0 == Term::FLOAT_HEADER.0 {
+            return Some(f64::from_bits(self.cell(term, 8 - Tag::Boxed as i32).0));
+        }
+        term.as_small().filter(|value| value.unsigned_abs() < 1 << 53).map(|value| value as f64)
+    }
+}
+
+mixed_steps! {
+    Add PLUS |a, b| a.checked_add(b), a + b;
+    Subtract MINUS |a, b| a.checked_sub(b), a - b;
+    Multiply STAR |a, b| a.checked_mul(b >> 3), a * b;
+    Divide SLASH |a, b, m| exact_quotient(m, a >> 3, b >> 3), a / b;
+}
+
 binary_steps! {
-    Add PLUS |a, b| a.checked_add(b);
-    Subtract MINUS |a, b| a.checked_sub(b);
-    Multiply STAR |a, b| a.checked_mul(b >> 3);
     Quotient DOUBLE_SLASH |a, b| divide(a >> 3, b >> 3).map(|(quotient, _)| quotient << 3);
     Modulo MOD |a, b| modulo(a >> 3, b >> 3);
     BitAnd BIT_AND |a, b| Some(a & b);
@@ -180,20 +236,14 @@ impl Machine {
         right: Term,
     ) -> Code {
         let (left, right) = (self.heap.deref(self.x[left.0 as usize]), self.heap.deref(right));
-        if !(left.is(Tag::Int) && right.is(Tag::Int))
-            && let (Some(a), Some(b)) = (self.as_double(left), self.as_double(right))
-        {
+        if !left.is(Tag::Int) && let (Some(a), Some(b)) = (self.as_double(left), self.as_double(right)) {
             let value = match name {
                 atoms::PLUS => a + b,
-                atoms::MINUS => a - b,
                 atoms::STAR => a * b,
-                atoms::SLASH => a / b,
                 _ => f64::NAN,
             };
             if self.arith.flags.accepts(value) {
-                self.x[to.0 as usize] = self.heap.float(value);
-                self.restore_slack();
-                return next;
+                return self.deliver(here, next, to, Ok(Number::Float(value)));
             }
         }
         if let Some(value) = crate::arith::wide_operation(&mut self.heap, name, left, right) {

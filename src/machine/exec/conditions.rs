@@ -83,6 +83,24 @@ steps! {
         }
         r.set(op.to, order_atom((left.0 as i64).cmp(&(right.0 as i64))));
     }
+    FunctorOf(op, r) {
+        let term = r.value(op.from);
+        let (name, arity) = if term.is(Tag::Struct) {
+            let functor = Functor::from_header(r.cell(term, -(Tag::Struct as i32)));
+            if functor.arity() == 0 {
+                goto!(op.unsure);
+            }
+            (Term::atom(functor.name()), functor.arity())
+        } else if term.is(Tag::Pair) {
+            (Term::atom(atoms::PAIR), 2)
+        } else if term.is_atomic() {
+            (term, 0)
+        } else {
+            goto!(op.unsure);
+        };
+        r.set(op.name, name);
+        r.set(op.arity, Term::count(arity));
+    }
     ArgAt(op, r) {
         let (position, whole) = (r.value(op.position), r.value(op.from));
         if !(position.is(Tag::Int) && whole.is(Tag::Struct)) {

@@ -33,6 +33,12 @@ const GROW: Flow = Flow::Detour(|m, here| {
 });
 
 impl Machine {
+    /// Where a call of `callee` goes with the present first argument.
+    #[inline(always)]
+    pub(in crate::machine) fn callee_code(&self) -> Code {
+        entry(self.callee).by_tag[self.x[0].tag() as usize].get()
+    }
+
     #[cold]
     pub(super) fn raise(&mut self, here: Code, error: Error) -> Code {
         self.raised_at = here;
@@ -371,13 +377,23 @@ steps! {
             m.settle(step)
         });
     }
+    CountUp(_, r) {
+        let [next, last, var] = [*r.register(0), *r.register(1), *r.register(2)];
+        if next.0 != last.0 {
+            let at = r.e.max(r.m.stack.b).wrapping_add(choice::words(3));
+            *r.field(at, choice::TERMS) = next.0 + 8;
+            r.m.stack.b = at;
+        }
+        r.bind(var, next);
+        r.m.burn_fuel();
+    }
     Resume(_, _r) {
         detour!(|m, _, _| m.resume());
     }
     ResumeCall(_, _r) {
         detour!(|m, _, _| {
             m.resume_call();
-            entry(m.callee).by_tag[m.x[0].tag() as usize].get()
+            m.callee_code()
         });
     }
     Stop(_, _r) {

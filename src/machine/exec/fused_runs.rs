@@ -1,5 +1,6 @@
 // Written by tools/choose_fusions.py.
 fused_handlers! {
+    Restore4 CountUp Proceed,
     Allocate Store PutVar Store Move Move Call,
     Allocate Store Store PutVar PutVar Store Store,
     Allocate Store Store PutVar Store Move Call,

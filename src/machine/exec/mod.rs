@@ -20,6 +20,7 @@ mod conditions;
 mod control;
 mod counting;
 mod fusions;
+mod matching;
 mod terms;
 
 pub use counting::RunCounts;
@@ -38,6 +39,8 @@ enum Flow {
     Next,
     Goto(Code),
     Detour(Detour),
+    /// Hands the same instruction to a handler for its second most common case.
+    Again(Handler),
     Stop,
 }
 
@@ -70,6 +73,8 @@ impl<First: Step, Rest: Run> Run for (First, Rest) {
                 r.dispatch();
             }
             Flow::Detour(work) => detour(r.m, r.p, r.h, r.e, r.base, work),
+            // SAFETY: the handler is one for this instruction.
+            Flow::Again(handler) => unsafe { handler(r.m, r.p, r.h, r.e, r.base) },
             Flow::Stop => {
                 r.save();
                 r.m.next = Code::NONE;
@@ -90,6 +95,19 @@ fn after<I>(p: Code) -> Code {
     Code(p.0.wrapping_byte_add(size_of::<I>()))
 }
 
+/// An instruction in its second most common case, whose step is kept out of the fused handlers.
+#[repr(transparent)]
+struct Second<I>(I);
+
+#[inline(always)]
+fn again<I>() -> Flow
+where
+    Second<I>: Step,
+{
+    Flow::Again(handler::<(Second<I>, ())>)
+}
+
+#[inline(never)]
 unsafe fn handler<R: Run>(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8) {
     R::run(Registers { m, p, h, e, base });
 }

@@ -245,7 +245,7 @@ steps! {
         } else if right.is(Tag::Ref) {
             r.bind(right, left);
         } else if left.is_var() || right.is_var() || may_be_equal(left, right) {
-            detour!(|m, op, next| either(m.unify_compounds(m.x[op.left.0 as usize], m.x[op.right.0 as usize]), next, op.fail));
+            return super::again::<Self>();
         } else {
             goto!(op.fail);
         }
@@ -258,5 +258,19 @@ steps! {
                 Err(error) => m.raise(here, error),
             }
         });
+    }
+}
+
+impl super::Step for super::Second<crate::code::instructions::Unify> {
+    #[inline(always)]
+    fn step(&self, r: &mut Registers) -> Flow {
+        let (left, right) = (r.value(self.0.left), r.value(self.0.right));
+        match if left.is_var() || right.is_var() { None } else { r.unify_small(left, right) } {
+            Some(true) => Flow::Next,
+            Some(false) => goto!(self.0.fail),
+            None => detour!(|m, Self(op), next| {
+                either(m.unify_compounds(m.x[op.left.0 as usize], m.x[op.right.0 as usize]), next, op.fail)
+            }),
+        }
     }
 }

@@ -1,0 +1,76 @@
+//! Unifying small compounds without leaving the handlers.
+//!
+//! It recurses, a bounded number of times, and gives up on whatever is rare: boxes, attributed
+//! variables, and terms that are large or cyclic. The general walker then starts over, which is
+//! sound because the bindings made so far are ones that it would make too.
+
+use super::Registers;
+use crate::machine::Machine;
+use crate::term::{Functor, Tag, Term};
+
+/// How many compounds are entered before giving up. It bounds the native stack too.
+const BUDGET: i64 = 400;
+
+/// What is left of the budget, or one of these.
+const CLASH: i64 = -1;
+const GAVE_UP: i64 = -2;
+
+/// For dereferenced compounds: the first arguments' cells and the arity, if the functors are the same.
+#[inline(always)]
+fn arguments(r: &Registers, left: Term, right: Term) -> Option<(Term, Term, usize)> {
+    if left.is(Tag::Pair) {
+        return right.is(Tag::Pair).then_some((Term(left.0 - 3), Term(right.0.wrapping_sub(3)), 2));
+    }
+    if !(left.is(Tag::Struct) && right.is(Tag::Struct)) {
+        return None;
+    }
+    let header = r.cell(left, -2);
+    (header.0 == r.cell(right, -2).0).then(|| (Term(left.0 + 6), Term(right.0 + 6), Functor::from_header(header).arity()))
+}
+
+/// Unifies two different dereferenced terms that are no variables.
+fn unify(m: &mut Machine, h: u64, base: *mut u8, mut left: Term, mut right: Term, mut budget: i64) -> i64 {
+    let mut r = Registers { m, p: crate::code::Code::NONE, h, e: std::ptr::null_mut(), base };
+    'compounds: loop {
+        let Some((mut at_left, mut at_right, mut count)) = arguments(&r, left, right) else {
+            return if left.is(Tag::Boxed) { GAVE_UP } else { CLASH };
+        };
+        budget -= 1;
+        if budget < 0 {
+            return GAVE_UP;
+        }
+        while count > 0 {
+            (left, right) = (r.deref(r.cell(at_left, 0)), r.deref(r.cell(at_right, 0)));
+            (at_left.0, at_right.0, count) = (at_left.0 + 8, at_right.0 + 8, count - 1);
+            if left.0 == right.0 {
+            } else if left.is(Tag::Ref) && !(right.is(Tag::Ref) && right.0 > left.0) {
+                r.bind(left, right);
+            } else if right.is(Tag::Ref) {
+                r.bind(right, left);
+            } else if left.is_var() || right.is_var() {
+                return GAVE_UP;
+            } else if !super::terms::may_be_equal(left, right) {
+                return CLASH;
+            } else if count == 0 {
+                continue 'compounds;
+            } else {
+                budget = unify(r.m, h, base, left, right, budget);
+                if budget < 0 {
+                    return budget;
+                }
+            }
+        }
+        return budget;
+    }
+}
+
+impl Registers<'_> {
+    /// Whether two different dereferenced terms, neither a variable, unify. None if undecided.
+    #[inline(always)]
+    pub fn unify_small(&mut self, left: Term, right: Term) -> Option<bool> {
+        match unify(self.m, self.h, self.base, left, right, BUDGET) {
+            GAVE_UP => None,
+            outcome => Some(outcome != CLASH),
+        }
+    }
+}
