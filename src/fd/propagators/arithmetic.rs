@@ -10,6 +10,9 @@ use crate::fd::set::Interval;
 use crate::fd::store::{ANY, Outcome, Store};
 use crate::fd::{Constraint, Fail, Int, IntSet, Kind, Operation, Relation, Solver, Var};
 
+/// The most values that are tried one by one.
+const MAX_SHAVED: u64 = 256;
+
 /// Why an operation has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoResult {
@@ -91,7 +94,28 @@ impl Propagator for Apply {
                 bitwise::narrow(d, operation, x, y, z)?;
             }
         }
+        if matches!(operation, Quotient | Div | Mod | Rem) {
+            self.shave(d)?;
+        }
         Ok(Status::Active)
+    }
+}
+
+impl Apply {
+    /// With one operand fixed and few values left for the other, tries that one's bounds.
+    fn shave(&self, d: &mut Store) -> Outcome {
+        let open = if d.is_fixed(self.x) { self.y } else { self.x };
+        if !(d.is_fixed(self.x) || d.is_fixed(self.y)) || d.count(open) > MAX_SHAVED {
+            return Ok(());
+        }
+        for bound in [Store::low, Store::high] {
+            let operands = |d: &Store| (bound(d, self.x), bound(d, self.y));
+            let result = |(x, y): (Int, Int)| self.operation.apply(&x, &y);
+            while !result(operands(d)).is_ok_and(|result| d.has(self.z, &result)) {
+                d.exclude(open, &bound(d, open))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -107,12 +131,6 @@ pub fn signed_parts(d: &Store, x: Var) -> impl Iterator<Item = Interval> + use<>
     let negative = (low < 0).then(|| (low.clone(), high.clone().min(Int::Small(-1))));
     let positive = (high > 0).then(|| (low.max(Int::ONE), high));
     negative.into_iter().chain(positive)
-}
-
-/// The smallest interval around all of these.
-pub fn hull(intervals: impl Iterator<Item = Interval>) -> Interval {
-    let kept = intervals.filter(|(low, high)| low <= high);
-    kept.fold((Int::Sup, Int::Inf), |a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
 /// The greatest magnitude that `x` can have.
@@ -147,11 +165,11 @@ fn multiply(d: &mut Store, x: Var, y: Var, z: Var) -> Outcome<Status> {
         }
         if !d.contains(other, 0) {
             let product = d.range(z);
-            let (low, high) = hull(signed_parts(d, other).map(|part| {
+            let quotients = signed_parts(d, other).map(|part| {
                 let low = corners(&product, &part, Int::div_ceil).0;
                 (low, corners(&product, &part, Int::div_floor).1)
-            }));
-            d.within(factor, &low, &high)?;
+            });
+            d.restrict(factor, &quotients.collect())?;
         }
     }
     Ok(Status::Active)

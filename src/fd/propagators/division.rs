@@ -2,7 +2,7 @@
 //!
 //! Each reasons separately about negative and positive divisors, where it is monotonic.
 
-use super::arithmetic::{corners, hull, reach, signed_parts};
+use super::arithmetic::{corners, reach, signed_parts};
 use super::channel;
 use crate::fd::set::Interval;
 use crate::fd::store::{Outcome, Store};
@@ -10,6 +10,12 @@ use crate::fd::{Int, Operation, Var};
 
 fn negated((low, high): &Interval) -> Interval {
     (-high, -low)
+}
+
+/// The smallest interval around all of these.
+fn hull(intervals: impl Iterator<Item = Interval>) -> Interval {
+    let kept = intervals.filter(|(low, high)| low <= high);
+    kept.fold((Int::Sup, Int::Inf), |a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
 /// The dividends that give one of these quotients with one of these divisors, all of one sign.
