@@ -106,8 +106,12 @@ pub enum Kind {
     Table(Arc<[Int]>),
     /// One count for each of these distinct keys, then the variables that are counted.
     Cardinality(Box<[Int]>),
-    /// `[start, duration, end, use]` for each task, under this limit.
-    Cumulative(Int),
+    /// `[start, duration, end, use]` for each task.
+    Cumulative {
+        limit: Int,
+        /// Other constraints already say that each start and duration add up to the end.
+        linked: bool,
+    },
     /// `[start, duration]` for each task.
     Serialized,
     /// `[x, width, y, height]` for each rectangle.
@@ -149,7 +153,7 @@ impl Solver {
             Kind::Element => element::post(self, constraint),
             Kind::Table(rows) => table::post(self, rows.clone(), constraint),
             Kind::Cardinality(keys) => cardinality::post(self, keys.clone(), constraint),
-            Kind::Cumulative(limit) => cumulative::post(self, limit.clone(), constraint),
+            Kind::Cumulative { limit, linked } => cumulative::post(self, vars, limit, *linked),
             Kind::Serialized => overlap::post(self, 1, constraint),
             Kind::Disjoint => overlap::post(self, 2, constraint),
             Kind::Lex => lex::post(self, constraint),

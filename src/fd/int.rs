@@ -12,8 +12,8 @@ use std::sync::Arc;
 use dashu::base::{BitTest, Gcd, Sign, UnsignedAbs};
 use dashu::integer::{IBig, UBig};
 
-/// Powers and shifts with more bits than this are not computed.
-const MAX_BITS: usize = 1 << 26;
+/// Products, powers and shifts with more bits than this are not computed.
+pub const MAX_BITS: usize = 1 << 26;
 
 /// An integer, or one of the infinities.
 #[derive(Clone, Debug, PartialEq, Eq)]

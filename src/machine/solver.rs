@@ -52,7 +52,9 @@ impl Machine {
     #[inline]
     pub fn with_constraints<T>(&mut self, term: Term, copy: impl FnOnce(&mut Heap) -> T) -> T {
         let overwritten = match self.solver_hooks {
-            Some(hooks) if !self.heap.is_ground(term) => (hooks.make_portable)(self, term),
+            Some(hooks) if self.fd.vars().len() > 0 && !self.heap.is_ground(term) => {
+                (hooks.make_portable)(self, term)
+            }
             _ => Vec::new(),
         };
         let result = copy(&mut self.heap);

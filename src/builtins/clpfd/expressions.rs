@@ -275,6 +275,33 @@ fn post_comparison(m: &mut Machine, comparison: Comparison, left: Term, right: T
     reader.enforce(m, comparison)
 }
 
+/// The variable and the offset in `Var`, `Var + Offset` or `Var - Offset`.
+#[inline]
+fn shifted_variable(heap: &Heap, term: Term) -> Option<(Term, i64)> {
+    let Some((functor, &[var, offset])) = heap.compound(term) else {
+        return term.is_var().then_some((term, 0));
+    };
+    let (var, offset) = (heap.deref(var), heap.deref(offset).as_small()?);
+    match functor.name() {
+        atoms::PLUS if var.is_var() => Some((var, offset)),
+        atoms::MINUS if var.is_var() => Some((var, -offset)),
+        _ => None,
+    }
+}
+
+/// Models post `X #\= Y + C` for every pair of variables, so it has a short cut.
+fn post_unequal(m: &mut Machine, left: Term, right: Term) -> Posted {
+    if let Some((x, x_offset)) = shifted_variable(&m.heap, left)
+        && let Some((y, y_offset)) = shifted_variable(&m.heap, right)
+    {
+        let (x, y) = (variable(m, x)?, variable(m, y)?);
+        if m.fd.try_differ(x, y, y_offset - x_offset) {
+            return Ok(());
+        }
+    }
+    post_comparison(m, Comparison::Unequal, left, right)
+}
+
 fn relate(m: &mut Machine, comparison: Comparison, left: Term, right: Term) -> Result<bool> {
     solve(m, |m| post_comparison(m, comparison, left, right))
 }
@@ -321,7 +348,7 @@ builtins! {
 
     /// '$fd_unequal'(?Left, ?Right) is semidet.
     fn unequal(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
-        relate(m, Comparison::Unequal, left, right)
+        solve(m, |m| post_unequal(m, left, right))
     }
 
     /// '$fd_less'(?Left, ?Right) is semidet.

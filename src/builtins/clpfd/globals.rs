@@ -104,7 +104,7 @@ builtins! {
     fn cumulative(m: &mut Machine, tasks: Vec<Term>, limit: Term) -> Result<bool> {
         let limit = integer(&m.heap, limit)?;
         let Some(terms) = quadruples(&m.heap, &tasks)? else { return Ok(false) };
-        post_and_solve(m, Kind::Cumulative(limit), &terms)
+        post_and_solve(m, Kind::Cumulative { limit, linked: false }, &terms)
     }
 
     /// '$fd_serialized'(+Starts, +Durations) is semidet.

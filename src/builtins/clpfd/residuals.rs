@@ -147,7 +147,7 @@ impl Shower<'_> {
                 let pairs = self.chunks(&pairs, 2, |heap, pair| heap.structure(atoms::MINUS, pair));
                 ("global_cardinality", vec![self.heap.list(&terms[keys.len()..]), pairs])
             }
-            Kind::Cumulative(limit) => {
+            Kind::Cumulative { limit, .. } => {
                 let tasks = self.chunks(&terms, 4, |heap, task| {
                     let name = heap.var();
                     heap.make("task", &[task, &[name]].concat())

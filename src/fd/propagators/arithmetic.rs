@@ -6,12 +6,16 @@
 
 use super::linear::{self, Form};
 use super::{Propagator, Status, bitwise, channel, division, power};
+use crate::fd::int::MAX_BITS;
 use crate::fd::set::Interval;
 use crate::fd::store::{ANY, Outcome, Store};
 use crate::fd::{Constraint, Fail, Int, IntSet, Kind, Operation, Relation, Solver, Var};
 
 /// The most values that are tried one by one.
 const MAX_SHAVED: u64 = 256;
+
+/// Bounds with more bits than this are not computed.
+pub const MAX_BOUND_BITS: usize = 1 << 18;
 
 /// Why an operation has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +29,7 @@ impl Operation {
     pub fn apply(self, x: &Int, y: &Int) -> Result<Int, NoResult> {
         use Operation::*;
         Ok(match self {
+            Multiply if x.bits() + y.bits() > MAX_BITS => return Err(NoResult::TooLarge),
             Multiply => x * y,
             Quotient | Div | Mod | Rem if *y == 0 => return Err(NoResult::Undefined),
             Quotient => x.div_trunc(y),
@@ -140,10 +145,11 @@ pub fn reach(d: &Store, x: Var) -> Int {
 
 fn multiply(d: &mut Store, x: Var, y: Var, z: Var) -> Outcome<Status> {
     let ((x_min, x_max), (y_min, y_max)) = (d.bounds(x), d.bounds(y));
+    let is_plain = |d: &Store, x| d.is_interval(x) && d.is_small(x);
     for (factor, other) in [(x, y), (y, x)] {
         match d.value(factor) {
             Some(Int::Small(0)) => return d.fix(z, 0).map(|()| Status::Entailed),
-            Some(factor) if !(d.is_interval(other) && d.is_interval(z)) => {
+            Some(factor) if !is_plain(d, other) || !is_plain(d, z) => {
                 channel::scaled(d, (&factor, other), (&Int::Small(-1), z), &Int::ZERO)?;
                 return Ok(Status::Active);
             }
@@ -155,6 +161,10 @@ fn multiply(d: &mut Store, x: Var, y: Var, z: Var) -> Outcome<Status> {
         let (z_min, z_max) = d.bounds(z);
         d.narrow(x, (z_min + y_max - 1) / y_max, z_max / y_min)?;
         d.narrow(y, (z_min + x_max - 1) / x_max, z_max / x_min)?;
+        return Ok(Status::Active);
+    }
+    let length = |x| d.low(x).bits().max(d.high(x).bits());
+    if length(x) + length(y) > MAX_BOUND_BITS {
         return Ok(Status::Active);
     }
     let (low, high) = corners(&d.range(x), &d.range(y), |a, b| a * b);

@@ -7,19 +7,20 @@
 use super::linear::{self, Form};
 use super::{Cost, Propagator, Status};
 use crate::fd::store::{BOUNDS, Outcome, Store, require};
-use crate::fd::{Constraint, Int, Relation, Solver, Var};
+use crate::fd::{Constraint, Int, Kind, Relation, Solver, Var};
 
-pub fn post(solver: &mut Solver, limit: Int, constraint: Constraint) -> Outcome {
-    let tasks: Box<[[Var; 4]]> = constraint.vars.as_chunks().0.into();
-    for &[start, duration, end, usage] in &tasks {
+pub fn post(solver: &mut Solver, vars: &[Var], limit: &Int, linked: bool) -> Outcome {
+    let tasks: Box<[[Var; 4]]> = vars.as_chunks().0.into();
+    for &[start, duration, end, usage] in tasks.iter().filter(|_| !linked) {
         solver.store.at_least(duration, &Int::ONE)?;
-        solver.store.within(usage, &Int::ZERO, &limit)?;
+        solver.store.within(usage, &Int::ZERO, limit)?;
         let terms = [(Int::ONE, start), (Int::ONE, duration), (Int::Small(-1), end)];
         let terms = terms.into_iter().collect();
         linear::post(solver, Form { terms, relation: Relation::Equal, constant: Int::ZERO })?;
     }
-    let cumulative = Cumulative { tasks, limit, changes: Vec::new(), sure: Vec::new() };
-    solver.install(constraint, BOUNDS, cumulative)
+    let constraint = Constraint::new(Kind::Cumulative { limit: limit.clone(), linked: true }, vars);
+    let (changes, sure) = (Vec::new(), Vec::new());
+    solver.install(constraint, BOUNDS, Cumulative { tasks, limit: limit.clone(), changes, sure })
 }
 
 struct Cumulative {

@@ -90,6 +90,18 @@ pub fn post(solver: &mut Solver, vars: &[Var], shown: bool) -> Outcome {
 }
 
 impl Solver {
+    /// Posts `x #\= y + gap` without the builder, if it needs no simplifying.
+    #[inline]
+    pub fn try_differ(&mut self, x: Var, y: Var, gap: i64) -> bool {
+        let is_plain = x != y
+            && (-MAX_OFFSET..=MAX_OFFSET).contains(&gap)
+            && !(self.store.is_fixed(x) || self.store.is_fixed(y));
+        if is_plain {
+            post_pair(self, y, x, gap);
+        }
+        is_plain
+    }
+
     /// Removes the value of `x`, just fixed, from the variables that must differ from it.
     #[inline(always)]
     pub(in crate::fd) fn enforce_differences(&mut self, x: Var) -> Outcome {

@@ -4,16 +4,13 @@
 //! computing is replaced by a weaker one.
 
 use super::Status;
-use super::arithmetic::reach;
+use super::arithmetic::{MAX_BOUND_BITS, reach};
 use super::channel;
 use crate::fd::store::{Outcome, Store};
 use crate::fd::{Int, IntSet, Var};
 
-/// Bounds with more bits than this are not computed.
-const MAX_BOUND_BITS: i64 = 1 << 16;
-
 fn bounded_power(base: &Int, exponent: &Int) -> Option<Int> {
-    let short = *base <= 1 || exponent * base.bits() as i64 <= MAX_BOUND_BITS;
+    let short = *base <= 1 || exponent * base.bits() as i64 <= MAX_BOUND_BITS as i64;
     short.then(|| base.pow(exponent))?
 }
 

@@ -87,7 +87,7 @@ pub fn holds(constraint: &Constraint, assignment: &[Int]) -> bool {
             keys.iter().map(uses).sum::<usize>() == items.len()
                 && keys.iter().zip(counts).all(|(key, count)| *count == uses(key).into())
         }
-        Kind::Cumulative(limit) => v.chunks(4).all(|task| {
+        Kind::Cumulative { limit, .. } => v.chunks(4).all(|task| {
             let running = v.chunks(4).filter(|other| other[0] <= task[0] && task[0] < other[2]);
             task[1] > IBig::ZERO
                 && task[3] >= IBig::ZERO

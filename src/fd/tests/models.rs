@@ -104,7 +104,7 @@ impl Model {
                 let count = keys.len() + size;
                 (Kind::Cardinality(keys), count)
             }
-            11 => (Kind::Cumulative(Int::Small(random.between(1, 3))), 0),
+            11 => (Kind::Cumulative { limit: Int::Small(random.between(1, 3)), linked: false }, 0),
             12 => (Kind::Serialized, 2 * size),
             13 => (Kind::Disjoint, 4 * size),
             _ => (Kind::Lex, 2 * size),
