@@ -19,18 +19,20 @@ without any numbering.
 %   Model satisfies Clauses. It has a literal for each numbered variable in them, in ascending
 %   order of variable. Backtracking gives every model once.
 sat_solve(Clauses, Model) :-
-    sat_new(Solver),
-    sat_add(Solver, Clauses),
-    models(Solver, all, Model).
+    solve(Clauses, all, Model).
 
 %!  sat_solve(+Clauses, +Variables, -Model) is nondet.
 %
 %   Model has a literal for each of the numbered Variables, in their order, and can be extended
 %   to satisfy Clauses. Backtracking gives every such Model once.
 sat_solve(Clauses, Variables, Model) :-
+    solve(Clauses, only(Variables), Model).
+
+% A solver can be large, so its memory does not wait for the next collection of atoms.
+solve(Clauses, Shown, Model) :-
     sat_new(Solver),
     sat_add(Solver, Clauses),
-    models(Solver, only(Variables), Model).
+    call_cleanup(models(Solver, Shown, Model), '$sat_clear'(Solver)).
 
 models(Solver, Shown, Model) :-
     repeat,

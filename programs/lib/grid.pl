@@ -15,18 +15,19 @@ A grid is a list of rows, and a row is a list of cells. An empty cell is a varia
 %   @error domain_error that names the grid, row or cell at fault.
 check_grid(Symbols, Rows) :-
     length(Symbols, Side),
-    check_length(rows(Side), Side, Rows),
+    check_length(grid, rows, Side, Rows),
     maplist(check_row(Symbols, Side), Rows).
 
 check_row(Symbols, Side, Row) :-
-    check_length(row_of_length(Side), Side, Row),
+    check_length(row, cells, Side, Row),
     maplist(check_cell(Symbols), Row).
 
-check_length(Expected, Length, List) :-
+check_length(Whole, Parts, Length, List) :-
     length(Blank, Length),
     (   List = Blank
     ->  true
-    ;   domain_error(Expected, List)
+    ;   format(atom(Help), "a ~w is a list of ~d ~w", [Whole, Length, Parts]),
+        throw(error(domain_error(Whole, List), context(_, Help)))
     ).
 
 check_cell(Symbols, Cell) :-

@@ -116,6 +116,12 @@ builtins! {
         m.unify(solver, Term::atom(blob))
     }
 
+    /// '$sat_clear'(+Solver) is det.
+    fn clear(_m: &mut Machine, solver: SharedSolver) -> Result<bool> {
+        solver.take();
+        Ok(true)
+    }
+
     /// '$sat_add'(+Solver, +Clauses) is det.
     fn add(_m: &mut Machine, solver: SharedSolver, cnf: Cnf) -> Result<bool> {
         solver.borrow_mut().add(&cnf);

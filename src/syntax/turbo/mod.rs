@@ -75,9 +75,8 @@ pub fn translate(
     module: &str,
     mut is_taken: impl FnMut(&str, usize) -> bool,
 ) -> (Dialect, Vec<Item>) {
-    let tokens: Vec<Token> = Lexer::new(text).collect();
+    let (tokens, mut faults) = sections::remove_includes(Lexer::new(text).collect());
     let blocks = sections::split(&tokens);
-    let mut faults = Vec::new();
     let mut declarations = read_declarations(&blocks, &mut faults);
     let (rules, goals) = read_bodies(&blocks, &declarations, &mut faults);
     for Rule { head, .. } in &rules {

@@ -3,6 +3,7 @@
 //! Declarations have no full stop and a section word may be capitalised, so a section is known by
 //! its neighbours: the same word is data in `solve(Goal)` or `X = facts`.
 
+use super::Fault;
 use super::lexer::{Kind, Token};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -38,6 +39,7 @@ const DIRECTIVES: &[&str] = &[
     "heap",
     "trail",
     "project",
+    "include",
 ];
 
 /// How many tokens at the start are compiler directives. One takes a line.
@@ -51,6 +53,21 @@ pub fn directive_length(tokens: &[Token]) -> usize {
 
 fn is_directive(token: &Token) -> bool {
     token.is_any(DIRECTIVES)
+}
+
+/// Takes out each `include "file"`, so that it gets one clear error and spoils nothing around it.
+pub fn remove_includes(tokens: Vec<Token>) -> (Vec<Token>, Vec<Fault>) {
+    let (mut kept, mut faults) = (Vec::<Token>::new(), Vec::new());
+    for token in tokens {
+        match kept.pop_if(|last| last.is("include") && matches!(token.kind, Kind::Text(_))) {
+            Some(word) => faults.push(Fault {
+                span: word.span.start..token.span.end,
+                cause: "`include` is not supported: put the text of that file here".into(),
+            }),
+            None => kept.push(token),
+        }
+    }
+    (kept, faults)
 }
 
 /// Whether a program could start with this token.

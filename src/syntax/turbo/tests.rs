@@ -91,6 +91,14 @@ fn goes_on_after_an_error() {
 }
 
 #[test]
+fn an_include_gets_one_error() {
+    let text = "include \"tdoms.pro\"\npredicates p clauses p.";
+    assert!(starts_with_section(text));
+    let error = "error 1: `include` is not supported: put the text of that file here";
+    assert_eq!(translated(text), [error, "p"]);
+}
+
+#[test]
 fn long_lists_load_and_deep_nesting_is_refused() {
     let long = format!("predicates p(l) clauses p([{}0]).", "1,".repeat(20_000));
     assert_eq!(translated(&long)[0].len(), 40_006);
