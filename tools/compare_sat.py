@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compare `hornbill sat` with other SAT solvers, and check every model.
 
-    tools/compare_sat.py random [--count 500] [--seed 1]   verdicts against minisat's
-    tools/compare_sat.py queens 100 300                    CPU seconds beside minisat and cadical
+tools/compare_sat.py random [--count 500] [--seed 1]   verdicts against minisat's
+tools/compare_sat.py queens 100 300                    CPU seconds beside minisat and cadical
 """
 
 import argparse
@@ -24,7 +24,9 @@ def run(command: list[str]) -> tuple[int | None, float]:
     """The exit status, or None after the time limit, and the CPU seconds."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     try:
-        status = subprocess.run(command, capture_output=True, timeout=TIME_LIMIT).returncode
+        status = subprocess.run(
+            command, check=False, capture_output=True, timeout=TIME_LIMIT
+        ).returncode
     except subprocess.TimeoutExpired:
         status = None
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
