@@ -66,7 +66,7 @@ impl Flags {
         nearest: f64,
         exact: fn(RBig, RBig) -> RBig,
     ) -> Result<Number> {
-        if self.rounding != Rounding::ToNearest
+        if self.rounding != Rounding::Nearest
             && let (Ok(x), Ok(y)) = (RBig::try_from(x), RBig::try_from(y))
         {
             return self.check(self.rounding.adjust(nearest, exact(x, y).into()));
@@ -107,7 +107,7 @@ impl Flags {
         {
             match x.checked_rem(y) {
                 Some(0) => return Ok(Number::Int(x / y)),
-                Some(_) if self.rounding == Rounding::ToNearest => {
+                Some(_) if self.rounding == Rounding::Nearest => {
                     return Ok(Number::Float(x as f64 / y as f64));
                 }
                 _ => {}

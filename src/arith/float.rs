@@ -16,25 +16,25 @@ use crate::term::{Heap, Number, Term};
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub enum Rounding {
     #[default]
-    ToNearest,
-    ToPositive,
-    ToNegative,
-    ToZero,
+    Nearest,
+    Up,
+    Down,
+    TowardsZero,
 }
 
 impl Rounding {
     pub fn name(self) -> &'static str {
         match self {
-            Rounding::ToNearest => "to_nearest",
-            Rounding::ToPositive => "to_positive",
-            Rounding::ToNegative => "to_negative",
-            Rounding::ToZero => "to_zero",
+            Rounding::Nearest => "to_nearest",
+            Rounding::Up => "to_positive",
+            Rounding::Down => "to_negative",
+            Rounding::TowardsZero => "to_zero",
         }
     }
 
     pub fn from_term(heap: &Heap, term: Term) -> Result<Rounding> {
         let name = heap.as_name(term).ok_or_else(|| Error::expected("atom", heap.deref(term)))?;
-        [Rounding::ToNearest, Rounding::ToPositive, Rounding::ToNegative, Rounding::ToZero]
+        [Rounding::Nearest, Rounding::Up, Rounding::Down, Rounding::TowardsZero]
             .into_iter()
             .find(|mode| mode.name() == name)
             .ok_or_else(|| Error::domain("round", term))
@@ -43,10 +43,10 @@ impl Rounding {
     /// The side of the true value on which a result must not lie.
     fn wrong_side(self, value: f64) -> Option<Ordering> {
         match self {
-            Rounding::ToNearest => None,
-            Rounding::ToPositive => Some(Ordering::Less),
-            Rounding::ToNegative => Some(Ordering::Greater),
-            Rounding::ToZero => value.partial_cmp(&0.0),
+            Rounding::Nearest => None,
+            Rounding::Up => Some(Ordering::Less),
+            Rounding::Down => Some(Ordering::Greater),
+            Rounding::TowardsZero => value.partial_cmp(&0.0),
         }
     }
 
@@ -81,7 +81,7 @@ impl Flags {
     /// Whether the processor's result of a float operation stands as it is.
     #[inline(always)]
     pub fn accepts(&self, value: f64) -> bool {
-        value.is_finite() && self.rounding == Rounding::ToNearest && !self.underflow_is_error
+        value.is_finite() && self.rounding == Rounding::Nearest && !self.underflow_is_error
     }
 
     /// The float as a result, or the error that the flags ask for.
@@ -114,14 +114,14 @@ impl Flags {
     pub(super) fn to_float(self, number: &Number) -> Result<f64> {
         match *number {
             Number::Float(value) => Ok(value),
-            Number::Int(value) if self.rounding == Rounding::ToNearest => Ok(value as f64),
+            Number::Int(value) if self.rounding == Rounding::Nearest => Ok(value as f64),
             _ => self.exact_to_float(number),
         }
     }
 
     fn exact_to_float(self, number: &Number) -> Result<f64> {
         let mut value = nearest_float(number);
-        if self.rounding != Rounding::ToNearest {
+        if self.rounding != Rounding::Nearest {
             value = self.rounding.adjust(value, number.clone());
         }
         self.check(value).map(|_| value)

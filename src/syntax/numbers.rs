@@ -171,7 +171,8 @@ pub fn format_float(value: f64, out: &mut String) {
         return out.push_str(if value < 0.0 { "-1.0Inf" } else { "1.0Inf" });
     }
     let start = out.len();
-    if value == 0.0 || (1e-4..1e15).contains(&value.abs()) {
+    // Large values take an exponent only once they are whole.
+    if value == 0.0 || value.abs() >= 1e-4 && (value.abs() < 1e15 || value.fract() != 0.0) {
         let _ = write!(out, "{value}");
         if !out[start..].contains('.') {
             out.push_str(".0");
@@ -204,6 +205,7 @@ mod tests {
             ("36'Zz", "1295"),
             ("0'\\n", "10"),
             ("-2r4", "-1r2"),
+            ("1234567890123456.5", "1234567890123456.5"),
             ("4r2", "2"),
             ("1e15", "1.0e+15"),
             ("0.00001", "1.0e-5"),
