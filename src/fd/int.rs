@@ -163,7 +163,6 @@ impl Int {
         }
     }
 
-    #[cold]
     fn add_general(&self, other: &Int) -> Int {
         match (self, other) {
             (Inf | Sup, _) => self.clone(),
@@ -172,7 +171,6 @@ impl Int {
         }
     }
 
-    #[cold]
     fn sub_general(&self, other: &Int) -> Int {
         match other {
             Inf | Sup => self.add_general(&Int::infinity(-other.signum())),

@@ -70,7 +70,7 @@ impl Machine {
         let bytes = self.fd.bytes();
         self.solver_bytes = self.solver_bytes.min(bytes);
         // The collection reads the whole heap, so it must be as rare as that is large.
-        let growth = MIN_COMPACTED_BYTES.max(self.collector.old * 4).max(self.solver_bytes / 2);
+        let growth = MIN_COMPACTED_BYTES.max(self.collector.old * 4).max(self.solver_bytes);
         if bytes - self.solver_bytes > growth.min(self.stack_limit() / 8) {
             self.solver_bytes = bytes;
             self.collector.wants_full = true;

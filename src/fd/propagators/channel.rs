@@ -19,6 +19,10 @@ pub fn shift(d: &mut Store, x: Var, y: Var, gap: i64) -> Outcome {
 #[inline(never)]
 fn shift_wide(d: &mut Store, x: Var, y: Var, gap: i64) -> Outcome {
     if !(d.is_small(x) && d.is_small(y)) {
+        if d.is_interval(x) && d.is_interval(y) {
+            d.within(x, &(d.low(y) - gap), &(d.high(y) - gap))?;
+            return d.within(y, &(d.low(x) + gap), &(d.high(x) + gap));
+        }
         return scaled(d, (&Int::Small(-1), x), (&Int::ONE, y), &Int::Small(gap));
     }
     let (min, max) = d.bounds(y);

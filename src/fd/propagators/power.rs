@@ -7,7 +7,7 @@ use super::Status;
 use super::arithmetic::{MAX_BOUND_BITS, reach};
 use super::channel;
 use crate::fd::store::{Outcome, Store};
-use crate::fd::{Int, IntSet, Var};
+use crate::fd::{Int, Var};
 
 fn bounded_power(base: &Int, exponent: &Int) -> Option<Int> {
     let short = *base <= 1 || exponent * base.bits() as i64 <= MAX_BOUND_BITS as i64;
@@ -30,12 +30,18 @@ fn root_above(value: &Int, degree: &Int) -> Int {
 }
 
 pub fn power(d: &mut Store, x: Var, y: Var, z: Var) -> Outcome<Status> {
+    // Squares of small natural numbers are by far the commonest powers.
+    if let ((min @ 1.., max @ ..0x4000_0000), (2, 2)) = (d.bounds(x), d.bounds(y)) {
+        d.narrow(z, min * min, max * max)?;
+        let (least, most) = d.bounds(z);
+        d.narrow(x, (least - 1).isqrt() + 1, most.isqrt())?;
+        return Ok(Status::Active);
+    }
     if d.value(x) == Some(Int::ONE) || d.value(y) == Some(Int::ZERO) {
         return d.fix(z, 1).map(|()| Status::Entailed);
     }
-    let units: IntSet = [Int::Small(-1), Int::ONE].into_iter().collect();
     if d.high(y) < 0 {
-        d.restrict(x, &units)?;
+        d.restrict(x, &[Int::Small(-1), Int::ONE].into_iter().collect())?;
     }
     if !(d.contains(x, 1) || d.contains(x, -1)) || !(d.contains(z, 1) || d.contains(z, -1)) {
         d.at_least(y, &Int::ZERO)?;

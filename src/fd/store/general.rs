@@ -234,7 +234,7 @@ impl Store {
     }
 
     /// Counts a change to an infinite domain. Long bounds count for more, as they may be squaring.
-    fn may_creep(&mut self, x: Var, bits: usize) -> bool {
+    pub(super) fn may_creep(&mut self, x: Var, bits: usize) -> bool {
         if self.creep.len() <= x.index() {
             self.creep.resize(x.index() + 1, (0, 0));
         }

@@ -4,7 +4,9 @@
 //! bits between the domain's bounds mean anything, so moving a bound writes no word. Whatever
 //! these shapes cannot express is passed on to `general`.
 
-use super::{Cell, Domain, LIMIT, Outcome, Shape, Store, Var, ones, require, shifted};
+use super::{
+    ANY, Cell, Domain, LIMIT, MAX, MIN, Outcome, Shape, Store, Var, ones, require, shifted,
+};
 use crate::fd::{Int, IntSet};
 
 /// The widest span kept as a bitset.
@@ -178,6 +180,16 @@ impl Store {
     #[inline(never)]
     pub(super) fn shrink_wide(&mut self, x: Var, low: i64, high: i64) -> Outcome {
         let domain = self.domains[x.index()];
+        let modest = |bound| (-LIMIT..=LIMIT).contains(&bound);
+        let is_ray = (low == i64::MIN && modest(high)) || (high == i64::MAX && modest(low));
+        if domain.shape == Shape::Range && is_ray {
+            let saved = self.save(x);
+            (saved.min, saved.max) = (low, high);
+            if self.may_creep(x, 0) {
+                self.notify(x, ANY | if high == i64::MAX { MIN } else { MAX });
+            }
+            return Ok(());
+        }
         if domain.shape == Shape::Set || low < -LIMIT || high > LIMIT {
             let side = |bound, old, open| if bound == old { open } else { Int::Small(bound) };
             let (low, high) = (side(low, domain.min, Int::Inf), side(high, domain.max, Int::Sup));
