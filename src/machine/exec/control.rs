@@ -381,7 +381,7 @@ steps! {
         let [next, last, var] = [*r.register(0), *r.register(1), *r.register(2)];
         if next.0 != last.0 {
             let at = r.e.max(r.m.stack.b).wrapping_add(choice::words(3));
-            *r.field(at, choice::TERMS) = next.0 + 8;
+            *r.field(at, choice::TERMS) = next.0.wrapping_add(8);
             r.m.stack.b = at;
         }
         r.bind(var, next);
