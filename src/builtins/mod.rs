@@ -12,7 +12,7 @@ mod lambda;
 mod solutions;
 mod char_conversion;
 mod listing;
-mod operators;
+pub mod operators;
 mod options;
 mod reading;
 pub mod writing;
@@ -31,6 +31,7 @@ mod random;
 mod sorting;
 mod structure;
 mod subtext;
+pub mod tabling;
 mod text;
 mod types;
 mod variables;
@@ -76,6 +77,7 @@ const TOPICS: &[&[Builtin]] = &[
     operators::BUILTINS,
     reading::BUILTINS,
     writing::BUILTINS,
+    tabling::BUILTINS,
     format::BUILTINS,
     io::capture::BUILTINS,
     io::characters::BUILTINS,

@@ -28,6 +28,12 @@ impl Bags {
     }
 }
 
+/// Whether a `findall/3` that began at or after this choice point is still collecting.
+pub(super) fn is_collecting_since(m: &Machine, choice: usize) -> bool {
+    let innermost = m.states.peek::<Bags>().and_then(|bags| bags.open.last());
+    innermost.is_some_and(|bag| bag.choice >= choice)
+}
+
 impl State for Bags {
     fn mark_atoms(&self, marks: &mut AtomMarks) {
         self.open.iter().for_each(|bag| marks.cells(&bag.cells));

@@ -252,6 +252,9 @@ pub fn has_changed(m: &Machine, file: SourceId) -> bool {
 
 /// Erases the clauses that came from a file, and the declarations of what it alone defined.
 pub fn unload(m: &mut Machine, file: SourceId) {
+    if !m.state::<Sources>().get(file).predicates.is_empty() {
+        crate::builtins::tabling::abolish_all(m);
+    }
     let sources = m.states.get::<Sources>();
     for &id in &sources.get(file).predicates {
         for clause in m.db[id].clauses() {

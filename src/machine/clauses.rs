@@ -41,6 +41,12 @@ impl Machine {
         visit(self, &clause)
     }
 
+    /// Goes on with the clauses of `goal`'s predicate, even if it is tabled.
+    pub fn call_clauses(&mut self, predicate: PredId, goal: Term) -> Result<Control> {
+        self.x.iter_mut().zip(self.heap.args(goal)).for_each(|(register, &arg)| *register = arg);
+        self.run_table(predicate)
+    }
+
     /// Calls a predicate whose clauses are picked from its table. The arguments are in registers.
     #[inline]
     pub(super) fn run_table(&mut self, predicate: PredId) -> Result<Control> {

@@ -42,7 +42,7 @@ use std::any::Any;
 use crate::arith::Evaluator;
 use crate::code::{Code, Entry};
 use crate::compile::REGISTERS;
-use crate::db::{Cursor, Database};
+use crate::db::{Cursor, Database, PredId};
 use crate::host::{Host, Interrupt};
 use crate::stream::Streams;
 use crate::syntax::Operators;
@@ -93,6 +93,8 @@ pub struct Machine {
     /// Called with `Module:Goal` when a goal has no definition. It loads a library and calls the
     /// goal again, fails, or returns `m.unknown_procedure(..)`.
     pub on_unknown: Native,
+    /// Takes over each call of a predicate that is flagged as tabled. It is given the goal.
+    pub on_tabled: fn(&mut Machine, PredId, Term) -> crate::error::Result<Control>,
     pub poll_hook: Option<PollHook>,
     /// The user's clauses that were running when the latest error was raised, innermost first.
     pub backtrace: Vec<Frame>,
@@ -176,6 +178,7 @@ impl Machine {
             has_hooks: false,
             interrupt: Interrupt::default(),
             states: States::default(),
+            on_tabled: Machine::call_clauses,
             on_unknown: |m| Err(m.unknown_procedure(m.args[0])),
             poll_hook: None,
             backtrace: Vec::new(),

@@ -111,6 +111,11 @@ impl Machine {
     pub(super) fn prepare(&mut self, id: PredId) -> Result<Control> {
         let predicate = &self.db[id];
         let (module, functor) = (predicate.module, predicate.functor);
+        if predicate.flags.tabled && predicate.is_defined() {
+            // It never gets entry code, so every call comes here.
+            let goal = self.goal_in_registers(id);
+            return (self.on_tabled)(self, id, goal);
+        }
         self.programs.current.remove(&id);
         if let Some(position) = predicate.builtin {
             let applies = module == atoms::SYSTEM && functor.name() == atoms::CALL;

@@ -27,11 +27,11 @@ pub use chars::{
 pub use clause::{Clause, Variable, binding_list};
 pub use cycles::cycle_heads;
 pub use layout::{ClauseScanner, skip_layout};
-pub use numbers::{format_float, format_number, parse_number};
+pub use numbers::{format_number, parse_number};
 pub use operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, OpKind, Operators};
 pub use positions::position_term;
 pub use problem::SyntaxError;
-pub use quoting::{Escapes, quote_atom, quote_text};
+pub use quoting::{Escapes, quote_atom};
 pub use reader::{Quotes, ReadOptions, read};
 pub use spans::{SpanNode, Spans};
 pub use writer::{ShowAttributes, WriteOptions, numbered_name, occurrences, write};

@@ -161,7 +161,7 @@ pub fn format_number(number: &Number, out: &mut String) {
 }
 
 /// Appends the shortest text that reads back as this float.
-pub fn format_float(value: f64, out: &mut String) {
+fn format_float(value: f64, out: &mut String) {
     if value.is_nan() {
         // The payload is shown as the fraction of a float between 1 and 2.
         format_float(f64::from_bits(value.to_bits() & ((1 << 52) - 1) | ONE_BITS), out);

@@ -175,18 +175,6 @@ impl Operators {
             || owner == atoms::USER && module != atoms::SYSTEM && !self.isolated.contains(&module)
     }
 
-    pub fn prefix(&self, module: Atom, name: Atom) -> Option<Op> {
-        self.roles(module, name).prefix
-    }
-
-    pub fn infix(&self, module: Atom, name: Atom) -> Option<Op> {
-        self.roles(module, name).infix
-    }
-
-    pub fn postfix(&self, module: Atom, name: Atom) -> Option<Op> {
-        self.roles(module, name).postfix
-    }
-
     /// Every operator that a module sees, in a stable order.
     pub fn visible(&self, module: Atom) -> Vec<Op> {
         let mut names: Vec<Atom> = self.by_name.keys().copied().collect();

@@ -1,7 +1,7 @@
 //! Syntax errors: what the reader ran into, and the form in which callers get it.
 
 use super::Span;
-use crate::error::{Error, Part};
+use crate::error::Part;
 use crate::term::Atom;
 
 /// Text that cannot be read, with the likely cause. Offsets are into the text that was read.
@@ -26,11 +26,6 @@ impl SyntaxError {
     /// `syntax_error(Formal)`.
     pub fn formal_part(&self) -> Part {
         Part::Compound("syntax_error", vec![self.formal.clone()])
-    }
-
-    /// The exception, with the cause as the message in its context.
-    pub fn to_error(&self) -> Error {
-        Error::formal("syntax_error", vec![self.formal.clone()]).with_message(self.cause.clone())
     }
 }
 

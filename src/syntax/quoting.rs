@@ -89,7 +89,11 @@ pub(super) fn unquote(
 
 /// Appends an atom's name, in quotes if it needs them.
 pub fn quote_atom(name: &str, out: &mut String) {
-    if needs_quotes(name) { quote_text(name, '\'', out) } else { out.push_str(name) }
+    if needs_quotes(name) {
+        quote_with(name, '\'', Escapes::Hexadecimal, out)
+    } else {
+        out.push_str(name)
+    }
 }
 
 /// How quoted text shows characters that cannot be seen.
@@ -104,10 +108,6 @@ pub enum Escapes {
 }
 
 /// Appends text between quotes, with escapes for whatever would not read back or cannot be seen.
-pub fn quote_text(text: &str, quote: char, out: &mut String) {
-    quote_with(text, quote, Escapes::Hexadecimal, out);
-}
-
 pub(super) fn quote_with(text: &str, quote: char, escapes: Escapes, out: &mut String) {
     out.push(quote);
     for c in text.chars() {

@@ -1,0 +1,141 @@
+% Declaring tabled predicates, and asking about their tables. The evaluation itself is native.
+
+:- module('$tabling',
+          [ (table)/1, untable/1, current_table/2, not_exists/1, call_delays/2,
+            abolish_module_tables/1, abolish_private_tables/0
+          ]).
+
+:- meta_predicate table(:), untable(:), current_table(:, -), not_exists(0), call_delays(0, -).
+
+%!  table(:Specification) is det.
+%
+%   Makes predicates remember their answers, so that each call is computed once and left recursion
+%   ends. Specification is Name/Arity, Name//Arity, or several of them joined by commas.
+%
+%   A head such as `cost(_, _, min)` keeps one answer for each value of the unbound arguments. The
+%   modes are `min`, `max`, `sum`, `first`, `last`, `lattice(Join/3)` and `po(Keeps/2)`.
+%
+%   With `Specification as incremental`, the tables are dropped when the database changes.
+table(Module:Specification) :-
+    forall(declared(Specification, Module, [], Head, Options), table(Head, Options)).
+
+table(Head, Options) :-
+    (   memberchk(dynamic, Options)
+    ->  Head = Module:Plain,
+        functor(Plain, Name, Arity),
+        dynamic(Module:Name/Arity)
+    ;   true
+    ),
+    (   ( memberchk(incremental, Options) ; memberchk(monotonic, Options) )
+    ->  '$table'(Head, true)
+    ;   '$table'(Head, false)
+    ).
+
+%!  untable(:Specification) is det.
+%
+%   Undoes table/1.
+untable(Module:Specification) :-
+    forall(declared(Specification, Module, [], Head, _), '$untable'(Head)).
+
+declared(Specification, _, _, _, _) :-
+    var(Specification),
+    !,
+    throw(error(instantiation_error, context(system:(table)/1, _))).
+declared([], _, _, _, _) :-
+    !,
+    fail.
+declared(Specification, Module, Options0, Head, Options) :-
+    ( Specification = (First, Rest) ; Specification = [First|Rest] ),
+    !,
+    (   declared(First, Module, Options0, Head, Options)
+    ;   declared(Rest, Module, Options0, Head, Options)
+    ).
+declared(Module:Specification, _, Options0, Head, Options) :-
+    !,
+    declared(Specification, Module, Options0, Head, Options).
+declared(Specification as More, Module, Options0, Head, Options) :-
+    !,
+    options(More, Options0, Options1),
+    declared(Specification, Module, Options1, Head, Options).
+declared(Specification, Module, Options, Module:Head, Options) :-
+    head(Specification, Head).
+
+head(Name/Arity, Head) :-
+    !,
+    functor(Head, Name, Arity).
+head(Name//Visible, Head) :-
+    !,
+    Arity is Visible + 2,
+    functor(Head, Name, Arity).
+head(Head, Head) :-
+    callable(Head),
+    !.
+head(Other, _) :-
+    throw(error(type_error(table_declaration, Other), context(system:(table)/1, _))).
+
+options(Option, Options0, Options) :-
+    (   var(Option)
+    ->  throw(error(instantiation_error, context(system:(table)/1, _)))
+    ;   Option = (First, Rest)
+    ->  options(First, Options0, Options1),
+        options(Rest, Options1, Options)
+    ;   memberchk(Option,
+                  [variant, subsumptive, shared, private, incremental, monotonic, opaque, dynamic])
+    ->  Options = [Option|Options0]
+    ;   throw(error(domain_error(table_option, Option), context(system:(table)/1, _)))
+    ).
+
+%!  current_table(:Goal, -Table) is nondet.
+%
+%   A variant of Goal has a table; or, if Goal is unbound, it is each call that has one.
+current_table(Module:Goal, Table) :-
+    (   var(Goal)
+    ->  tabled_head(Module:Head),
+        '$tabled_goals'(Module:Head, Tables),
+        member(Table-Goal, Tables)
+    ;   '$tabled_goals'(Module:Goal, Tables),
+        member(Table-Call, Tables),
+        Call =@= Goal
+    ->  true
+    ).
+
+tabled_head(Module:Head) :-
+    current_predicate(_, Module:Head),
+    predicate_property(Module:Head, tabled).
+
+%!  abolish_module_tables(+Module) is det.
+%
+%   Forgets the tables of Module's predicates.
+abolish_module_tables(Module) :-
+    forall(tabled_head(Module:Head), abolish_table_subgoals(Module:Head)).
+
+%!  abolish_private_tables is det.
+%
+%   The same as abolish_all_tables/0.
+abolish_private_tables :-
+    abolish_all_tables.
+
+%!  not_exists(:Goal) is semidet.
+%
+%   As tnot/1, for a goal that need not be tabled.
+not_exists(Goal) :-
+    (   predicate_property(tabled_call(_), tabled)
+    ->  true
+    ;   '$table'(tabled_call(_), false)
+    ),
+    tnot(tabled_call(Goal)).
+
+tabled_call(Goal) :-
+    call(Goal).
+
+%!  call_delays(:Goal, -Condition) is nondet.
+%
+%   Calls Goal. Condition is `true` for an answer that is true, and `undefined` for one that depends
+%   on its own negation.
+call_delays(Goal, Condition) :-
+    b_setval('$undefined', false),
+    call(Goal),
+    (   b_getval('$undefined', true)
+    ->  Condition = undefined
+    ;   Condition = true
+    ).

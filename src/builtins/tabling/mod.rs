@@ -1,0 +1,208 @@
+//! Tabling: SLG resolution over delimited continuations, with variant tables and local scheduling.
+//!
+//! `store` remembers calls and complete answers, `schedule` holds the tables under evaluation, and
+//! `evaluate` drives both from the machine.
+//!
+//! Invariant: only complete tables outlive their evaluation. An exception that leaves a table's
+//! first call abandons it and all newer open tables, so a later call starts afresh.
+
+mod answers;
+mod evaluate;
+mod modes;
+mod schedule;
+mod store;
+mod variant;
+mod wellfounded;
+
+use rustc_hash::FxHashMap;
+
+use super::Callable;
+use crate::db::{Database, PredId};
+use crate::error::{Error, Result};
+use crate::machine::{Control, Machine, State};
+use crate::term::{AtomMarks, Term, atoms};
+use modes::Modes;
+use schedule::Schedule;
+use store::{Call, Status, Store};
+use variant::{Decoder, Encoder};
+
+/// What a `table` declaration says beyond the predicate's flag.
+struct Declared {
+    modes: Option<Modes>,
+    /// Its tables are dropped when the database changes.
+    is_incremental: bool,
+}
+
+#[derive(Default)]
+struct Tables {
+    declared: FxHashMap<PredId, Declared>,
+    store: Store,
+    schedule: Schedule,
+    encoder: Encoder,
+    /// The database's generation when the incremental tables were last valid, if there are any.
+    valid_at: Option<u64>,
+}
+
+impl Tables {
+    #[inline]
+    fn drop_stale(&mut self, db: &Database) {
+        if self.valid_at.is_some_and(|at| at != db.generation()) && self.schedule.tables.is_empty()
+        {
+            self.valid_at = Some(db.generation());
+            let incremental = self.declared.iter().filter(|(_, declared)| declared.is_incremental);
+            let stale: Vec<PredId> = incremental.map(|(&predicate, _)| predicate).collect();
+            self.abolish(|_, call| stale.contains(&call.predicate));
+        }
+    }
+
+    fn abolish(&mut self, doomed: impl Fn(usize, &Call) -> bool) {
+        for number in 0..self.store.calls().len() {
+            let call = &self.store.calls()[number];
+            match call.status {
+                _ if !doomed(number, call) => {}
+                Status::Open(table) => self.schedule.tables[table].is_abolished = true,
+                _ => self.store.set_status(number, Status::Fresh),
+            }
+        }
+        if self.schedule.tables.is_empty() {
+            self.store.compact();
+        }
+    }
+}
+
+impl State for Tables {
+    fn mark_atoms(&self, marks: &mut AtomMarks) {
+        self.store.mark_atoms(marks);
+        self.schedule.mark_atoms(marks);
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        self.store.bytes() + self.schedule.bytes()
+    }
+
+    fn unwound_to(&mut self, choice: usize) {
+        let Some(first) = self.schedule.first_cut_off(choice) else { return };
+        let mut abandoned = 0;
+        self.schedule.close(first, |table| {
+            abandoned += 1;
+            self.store.set_status(table.call, Status::Fresh);
+        });
+        self.schedule.forget_closed();
+        // After a runaway recursion, most of the memory is in calls that were never answered.
+        if first == 0 && 2 * abandoned > self.store.calls().len() {
+            self.store.compact();
+        }
+    }
+}
+
+/// Forgets all tables, as when the program has changed.
+pub fn abolish_all(m: &mut Machine) {
+    if m.states.peek::<Tables>().is_some() {
+        m.state::<Tables>().abolish(|_, _| true);
+    }
+}
+
+fn tabled_predicate(m: &Machine, goal: Callable) -> Option<PredId> {
+    m.db.resolve(goal.module, m.heap.functor(goal.term)?).filter(|&id| m.db[id].flags.tabled)
+}
+
+/// The number and the goal of each table that a predicate has.
+fn tabled_goals(m: &mut Machine, predicate: PredId) -> Vec<(usize, Term)> {
+    let (tables, functor) = (m.states.get::<Tables>(), m.db[predicate].functor);
+    let modes = tables.declared.get(&predicate).and_then(|declared| declared.modes.as_ref());
+    let goal = |(number, call): (usize, &Call)| {
+        let mut decoder = Decoder::new(&call.key);
+        let argument = |position: usize| match modes.and_then(|modes| modes[position]) {
+            Some(_) => m.heap.var(),
+            None => decoder.next(&mut m.heap),
+        };
+        let args: Vec<Term> = (0..functor.arity()).map(argument).collect();
+        let name = functor.name();
+        (number, if args.is_empty() { name.into() } else { m.heap.structure(name, &args) })
+    };
+    let exists = |call: &Call| call.predicate == predicate && !matches!(call.status, Status::Fresh);
+    tables.store.calls().iter().enumerate().filter(|(_, call)| exists(call)).map(goal).collect()
+}
+
+builtins! {
+    /// '$table'(:Head, +Incremental) is det.
+    /// Tables Head's predicate. Head's arguments are answer modes, or unbound.
+    fn table(m: &mut Machine, head: Callable, is_incremental: bool) -> Result<bool> {
+        let specs = m.heap.args(head.term).to_vec();
+        let parse = |&spec| modes::parse(&mut m.heap, head.module, spec);
+        let modes: Modes = specs.iter().map(parse).collect::<Result<_>>()?;
+        let modes = modes.iter().any(Option::is_some).then_some(modes);
+        let Some(functor) = m.heap.functor(head.term) else { return Ok(false) };
+        let predicate = m.db.declare(head.module, functor);
+        let Tables { schedule, store, .. } = m.state();
+        if schedule.tables.iter().any(|open| store.calls()[open.call].predicate == predicate) {
+            return Err(Error::permission("table", "running_procedure", functor));
+        }
+        m.db.update(predicate, |predicate| predicate.flags.tabled = true);
+        m.on_tabled = |m, predicate, goal| evaluate::call(m, predicate, goal, false);
+        let tables = m.states.get::<Tables>();
+        tables.abolish(|_, call| call.predicate == predicate);
+        tables.declared.insert(predicate, Declared { modes, is_incremental });
+        tables.valid_at = tables.valid_at.or(is_incremental.then(|| m.db.generation()));
+        Ok(true)
+    }
+
+    /// '$untable'(:Head) is det.
+    /// Head's predicate is no longer tabled.
+    fn untable(m: &mut Machine, head: Callable) -> Result<bool> {
+        if let Some(predicate) = tabled_predicate(m, head) {
+            m.db.update(predicate, |predicate| predicate.flags.tabled = false);
+            m.state::<Tables>().abolish(|_, call| call.predicate == predicate);
+        }
+        Ok(true)
+    }
+
+    /// tnot(:Goal) is semidet.
+    /// The tabled Goal has no answer. Unlike \+, it may be part of a loop; an answer that depends
+    /// on its own negation is then undefined, as call_delays/2 tells.
+    fn tnot(m: &mut Machine, goal: Callable) -> Result<Control> {
+        let Some(predicate) = tabled_predicate(m, goal) else {
+            let indicator = m.heap.functor(goal.term).map_or(goal.term.into(), crate::error::Part::from);
+            return Err(Error::permission("tnot", "non_tabled_procedure", indicator));
+        };
+        evaluate::call(m, predicate, goal.term, true)
+    }
+
+    /// undefined is det.
+    /// Succeeds, but makes the answer neither true nor false.
+    fn undefined(m: &mut Machine) -> Result<Control> {
+        evaluate::doubt(m)
+    }
+
+    /// abolish_all_tables is det.
+    /// Forgets all tables, so that tabled goals are computed again.
+    fn abolish_all_tables(m: &mut Machine) -> Result<bool> {
+        abolish_all(m);
+        Ok(true)
+    }
+
+    /// abolish_table_subgoals(:Goal) is det.
+    /// Forgets the tables of the calls that unify with Goal.
+    fn abolish_table_subgoals(m: &mut Machine, goal: Callable) -> Result<bool> {
+        let Some(predicate) = tabled_predicate(m, goal) else { return Ok(true) };
+        let mut doomed = Vec::new();
+        for (number, call) in tabled_goals(m, predicate) {
+            if m.speculate(|m| m.unify(call, goal.term)).0? {
+                doomed.push(number);
+            }
+        }
+        m.state::<Tables>().abolish(|number, _| doomed.binary_search(&number).is_ok());
+        Ok(true)
+    }
+
+    /// '$tabled_goals'(:Head, -Tables) is det.
+    /// Tables holds Number-Goal for each table of Head's predicate.
+    fn tabled_goals_of(m: &mut Machine, head: Callable, tables: Term) -> Result<bool> {
+        let goals = tabled_predicate(m, head).map_or_else(Vec::new, |id| tabled_goals(m, id));
+        let pair = |(number, goal)| m.heap.structure(atoms::MINUS, &[Term::count(number), goal]);
+        let pairs: Vec<Term> = goals.into_iter().map(pair).collect();
+        let list = m.heap.list(&pairs);
+        m.unify(tables, list)
+    }
+}
