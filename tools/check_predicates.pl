@@ -6,7 +6,7 @@
 
 :- initialization(main, main).
 
-excluded(_, Library) :- memberchk(Library, [clpr, dicts, md5, md54pl, pcre, socket]).
+excluded(_, Library) :- memberchk(Library, [clpr, dicts, md5, pcre, socket]).
 excluded(Indicator, builtin) :- memberchk(Indicator, [(:<)/2, del_dict/4, get_dict/3]).
 
 main([Table]) :-
@@ -40,7 +40,10 @@ classify(Row, Status-Name/Arity) :-
     ;   Status = missing
     ).
 
-% Each library is imported into a module of its own, as a program that uses it would.
+% Each library is imported into a module of its own, as a program that uses it would. module/2 is
+% a directive and not a predicate, here as in SWI-Prolog, and every library starts with it.
+defined(module/2, builtin) :-
+    !.
 defined(Name/Arity, Library) :-
     atom_concat(uses_, Library, Module),
     (   Library == builtin

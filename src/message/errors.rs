@@ -138,6 +138,13 @@ fn expectation(m: &Machine, kind: Term) -> String {
         Some("pair") => "pair Key-Value".into(),
         Some("clpfd_expression") => "integer expression".into(),
         Some("clpfd_domain") => "domain such as 1..9".into(),
+        Some("clpb_expr") => "Boolean expression".into(),
+        Some("clpb_variable") => "variable, 0 or 1".into(),
+        Some("lambda_parameters") => "lambda with no more parameters than arguments".into(),
+        Some("lambda_free") => "set of free variables such as {X, Y}".into(),
+        Some("unique_key_pairs") => "list of pairs with different keys".into(),
+        Some("key_ordered_pairs") => "list of pairs with ascending keys".into(),
+        Some("btree") => "assoc".into(),
         Some("stream_or_alias") => "stream".into(),
         Some("source_sink") => "file name".into(),
         Some(name @ ("atomic" | "compound" | "ground" | "acyclic")) => format!("{name} term"),
@@ -190,6 +197,7 @@ fn existence(m: &Machine, kind: Term, missing: Term) -> Report {
         }
         (Some("matching_rule"), _) => {
             Report::error(format!("no rule matches `{}`", shown(m, missing)))
+                .help("an argument is unbound, or is not of the form that the predicate takes")
         }
         (Some("variable"), _) => {
             Report::error(format!("the global variable `{}` has no value", shown(m, missing)))
