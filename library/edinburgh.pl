@@ -48,13 +48,6 @@ unknown(_:Old, Module:New) :-
 %   Another name for consult/1.
 reconsult(Files) :- consult(Files).
 
-%!  debug is det.
-%!  nodebug is det.
-%
-%   Sets the flag `debug` to `true` or to `false`.
-debug :- set_prolog_flag(debug, true).
-nodebug :- set_prolog_flag(debug, false).
-
 %!  fileerrors(-Old, +New) is det.
 %
 %   A file that cannot be opened always raises an error, so Old is `true` and New must be.

@@ -12,7 +12,7 @@ use crate::term::{Functor, Term, atoms};
 
 /// `Name = Variable` for the variables of `rule`, a copy of `clause`, that its source names. They
 /// are found by laying the two side by side, as far as expansion has left them alike.
-fn source_names(m: &mut Machine, clause: &Clause, rule: Term) -> Vec<Term> {
+pub(super) fn source_names(m: &mut Machine, clause: &Clause, rule: Term) -> Vec<Term> {
     let Some(origin) = clause.origin.filter(|_| !m.heap.is_ground(rule)) else { return Vec::new() };
     let text = m.state::<Sources>().get(origin.source).text.clone();
     let options = load::read_options(m, clause.module);

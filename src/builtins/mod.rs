@@ -10,6 +10,7 @@ mod control;
 mod globals;
 mod lambda;
 mod solutions;
+mod stepping;
 mod char_conversion;
 mod listing;
 pub mod operators;
@@ -62,6 +63,7 @@ const TOPICS: &[&[Builtin]] = &[
     lambda::ARROWS,
     lambda::BUILTINS,
     solutions::BUILTINS,
+    stepping::BUILTINS,
     database::BUILTINS,
     declarations::BUILTINS,
     flags::BUILTINS,

@@ -36,6 +36,10 @@ impl ClauseList {
         self.items.borrow().iter().filter(|clause| !clause.is_erased()).cloned().collect()
     }
 
+    pub(super) fn first(&self) -> Option<Rc<Clause>> {
+        self.items.borrow().iter().find(|clause| !clause.is_erased()).cloned()
+    }
+
     /// A list of the living clauses only.
     pub(super) fn compacted(&self) -> ClauseList {
         let items = RefCell::new(self.living().into());

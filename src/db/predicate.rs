@@ -77,6 +77,10 @@ impl Predicate {
         self.list.as_ref().map_or_else(Vec::new, |list| list.living())
     }
 
+    pub fn first_clause(&self) -> Option<Rc<Clause>> {
+        self.list.as_ref()?.first()
+    }
+
     /// The positions of the arguments that get the caller's module.
     pub fn module_arguments(&self) -> impl Iterator<Item = usize> + '_ {
         use crate::term::atoms::{CARET, COLON, DOUBLE_SLASH};

@@ -188,6 +188,13 @@ impl Machine {
         Err(Error::ball("time_limit_exceeded"))
     }
 
+    /// Has a goal run before the next one. It is for the poll hook, which cannot run Prolog itself.
+    pub fn call_soon(&mut self, module: crate::term::Atom, goal: Term) {
+        let goal = self.qualified_in(module, goal);
+        self.events.due.push(goal);
+        self.limit = 0;
+    }
+
     #[inline(always)]
     pub(super) fn is_attention_due(&self) -> bool {
         self.heap.top() as u64 * 8 > self.limit
@@ -208,6 +215,9 @@ impl Machine {
             self.check_limits()?;
         }
         self.open_window();
+        if !self.events.due.is_empty() {
+            self.limit = 0;
+        }
         Ok(())
     }
 

@@ -137,6 +137,8 @@ pub struct Machine {
     resumables: continuations::Resumables,
     /// An abort is running cleanups.
     aborting: bool,
+    /// Calls of the user's predicates go to `'$step_call'/1`.
+    stepping: bool,
     run_counts: Option<exec::RunCounts>,
     outcome: Option<Outcome>,
     fixed: fixed::FixedCode,
@@ -205,6 +207,7 @@ impl Machine {
             resumables: continuations::Resumables::default(),
             lambdas: lambdas::Lambdas::default(),
             aborting: false,
+            stepping: false,
             run_counts: None,
             outcome: None,
             fixed,

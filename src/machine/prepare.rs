@@ -107,6 +107,29 @@ impl Machine {
         }
     }
 
+    /// Has the user's predicates run by the stepper, from their next call on.
+    pub fn set_stepping(&mut self, stepping: bool) {
+        if std::mem::replace(&mut self.stepping, stepping) != stepping {
+            self.db.reset_all_code();
+        }
+    }
+
+    pub fn is_stepping(&self) -> bool {
+        self.stepping
+    }
+
+    /// Whether a predicate is the user's, and means no more than its clauses in order.
+    pub fn is_steppable(&self, id: PredId) -> bool {
+        let predicate = &self.db[id];
+        let is_plain = predicate.builtin.is_none() && predicate.meta.is_none() && !predicate.flags.tabled;
+        let is_matched = |clause: &Clause| matches!(clause.kind, ClauseKind::Match | ClauseKind::GuardedMatch);
+        is_plain
+            && predicate.is_defined()
+            && !self.db.is_library(predicate.module)
+            && !self.heap.text(predicate.functor.name()).starts_with('$')
+            && !predicate.first_clause().is_some_and(|clause| is_matched(&clause))
+    }
+
     /// Gives a predicate its entry code, and goes there.
     pub(super) fn prepare(&mut self, id: PredId) -> Result<Control> {
         let predicate = &self.db[id];
@@ -117,6 +140,12 @@ impl Machine {
             return (self.on_tabled)(self, id, goal);
         }
         self.programs.current.remove(&id);
+        if self.stepping && self.is_steppable(id) {
+            let goal = self.goal_in_registers(id);
+            let goal = self.heap.structure(atoms::COLON, &[module.into(), goal]);
+            let step = self.heap.make("$step_call", &[goal]);
+            return Ok(self.call_in(atoms::SYSTEM, step));
+        }
         if let Some(position) = predicate.builtin {
             let applies = module == atoms::SYSTEM && functor.name() == atoms::CALL;
             let builtin = Address::of(self.builtins[position as usize]);

@@ -14,7 +14,7 @@ mod terms;
 pub use backtrace::{describe_frame, describe_predicate};
 pub use loading::syntax_report;
 pub use report::{Level, Report};
-pub use source::{SourceText, short_path};
+pub use source::{Located, SourceText, short_path};
 pub use suggest::slip_distance;
 pub use terms::name_variables;
 

@@ -60,6 +60,22 @@ fn read_key(m: &mut Machine, has_listed_keys: bool) -> Result<Key> {
     }
 }
 
+/// Gives `why/1` the query's variable names, and has the tracer show the query's own goals.
+fn for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
+    let own_why = m.heap.functor(goal).and_then(|functor| m.db.local(atoms::USER, functor));
+    if let Some([inner]) = m.heap.named(goal, "why").filter(|_| !own_why.is_some_and(|id| m.db[id].is_defined())) {
+        let binding = |(name, &var): (&String, &Term)| {
+            let name = m.heap.atom(name);
+            m.heap.structure(atoms::EQUALS, &[name, var])
+        };
+        let names: Vec<Term> = variables.0.iter().map(binding).collect();
+        let names = m.heap.list(&names);
+        return m.heap.make("$why", &[inner, names]);
+    }
+    let starts_tracing = m.heap.matches(goal, Functor::COMMA).is_some_and(|[first, _]| m.heap.as_name(first) == Some("trace"));
+    if starts_tracing || m.is_stepping() { m.heap.make("$step_query", &[goal]) } else { goal }
+}
+
 impl Session {
     /// The next query on `user_input`, which the program's own reading shares.
     pub fn read_query(&mut self) -> Option<String> {
@@ -102,6 +118,7 @@ impl Session {
         let loads = m.heap.as_pair(goal).is_some() || m.heap.named::<1>(goal, "consult").is_some();
         let checks = loads && self.status.is_some();
         Budget::resume(m, 0, Duration::ZERO);
+        let goal = for_debugger(m, goal, &variables);
         let query = query::open(m, goal, &variables);
         let written = self.write_answers(query, &variables, pace);
         let m = &mut *self.engine.machine;

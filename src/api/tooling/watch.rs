@@ -8,6 +8,7 @@ use crate::host::StatusLine;
 use crate::machine::{Machine, State};
 use crate::message::{describe_frame, describe_predicate};
 use crate::stream::StreamId;
+use crate::term::atoms;
 
 const QUIET_START: Duration = Duration::from_secs(2);
 const REDRAW: Duration = Duration::from_millis(200);
@@ -117,11 +118,16 @@ fn offer_choices(m: &mut Machine) -> Result<()> {
         text += if depth == 0 { " in " } else { "\n  called from " };
         text += &place;
     }
-    say(m, &(text + "\n(a)bort, (c)ontinue or (e)xit? "))?;
+    say(m, &(text + "\n(a)bort, (c)ontinue, (t)race or (e)xit? "))?;
     loop {
         let (word, outcome) = match m.host.read_key().ok().flatten() {
             Some('a' | '\x03') | None => ("abort\n", Err(Error::abort("$aborted"))),
             Some('c' | ' ' | '\r' | '\n') => ("continue\n", Ok(())),
+            Some('t') => {
+                let trace = m.heap.atom("trace");
+                m.call_soon(atoms::SYSTEM, trace);
+                ("trace\n", Ok(()))
+            }
             Some('e' | '\x04') => ("exit\n", Err(Error::halt(1))),
             Some(_) => continue,
         };
