@@ -23,8 +23,20 @@ struct CachedCall {
     qualified: u64,
 }
 
-#[derive(Default)]
-pub(super) struct CallCache(Vec<Option<CachedCall>>);
+pub(super) struct CallCache(Box<[CachedCall; CACHED_CALLS]>);
+
+impl Default for CallCache {
+    fn default() -> CallCache {
+        let (module, functor, entry) = (atoms::NIL, Functor::PAIR, std::ptr::null());
+        let none = CachedCall { module, functor, epoch: u64::MAX, entry, builtin: None, qualified: 0 };
+        CallCache(Box::new([none; CACHED_CALLS]))
+    }
+}
+
+#[inline(always)]
+fn cache_slot(module: Atom, functor: Functor) -> usize {
+    (functor.name().slot() * 5 + functor.arity() + module.slot() * 17) % CACHED_CALLS
+}
 
 impl Machine {
     /// The existence error for `Module:Goal`.
@@ -204,23 +216,24 @@ impl Machine {
     }
 
     #[inline(always)]
+    fn cached(&self, module: Atom, functor: Functor) -> Option<&CachedCall> {
+        let call = &self.call_cache.0[cache_slot(module, functor)];
+        (call.functor == functor && call.module == module && call.epoch == self.db.epoch()).then_some(call)
+    }
+
+    /// The entry for a name, if it is at hand and takes its arguments as they are.
+    #[inline(always)]
+    pub(super) fn plain_entry(&self, module: Atom, functor: Functor) -> Option<*const Entry> {
+        self.cached(module, functor).filter(|call| call.qualified == 0).map(|call| call.entry)
+    }
+
+    #[inline(always)]
     fn look_up(&mut self, functor: Functor) -> Result<CachedCall> {
-        let slot =
-            (functor.name().slot() * 5 + functor.arity() + self.context.slot() * 17) % CACHED_CALLS;
-        match self.call_cache.0.get(slot) {
-            Some(Some(call))
-                if call.functor == functor
-                    && call.module == self.context
-                    && call.epoch == self.db.epoch() =>
-            {
-                Ok(*call)
-            }
-            _ => self.cache_call(functor, slot),
-        }
+        self.cached(self.context, functor).copied().map_or_else(|| self.cache_call(functor), Ok)
     }
 
     #[cold]
-    fn cache_call(&mut self, functor: Functor, slot: usize) -> Result<CachedCall> {
+    fn cache_call(&mut self, functor: Functor) -> Result<CachedCall> {
         if functor.arity() > MAX_PREDICATE_ARITY {
             return Err(Error::representation("max_procedure_arity"));
         }
@@ -238,8 +251,7 @@ impl Machine {
             builtin,
             qualified,
         };
-        self.call_cache.0.resize(CACHED_CALLS, None);
-        self.call_cache.0[slot] = Some(call);
+        self.call_cache.0[cache_slot(module, functor)] = call;
         Ok(call)
     }
 

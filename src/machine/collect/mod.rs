@@ -35,6 +35,8 @@ pub(super) struct Collector {
     /// The size of the program when it was last found too large.
     pub program_bytes: usize,
     nursery: usize,
+    /// The cells that survived the last full collection.
+    live: usize,
     /// The size of the old generation at which all of it is collected.
     next_full: usize,
     next_atom_bytes: usize,
@@ -54,7 +56,8 @@ impl Default for Collector {
             totals: Usage::default(),
             program_bytes: 0,
             nursery: MIN_NURSERY,
-            next_full: 8 * MIN_NURSERY,
+            live: 0,
+            next_full: 4 * MIN_NURSERY,
             next_atom_bytes: MIN_ATOM_BYTES,
             always: false,
             requested: false,
@@ -152,11 +155,12 @@ impl Machine {
         self.refresh_budget();
         let (top, collector) = (self.heap.top(), &mut self.collector);
         if from == 0 {
-            collector.next_full = (top * 2).max(top + 4 * collector.nursery);
+            collector.live = top;
+            collector.next_full = 2 * top + 2 * MIN_NURSERY;
         }
         // Where much survives, waiting longer lets more of it die.
         if (top - from) * 8 > top_before - from {
-            collector.nursery = (collector.nursery * 2).min(MAX_NURSERY).min(MIN_NURSERY.max(top));
+            collector.nursery = (collector.nursery * 2).min(MAX_NURSERY).min(MIN_NURSERY.max(collector.live));
         } else if (top - from) * 64 < top_before - from {
             collector.nursery = (collector.nursery / 2).max(MIN_NURSERY);
         }

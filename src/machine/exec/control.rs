@@ -1,13 +1,13 @@
 //! Steps that call, return, choose and cut.
 
 use super::{Flow, Registers, after, operands};
-use crate::code::{Address, Code, Entry, Label, Out, table_slot};
+use crate::code::{Address, Code, Entry, In, Label, Out, table_slot};
 use crate::db::PredId;
 use crate::error::{Error, Part};
 use crate::machine::cut::{mark_of, marked_bytes};
 use crate::machine::stack::{choice, frame};
-use crate::machine::{Builtin, Control, Machine};
-use crate::term::{Cells, Tag, Term, atoms};
+use crate::machine::{Builtin, Control, MAX_PREDICATE_ARITY, Machine};
+use crate::term::{Cells, Functor, Tag, Term, atoms};
 
 #[inline(always)]
 fn entry<'a>(entry: *const Entry) -> &'a Entry {
@@ -60,6 +60,39 @@ impl Registers<'_> {
             return Flow::Detour(|m, _| m.suspend_call(entry(m.callee).arity as usize));
         }
         self.first_clause(callee)
+    }
+
+    /// The usual `call/N`: arranges the arguments for a closure of a predicate that was called
+    /// lately, and gives its entry. Otherwise it changes nothing.
+    #[inline(always)]
+    fn spread_closure(&mut self, extra: usize) -> Option<*const Entry> {
+        const HEADER: i32 = -(Tag::Struct as i32);
+        let (mut closure, mut module) = (self.value(In(0)), self.m.context);
+        if closure.is(Tag::Struct) && self.cell(closure, HEADER) == Functor::COLON.header() {
+            module = self.cell(closure, HEADER + 8).as_atom()?;
+            closure = self.deref(self.cell(closure, HEADER + 16));
+        }
+        let own = match closure.is(Tag::Struct) {
+            true => Functor::from_header(self.cell(closure, HEADER)),
+            false => Functor::new(closure.as_atom()?, 0),
+        };
+        let given = own.arity();
+        if extra == 0 || given > MAX_PREDICATE_ARITY || own == Functor::COLON {
+            return None;
+        }
+        let callee = self.m.plain_entry(module, Functor::new(own.name(), given + extra))?;
+        self.m.context = module;
+        if given == 0 {
+            (0..extra).for_each(|n| *self.register(n) = self.register_alone(n + 1));
+        } else {
+            (0..extra).rev().for_each(|n| *self.register(given + n) = self.register_alone(n + 1));
+            for n in 0..given {
+                let arg = self.cell(closure, HEADER + 8 * (n as i32 + 1));
+                // SAFETY: the pointer comes from a reference. Volatile keeps the short loop a loop.
+                unsafe { std::ptr::write_volatile(self.register(n), arg) };
+            }
+        }
+        Some(callee)
     }
 
     /// Pushes a choice point that holds `saved` registers, of which `count` matter.
@@ -356,7 +389,10 @@ steps! {
             m.settle(step)
         });
     }
-    Apply(_, _r) {
+    Apply(op, r) {
+        if let Some(callee) = r.spread_closure(op.extra.into()) {
+            return r.call(callee);
+        }
         detour!(|m, op, _| {
             let step = m.apply(op.extra.into());
             m.settle(step)
