@@ -1,5 +1,5 @@
 :- module(edinburgh,
-          [debug/0, display/1, display/2, fileerrors/2, nodebug/0, reconsult/1, unknown/2]).
+          [display/1, display/2, fileerrors/2, reconsult/1, unknown/2]).
 
 /** <module> Predicates of DEC-10 Prolog and C-Prolog */
 

@@ -15,12 +15,18 @@ fn steppable(m: &Machine, goal: Callable) -> Option<PredId> {
 }
 
 fn references(m: &mut Machine, clauses: &[Rc<Clause>]) -> Term {
-    let references: Vec<Term> = clauses.iter().map(|clause| reference(m, "clause", clause)).collect();
+    let references: Vec<Term> =
+        clauses.iter().map(|clause| reference(m, "clause", clause)).collect();
     m.heap.list(&references)
 }
 
 /// `file:line`, and that line.
-fn goal_source(m: &mut Machine, clause: &Clause, path: &[usize], goal: Term) -> Option<[String; 2]> {
+fn goal_source(
+    m: &mut Machine,
+    clause: &Clause,
+    path: &[usize],
+    goal: Term,
+) -> Option<[String; 2]> {
     let origin = clause.origin?;
     let source = SourceText::numbered(m, origin.source)?;
     let read = source.read(m, clause.module, origin.offset as usize).ok()??;
@@ -28,7 +34,12 @@ fn goal_source(m: &mut Machine, clause: &Clause, path: &[usize], goal: Term) -> 
     let ((head, body), functor) = (root.head_and_body(heap), heap.functor(goal));
     // In a grammar rule the path leads elsewhere, and the goal is found by its name.
     let exact = root.follow(heap, path).filter(|found| heap.functor(found.term) == functor);
-    let span = if path == [0] { head } else { exact.or_else(|| body.call_of(heap, functor?)).unwrap_or(head) }.span();
+    let span = if path == [0] {
+        head
+    } else {
+        exact.or_else(|| body.call_of(heap, functor?)).unwrap_or(head)
+    }
+    .span();
     let line = source.line_at(span.start);
     Some([format!("{}:{line}", source.path.as_ref()?), source.text[source.line(line)].into()])
 }

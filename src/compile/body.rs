@@ -208,7 +208,8 @@ impl Emitter<'_> {
             Shortcut::Functor(term, ..) if self.is_fresh(term) => self.jump(unsure),
             Shortcut::Functor(term, name, arity) => {
                 let (from, found) = (In(self.register(term)), self.temporary());
-                let count = self.produce(|arity| I::FunctorOf { from, name: Out(found), arity, unsure });
+                let count =
+                    self.produce(|arity| I::FunctorOf { from, name: Out(found), arity, unsure });
                 self.unify(found, name, 0);
                 self.unify(count, arity, 0);
             }

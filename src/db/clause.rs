@@ -55,7 +55,8 @@ impl Clause {
         if kind == ClauseKind::Rule && heap.deref(body) == Term::TRUE {
             kind = ClauseKind::Fact;
         }
-        let finite = |heap: &Heap, root: Term| !heap.deref(root).is_compound() || heap.is_acyclic(root);
+        let finite =
+            |heap: &Heap, root: Term| !heap.deref(root).is_compound() || heap.is_acyclic(root);
         if !(roots.iter().all(|&root| finite(heap, root)) && finite(heap, body)) {
             return Err(Error::representation("acyclic_term"));
         }

@@ -28,7 +28,8 @@ pub(super) struct CallCache(Box<[CachedCall; CACHED_CALLS]>);
 impl Default for CallCache {
     fn default() -> CallCache {
         let (module, functor, entry) = (atoms::NIL, Functor::PAIR, std::ptr::null());
-        let none = CachedCall { module, functor, epoch: u64::MAX, entry, builtin: None, qualified: 0 };
+        let none =
+            CachedCall { module, functor, epoch: u64::MAX, entry, builtin: None, qualified: 0 };
         CallCache(Box::new([none; CACHED_CALLS]))
     }
 }
@@ -218,7 +219,8 @@ impl Machine {
     #[inline(always)]
     fn cached(&self, module: Atom, functor: Functor) -> Option<&CachedCall> {
         let call = &self.call_cache.0[cache_slot(module, functor)];
-        (call.functor == functor && call.module == module && call.epoch == self.db.epoch()).then_some(call)
+        (call.functor == functor && call.module == module && call.epoch == self.db.epoch())
+            .then_some(call)
     }
 
     /// The entry for a name, if it is at hand and takes its arguments as they are.

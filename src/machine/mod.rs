@@ -213,7 +213,9 @@ impl Machine {
             fixed,
         });
         machine.push_bottom();
-        if cfg!(debug_assertions) && machine.host.env("HORNBILL_COLLECT").as_deref() == Some("always") {
+        if cfg!(debug_assertions)
+            && machine.host.env("HORNBILL_COLLECT").as_deref() == Some("always")
+        {
             machine.collect_always(true);
         }
         machine

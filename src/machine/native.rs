@@ -244,7 +244,11 @@ impl Machine {
 
     /// Binds a plain variable to each small integer from `first` to `last`, which is greater.
     pub fn count_up(&mut self, first: i64, last: i64, var: Term) -> Control {
-        self.push_choice(self.fixed.count_up, &[Term::small(first + 1), Term::small(last), var], |_| Ok(Control::Fail));
+        self.push_choice(
+            self.fixed.count_up,
+            &[Term::small(first + 1), Term::small(last), var],
+            |_| Ok(Control::Fail),
+        );
         self.bind_plain(var, Term::small(first));
         Control::Succeed
     }

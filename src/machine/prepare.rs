@@ -121,8 +121,10 @@ impl Machine {
     /// Whether a predicate is the user's, and means no more than its clauses in order.
     pub fn is_steppable(&self, id: PredId) -> bool {
         let predicate = &self.db[id];
-        let is_plain = predicate.builtin.is_none() && predicate.meta.is_none() && !predicate.flags.tabled;
-        let is_matched = |clause: &Clause| matches!(clause.kind, ClauseKind::Match | ClauseKind::GuardedMatch);
+        let is_plain =
+            predicate.builtin.is_none() && predicate.meta.is_none() && !predicate.flags.tabled;
+        let is_matched =
+            |clause: &Clause| matches!(clause.kind, ClauseKind::Match | ClauseKind::GuardedMatch);
         is_plain
             && predicate.is_defined()
             && !self.db.is_library(predicate.module)

@@ -28,10 +28,11 @@ impl States {
     /// The state of type `T`, made on first use.
     #[inline]
     pub fn get<T: State + Default>(&mut self) -> &mut T {
-        let mut at = self.0.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
-            self.0.push((TypeId::of::<T>(), Box::<T>::default()));
-            self.0.len() - 1
-        });
+        let mut at =
+            self.0.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
+                self.0.push((TypeId::of::<T>(), Box::<T>::default()));
+                self.0.len() - 1
+            });
         // What is asked for most drifts to the front.
         if at > 1 {
             self.0.swap(at, at - 1);

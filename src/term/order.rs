@@ -35,7 +35,8 @@ impl Heap {
     }
 
     fn compare_deeply(&self, left: Term, right: Term) -> Ordering {
-        self.first_difference(left, right).map_or(Ordering::Equal, |(a, b)| self.compare_leaves(a, b))
+        self.first_difference(left, right)
+            .map_or(Ordering::Equal, |(a, b)| self.compare_leaves(a, b))
     }
 
     /// The leftmost subterms that differ in their outermost symbols.
@@ -47,7 +48,12 @@ impl Heap {
     }
 
     /// Recursion is quicker, and is bounded by the budget. With none left, the result means nothing.
-    fn small_difference(&self, mut left: Term, mut right: Term, budget: &mut u32) -> Option<(Term, Term)> {
+    fn small_difference(
+        &self,
+        mut left: Term,
+        mut right: Term,
+        budget: &mut u32,
+    ) -> Option<(Term, Term)> {
         loop {
             (left, right) = (self.deref(left), self.deref(right));
             if left == right {
@@ -60,7 +66,8 @@ impl Heap {
             if *budget == 0 {
                 return Some((left, right));
             }
-            let [lefts, rights] = [left, right].map(|term| &self.cells[term.index() + skip..][..arity]);
+            let [lefts, rights] =
+                [left, right].map(|term| &self.cells[term.index() + skip..][..arity]);
             let ((&last_left, lefts), &last_right) = (lefts.split_last()?, rights.last()?);
             for (&a, &b) in lefts.iter().zip(rights) {
                 if a != b {

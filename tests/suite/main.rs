@@ -5,6 +5,7 @@ mod containment;
 mod embedding;
 mod fixtures;
 mod messages;
+mod native_stack;
 mod sat;
 mod support;
 #[cfg(target_os = "linux")]

@@ -188,3 +188,41 @@ fn colour_is_used_unless_it_is_refused() {
     let mut terminal = Terminal::start(&folder, &[("NO_COLOR", "")]);
     terminal.enter("nope(X)").see("\x1b[1;4m(\x1b[0m\x1b[36mX").press(".\r").see("error\x1b[0m");
 }
+
+const FAMILY: &str =
+    "parent(ann, bob).\nparent(bob, cy).\ngrand(X, Z) :- parent(X, Y), parent(Y, Z).\n";
+
+#[test]
+fn the_tracer_creeps_skips_retries_and_aborts() {
+    let (mut terminal, _folder) = with_program(FAMILY);
+    terminal.enter("trace, grand(ann, cy).\r").see("Call: (1) grand(ann, cy) ? ").press("c");
+    terminal.see("Call: (2) parent(ann, _").see("? ").press(" ");
+    terminal.see("Exit: (2) parent(ann, bob) ? ").press("r").see("Call: (2) parent(ann, _");
+    terminal.see("? ").press("a").see("Execution aborted");
+    terminal.enter("trace, grand(ann, cy).\r").see("? ").press("s");
+    assert!(!terminal.until("Exit: (1) grand(ann, cy) ? ").contains("parent"));
+    terminal.press("n").see("true.");
+}
+
+#[test]
+fn a_leap_goes_to_the_next_spy_point() {
+    let (mut terminal, _folder) = with_program(FAMILY);
+    terminal.enter("spy(parent).\r").see("Spy point on parent/2");
+    terminal.enter("grand(bob, Who).\r").see("* Call: (2) parent(bob, _").see("? ").press("l");
+    terminal.see("* Exit: (2) parent(bob, cy) ? ").press("l").see("? ").press("l");
+    terminal.see("* Fail: (2) parent(cy, _").see("? ").press("l").see("false.");
+}
+
+#[test]
+fn ctrl_c_can_start_the_tracer() {
+    let (mut terminal, _folder) = with_program("go :- writeln(started), spin.\nspin :- spin.\n");
+    terminal.enter("go.\r").see("started\n").press("\x03").see("(e)xit? ").press("t");
+    terminal.see("Call: (1) spin ? ").press("a").see("Execution aborted");
+}
+
+#[test]
+fn why_explains_a_failure() {
+    let (mut terminal, _folder) = with_program(FAMILY);
+    terminal.enter("why grand(bob, Who).\r").see("The deepest goal that failed is parent(cy, Z)");
+    terminal.see("at case.pl:3").see("with X = bob, Y = cy").see("false.");
+}

@@ -63,7 +63,9 @@ fn read_key(m: &mut Machine, has_listed_keys: bool) -> Result<Key> {
 /// Gives `why/1` the query's variable names, and has the tracer show the query's own goals.
 fn for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
     let own_why = m.heap.functor(goal).and_then(|functor| m.db.local(atoms::USER, functor));
-    if let Some([inner]) = m.heap.named(goal, "why").filter(|_| !own_why.is_some_and(|id| m.db[id].is_defined())) {
+    if let Some([inner]) =
+        m.heap.named(goal, "why").filter(|_| !own_why.is_some_and(|id| m.db[id].is_defined()))
+    {
         let binding = |(name, &var): (&String, &Term)| {
             let name = m.heap.atom(name);
             m.heap.structure(atoms::EQUALS, &[name, var])
@@ -72,7 +74,10 @@ fn for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
         let names = m.heap.list(&names);
         return m.heap.make("$why", &[inner, names]);
     }
-    let starts_tracing = m.heap.matches(goal, Functor::COMMA).is_some_and(|[first, _]| m.heap.as_name(first) == Some("trace"));
+    let starts_tracing = m
+        .heap
+        .matches(goal, Functor::COMMA)
+        .is_some_and(|[first, _]| m.heap.as_name(first) == Some("trace"));
     if starts_tracing || m.is_stepping() { m.heap.make("$step_query", &[goal]) } else { goal }
 }
 

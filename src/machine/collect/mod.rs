@@ -160,12 +160,14 @@ impl Machine {
         }
         // Where much survives, waiting longer lets more of it die.
         if (top - from) * 8 > top_before - from {
-            collector.nursery = (collector.nursery * 2).min(MAX_NURSERY).min(MIN_NURSERY.max(collector.live));
+            collector.nursery =
+                (collector.nursery * 2).min(MAX_NURSERY).min(MIN_NURSERY.max(collector.live));
         } else if (top - from) * 64 < top_before - from {
             collector.nursery = (collector.nursery / 2).max(MIN_NURSERY);
         }
         // Every collection walks the stack and the trail, so it must be as far away as they are long.
-        let distance = collector.nursery.max(self.stack.top() + self.trail.len() + self.fd.vars().len());
+        let distance =
+            collector.nursery.max(self.stack.top() + self.trail.len() + self.fd.vars().len());
         collector.next =
             if collector.always { 0 } else { (top + distance).min(self.heap.max_cells) };
         self.release_spare_memory();

@@ -3,7 +3,7 @@
 
 use super::terms::either;
 use super::{Flow, Registers, Second, Step, after, again, operands};
-use crate::code::{instructions, Code, In, Label, Out, Relation};
+use crate::code::{Code, In, Label, Out, Relation, instructions};
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
 use crate::term::{Atom, Number, Tag, Term, atoms};
@@ -236,7 +236,9 @@ impl Machine {
         right: Term,
     ) -> Code {
         let (left, right) = (self.heap.deref(self.x[left.0 as usize]), self.heap.deref(right));
-        if !left.is(Tag::Int) && let (Some(a), Some(b)) = (self.as_double(left), self.as_double(right)) {
+        if !left.is(Tag::Int)
+            && let (Some(a), Some(b)) = (self.as_double(left), self.as_double(right))
+        {
             let value = match name {
                 atoms::PLUS => a + b,
                 atoms::STAR => a * b,

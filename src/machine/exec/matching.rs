@@ -25,11 +25,19 @@ fn arguments(r: &Registers, left: Term, right: Term) -> Option<(Term, Term, usiz
         return None;
     }
     let header = r.cell(left, -2);
-    (header.0 == r.cell(right, -2).0).then(|| (Term(left.0 + 6), Term(right.0 + 6), Functor::from_header(header).arity()))
+    (header.0 == r.cell(right, -2).0)
+        .then(|| (Term(left.0 + 6), Term(right.0 + 6), Functor::from_header(header).arity()))
 }
 
 /// Unifies two different dereferenced terms that are no variables.
-fn unify(m: &mut Machine, h: u64, base: *mut u8, mut left: Term, mut right: Term, mut budget: i64) -> i64 {
+fn unify(
+    m: &mut Machine,
+    h: u64,
+    base: *mut u8,
+    mut left: Term,
+    mut right: Term,
+    mut budget: i64,
+) -> i64 {
     let mut r = Registers { m, p: crate::code::Code::NONE, h, e: std::ptr::null_mut(), base };
     'compounds: loop {
         let Some((mut at_left, mut at_right, mut count)) = arguments(&r, left, right) else {

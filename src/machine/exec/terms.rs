@@ -269,7 +269,11 @@ impl super::Step for super::Second<crate::code::instructions::Unify> {
             Some(true) => Flow::Next,
             Some(false) => goto!(self.0.fail),
             None => detour!(|m, Self(op), next| {
-                either(m.unify_compounds(m.x[op.left.0 as usize], m.x[op.right.0 as usize]), next, op.fail)
+                either(
+                    m.unify_compounds(m.x[op.left.0 as usize], m.x[op.right.0 as usize]),
+                    next,
+                    op.fail,
+                )
             }),
         }
     }
