@@ -1,4 +1,20 @@
 //! An embeddable Prolog with a native CLP(FD) solver.
+//!
+//! An [`Engine`] loads programs and makes a [`Query`], which is an iterator over [`Answer`]s. Data
+//! goes in and out as [`Value`]s. [`EngineBuilder`] sets limits, a sandbox and streams.
+//!
+//! ```
+//! let mut engine = hornbill::Engine::new()?;
+//! engine.consult_str("setup", ":- use_module(library(clpfd)).")?;
+//! let query = engine.query("Side * Side #= Area, Side #> 0")?.bind("Area", 144)?;
+//! assert_eq!(query.first()?.unwrap().get::<u32>("Side")?, 12);
+//! # Ok::<(), hornbill::Error>(())
+//! ```
+//!
+//! The default feature `cli` builds the `hornbill` command, and a library needs none of it. The
+//! feature `serde` converts between values and any type that serde knows.
+
+#![warn(missing_docs)]
 
 mod api;
 mod arith;

@@ -7,15 +7,13 @@ use std::time::Duration;
 
 use super::marshal::Variables;
 use super::parked::ParkedQueries;
-use super::{EngineBuilder, Error, Query, Result, Value, predicate};
+use super::{EngineBuilder, Error, Query, Result, Value, goals, predicate};
 use crate::builtins::flags::MemoryCeiling;
 use crate::error;
 use crate::host::{Host, Interrupt};
 use crate::load;
 use crate::machine::{Machine, State};
 use crate::message::{self, Level, Messages, SourceText};
-use crate::syntax::{self, ReadOptions, SyntaxError};
-use crate::term::Term;
 
 /// A Prolog system of its own: a database, flags, operators and streams, shared with no other.
 ///
@@ -101,28 +99,6 @@ impl Budget {
     }
 }
 
-/// Reads a text that holds one goal, whose full stop may be left out.
-pub(super) fn read_goal(
-    m: &mut Machine,
-    text: &str,
-) -> Result<(Term, Variables), Box<SyntaxError>> {
-    let options =
-        ReadOptions { end_optional: true, ..load::read_options(m, load::source_module(m)) };
-    let refusal = |formal: &'static str, at: usize, cause: &str| {
-        let (span, cause, next) = (at..at, cause.to_owned(), text.len());
-        let (hint, related, library) = (None, None, None);
-        Box::new(SyntaxError { formal: formal.into(), span, cause, hint, related, library, next })
-    };
-    let clause = syntax::read(&mut m.heap, &m.ops, text, 0, &options)?
-        .ok_or_else(|| refusal("end_of_file", 0, "the goal is empty"))?;
-    let rest = syntax::skip_layout(text, clause.next.min(text.len()));
-    if rest < text.len() {
-        return Err(refusal("end_of_clause_expected", rest, "more text follows the full stop"));
-    }
-    let variables = clause.variables.iter().map(|var| (var.name.to_owned(), var.term));
-    Ok((clause.term, Variables(variables.collect())))
-}
-
 impl Engine {
     /// An engine with the default settings.
     pub fn new() -> Result<Engine> {
@@ -199,7 +175,7 @@ impl Engine {
     pub fn query(&mut self, text: &str) -> Result<Query<'_>> {
         self.cut_abandoned();
         let m = &mut *self.machine;
-        match read_goal(m, text) {
+        match goals::recall_or_read(m, text) {
             Ok((goal, variables)) => Ok(Query::new(self, goal, variables)),
             Err(error) => {
                 let source = SourceText::typed(text);

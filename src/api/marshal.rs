@@ -2,16 +2,33 @@
 //!
 //! Both directions use an explicit stack, and copy a shared part once.
 
-use indexmap::IndexMap;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::{Value, Values};
 use crate::error::{Error, Result};
 use crate::term::{Functor, Heap, ListEnd, MAX_ARITY, Term, View, atoms};
 
+/// Shared by a goal that is kept, its queries and their answers.
+pub type Names = Arc<IndexSet<String, FxBuildHasher>>;
+
 /// The named variables of one query or call.
 #[derive(Default)]
-pub struct Variables(pub IndexMap<String, Term, FxBuildHasher>);
+pub struct Variables {
+    pub names: Names,
+    pub terms: SmallVec<[Term; 8]>,
+}
+
+/// The names must differ.
+impl FromIterator<(String, Term)> for Variables {
+    fn from_iter<I: IntoIterator<Item = (String, Term)>>(named: I) -> Variables {
+        let (names, terms) = named.into_iter().unzip();
+        Variables { names: Arc::new(names), terms }
+    }
+}
 
 enum Building<'a> {
     Visit(&'a Value),
@@ -19,9 +36,14 @@ enum Building<'a> {
 }
 
 impl Variables {
+    pub fn get(&self, name: &str) -> Option<Term> {
+        self.names.get_index_of(name).map(|at| self.terms[at])
+    }
+
     /// The name of each that is still unbound. Of two that are the same, the first counts.
     pub fn names(&self, heap: &Heap) -> FxHashMap<Term, String> {
-        let named = self.0.iter().rev().map(|(name, &term)| (heap.deref(term), name));
+        let named =
+            self.names.iter().zip(&self.terms).rev().map(|(name, &term)| (heap.deref(term), name));
         named.filter(|(term, _)| term.is_var()).map(|(var, name)| (var, name.clone())).collect()
     }
 
@@ -58,7 +80,12 @@ impl Variables {
     fn leaf(&mut self, heap: &mut Heap, value: &Value) -> Result<Term> {
         Ok(match value {
             Value::Var(name) if name == "_" => heap.var(),
-            Value::Var(name) => *self.0.entry(name.clone()).or_insert_with(|| heap.var()),
+            Value::Var(name) => self.get(name).unwrap_or_else(|| {
+                let var = heap.var();
+                Arc::make_mut(&mut self.names).insert(name.clone());
+                self.terms.push(var);
+                var
+            }),
             Value::Atom(text) => heap.afford(text.len()).map(|()| heap.atom(text))?,
             Value::String(text) => heap.afford(text.len()).map(|()| heap.string(text))?,
             Value::Int(int) => heap.integer(*int),

@@ -7,6 +7,7 @@ mod builder;
 mod convert;
 mod engine;
 mod error;
+mod goals;
 mod marshal;
 mod parked;
 mod predicate;

@@ -57,7 +57,7 @@ pub fn define(m: &mut Machine, name: &str, arity: usize, closure: Closure) -> Re
 /// The arguments' variables, named by their order, which stays the same from answer to answer.
 fn variables_of(m: &Machine, args: Term) -> Variables {
     let found = m.heap.variables(args).into_iter().enumerate();
-    Variables(found.map(|(n, var)| (format!("_A{n}"), var)).collect())
+    found.map(|(n, var)| (format!("_A{n}"), var)).collect()
 }
 
 /// Runs the host's code, and turns its error or panic into an exception.

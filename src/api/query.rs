@@ -8,7 +8,7 @@ use std::iter::FusedIterator;
 use std::time::Duration;
 
 use super::engine::Budget;
-use super::marshal::{Variables, value_of};
+use super::marshal::{Names, Variables, value_of};
 use super::{Engine, Error, FromValue, Parked, Result, Value};
 use crate::load;
 use crate::machine::{Machine, Outcome, QueryId};
@@ -32,15 +32,16 @@ enum Progress {
 }
 
 /// One solution: the value of each of the goal's named variables, and the constraints left on them.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone)]
 pub struct Answer {
-    bindings: Vec<(String, Value)>,
+    names: Names,
+    values: Vec<Value>,
     constraints: Vec<Value>,
 }
 
 /// Opens a query whose answers `solution` can read.
 pub(super) fn open(m: &mut Machine, goal: Term, variables: &Variables) -> QueryId {
-    let variables = m.heap.list_onto(variables.0.values().copied(), Term::NIL);
+    let variables = m.heap.list_onto(variables.terms.iter().copied(), Term::NIL);
     let goal = m.heap.make("$call_keeping", &[goal, variables]);
     m.open_query(load::source_module(m), goal)
 }
@@ -100,7 +101,7 @@ impl<'e> Query<'e> {
     /// Gives one of the goal's variables a value, before the first answer is asked for.
     pub fn bind(mut self, name: &str, value: impl Into<Value>) -> Result<Query<'e>> {
         let m = &mut *self.engine.machine;
-        let &variable = self.variables.0.get(name).ok_or_else(|| Error::no_such_variable(name))?;
+        let variable = self.variables.get(name).ok_or_else(|| Error::no_such_variable(name))?;
         let Progress::Waiting(goal) = &mut self.progress else {
             let formal =
                 Value::compound("permission_error", ["bind", "variable", name].map(Value::atom));
@@ -155,7 +156,7 @@ impl<'e> Query<'e> {
     /// The next answer, and whether another may follow.
     fn advance(&mut self, query: QueryId) -> Result<Option<(Answer, bool)>> {
         let m = &mut *self.engine.machine;
-        let names = self.variables.0.keys();
+        let names = &self.variables.names;
         let ending = match m.next_answer(query) {
             Outcome::Answer { more } => {
                 match solution(m, query, |m, values, goals| Answer::read(m, names, values, goals)) {
@@ -221,36 +222,53 @@ impl Drop for Query<'_> {
 
 impl fmt::Debug for Query<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Query").field("variables", &self.variables.0.keys()).finish_non_exhaustive()
+        f.debug_struct("Query").field("variables", &self.variables.names).finish_non_exhaustive()
+    }
+}
+
+impl PartialEq for Answer {
+    fn eq(&self, other: &Answer) -> bool {
+        self.bindings().eq(other.bindings()) && self.constraints == other.constraints
+    }
+}
+
+impl fmt::Debug for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let constraints = (!self.constraints.is_empty()).then_some(("where", &self.constraints));
+        f.debug_map().entries(self.bindings()).entries(constraints).finish()
     }
 }
 
 impl Answer {
-    fn read<'a>(
-        m: &Machine,
-        names: impl Iterator<Item = &'a String> + Clone,
-        values: Vec<Term>,
-        goals: Vec<Term>,
-    ) -> Option<Answer> {
-        let mut unbound = rustc_hash::FxHashMap::default();
-        for (name, &var) in names.clone().zip(&values).filter(|(_, value)| value.is_var()) {
-            unbound.entry(var).or_insert_with(|| name.clone());
+    fn read(m: &Machine, names: &Names, terms: Vec<Term>, goals: Vec<Term>) -> Option<Answer> {
+        // Of the names that a variable has, the first without an underscore is shown.
+        let mut unbound = rustc_hash::FxHashMap::<Term, String>::default();
+        for (name, &var) in names.iter().zip(&terms).filter(|(_, term)| term.is_var()) {
+            let shown = unbound.entry(var).or_insert_with(|| name.clone());
+            if shown.starts_with('_') && !name.starts_with('_') {
+                shown.clone_from(name);
+            }
         }
-        let value = |term| value_of(&m.heap, term, &unbound);
-        let bindings = names.zip(values).map(|(name, term)| Some((name.clone(), value(term)?)));
-        let constraints = goals.into_iter().map(value).collect::<Option<_>>()?;
-        Some(Answer { bindings: bindings.collect::<Option<_>>()?, constraints })
+        let values_of = |terms: Vec<Term>| {
+            let mut values = Vec::with_capacity(terms.len());
+            for term in terms {
+                values.push(value_of(&m.heap, term, &unbound)?);
+            }
+            Some(values)
+        };
+        let (values, constraints) = (values_of(terms)?, values_of(goals)?);
+        Some(Answer { names: names.clone(), values, constraints })
     }
 
     /// A variable's value as a Rust type, or as a [`Value`].
     pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
-        let found = self.bindings().find(|(known, _)| *known == name);
-        found.ok_or_else(|| Error::no_such_variable(name))?.1.to()
+        let at = self.names.get_index_of(name).ok_or_else(|| Error::no_such_variable(name))?;
+        self.values[at].to()
     }
 
     /// Each variable's name and value, in the order of the goal's text.
     pub fn bindings(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
-        self.bindings.iter().map(|(name, value)| (name.as_str(), value))
+        self.names.iter().map(String::as_str).zip(&self.values)
     }
 
     /// The goals that still constrain the unbound variables.

@@ -170,6 +170,21 @@ impl Input {
         self.text_start = end;
     }
 
+    /// Consumes the next character if it is printable and came as one byte.
+    #[inline]
+    pub fn take_plain(&mut self, encoding: Encoding, position: &mut Position) -> Option<char> {
+        let byte = *self.text.as_bytes().get(self.text_start)?;
+        if !(b' '..=b'~').contains(&byte) || encoding != Encoding::Utf8 {
+            return None;
+        }
+        self.text_start += 1;
+        self.raw_start += 1;
+        position.chars += 1;
+        position.column += 1;
+        position.bytes += 1;
+        Some(byte.into())
+    }
+
     #[inline]
     pub fn skip_bytes(&mut self, count: usize) {
         self.raw_start += count;

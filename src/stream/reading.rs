@@ -111,6 +111,12 @@ impl Streams {
 
     #[inline]
     pub fn read_char(&mut self, id: StreamId) -> Result<Option<char>> {
+        let stream = self.get_mut(id)?;
+        if id != StreamId::STANDARD_INPUT
+            && let Some(plain) = stream.input.take_plain(stream.encoding, &mut stream.position)
+        {
+            return Ok(Some(plain));
+        }
         let found = self.peek_char(id)?;
         match found {
             Some(character) => self.consume(id, character.len_utf8()),

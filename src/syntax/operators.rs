@@ -121,13 +121,14 @@ pub struct Operators {
     /// Each name's definitions: first those of `system`, then of `user`, then the others.
     by_name: FxHashMap<Atom, SmallVec<[Definition; 2]>>,
     isolated: FxHashSet<Atom>,
+    edition: u64,
 }
 
 impl Operators {
     /// The standard operators, in module `system`.
     pub fn new(table: &mut AtomTable) -> Operators {
         let by_name = FxHashMap::with_capacity_and_hasher(100, Default::default());
-        let mut ops = Operators { by_name, isolated: FxHashSet::default() };
+        let mut ops = Operators { by_name, isolated: FxHashSet::default(), edition: 0 };
         for &(priority, kind, names) in STANDARD {
             for name in names.split(' ') {
                 let definition = Definition { module: atoms::SYSTEM, kind, priority };
@@ -139,6 +140,7 @@ impl Operators {
 
     /// Adds or replaces an operator of a module; priority 0 removes it.
     pub fn define(&mut self, table: &mut AtomTable, module: Atom, op: Op) {
+        self.edition += 1;
         let definitions = self.by_name.entry(table.pin(op.name)).or_default();
         definitions.retain(|old| old.module != module || !old.kind.same_position(op.kind));
         let module = table.pin(module);
@@ -148,7 +150,13 @@ impl Operators {
 
     /// Keeps the operators of `user` out of a module, so that no program can break a library.
     pub fn isolate(&mut self, table: &mut AtomTable, module: Atom) {
+        self.edition += 1;
         self.isolated.insert(table.pin(module));
+    }
+
+    /// A number that changes whenever the operators do.
+    pub fn edition(&self) -> u64 {
+        self.edition
     }
 
     #[inline]

@@ -35,7 +35,7 @@ impl Quotes {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug)]
 pub struct ReadOptions {
     /// Whose operators apply.
     pub module: Atom,

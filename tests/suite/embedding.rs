@@ -143,3 +143,34 @@ fn engines_are_independent_and_move_between_threads() {
     ));
     assert!(std::thread::spawn(move || holds(&mut one, "fact")).join().unwrap());
 }
+
+#[test]
+fn a_repeated_query_follows_changes_of_operators_and_flags() -> Result<()> {
+    let mut engine = Engine::new()?;
+    let mut answer_after = |change: &str| {
+        assert!(holds(&mut engine, change));
+        all::<Value>(&mut engine, "Y = kept_atom, N is 8 - 2 - 1, X = f(Y, N, \"a\")")
+            .unwrap()
+            .remove(0)
+    };
+    assert_eq!(answer_after("true").to_string(), "f(kept_atom,5,\"a\")");
+    let churn = "forall(between(1, 20000, N), atom_concat(x, N, _)), garbage_collect_atoms";
+    assert_eq!(answer_after(churn).to_string(), "f(kept_atom,5,\"a\")");
+    assert_eq!(answer_after("op(500, xfy, -)").to_string(), "f(kept_atom,7,\"a\")");
+    assert_eq!(
+        answer_after("set_prolog_flag(double_quotes, atom)").to_string(),
+        "f(kept_atom,7,a)"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_variable_bound_twice_must_agree() -> Result<()> {
+    let mut engine = Engine::new()?;
+    for (second, answers) in [(1, 1), (2, 0)] {
+        assert_eq!(engine.query("integer(X)")?.bind("X", 1)?.bind("X", second)?.count(), answers);
+    }
+    assert!(engine.query("Goal")?.bind("Goal", Value::atom("true"))?.first()?.is_some());
+    assert!(engine.query("Goal")?.bind("Goal", Value::atom("fail"))?.first()?.is_none());
+    Ok(())
+}

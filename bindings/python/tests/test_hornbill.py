@@ -178,14 +178,14 @@ def test_a_sandbox_has_no_files() -> None:
 
 def test_ctrl_c_cannot_be_caught(engine: Engine) -> None:
     timer = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
-    engine.register("start", 0, lambda: timer.start() or True)
+    engine.register("start", 0, timer.start)
     with pytest.raises(KeyboardInterrupt):
-        engine.once("start, repeat, catch(sleep(1), _, true), fail")
+        engine.once("ignore(start), repeat, catch(sleep(1), _, true), fail")
     assert engine.once("true") == {}
 
 
 def test_other_threads_run_while_prolog_does(engine: Engine) -> None:
     timer = threading.Timer(0.05, engine.interrupt)
-    engine.register("start", 0, lambda: timer.start() or True)
+    engine.register("start", 0, timer.start)
     with pytest.raises(hornbill.Interrupted):
-        engine.once("start, repeat, fail")
+        engine.once("ignore(start), repeat, fail")

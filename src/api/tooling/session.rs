@@ -5,7 +5,8 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::api::engine::{Budget, Limits, read_goal};
+use crate::api::engine::{Budget, Limits};
+use crate::api::goals::read_goal;
 use crate::api::marshal::Variables;
 use crate::api::{Engine, Error, Result, Value};
 use crate::host::{SandboxHost, Standard, StatusLine, SystemHost};

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::answer::{self, Layout};
 use super::session::{conclude, report_syntax_error, run_once, show};
 use super::{Ending, Session};
-use crate::api::engine::{Budget, read_goal};
+use crate::api::engine::Budget;
+use crate::api::goals::read_goal;
 use crate::api::marshal::Variables;
 use crate::api::{Error, Value, query};
 use crate::error::Result;
@@ -193,7 +194,7 @@ impl Session {
         variables: &Variables,
         mut pace: Pace,
     ) -> Result<Outcome> {
-        let names: Vec<&str> = variables.0.keys().map(String::as_str).collect();
+        let names: Vec<&str> = variables.names.iter().map(String::as_str).collect();
         let on_terminal = self.is_on_terminal();
         let columns =
             self.engine.machine.host.terminal_size().map(|(_, columns)| usize::from(columns));
