@@ -71,7 +71,7 @@ fn for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
             let name = m.heap.atom(name);
             m.heap.structure(atoms::EQUALS, &[name, var])
         };
-        let names: Vec<Term> = variables.0.iter().map(binding).collect();
+        let names: Vec<Term> = variables.names.iter().zip(&variables.terms).map(binding).collect();
         let names = m.heap.list(&names);
         return m.heap.make("$why", &[inner, names]);
     }
