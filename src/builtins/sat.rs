@@ -135,9 +135,13 @@ builtins! {
 
     /// '$sat_solve'(+Solver, +Assumptions, +Shown, -Model) is semidet.
     /// Shown is `all`, or `only(Variables)`.
-    fn find_model(m: &mut Machine, solver: SharedSolver, assumptions: Term, shown: Term, model: Term)
-        -> Result<bool>
-    {
+    fn find_model(
+        m: &mut Machine,
+        solver: SharedSolver,
+        assumptions: Term,
+        shown: Term,
+        model: Term,
+    ) -> Result<bool> {
         let mut solver = solver.borrow_mut();
         let assumptions = numbered_list(&m.heap, assumptions)?;
         let chosen = m.heap.named(shown, "only").map(|[list]| numbered_list(&m.heap, list));
