@@ -110,6 +110,8 @@ macro_rules! with_instructions {
         SetContext { module: Atom }
         /// Remembers this place as the user's latest call into a library.
         NoteCall {}
+        /// Makes room on the heap where nothing else may run.
+        Reserve {}
         /// Runs woken goals, and whatever else is due.
         Wake { site: SiteRef }
 
@@ -240,6 +242,17 @@ impl Opcode {
                 | Expand
                 | NoMatchingRule
         )
+    }
+
+    /// How many cells it may push without making room first.
+    pub fn cells_pushed(self) -> usize {
+        use Opcode::*;
+        match self {
+            PutVar | PushValue | PushSlot | PushConst | PushVar | PushPointer => 1,
+            Add | Subtract | Multiply | Divide => 2,
+            Qualify => 3,
+            _ => 0,
+        }
     }
 
     /// It can be left out if nothing reads its results.

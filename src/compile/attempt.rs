@@ -97,8 +97,13 @@ pub fn attempt(
         sure = matches!(goals, [Goal::Cut, ..]) && outputs.check(&mut code);
     }
 
-    let cut =
-        code.produce(|to| if unit.from_table { I::MarkOfCall { to } } else { I::Mark { to } });
+    // Failing so far is a jump, which frees nothing and passes no test of the heap's limit.
+    let pushed = |op: &Op| if let Op::Do(done) = op { done.opcode().cells_pushed() } else { 0 };
+    if code.ir.ops.iter().map(pushed).sum::<usize>() > 2 {
+        code.ir.ops.insert(usize::from(node.arrival == Arrival::Backtrack), Op::Do(I::Reserve {}));
+    }
+
+    let cut = code.produce(|to| if unit.from_table { I::MarkOfCall { to } } else { I::Mark { to } });
     let rest = facts.not_ruled_out(unit, &node.clauses[1..]);
     let alternative =
         if sure || fail == FAIL { FAIL } else { exits.to(later(rest, Arrival::Backtrack)) };

@@ -34,8 +34,9 @@ use crate::term::{Atom, Cells, Functor, Tag, Term};
 
 /// The registers that compiled code may use; the last takes results that nothing reads.
 pub const REGISTERS: usize = 4096;
-/// The most cells that a clause's code pushes between two looks at the heap limit.
-pub const MAX_PUSHED: usize = 4096;
+/// The most cells that code pushes between two looks at the heap limit: what two of the largest
+/// clauses do, and two cells for each failed attempt between them.
+pub const MAX_PUSHED: usize = 10_240;
 
 /// A clause as the compiler sees it: the head's arguments are the first cells, then the body.
 #[derive(Clone, Copy)]

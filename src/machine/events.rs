@@ -20,8 +20,8 @@ pub type AlarmId = u64;
 /// Inferences between two polls.
 const FUEL: u64 = 8192;
 const HOOK_PERIOD: Duration = Duration::from_millis(2);
-/// Cells kept free above the limit: what a clause pushes, and what a slow path does before it reserves.
-pub(super) const SLACK: usize = MAX_PUSHED + 64;
+/// Cells kept free above the limit.
+pub(super) const SLACK: usize = MAX_PUSHED;
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
@@ -203,6 +203,8 @@ impl Machine {
     /// Does all that is due. Goals to run are pushed as frames ahead of the continuation.
     #[inline(never)]
     pub(super) fn attend(&mut self) -> Result<()> {
+        // A collection may shrink the heap, so an error must not leave the old limit standing.
+        self.limit = 0;
         while let Some(goal) = self.events.due.pop() {
             self.then_call(goal);
         }

@@ -149,7 +149,10 @@ fn run_steps(
         let (line, query, place) = match step {
             Step::Ask { line, query, expected } => (line, query, expected),
             Step::Load { line, program } => {
-                let (name, errors) = (format!("{}:{line}", path.display()), session.problems().0);
+                let first_line = program.lines().next().and_then(|first| first.strip_prefix("% "));
+                let given = first_line.filter(|name| name.ends_with(".pl")).map(str::to_owned);
+                let name = given.unwrap_or_else(|| format!("{}:{line}", path.display()));
+                let errors = session.problems().0;
                 session.call(&Value::compound("$load_text", [Value::atom(&name), program.into()]));
                 let said = session.take_transcript();
                 if session.problems().0 > errors {

@@ -239,6 +239,14 @@ steps! {
     NoteCall(_, r) {
         r.m.last_user_call = (r.p, r.m.cp);
     }
+    Reserve(_, r) {
+        if r.h > r.m.limit {
+            detour!(|m, _, next| {
+                m.restore_slack();
+                next
+            });
+        }
+    }
     Wake(_, r) {
         if r.h > r.m.limit {
             detour!(|m, _, next| m.suspend(next));
