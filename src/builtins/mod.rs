@@ -47,7 +47,7 @@ mod types;
 mod variables;
 pub mod writing;
 
-pub use answers::{Answers, IntoTerm};
+pub use answers::Answers;
 pub use arguments::{Argument, Callable, Maybe, NonNeg};
 pub use declare::{Returned, name_in};
 

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::term::Tag;
+use super::{Address, Instruction};
 
 /// The address of an instruction: its handler, then its operands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -35,9 +35,11 @@ pub struct Entry {
 impl Entry {
     pub fn new(predicate: u32, arity: u32, prepare_handler: u64) -> Box<Entry> {
         let by_tag = std::array::from_fn(|_| Cell::new(Code::NONE));
-        let prepare = [Cell::new(prepare_handler), Cell::new(0)];
+        let prepare = Default::default();
         let entry = Box::new(Entry { by_tag, prepare, predicate, arity });
-        entry.prepare[1].set(std::ptr::from_ref(&*entry).expose_provenance() as u64);
+        let mut words = [prepare_handler, 0];
+        Instruction::Prepare { entry: Address::of(&*entry) }.encode(&mut words);
+        entry.prepare.iter().zip(words).for_each(|(place, word)| place.set(word));
         entry.reset();
         entry
     }
@@ -49,10 +51,6 @@ impl Entry {
 
     pub fn set(&self, code: Code) {
         self.by_tag.iter().for_each(|slot| slot.set(code));
-    }
-
-    pub fn is_prepared(&self) -> bool {
-        self.by_tag[Tag::Ref as usize].get() != self.unprepared()
     }
 
     fn unprepared(&self) -> Code {

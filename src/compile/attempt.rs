@@ -103,7 +103,8 @@ pub fn attempt(
         code.ir.ops.insert(usize::from(node.arrival == Arrival::Backtrack), Op::Do(I::Reserve {}));
     }
 
-    let cut = code.produce(|to| if unit.from_table { I::MarkOfCall { to } } else { I::Mark { to } });
+    let cut =
+        code.produce(|to| if unit.from_table { I::MarkOfCall { to } } else { I::Mark { to } });
     let rest = facts.not_ruled_out(unit, &node.clauses[1..]);
     let alternative =
         if sure || fail == FAIL { FAIL } else { exits.to(later(rest, Arrival::Backtrack)) };

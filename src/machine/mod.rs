@@ -29,7 +29,7 @@ mod trail;
 mod unify;
 
 pub use backtrace::Frame;
-pub use events::{AlarmId, PollHook, Usage};
+pub use events::{PollHook, Usage};
 pub use native::{Builtin, Control, MAX_BUILTIN_ARITY, Native};
 pub use query::{Outcome, QueryId};
 pub use solver::SolverHooks;

@@ -4,7 +4,6 @@
 //! or a mark in the solver's trail. So the trail is read from the top down.
 
 use super::Machine;
-use super::stack::choice;
 use crate::term::{Atom, Functor, Tag, Term, atoms};
 
 pub(super) const ASSIGNMENT: u64 = 1;

@@ -107,7 +107,6 @@ enum Inside {
 pub struct ClauseScanner {
     at: usize,
     inside: Inside,
-    has_tokens: bool,
     /// The start of the last token before which more text can change nothing.
     settled: usize,
 }
@@ -116,11 +115,6 @@ impl ClauseScanner {
     /// A scanner that ignores the text before `offset`.
     pub fn starting_at(offset: usize) -> ClauseScanner {
         ClauseScanner { at: offset, settled: offset, ..ClauseScanner::default() }
-    }
-
-    /// Whether more than layout and finished comments has been seen.
-    pub fn has_tokens(&self) -> bool {
-        self.has_tokens || matches!(self.inside, Inside::Comments(_))
     }
 
     /// As `scan`, for a text that may break off anywhere, even inside a token.
@@ -157,7 +151,6 @@ impl ClauseScanner {
                 (self.at, self.inside) = (start + 2, Inside::Comments(1));
                 continue;
             }
-            self.has_tokens = true;
             self.at = match first {
                 '.' if is_full_stop(text, start) => return Some(start + 1),
                 '\'' | '"' | '`' => {
@@ -204,7 +197,6 @@ mod tests {
         for line in ["% first.\n", "/* a.\n", "*/ f('b.\n", "c')\n"] {
             text.push_str(line);
             assert_eq!(scanner.scan(&text), None);
-            assert_eq!(scanner.has_tokens(), line != "% first.\n");
         }
         text.push_str(". g.\n");
         assert_eq!(scanner.scan(&text), Some(text.len() - 4));
