@@ -283,7 +283,7 @@ goal_arguments(Goal, Kinds) :-
     Modes =.. [_|Kinds].
 
 too_wide(Term, Column, _-Style) :-
-    Room is max(78 - Column, 20),
+    Room is max(79 - Column, 20),
     \+ write_length(Term, _, [max_length(Room)|Style]).
 
 arguments(Term, Kinds, Column, To) :-

@@ -310,6 +310,8 @@ impl<'a> Writer<'a> {
                 if place.operand && self.ops.roles(options.module, atom).is_operator() {
                     self.open("(", ')');
                 }
+                // Unlike a term in braces, the atom `{}` may touch a prefix operator.
+                self.prefix = self.prefix.filter(|_| atom != atoms::CURLY);
                 self.atom(atom);
             }
             View::Number(number) => drop(self.token(|out| format_number(&number, out))),
