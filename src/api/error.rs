@@ -160,8 +160,10 @@ impl Error {
         let ball = match error.into_kind() {
             Raised::Halt(status) => return Error::halt(status),
             Raised::Ball(ball) | Raised::Abort(ball) => ball.build(&mut m.heap),
-            Raised::Iso { formal, .. } => {
-                let parts = [formal.build(&mut m.heap), m.heap.var()];
+            Raised::Iso { formal, culprit, message } => {
+                let context = [culprit, message].map(|part| part.unwrap_or(error::Part::Var));
+                let context = error::Part::Compound("context", context.into());
+                let parts = [formal, context].map(|part| part.build(&mut m.heap));
                 m.heap.make("error", &parts)
             }
         };

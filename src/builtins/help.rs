@@ -117,12 +117,20 @@ impl Entry {
         let text = self.text.join(" ");
         self.signatures().map(move |(name, arity)| {
             let sentence = text.split_inclusive(". ").next().unwrap_or_default().trim_end();
-            let line = format!("{:25} {sentence}", format!("{name}/{arity}"));
+            let line = format!("{:25} {sentence}", indicator(name, arity));
             match line.char_indices().nth(WIDTH - 4).filter(|_| line.chars().count() >= WIDTH) {
                 Some((at, _)) => format!("{}...\n", &line[..at]),
                 None => format!("{}\n", line.trim_end()),
             }
         })
+    }
+}
+
+fn indicator(name: &str, arity: usize) -> String {
+    if name.ends_with(syntax::is_symbol_char) {
+        format!("({name})/{arity}")
+    } else {
+        format!("{name}/{arity}")
     }
 }
 

@@ -1,7 +1,7 @@
 //! Words exception terms. A title depends on the term alone; the place is `backtrace`'s to add.
 
 use super::terms::{indicated, indicator, plain, predicate, shown, sort_of, words};
-use super::{Report, backtrace, loading, suggest};
+use super::{Report, backtrace, loading, short_path, suggest};
 use crate::machine::Machine;
 use crate::term::{Functor, Term, atoms};
 
@@ -39,6 +39,9 @@ pub fn word(m: &mut Machine, ball: Term, otherwise: &str) -> Report {
     let mut report = formal_report(m, &raised);
     let reason = detail.filter(|detail| !detail.is_compound()).map(|detail| plain(m, detail));
     report.notes.extend(reason.filter(|reason| !report.title.contains(reason.as_str())));
+    if !context.is_var() && m.heap.named::<2>(context, "context").is_none() {
+        report.notes.push(format!("its context is {}", plain(m, context)));
+    }
     backtrace::add(m, &mut report, ball, Some(&raised));
     report
 }
@@ -77,7 +80,17 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
             Some(cause) => format!("syntax error: {}", plain(m, cause)),
             None => format!("syntax error: {}", words(m, what)),
         },
-        ("io_error", &[action, _]) => format!("cannot {} a stream", words(m, action)),
+        ("io_error", &[action, stream]) => {
+            let reason = raised.detail.map(|reason| format!(": {}", plain(m, reason)));
+            format!(
+                "cannot {} {}{}",
+                words(m, action),
+                stream_name(m, stream),
+                reason.unwrap_or_default()
+            )
+        }
+        ("system_error", &[what]) => format!("the system refused: {}", plain(m, what)),
+        ("host_panic", &[text]) => format!("a predicate of the host panicked: {}", plain(m, text)),
         ("format", &[problem]) => format!("bad format: {}", plain(m, problem)),
         ("format_argument_type", &[directive, found]) => {
             format!(
@@ -97,6 +110,15 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
         _ => shown(m, raised.formal),
     };
     Report::error(title)
+}
+
+fn stream_name(m: &Machine, stream: Term) -> String {
+    let id = stream.as_atom().and_then(|atom| m.streams.lookup(&m.heap.atoms, atom));
+    match id.map(|id| (id.descriptor(), m.streams.file_name(id))) {
+        Some((Some(number), _)) => format!("standard {}", ["input", "output", "error"][number]),
+        Some((_, Some(file))) => format!("`{}`", short_path(m, file)),
+        _ => "a stream".into(),
+    }
 }
 
 fn instantiation(m: &Machine, raised: &Raised) -> Report {

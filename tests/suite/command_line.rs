@@ -53,6 +53,16 @@ fn only_the_prompt_imports_constraints_and_it_spares_the_users_names() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn output_that_cannot_be_written_is_an_error() {
+    let full = fs::File::create("/dev/full").unwrap();
+    let mut command = crate::support::hornbill(".");
+    let done = command.args(["-g", "write(a)", "-t", "halt"]).stdout(full).output().unwrap();
+    assert_eq!(done.status.code(), Some(1));
+    assert!(done.stderr.starts_with(b"error: cannot write standard output: No space left"));
+}
+
+#[test]
 fn check_reports_without_running() {
     let folder = folder_with(&[
         ("warned.pl", ":- writeln(ran).\n:- initialization(halt(3)).\ngo :- missing(X).\n"),

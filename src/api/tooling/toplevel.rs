@@ -163,6 +163,9 @@ impl Session {
     fn read_typed(&mut self, text: &str) -> Result<(Term, Variables), Box<SyntaxError>> {
         let m = &mut *self.engine.machine;
         let error = match read_goal(m, text) {
+            Ok((goal, variables)) if goal == Term::atom(atoms::END_OF_FILE) => {
+                return Ok((m.heap.atom("halt"), variables));
+            }
             Ok((goal, variables)) => {
                 let pasted = m.heap.named(goal, "?-").map(|[goal]| goal);
                 return Ok((pasted.unwrap_or(goal), variables));
