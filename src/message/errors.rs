@@ -89,7 +89,7 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
                 reason.unwrap_or_default()
             )
         }
-        ("system_error", &[what]) => format!("the system refused: {}", plain(m, what)),
+        ("system_error", []) => "the operating system reported an error".into(),
         ("host_panic", &[text]) => format!("a predicate of the host panicked: {}", plain(m, text)),
         ("format", &[problem]) => format!("bad format: {}", plain(m, problem)),
         ("format_argument_type", &[directive, found]) => {
@@ -182,10 +182,13 @@ fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Repo
         let (expected, sort) = (expectation(m, expected), sort_of(&m.heap, found));
         return Report::error(format!("expected {expected}, found `{}` ({sort})", shown(m, found)));
     };
-    let report = Report::error(match functor.arity() {
-        0 => format!("expected a number, found `{}` (an atom)", shown(m, functor.name().into())),
-        _ => format!("{} is not an arithmetic function", indicator(&m.heap, functor)),
-    });
+    let no_function = format!("{} is not an arithmetic function", indicator(&m.heap, functor));
+    let report = if functor.arity() == 0 {
+        let atom = shown(m, functor.name().into());
+        Report::error(format!("expected a number, found `{atom}` (an atom)")).note(no_function)
+    } else {
+        Report::error(no_function)
+    };
     let culprit = raised.culprit_name(m);
     match (m.heap.text(functor.name()), functor.arity()) {
         ("x" | "y" | "z" | "n", 0) => {

@@ -69,7 +69,8 @@ fn similar(m: &Machine, missing: Functor) -> Option<String> {
     let rank = |name: &str, arity: usize, is_own: bool| {
         let distance = slip_distance(typed, name).filter(|_| !name.starts_with('$'))?;
         let other_arity = arity != missing.arity();
-        (is_own || distance == 0 || !other_arity).then_some((
+        // Among so many built-ins, some name is near any short one.
+        (is_own || distance == 0 || !other_arity && typed.len() > 3).then_some((
             distance > 0 && other_arity,
             !is_own,
             distance,

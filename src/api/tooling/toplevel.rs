@@ -27,8 +27,8 @@ pub enum Pace {
     Keys,
 }
 
-const KEYS: &str = "\n  ; or space  the next answer        a  all the remaining answers\
-                    \n  . or Enter  stop here              w  this answer, written whole\n";
+const KEYS: &str = "\n  ; or space  next answer     a  all the rest\
+                    \n  . or Enter  stop here       w  write it whole\n";
 
 enum Key {
     Next,
