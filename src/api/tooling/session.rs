@@ -121,7 +121,7 @@ impl Session {
         self.engine.machine.states.peek::<Loader>().is_some_and(|loader| loader.main.is_some())
     }
 
-    /// Says whether messages came just before this session's, which a gap must part them from.
+    /// Says whether messages came just before the session's own, which a gap must part them from.
     pub fn follow_messages(&mut self, came_before: bool) {
         self.engine.machine.state::<Messages>().needs_gap = came_before;
     }
