@@ -1,5 +1,7 @@
 :- module(aggregate,
-          [aggregate/3, aggregate/4, aggregate_all/3, aggregate_all/4, foreach/2, free_variables/4]).
+          [ aggregate/3, aggregate/4, aggregate_all/3, aggregate_all/4, foreach/2,
+            free_variables/4
+          ]).
 
 /** <module> Counting, summing and comparing solutions
 

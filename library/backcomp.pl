@@ -2,10 +2,11 @@
           [ 'C'/3, at_initialization/1, atom_prefix/2, checklist/2, concat/3, concat_atom/2,
             concat_atom/3, convert_time/2,
             convert_time/8, current_module/2, displayq/1, displayq/2, export_list/2,
-            feature/2, flush/0, free_variables/2, hash/1, hash_term/2, index/1, merge/3, merge_set/3,
-            proper_list/1, read_clause/1, read_clause/2, read_variables/2, read_variables/3,
-            set_feature/2, setup_and_call_cleanup/3, setup_and_call_cleanup/4, sformat/2, sformat/3,
-            string_to_atom/2, string_to_list/2, sublist/3, substring/4, write_ln/1
+            feature/2, flush/0, free_variables/2, hash/1, hash_term/2, index/1, merge/3,
+            merge_set/3, proper_list/1, read_clause/1, read_clause/2, read_variables/2,
+            read_variables/3, set_feature/2, setup_and_call_cleanup/3, setup_and_call_cleanup/4,
+            sformat/2, sformat/3, string_to_atom/2, string_to_list/2, sublist/3, substring/4,
+            write_ln/1
           ]).
 
 /** <module> Names from earlier versions of SWI-Prolog */

@@ -133,9 +133,9 @@ reject_list(Type, Term) :-
 % No binding inside a term can give it one of these types.
 decided_by_functor(Type) :-
     memberchk(Type,
-              [ atom, atomic, between(_, _), bool, boolean, callable, char, code, compound, constant,
-                encoding, float, integer, negative_integer, nonneg, number, pair, positive_integer,
-                proper_list, symbol, type
+              [ atom, atomic, between(_, _), bool, boolean, callable, char, code, compound,
+                constant, encoding, float, integer, negative_integer, nonneg, number, pair,
+                positive_integer, proper_list, symbol, type
               ]).
 
 has_type(any, _).

@@ -100,7 +100,8 @@ next_term(Stream, Options, Term) :-
 
 %!  lazy_read_lines(+Stream, +Options, -Slice, -Tail) is det.
 %
-%   For lazy_list/2: the next chunk(Count) lines of Stream, as(string), or `atom`, `codes` or `chars`.
+%   For lazy_list/2: the next chunk(Count) lines of Stream, as(Type): `string`, `atom`, `codes` or
+%   `chars`.
 lazy_read_lines(Stream, Options, Slice, Tail) :-
     option(chunk(Count), Options, 10),
     option(as(Type), Options, string),

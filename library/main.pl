@@ -198,7 +198,8 @@ convert(Type, Text, Value) => atom_number(Text, Value), is_of_type(Type, Value).
 %
 %   Prints on standard error the options that the caller's opt_type/3 and opt_help/2 describe.
 argv_usage(Module:_) :-
-    forall(described(Module, opt_help, help(header), Header), format(user_error, "~w~n~n", [Header])),
+    forall(described(Module, opt_help, help(header), Header),
+           format(user_error, "~w~n~n", [Header])),
     (   described(Module, opt_help, help(usage), Usage)
     ->  true
     ;   Usage = ' [options]'
@@ -207,7 +208,8 @@ argv_usage(Module:_) :-
     findall(Name, Module:opt_type(_, Name, _), Repeated),
     list_to_set(Repeated, Names),
     maplist(usage_line(Module), Names),
-    forall(described(Module, opt_help, help(footer), Footer), format(user_error, "~n~w~n", [Footer])).
+    forall(described(Module, opt_help, help(footer), Footer),
+           format(user_error, "~n~w~n", [Footer])).
 
 described(Module, Table, Key, Text) :-
     current_predicate(Module:Table/2),

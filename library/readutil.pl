@@ -51,7 +51,8 @@ read_file_to_codes(File, Codes, Options) :-
 
 %!  read_file_to_terms(+File, -Terms, +Options) is det.
 %
-%   Terms are the clauses written in File. Options are those of read_file_to_codes/3 and read_term/3.
+%   Terms are the clauses written in File. Options are those of read_file_to_codes/3 and
+%   read_term/3.
 read_file_to_terms(File, Terms, Options) :-
     option(tail(Tail), Options, []),
     include(named([double_quotes, module, syntax_errors, var_prefix]), Options, ReadOptions),

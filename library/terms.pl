@@ -157,7 +157,8 @@ replace_any(Goal, Old, New, State, State) :-
 
 %!  foldsubterms(:Goal, +Term, +Start, -End) is det.
 %
-%   Carries a value through each outermost subterm for which call(Goal, Sub, Before, After) succeeds.
+%   Carries a value through each outermost subterm for which call(Goal, Sub, Before, After)
+%   succeeds.
 foldsubterms(Goal, Term, Start, End) :-
     foldsubterms(visit(Goal), Term, _, Start, End).
 

@@ -8,7 +8,8 @@
 %!  bagof(+Template, :Goal, -Bag) is nondet.
 %
 %   Bag holds Template for each solution of Goal. There is one answer for each binding of the
-%   variables of Goal that are neither in Template nor marked by `Var^Goal`. Fails without solutions.
+%   variables of Goal that are neither in Template nor marked by `Var^Goal`. Fails if there are no
+%   solutions.
 bagof(Template, Quantified, Bag) :-
     unquantified(Quantified, user, Goal, Template, Bound),
     term_variables(Bound, Own),
