@@ -38,8 +38,8 @@ def position(ratio: float) -> float:
 
 def draw(rows: list[Row]) -> str:
     height = TOP + ROW * (len(rows) + 1)
-    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{LEFT + WIDTH + 30}" '
-             f'height="{height}" font-family="sans-serif" font-size="11">',
+    size = f'width="{LEFT + WIDTH + 30}" height="{height}" font-family="sans-serif" font-size="11"'
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" {size}>',
              '<rect width="100%" height="100%" fill="white"/>',
              '<text x="10" y="22" font-size="13">hornbill\'s speed, as a multiple of</text>']
     for n, (name, colour) in enumerate(PEERS.values()):

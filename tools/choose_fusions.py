@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "bench"))
-import compare  # noqa: E402
+import compare
 
 Run = tuple[str, ...]
 

@@ -160,8 +160,9 @@ impl Machine {
         }
         // Where much survives, waiting longer lets more of it die.
         if (top - from) * 8 > top_before - from {
-            collector.nursery =
-                (collector.nursery * 2).min(MAX_NURSERY).min(MIN_NURSERY.max(collector.live));
+            collector.nursery = (collector.nursery * 2)
+                .min(MAX_NURSERY)
+                .min(MIN_NURSERY.max(collector.live).max(2 * (top - from)));
         } else if (top - from) * 64 < top_before - from {
             collector.nursery = (collector.nursery / 2).max(MIN_NURSERY);
         }
