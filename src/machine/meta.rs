@@ -158,7 +158,7 @@ impl Machine {
             Functor::SOFT_IF if has_else => self.then(&[then, *barrier, self.mark()], |m| {
                 let at = marked_bytes(m.args[2]) / 8;
                 // In a resumed continuation the mark is not this construct's own.
-                if m.stack.code(at, choice::ALTERNATIVE) == m.fixed.retry
+                if [m.fixed.retry, m.fixed.discard].contains(&m.stack.code(at, choice::ALTERNATIVE))
                     && m.stack.follow(at, choice::FRAME) == m.stack.frame()
                 {
                     m.soft_cut(at);
