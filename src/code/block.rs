@@ -44,11 +44,10 @@ impl Block {
         self.notes.iter().rfind(|note| self.at(note.word as usize) <= code)
     }
 
-    /// Sends every jump through one exit straight to `target`. Gives where they went before.
-    pub fn redirect(&self, exit: u32, target: Code) -> Option<Code> {
-        let labels = self.exit_labels.iter().filter(|(_, through)| *through == exit);
-        labels
-            .map(|&(word, _)| Code::from_word(self.words[word as usize].replace(target.word())))
-            .last()
+    /// Sends every jump through one exit straight to `target`.
+    pub fn redirect(&self, exit: u32, target: Code) {
+        for &(word, _) in self.exit_labels.iter().filter(|(_, through)| *through == exit) {
+            self.words[word as usize].set(target.word());
+        }
     }
 }

@@ -43,10 +43,10 @@ const NATIVE_MODES: &[(&str, &str)] = &[
 
 /// The `meta_predicate` specifiers of what a name stands for in `module`, if it has any.
 pub fn meta_modes(m: &mut Machine, module: Atom, functor: Functor) -> Option<Vec<Term>> {
-    if let Some(predicate) = autoload::definition(m, module, functor).map(|id| &m.db[id]) {
-        if predicate.meta.is_some() || predicate.module != atoms::SYSTEM {
-            return predicate.meta.as_deref().map(Vec::from);
-        }
+    if let Some(predicate) = autoload::definition(m, module, functor).map(|id| &m.db[id])
+        && (predicate.meta.is_some() || predicate.module != atoms::SYSTEM)
+    {
+        return predicate.meta.as_deref().map(Vec::from);
     }
     let arity = functor.arity();
     if functor.name() == atoms::CALL && arity > 0 {

@@ -205,7 +205,8 @@ impl Step<'_> {
         let heap = &mut self.m.heap;
         let name = if name.is_var() {
             let stem = std::path::Path::new(heap.text(path)).file_stem().unwrap_or_default();
-            heap.atom(&stem.to_string_lossy().into_owned())
+            let stem = stem.display().to_string();
+            heap.atom(&stem)
         } else {
             name
         };

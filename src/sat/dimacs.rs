@@ -17,7 +17,9 @@ use super::{Cnf, Literal, MAX_VARIABLE, Solver};
 /// Something wrong at a line of the text, counted from 1.
 #[derive(Debug, PartialEq)]
 pub struct Fault {
+    /// Where it is.
     pub line: usize,
+    /// What is wrong, as a phrase.
     pub cause: String,
 }
 
