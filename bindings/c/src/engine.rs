@@ -137,7 +137,7 @@ pub extern "C" fn hb_engine_interrupt(engine: Option<&Engine>) -> Status {
 /// empty if there was none, and lasts until the engine's next error.
 #[no_mangle]
 pub extern "C" fn hb_engine_error_message(engine: Option<&Engine>) -> *const c_char {
-    let mut message = "\0".as_ptr();
+    let mut message = c"".as_ptr().cast::<u8>();
     guard(|| {
         message = required(engine)?.shared.lock()?.message.as_ptr();
         Ok(())

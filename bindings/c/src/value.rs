@@ -15,6 +15,8 @@ pub struct Value {
 
 /// What a value is.
 #[repr(C)]
+// C has no namespaces, so the header needs the prefix.
+#[allow(clippy::enum_variant_names)]
 pub enum Kind {
     HbVariable,
     HbAtom,
