@@ -31,8 +31,9 @@ unquantified(Term, Module, Goal, Bound0, Bound) :-
     ->  throw(error(instantiation_error, _))
     ;   Term = Variables^Inner
     ->  unquantified(Inner, Module, Goal, Variables-Bound0, Bound)
-    ;   Term = Qualifier:Inner,
-        atom(Qualifier)
+    ;   Term = _:_,
+        strip_module(Term, Qualifier, Inner),
+        \+ subsumes_term(_:_, Inner)
     ->  unquantified(Inner, Qualifier, Goal, Bound0, Bound)
     ;   Goal = Module:Term,
         Bound = Bound0

@@ -17,6 +17,7 @@
 %
 %   With `Specification as incremental`, the tables are dropped when the database changes.
 table(Module:Specification) :-
+    must_be(acyclic, Specification),
     forall(declared(Specification, Module, [], Head, Options), table(Head, Options)).
 
 table(Head, Options) :-
@@ -35,6 +36,7 @@ table(Head, Options) :-
 %
 %   Undoes table/1.
 untable(Module:Specification) :-
+    must_be(acyclic, Specification),
     forall(declared(Specification, Module, [], Head, _), '$untable'(Head)).
 
 declared(Specification, _, _, _, _) :-

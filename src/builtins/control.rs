@@ -249,7 +249,8 @@ builtins! {
     }
 
     /// '$halt'(+Status) is erroneous.
-    fn halt(_m: &mut Machine, status: i64) -> Result<bool> {
+    fn halt(m: &mut Machine, status: i64) -> Result<bool> {
+        may_halt(m, status)?;
         Err(Error::halt(status as i32))
     }
 

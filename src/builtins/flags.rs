@@ -80,6 +80,7 @@ const LIVE: &[&str] = &[
     "occurs_check",
     "pid",
     "prefer_rationals",
+    "program_space",
     "stack_limit",
     "unknown",
 ];
@@ -145,6 +146,9 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
         "occurs_check" => name_of(OCCURS_CHECKS, m.occurs_check())?,
         "pid" => return Some(Term::small(m.host.process_id().into())),
         "prefer_rationals" => return Some(Term::boolean(arithmetic.prefer_rationals)),
+        "program_space" => {
+            return Some(m.heap.integer(m.program_limit().try_into().unwrap_or(i64::MAX)));
+        }
         "stack_limit" => {
             return Some(m.heap.integer(m.stack_limit().try_into().unwrap_or(i64::MAX)));
         }
@@ -154,7 +158,7 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
     Some(m.heap.atom(text))
 }
 
-/// The embedding program's memory limit, above which the flag `stack_limit` cannot go.
+/// The embedding program's memory limit, above which the flags `stack_limit` and `program_space` cannot go.
 #[derive(Default)]
 pub struct MemoryCeiling(pub Option<usize>);
 
@@ -185,9 +189,13 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
         "iso" => m.arith.flags.iso = bool::take(m, value)?,
         "occurs_check" => m.set_occurs_check(choose(m, given, OCCURS_CHECKS)?),
         "prefer_rationals" => m.arith.flags.prefer_rationals = bool::take(m, value)?,
-        "stack_limit" => {
+        "program_space" | "stack_limit" => {
             let ceiling = m.state::<MemoryCeiling>().0.unwrap_or(usize::MAX);
-            m.set_stack_limit(NonNeg::take(m, value)?.get().min(ceiling));
+            let bytes = NonNeg::take(m, value)?.get().min(ceiling);
+            match flag {
+                "stack_limit" => m.set_stack_limit(bytes),
+                _ => m.set_program_limit(bytes),
+            }
         }
         "unknown" => modules::info(m, module).unknown = Some(choose(m, given, UNKNOWNS)?),
         _ => return Err(Error::permission("modify", "flag", flag)),

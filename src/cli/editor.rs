@@ -82,7 +82,7 @@ impl Editor {
                 Err(ReadlineError::Io(error))
                     if error.kind() == std::io::ErrorKind::InvalidData =>
                 {
-                    eprintln!("error: the terminal sent text that is not UTF-8");
+                    complain!("error: the terminal sent text that is not UTF-8");
                     return Ok(Some(String::new()));
                 }
                 Err(error) => return Err(error.into()),
@@ -107,7 +107,7 @@ impl Editor {
             && let Some(path) = &self.history
             && let Err(error) = self.lines.append_history(path)
         {
-            eprintln!("warning: history is not saved: {}: {error}", path.display());
+            complain!("warning: history is not saved: {}: {error}", path.display());
             self.history = None;
         }
         Ok(())

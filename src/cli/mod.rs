@@ -4,6 +4,14 @@
 //!
 //! Invariant: no terminal is set up until a prompt is needed, so that scripts start quickly.
 
+/// As `eprintln!`, but without its panic: if standard error is broken, there is nowhere to say so.
+macro_rules! complain {
+    ($($line:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stderr(), $($line)*);
+    }};
+}
+
 mod arguments;
 mod editor;
 mod examples;
@@ -28,7 +36,7 @@ pub fn main() -> i32 {
     done.unwrap_or_else(|error| {
         let reader_left = |io: &std::io::Error| io.kind() == std::io::ErrorKind::BrokenPipe;
         if !error.downcast_ref().is_some_and(reader_left) {
-            eprintln!("error: {error:#}");
+            complain!("error: {error:#}");
         }
         1
     })

@@ -32,7 +32,7 @@ fn at_terminal(session: &mut Session, quiet: bool) -> Result<Option<i32>> {
     let mut editor = Editor::new(session.is_coloured())?;
     session.warn_of_undefined_calls();
     if !quiet {
-        eprintln!(
+        complain!(
             "hornbill {}. Type `help.` for help, or Ctrl-D to leave.\n",
             env!("CARGO_PKG_VERSION")
         );

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use hornbill::Value;
 use hornbill::tooling::{Ending, Session, Settings, TurboProgram};
 
@@ -76,10 +76,11 @@ fn finish(mut session: Session, stop: Stop) -> Result<i32> {
         },
     };
     match session.finish() {
-        Err(error) if status == 0 => {
-            Err(anyhow!("{}", format!("{error:#}").trim_start_matches("error: ")))
+        Ok(()) => Ok(status),
+        Err(error) => {
+            complain!("{error:#}");
+            Ok(if status == 0 { 1 } else { status })
         }
-        _ => Ok(status),
     }
 }
 
@@ -98,6 +99,6 @@ pub fn check(files: Vec<String>) -> Result<i32> {
     let counted =
         |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let gap = if errors + warnings > 0 { "\n" } else { "" };
-    eprintln!("{gap}{}, {}", counted(errors, "error"), counted(warnings, "warning"));
+    complain!("{gap}{}, {}", counted(errors, "error"), counted(warnings, "warning"));
     Ok(i32::from(errors > 0))
 }

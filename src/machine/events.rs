@@ -235,18 +235,26 @@ impl Machine {
         self.call_with(crate::term::atoms::ATTR_UNIFY_HOOK.into(), &[value, other])
     }
 
+    fn program_bytes(&self) -> usize {
+        self.db.bytes() + self.heap.atoms.bytes()
+    }
+
     fn check_limits(&mut self) -> Result<()> {
         let count = self.inferences();
         self.refuel();
         self.refresh_budget();
         self.reclaim_solver_if_due();
+        // Atoms and clauses that nothing uses must not count against the limit.
+        if self.program_bytes() > self.events.program_limit.max(self.collector.program_bytes) {
+            self.request_collection();
+        }
         self.collect_if_due();
         // Stop short of the limit, where every few allocations would need a collection.
         if self.heap.top() > self.heap.max_cells - self.heap.max_cells / 32 {
             self.events.overflowed = true;
             return Err(Error::out_of_memory());
         }
-        let program = self.db.bytes() + self.heap.atoms.bytes();
+        let program = self.program_bytes();
         if program > self.events.program_limit
             && program > std::mem::replace(&mut self.collector.program_bytes, program)
         {

@@ -275,7 +275,9 @@ fn permission(m: &Machine, action: Term, kind: Term, what: Term) -> Report {
 
 fn resource(m: &Machine, what: Term) -> Report {
     if m.heap.as_name(what) == Some("program_space") {
-        return Report::error("out of memory: there are too many clauses or atoms");
+        let megabytes = m.program_limit() as f64 / f64::from(1 << 20);
+        return Report::error("out of memory: there are too many clauses or atoms")
+            .note(format!("the limit is {megabytes:.0} MB; the flag program_space raises it"));
     }
     if m.heap.as_name(what) != Some("stack") {
         return Report::error(format!("not enough resources: {}", words(m, what)));

@@ -61,6 +61,7 @@ fn a_sandbox_has_no_files_shell_environment_or_halt() {
         "shell('exit 0')",
         "setenv(a, b)",
         "halt",
+        "'$halt'(0)",
     ];
     for goal in refused {
         let term = error_of(&mut engine, goal).term().to_string();

@@ -6,6 +6,8 @@ mod embedding;
 mod fixtures;
 mod messages;
 mod native_stack;
+mod nothing_lost;
+mod odd_arguments;
 mod sat;
 mod support;
 #[cfg(target_os = "linux")]

@@ -178,12 +178,14 @@ impl Session {
     /// Closes what the program left open. The rest is left for the process's exit, which is quicker.
     pub fn finish(mut self) -> Result<()> {
         let m = &mut *self.engine.machine;
-        let mut closed = m.streams.flush_all();
+        // Worded now, while the stream can still be named.
+        let flushed = m.streams.flush_all().map_err(|error| Error::raised(m, error));
+        let mut closed = Ok(());
         let opened: Vec<_> = m.streams.ids().filter(|id| id.descriptor().is_none()).collect();
         for stream in opened {
             closed = closed.and(m.streams.close(&mut m.heap.atoms, stream));
         }
-        let closed = closed.map_err(|error| Error::raised(m, error));
+        let closed = flushed.and(closed.map_err(|error| Error::raised(m, error)));
         m.host = Box::new(SandboxHost::new());
         std::mem::forget(self);
         closed

@@ -46,10 +46,15 @@ impl Line<'_> {
     }
 }
 
+/// A carriage return ends lines only in a text that has no line feed.
+pub fn line_end(text: &str) -> char {
+    if text.contains('\r') && !text.contains('\n') { '\r' } else { '\n' }
+}
+
 fn lines(text: &str) -> Vec<Line<'_>> {
     let body = text.trim_start_matches('\u{feff}');
     let mut end = text.len() - body.len();
-    let lines = body.split_inclusive('\n').zip(1..).map(|(text, number)| {
+    let lines = body.split_inclusive(line_end(text)).zip(1..).map(|(text, number)| {
         end += text.len();
         Line { number, start: end - text.len(), text }
     });
@@ -73,6 +78,9 @@ fn entry(lines: &[Line]) -> Result<Step, Malformed> {
     let mut query = String::new();
     for (at, line) in lines.iter().enumerate() {
         query += &line.text[if at == 0 { 2 } else { 0 }..].replace("\r\n", "\n");
+        if query.ends_with('\r') {
+            query.replace_range(query.len() - 1.., "\n");
+        }
         let Some(end) = tooling::query_end(&query) else { continue };
         if !tooling::is_blank(&query[end..]) {
             return Err(Malformed(line.number, "text follows the query's full stop"));
@@ -112,11 +120,11 @@ pub fn parse_page(text: &str) -> Result<Vec<Step>, Malformed> {
 
 /// The text with new lines in some places, which are in order. It keeps its kind of line ending.
 pub fn rewritten(text: &str, changes: &[(Range<usize>, Vec<String>)]) -> String {
-    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let ending = ["\r\n", "\n", "\r"].into_iter().find(|it| text.contains(it)).unwrap_or("\n");
     let (mut result, mut copied) = (String::new(), 0);
     for (place, lines) in changes {
         result += &text[copied..place.start];
-        if !result.ends_with('\n') {
+        if !result.ends_with(['\n', '\r']) {
             result += ending;
         }
         result.extend(lines.iter().flat_map(|line| [line, ending]));

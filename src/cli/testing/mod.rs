@@ -66,7 +66,7 @@ pub fn test(options: &Options) -> Result<i32> {
     }
     let found_none = passed + blessed + failed == 0;
     if found_none {
-        eprintln!("error: found no fixture to run");
+        complain!("error: found no fixture to run");
     }
     writeln!(out, "{} passed, {failed} failed", passed + blessed)?;
     Ok(i32::from(failed > 0 || found_none))
@@ -144,7 +144,7 @@ fn run_steps(
     options: &Options,
     tally: &mut Tally,
 ) -> Result<()> {
-    let mut changes = Vec::new();
+    let (mut changes, line_end) = (Vec::new(), fixture::line_end(text));
     for step in steps {
         let (line, query, place) = match step {
             Step::Ask { line, query, expected } => (line, query, expected),
@@ -161,7 +161,7 @@ fn run_steps(
                 continue;
             }
         };
-        let expected = Lines::new(&text[place.clone()]);
+        let expected = Lines::new(&text[place.clone()].replace(line_end, "\n"));
         let ending = session.ask(&query, Pace::AtMost(expected.answers_wanted()));
         let mut said = session.take_transcript();
         if let Ending::Halted(status) = ending {
