@@ -163,12 +163,18 @@ autoload(File, Imports) :-
     use_module(File, Imports).
 
 % A file that is missing is reported, and does not stop the others.
-'$load_each'(_, [], _).
-'$load_each'(Module, [File|Files], How) :-
+'$load_each'(Module, Files, How) :-
+    (   is_list(Files)
+    ->  load_each(Files, Module, How)
+    ;   must_be(list, Files)
+    ).
+
+load_each([], _, _).
+load_each([File|Files], Module, How) :-
     catch('$load'(Module, File, How),
           error(Formal, Context),
           print_message(error, error(Formal, Context))),
-    '$load_each'(Module, Files, How).
+    load_each(Files, Module, How).
 
 '$load_alias'(Module, Spec, How) :-
     (   exists_source(Spec, Path)
