@@ -137,7 +137,9 @@ pub extern "C" fn hb_engine_interrupt(engine: Option<&Engine>) -> Status {
 /// empty if there was none, and lasts until the engine's next error.
 #[no_mangle]
 pub extern "C" fn hb_engine_error_message(engine: Option<&Engine>) -> *const c_char {
-    let mut message = c"".as_ptr().cast::<u8>();
+    // Not a C string literal, which cbindgen cannot read.
+    const EMPTY: &[u8] = &[0];
+    let mut message = EMPTY.as_ptr();
     guard(|| {
         message = required(engine)?.shared.lock()?.message.as_ptr();
         Ok(())
