@@ -34,6 +34,7 @@ mod message;
 mod sat;
 mod stream;
 mod syntax;
+mod tabling;
 mod term;
 
 #[doc(hidden)]

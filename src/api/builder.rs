@@ -89,7 +89,7 @@ impl EngineBuilder {
             if self.sandboxed { Box::new(SandboxHost::new()) } else { Box::new(SystemHost::new()) };
         let mut engine = Engine::boot(host);
         engine.set_limits(self.limits, self.on_poll);
-        let streams = &mut engine.machine.streams;
+        let streams = &mut engine.machine.env.streams;
         if let Some(reader) = self.input {
             streams.redirect_input(reader);
         }

@@ -47,7 +47,8 @@ impl Engine {
 
     pub(super) fn boot(host: Box<dyn Host>) -> Engine {
         let mut machine = Machine::new(host);
-        load::boot(&mut machine);
+        crate::builtins::define_all(&mut machine);
+        load::install(&mut machine);
         Engine { machine, parked: ParkedQueries::default(), warnings: Vec::new() }
     }
 

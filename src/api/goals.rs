@@ -36,7 +36,7 @@ pub fn read_goal(m: &mut Machine, text: &str) -> Result<(Term, Variables), Box<S
         let (hint, related, library) = (None, None, None);
         Box::new(SyntaxError { formal: formal.into(), span, cause, hint, related, library, next })
     };
-    let clause = syntax::read(&mut m.heap, &m.ops, text, 0, &options)?
+    let clause = syntax::read(&mut m.exec.heap, &m.program.ops, text, 0, &options)?
         .ok_or_else(|| refusal("end_of_file", 0, "the goal is empty"))?;
     let rest = syntax::skip_layout(text, clause.next.min(text.len()));
     if rest < text.len() {
@@ -48,16 +48,16 @@ pub fn read_goal(m: &mut Machine, text: &str) -> Result<(Term, Variables), Box<S
 
 /// As [`read_goal`], without reading a text that is kept.
 pub fn recall_or_read(m: &mut Machine, text: &str) -> Result<(Term, Variables), Box<SyntaxError>> {
-    let read_with = (load::read_options(m, load::source_module(m)), m.ops.edition());
-    let kept = m.states.get::<KeptGoals>();
+    let read_with = (load::read_options(m, load::source_module(m)), m.program.ops.edition());
+    let kept = m.program.states.get::<KeptGoals>();
     if kept.read_with != read_with || kept.by_text.len() > MOST_KEPT {
         kept.read_with = read_with;
         kept.by_text.clear();
     }
     if let Some((stored, names)) = kept.by_text.get(text) {
-        let start = m.heap.copy_in(stored.cells());
-        let roots = m.heap.cells[start..=start + names.len()].iter();
-        let mut roots = roots.map(|&root| m.heap.deref(root));
+        let start = m.exec.heap.copy_in(stored.cells());
+        let roots = m.exec.heap.cells().0[start..=start + names.len()].iter();
+        let mut roots = roots.map(|&root| m.exec.heap.deref(root));
         let goal = roots.next().unwrap_or(Term::TRUE);
         return Ok((goal, Variables { names: names.clone(), terms: roots.collect() }));
     }

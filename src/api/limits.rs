@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::Engine;
-use crate::builtins::flags::MemoryCeiling;
+use crate::builtins::system::flags::MemoryCeiling;
 use crate::error;
 use crate::host::Interrupt;
 use crate::machine::{Machine, State};
@@ -46,7 +46,7 @@ impl Budget {
     /// The host's clock, which is only read if there is a time limit.
     pub fn clock(m: &mut Machine) -> Duration {
         let limit = m.state::<Budget>().limits.time;
-        limit.map_or(Duration::ZERO, |_| m.host.monotonic())
+        limit.map_or(Duration::ZERO, |_| m.env.host.monotonic())
     }
 
     /// Starts the count for a query that has used this much so far.
@@ -56,15 +56,15 @@ impl Budget {
             m.set_host_inference_limit(m.inferences().saturating_add(left));
         }
         if let Some(left) = longest.map(|longest| longest.saturating_sub(time)) {
-            m.state::<Budget>().deadline = Some(m.host.monotonic().saturating_add(left));
+            m.state::<Budget>().deadline = Some(m.env.host.monotonic().saturating_add(left));
         }
     }
 
     fn check(m: &mut Machine) -> error::Result<()> {
         let deadline = m.state::<Budget>().deadline;
-        if m.interrupt.take() {
+        if m.env.interrupt.take() {
             Err(error::Error::abort("$aborted"))
-        } else if deadline.is_some_and(|deadline| m.host.monotonic() > deadline) {
+        } else if deadline.is_some_and(|deadline| m.env.host.monotonic() > deadline) {
             Err(error::Error::abort("time_limit_exceeded"))
         } else {
             Ok(())
@@ -80,11 +80,11 @@ impl Engine {
             self.machine.state::<MemoryCeiling>().0 = Some(bytes);
         }
         self.machine.state::<Budget>().limits = limits;
-        self.machine.poll_hook = Some(Box::new(move |m| {
+        self.machine.env.poll_hook = Some(Box::new(move |m| {
             // The host's code must not unwind the machine.
             let ask = AssertUnwindSafe(|| on_poll.as_mut().map(|callback| callback()));
             if matches!(catch_unwind(ask), Err(_) | Ok(Some(ControlFlow::Break(())))) {
-                m.interrupt.raise();
+                m.env.interrupt.raise();
             }
             Budget::check(m)
         }));
@@ -92,6 +92,6 @@ impl Engine {
 
     /// A handle by which another thread can stop this engine's queries.
     pub fn interrupt_handle(&self) -> InterruptHandle {
-        InterruptHandle(self.machine.interrupt.clone())
+        InterruptHandle(self.machine.env.interrupt.clone())
     }
 }

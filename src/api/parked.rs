@@ -71,7 +71,7 @@ impl Engine {
             Budget::resume(&mut self.machine, 0, Duration::ZERO);
             self.machine.close_query(query);
             // Only a cleanup can have written, and nobody is left to tell.
-            let _ = self.machine.streams.flush_all();
+            let _ = self.machine.env.streams.flush_all();
         }
     }
 }

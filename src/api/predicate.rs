@@ -34,7 +34,11 @@ pub fn define(m: &mut Machine, name: &str, arity: usize, closure: Closure) -> Re
         return Err(Error::representation("max_procedure_arity"));
     }
     let functor = Functor::new(m.heap.atoms.intern(name), arity);
-    if m.db.resolve(atoms::SYSTEM, functor).is_some_and(|id| m.db[id].module == atoms::SYSTEM) {
+    if m.program
+        .db
+        .resolve(atoms::SYSTEM, functor)
+        .is_some_and(|id| m.program.db[id].module == atoms::SYSTEM)
+    {
         return Err(Error::permission("modify", "static_procedure", functor));
     }
     let number = m.state::<Closures>().0.len();
@@ -45,12 +49,12 @@ pub fn define(m: &mut Machine, name: &str, arity: usize, closure: Closure) -> Re
     let args: Vec<Term> = (0..arity).map(|_| m.heap.var()).collect();
     let (head, list) = (m.heap.make(name, &args), m.heap.list(&args));
     let body = m.heap.make(HOST_CALL.name, &[Term::count(number), list]);
-    let id = m.db.declare(atoms::USER, functor);
+    let id = m.program.db.declare(atoms::USER, functor);
     let clause = Clause::new(&mut m.heap, id, atoms::USER, (head, body), ClauseKind::Rule, None)?;
-    for earlier in m.db[id].clauses() {
-        m.db.erase(&earlier);
+    for earlier in m.program.db[id].clauses() {
+        m.program.db.erase(&earlier);
     }
-    m.db.add(clause, End::Last);
+    m.program.db.add(clause, End::Last);
     Ok(())
 }
 

@@ -79,8 +79,8 @@ pub(super) fn solution<T>(
 fn unqualified(m: &mut Machine, goal: Term) -> Term {
     let (module, plain) = m.heap.strip_module(atoms::USER, goal);
     let Some((functor, args)) = m.heap.compound(plain) else { return goal };
-    let visible = m.db.resolve(atoms::USER, functor);
-    if module != atoms::USER && visible != m.db.resolve(module, functor) {
+    let visible = m.program.db.resolve(atoms::USER, functor);
+    if module != atoms::USER && visible != m.program.db.resolve(module, functor) {
         return goal;
     }
     let bare = |&arg: &Term| match m.heap.strip_module(atoms::USER, arg) {
@@ -93,7 +93,7 @@ fn unqualified(m: &mut Machine, goal: Term) -> Term {
 
 impl<'e> Query<'e> {
     pub(super) fn new(engine: &'e mut Engine, goal: Term, variables: Variables) -> Query<'e> {
-        engine.machine.interrupt.take();
+        engine.machine.env.interrupt.take();
         let progress = Progress::Waiting(goal);
         Query { engine, variables, progress, inferences: 0, time: Duration::ZERO }
     }
@@ -186,7 +186,7 @@ impl<'e> Query<'e> {
             Budget::resume(m, self.inferences, self.time);
             m.close_query(query);
             // Only a cleanup can have written since the last flush, and nobody is left to tell.
-            let _ = m.streams.flush_all();
+            let _ = m.env.streams.flush_all();
         }
     }
 }
@@ -203,7 +203,7 @@ impl Iterator for Query<'_> {
         let m = &mut *self.engine.machine;
         self.inferences += m.inferences() - inferences;
         self.time += Budget::clock(m) - time;
-        let flushed = m.streams.flush_all().map_err(|error| Error::raised(m, error));
+        let flushed = m.env.streams.flush_all().map_err(|error| Error::raised(m, error));
         let found = found.and_then(|found| flushed.map(|()| found));
         if !matches!(found, Ok(Some((_, true)))) {
             self.close();

@@ -19,7 +19,7 @@ enum Quick {
     Unknown,
 }
 
-enum Step {
+enum Task {
     Evaluate(Term),
     Apply(Functor),
     Restore(Rounding),
@@ -28,7 +28,7 @@ enum Step {
 /// Empty between evaluations; kept for their room.
 #[derive(Default)]
 pub(super) struct Stacks {
-    steps: Vec<Step>,
+    steps: Vec<Task>,
     values: Vec<Number>,
 }
 
@@ -54,11 +54,11 @@ impl Evaluator {
     }
 
     fn quick_operation(&self, heap: &Heap, at: usize, depth: u32) -> Quick {
-        let functor = Functor::from_header(heap.cells[at]);
+        let functor = Functor::from_header(heap[at]);
         if functor.arity() != 2 {
             return match (functor.arity(), functor.name()) {
                 (1, name @ (atoms::MINUS | atoms::ABS)) => {
-                    match self.quick(heap, heap.cells[at + 1], depth) {
+                    match self.quick(heap, heap[at + 1], depth) {
                         Quick::Int(x) if x >= 0 && name == atoms::ABS => Quick::Int(x),
                         Quick::Int(x) => x.checked_neg().map_or(Quick::Unknown, Quick::Int),
                         _ => Quick::Unknown,
@@ -67,11 +67,11 @@ impl Evaluator {
                 _ => Quick::Unknown,
             };
         }
-        let left = self.quick(heap, heap.cells[at + 1], depth);
+        let left = self.quick(heap, heap[at + 1], depth);
         if let Quick::Unknown = left {
             return left;
         }
-        let (x, y) = match (left, self.quick(heap, heap.cells[at + 2], depth)) {
+        let (x, y) = match (left, self.quick(heap, heap[at + 2], depth)) {
             (Quick::Int(x), Quick::Int(y)) => {
                 return small(functor.name(), x, y).map_or(Quick::Unknown, Quick::Int);
             }
@@ -106,12 +106,12 @@ impl Evaluator {
         self.enter(heap, root)?;
         while let Some(step) = self.stacks.steps.pop() {
             match step {
-                Step::Evaluate(term) => self.enter(heap, term)?,
-                Step::Apply(functor) => {
+                Task::Evaluate(term) => self.enter(heap, term)?,
+                Task::Apply(functor) => {
                     let value = self.apply(heap, functor)?;
                     self.stacks.values.push(value);
                 }
-                Step::Restore(rounding) => self.flags.rounding = rounding,
+                Task::Restore(rounding) => self.flags.rounding = rounding,
             }
             if self.stacks.steps.len() >= SUSPICIOUS_DEPTH && !finite {
                 if !heap.is_acyclic(root) {
@@ -132,17 +132,17 @@ impl Evaluator {
             View::Atom(name) if !name.is_text() => {
                 return Err(Error::type_error("evaluable", name));
             }
-            View::Atom(name) => steps.push(Step::Apply(Functor::new(name, 0))),
+            View::Atom(name) => steps.push(Task::Apply(Functor::new(name, 0))),
             View::String(text) => values.push(only_code(text).ok_or_else(|| not_single(term))?),
             View::Compound(Functor::PAIR, _) => values.push(listed_code(heap, term)?),
             View::Compound(functor, &[inner, mode]) if functor.name() == atoms::ROUNDTOWARD => {
                 let rounding = Rounding::from_term(heap, mode)?;
-                steps.extend([Step::Restore(self.flags.rounding), Step::Evaluate(inner)]);
+                steps.extend([Task::Restore(self.flags.rounding), Task::Evaluate(inner)]);
                 self.flags.rounding = rounding;
             }
             View::Compound(functor, args) => {
-                steps.push(Step::Apply(functor));
-                steps.extend(args.iter().map(|&arg| Step::Evaluate(arg)));
+                steps.push(Task::Apply(functor));
+                steps.extend(args.iter().map(|&arg| Task::Evaluate(arg)));
             }
         }
         Ok(())
@@ -209,7 +209,7 @@ mod tests {
         let mut heap = Heap::default();
         let hole = heap.var();
         let cycle = heap.structure(atoms::STAR, &[hole, hole]);
-        heap.cells[hole.index()] = cycle;
+        heap.set_cell(hole.index(), cycle);
         let root = heap.structure(atoms::SQRT, &[Term::small(4)]);
         let mut evaluator = Evaluator::default();
         assert!(evaluator.eval(&heap, cycle).is_err());

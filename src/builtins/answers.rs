@@ -42,8 +42,8 @@ macro_rules! tuple_answers {
             const INLINE: bool = false;
 
             fn finish(self, m: &mut Machine, arity: usize) -> Result<Control> {
-                let heap = &mut m.heap;
-                let template = heap.structure(atoms::MINUS, &m.args[arity - $width..arity]);
+                let heap = &mut m.exec.heap;
+                let template = heap.structure(atoms::MINUS, &m.exec.args[arity - $width..arity]);
                 let rows = self.0.into_iter().map(|answer| {
                     let parts = [$(answer.$field.into_term(heap)),*];
                     heap.structure(atoms::MINUS, &parts)

@@ -98,9 +98,9 @@ fn literal_list(heap: &mut Heap, literals: &[Literal]) -> Result<Term> {
 fn solve(m: &mut Machine, solver: &mut Solver, assumptions: &[Literal]) -> Result<bool> {
     const POLL_INTERVAL: Duration = Duration::from_millis(5);
     let mut polled = Ok(());
-    let mut last_poll = m.host.monotonic();
+    let mut last_poll = m.env.host.monotonic();
     let verdict = solver.solve(assumptions, || {
-        let now = m.host.monotonic();
+        let now = m.env.host.monotonic();
         if now >= last_poll + POLL_INTERVAL && polled.is_ok() {
             (last_poll, polled) = (now, m.poll());
         }

@@ -174,8 +174,8 @@ fields! {
     Label: |label| label.0, Operand::Label(label);
     SiteRef: |site| site.0, Operand::Site(site);
     Address: |address| address.0;
-    Term: |term| term.0;
-    Atom: |atom| Term::atom(atom).0 >> 32;
+    Term: |term| term.bits();
+    Atom: |atom| Term::atom(atom).bits() >> 32;
     Relation: |relation| relation.0;
     TypeTest: |test| test;
     u8: |value| value;

@@ -97,7 +97,7 @@ impl Emitter<'_> {
         }
         let left = In(self.operand(left).0);
         if let Some(value) = immediate(right) {
-            let (low, span) = relation.range(right.0 as i64);
+            let (low, span) = relation.range(right.bits() as i64);
             return self.emit(I::IfCompareConst {
                 from: left,
                 relation,

@@ -113,12 +113,12 @@ impl Assembler {
                     let size = 1 << (64 - shift);
                     for (key, label) in cases {
                         let probes =
-                            (table_slot(key.0.0, shift)..).map(|slot| at + 2 * (slot % size));
+                            (table_slot(key.0.bits(), shift)..).map(|slot| at + 2 * (slot % size));
                         let gap = probes
                             .take(size)
                             .find(|&word| block.words[word].get() == 0)
                             .unwrap_or(at);
-                        block.words[gap].set(key.0.0);
+                        block.words[gap].set(key.0.bits());
                         block.words[gap + 1].set(link(label, gap + 1));
                     }
                     at += 2 * size;

@@ -83,7 +83,7 @@ impl Emitter<'_> {
             match cell {
                 Cell::Fixed(value) => self.emit(I::PushConst { value }),
                 Cell::Inner(target) => {
-                    self.emit(I::PushPointer { offset: target.0 as i32 - 8 * at as i32 })
+                    self.emit(I::PushPointer { offset: target.bits() as i32 - 8 * at as i32 })
                 }
                 Cell::Var(var) => match self.register_of(var) {
                     Some(from) => self.emit(I::PushValue { from: In(from) }),

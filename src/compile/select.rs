@@ -165,7 +165,7 @@ pub fn compile_root(
     let labels = if keys.iter().any(Option::is_some) {
         let unbound = exits.narrowed(&node, Place::FIRST, &keys, None, |_| true);
         lines.push(Line::Do(I::Reenter { entry, unbound }));
-        std::array::from_fn(|bits| match Term(bits as u64).tag() {
+        std::array::from_fn(|bits| match Term::from_bits(bits as u64).tag() {
             Tag::Ref | Tag::Attributed | Tag::Header => Label::NONE,
             Tag::Pair => {
                 exits.narrowed(&node, Place::FIRST, &keys, Some(Key::PAIR), |key| key == Key::PAIR)

@@ -31,12 +31,11 @@ pub fn checked_body(heap: &mut Heap, body: Term) -> Result<Term> {
 }
 
 fn wrap_variables(heap: &mut Heap, body: Term) -> Term {
-    let root = heap.top();
-    heap.cells.push(body);
+    let root = heap.push_cell(body);
     let mut pending = vec![root];
     while let Some(place) = pending.pop() {
-        let goal = heap.deref(heap.cells[place]);
-        heap.cells[place] = match heap.compound(goal) {
+        let goal = heap.deref(heap[place]);
+        let wrapped = match heap.compound(goal) {
             Some((functor, goals)) if functor.is_control() => {
                 let goals = SmallVec::<[Term; 2]>::from_slice(goals);
                 let copy = heap.structure(functor.name(), &goals);
@@ -46,6 +45,7 @@ fn wrap_variables(heap: &mut Heap, body: Term) -> Term {
             _ if goal.is_var() => heap.structure(atoms::CALL, &[goal]),
             _ => goal,
         };
+        heap.set_cell(place, wrapped);
     }
-    heap.cells[root]
+    heap[root]
 }

@@ -55,7 +55,7 @@ impl Hasher for NeighbourlyHasher {
 
     #[inline]
     fn write_u64(&mut self, key: u64) {
-        let number = Term(key).as_atom().map_or(key >> 3, |atom| atom.slot() as u64);
+        let number = Key::serial_number(key);
         let within = number % 16;
         // The table tells neighbours apart by the top seven bits.
         self.0 = FxBuildHasher.hash_one(number / 16).wrapping_add(within | within << 57);

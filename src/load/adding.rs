@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::procedures::{ClauseParts, definable, indicator};
-use super::{Loader, SourceId, Step};
+use super::{Loader, Pass, SourceId};
 use crate::db::{Clause, End, Origin, PredId};
 use crate::error::{Part, Result};
 use crate::machine::Machine;
@@ -26,10 +26,10 @@ pub fn note_declaration(m: &mut Machine, id: PredId) {
     }
 }
 
-impl Step<'_> {
+impl Pass<'_> {
     pub(super) fn add_clause(&mut self, module: Atom, clause: Term, role: Role) -> Result<()> {
         let parts = ClauseParts::of(&mut self.m.heap, module, clause)?;
-        let load = self.m.states.get::<Loader>().loads.last();
+        let load = self.m.program.states.get::<Loader>().loads.last();
         let origin = load.map(|load| &load.reader).map(|reader| Origin {
             source: reader.source,
             offset: reader.span.start as u32,
@@ -52,7 +52,7 @@ impl Step<'_> {
                 clause
             }
         };
-        self.m.db.add(clause, End::Last);
+        self.m.program.db.add(clause, End::Last);
         Ok(())
     }
 
@@ -65,7 +65,7 @@ impl Step<'_> {
             load.started.insert(id, (load.reader.source, load.reader.line));
             return self.take_over(id, file);
         };
-        let flags = self.m.db[id].flags;
+        let flags = self.m.program.db[id].flags;
         if let Some((_, _, current)) = current
             && warns
             && !(flags.discontiguous || flags.multifile)
@@ -78,15 +78,15 @@ impl Step<'_> {
     /// Makes the predicate the file's own, in place of an import or another file's clauses.
     fn take_over(&mut self, id: PredId, file: SourceId) {
         let is_new_here = self.sources().get_mut(file).predicates.insert(id);
-        if !self.m.db[id].is_defined() {
+        if !self.m.program.db[id].is_defined() {
             return self.override_import(id);
         }
-        if self.m.db[id].flags.multifile {
+        if self.m.program.db[id].flags.multifile {
             return;
         }
         // What was asserted survives the loading of the predicate's own file.
         let is_own = !is_new_here || self.loader().declared_in.get(&id) == Some(&file);
-        let clauses = self.m.db[id].clauses().into_iter();
+        let clauses = self.m.program.db[id].clauses().into_iter();
         let (replaced, asserted): (Vec<_>, Vec<_>) =
             clauses.partition(|clause| !is_own || clause.origin.is_some());
         if let Some(load) = self.load().filter(|_| !is_new_here && !asserted.is_empty()) {
@@ -100,7 +100,7 @@ impl Step<'_> {
         let args = [self.m.heap.atom("static"), self.indicator(id), place];
         self.report("warning", "redefine_procedure", &args);
         for clause in replaced {
-            self.m.db.erase(&clause);
+            self.m.program.db.erase(&clause);
         }
     }
 
@@ -108,7 +108,7 @@ impl Step<'_> {
     /// those that the file now has too, as it does when it is a saved `listing/1`.
     pub(super) fn merge_asserted(&mut self, id: PredId, asserted: &[Rc<Clause>]) -> Result<()> {
         let (m, mut in_file) = (&mut *self.m, FxHashMap::<&[Term], usize>::default());
-        let clauses = m.db[id].clauses();
+        let clauses = m.program.db[id].clauses();
         for clause in clauses.iter().filter(|clause| clause.origin.is_some()) {
             *in_file.entry(clause.term.cells()).or_default() += 1;
         }
@@ -119,26 +119,26 @@ impl Step<'_> {
                 let top = m.heap.top();
                 let parts = m.load_clause(clause);
                 let copy = Clause::new(&mut m.heap, id, clause.module, parts, clause.kind, None)?;
-                m.heap.cells.truncate(top);
-                m.db.add(copy, End::Last);
+                m.heap.truncate(top);
+                m.program.db.add(copy, End::Last);
             }
-            m.db.erase(clause);
+            m.program.db.erase(clause);
         }
         Ok(())
     }
 
     fn override_import(&mut self, id: PredId) {
-        let Some(source) = self.m.db[id].import else { return };
-        self.m.db.update(id, |predicate| predicate.import = None);
+        let Some(source) = self.m.program.db[id].import else { return };
+        self.m.program.db.update(id, |predicate| predicate.import = None);
         if !self.loader().autoloaded.remove(&id) {
-            self.report_override(self.m.db[id].module, source);
+            self.report_override(self.m.program.db[id].module, source);
         }
     }
 
     /// Warns that a module's own definition hides the predicate it imports.
     pub(super) fn report_override(&mut self, module: Atom, hidden: PredId) {
-        if !self.m.db.is_library(module) {
-            let hidden = &self.m.db[hidden];
+        if !self.m.program.db.is_library(module) {
+            let hidden = &self.m.program.db[hidden];
             let hidden = Part::from(hidden.functor).in_module(hidden.module);
             let hidden = hidden.build(&mut self.m.heap);
             self.report("warning", "ignored_weak_import", &[module.into(), hidden]);

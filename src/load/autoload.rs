@@ -3,7 +3,7 @@
 use super::library::{self, Library};
 use super::modules::{Imports, Unknown};
 use super::procedures::indicator;
-use super::{Loader, Sources, Step, abandon};
+use super::{Loader, Pass, Sources, abandon};
 use crate::db::PredId;
 use crate::error::{Part, Result};
 use crate::machine::{Control, Machine, Native};
@@ -15,24 +15,24 @@ fn library_for(m: &Machine, functor: Functor) -> Option<&'static Library> {
 
 /// Whether a call in `module` would find a definition, perhaps by autoloading.
 pub fn is_known(m: &Machine, module: Atom, functor: Functor) -> bool {
-    m.db.resolve(module, functor).is_some() || library_for(m, functor).is_some()
+    m.program.db.resolve(module, functor).is_some() || library_for(m, functor).is_some()
 }
 
 /// The definition that a call in `module` runs, or would once it is imported from a loaded library.
 pub fn definition(m: &Machine, module: Atom, functor: Functor) -> Option<PredId> {
-    m.db.resolve(module, functor).or_else(|| {
+    m.program.db.resolve(module, functor).or_else(|| {
         let name = m.heap.atoms.find(&library_for(m, functor)?.source_name())?;
-        let sources = m.states.peek::<Sources>()?;
-        m.db.resolve(sources.get(sources.find(name)?).module?, functor)
+        let sources = m.program.states.peek::<Sources>()?;
+        m.program.db.resolve(sources.get(sources.find(name)?).module?, functor)
     })
 }
 
 /// Loads as much of a library as needs no Prolog, and gives the goal that loads the rest.
 fn load(m: &mut Machine, library: &'static Library) -> Result<Option<Term>> {
-    Step::run(m, |step| {
+    Pass::run(m, |pass| {
         // What counts as built in is seen from every module.
         let imports = if library.is_system() { Imports::All } else { Imports::NONE };
-        step.open_library(library, (atoms::SYSTEM, imports, false));
+        pass.open_library(library, (atoms::SYSTEM, imports, false));
         Ok(None)
     })
 }
@@ -53,7 +53,7 @@ pub fn prepare(
     arity: usize,
     again: Native,
 ) -> Result<Option<Control>> {
-    let missing = m.db.resolve(module, functor).is_none();
+    let missing = m.program.db.resolve(module, functor).is_none();
     let Some(library) = library_for(m, functor).filter(|_| missing) else { return Ok(None) };
     Ok(load(m, library)?.map(|goal| {
         let args = m.args;
@@ -71,9 +71,9 @@ pub(super) fn on_unknown(m: &mut Machine) -> Result<Control> {
         return Ok(control);
     }
     if let Some(source) = definition(m, module, functor) {
-        if m.db.resolve(module, functor).is_none() {
-            m.db.import(module, functor, source);
-            let id = m.db.declare(module, functor);
+        if m.program.db.resolve(module, functor).is_none() {
+            m.program.db.import(module, functor, source);
+            let id = m.program.db.declare(module, functor);
             m.state::<Loader>().autoloaded.insert(id);
         }
         return Ok(m.call_in(module, goal));
@@ -82,7 +82,7 @@ pub(super) fn on_unknown(m: &mut Machine) -> Result<Control> {
         Unknown::Error => Err(m.unknown_procedure(qualified)),
         Unknown::Fail => Ok(Control::Fail),
         Unknown::Warning => {
-            let id = m.db.declare(module, functor);
+            let id = m.program.db.declare(module, functor);
             let missing =
                 Part::Compound("existence_error", vec!["procedure".into(), indicator(m, id)]);
             let message = Part::Compound("error", vec![missing, Part::Var]).build(&mut m.heap);
@@ -96,7 +96,7 @@ pub(super) fn on_unknown(m: &mut Machine) -> Result<Control> {
 
 /// The flag `unknown` of a module. A program's modules follow `user` unless they set it.
 pub fn unknown(m: &Machine, module: Atom) -> Unknown {
-    let of = |module| m.states.peek::<Loader>()?.modules.get(&module)?.unknown;
-    let inherited = || of(atoms::USER).filter(|_| !m.db.is_library(module));
+    let of = |module| m.program.states.peek::<Loader>()?.modules.get(&module)?.unknown;
+    let inherited = || of(atoms::USER).filter(|_| !m.program.db.is_library(module));
     of(module).or_else(inherited).unwrap_or(Unknown::Error)
 }

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{How, Load, Loader, Reader, SourceId, Step, locate, position};
+use super::{How, Load, Loader, Pass, Reader, SourceId, locate, position};
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine};
 use crate::stream::Encoding;
 use crate::term::{Atom, Attributes, Functor, Term};
 
-/// Built-ins that bind nothing and call nothing, so that they can run in the middle of a step.
+/// Built-ins that bind nothing and call nothing, so that they can run in the middle of a pass.
 const DECLARATIONS: &[&str] = &[
     "create_prolog_flag",
     "discontiguous",
@@ -70,7 +70,7 @@ pub fn take_branch(m: &mut Machine) {
 /// meant for after the file, and none is being loaded.
 pub fn defer_initialization(m: &mut Machine, goal: Term, is_main: bool) -> bool {
     let place = match position(m) {
-        Some((source, _, line)) => Step::new(m).place((source, line)),
+        Some((source, _, line)) => Pass::new(m).place((source, line)),
         None => m.heap.atom("-"),
     };
     let goal = m.heap.make(if is_main { "-" } else { "$load_init" }, &[goal, place]);
@@ -85,7 +85,7 @@ pub fn defer_initialization(m: &mut Machine, goal: Term, is_main: bool) -> bool 
     true
 }
 
-impl Step<'_> {
+impl Pass<'_> {
     pub(super) fn directive(&mut self, module: Atom, goal: Term) -> Result<()> {
         let heap = &self.m.heap;
         let (module, goal) = heap.strip_module(module, goal);
@@ -123,12 +123,12 @@ impl Step<'_> {
 
     fn other_directive(&mut self, module: Atom, goal: Term, of: Functor, name: &str) -> Result<()> {
         let m = &mut *self.m;
-        let builtin = m.db.resolve(module, of).and_then(|id| m.db[id].builtin);
+        let builtin = m.program.db.resolve(module, of).and_then(|id| m.program.db[id].builtin);
         let builtin = builtin.map(|position| m.builtins()[position as usize]);
         if let Some(builtin) = builtin.filter(|found| found.inline && DECLARATIONS.contains(&name))
         {
             let outer = (m.args, std::mem::replace(&mut m.context, module));
-            m.args[..of.arity()].copy_from_slice(m.heap.args(goal));
+            m.exec.args[..of.arity()].copy_from_slice(m.exec.heap.args(goal));
             let outcome = (builtin.run)(m);
             (m.args, m.context) = outer;
             if outcome? == Control::Fail {
@@ -149,7 +149,7 @@ impl Step<'_> {
     /// Counts as defined what a directive that is not run would assert or declare.
     fn presume_defined(&mut self, module: Atom, goal: Term) {
         for (module, functor) in super::undefined::asserted_by(self.m, module, goal) {
-            let id = self.m.db.declare(module, functor);
+            let id = self.m.program.db.declare(module, functor);
             self.loader().presumed.insert(id);
         }
     }

@@ -124,9 +124,10 @@ pub fn translate_body(heap: &mut Heap, body: Term, start: Term, end: Term) -> Re
     while let Some(piece) = pieces.pop() {
         // A cyclic body ends here, as the memory runs out.
         heap.afford(size_of::<Piece>() * (pieces.len() + 1))?;
-        heap.cells[piece.cell] = translate_piece(heap, piece, &mut pieces)?;
+        let (cell, goal) = (piece.cell, translate_piece(heap, piece, &mut pieces)?);
+        heap.set_cell(cell, goal);
     }
-    Ok(heap.cells[root])
+    Ok(heap[root])
 }
 
 fn translate_piece(heap: &mut Heap, piece: Piece, pieces: &mut Pieces) -> Result<Term> {

@@ -45,11 +45,11 @@ pub fn path_text(heap: &Heap, spec: Term) -> Result<String> {
 
 /// `name`, taken from `folder`, with `~`, `.` and `..` worked out.
 pub fn absolute_path(m: &Machine, folder: &Path, name: &str) -> PathBuf {
-    let from_home = |rest| Some(Path::new(&m.host.env("HOME")?).join(rest));
+    let from_home = |rest| Some(Path::new(&m.env.host.env("HOME")?).join(rest));
     let rest = if name == "~" { Some("") } else { name.strip_prefix("~/") };
     let path = rest.and_then(from_home).unwrap_or_else(|| folder.join(name));
     let mut clean = PathBuf::new();
-    for component in m.host.current_directory().join(path).components() {
+    for component in m.env.host.current_directory().join(path).components() {
         match component {
             Component::ParentDir => _ = clean.pop(),
             component => clean.push(component),
@@ -76,7 +76,7 @@ pub(super) fn find_file(m: &mut Machine, spec: Term) -> Result<PathBuf> {
     for folder in beside.into_iter().chain([Path::new("")]) {
         for extension in extensions.iter().chain(&[""]) {
             let path = absolute_path(m, folder, &format!("{name}{extension}"));
-            if m.host.metadata(&path).is_ok_and(|found| !found.is_dir) {
+            if m.env.host.metadata(&path).is_ok_and(|found| !found.is_dir) {
                 return Ok(path);
             }
         }
@@ -85,17 +85,17 @@ pub(super) fn find_file(m: &mut Machine, spec: Term) -> Result<PathBuf> {
 }
 
 pub(super) fn modified(m: &Machine, path: &Path) -> Option<f64> {
-    m.host.metadata(path).ok().map(|found| found.modified)
+    m.env.host.metadata(path).ok().map(|found| found.modified)
 }
 
 pub(super) fn read_bytes(m: &Machine, path: &Path) -> Result<Vec<u8>> {
-    let size = m.host.metadata(path).map_or(0, |found| found.size);
+    let size = m.env.host.metadata(path).map_or(0, |found| found.size);
     let too_large = || Error::resource("source_file_size");
     if size > MAX_SOURCE_BYTES {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    let file = m.host.open(path, OpenMode::Read);
+    let file = m.env.host.open(path, OpenMode::Read);
     file.and_then(|file| file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)).map_err(
         |error| {
             Error::permission("open", "source_sink", Part::from(path.display().to_string()))

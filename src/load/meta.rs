@@ -44,9 +44,10 @@ const NATIVE_MODES: &[(&str, &str)] = &[
 /// The `meta_predicate` specifiers of what a name stands for in `module`, if it has any.
 pub fn meta_modes(m: &mut Machine, module: Atom, functor: Functor) -> Option<Vec<Term>> {
     // A declaration counts before the clauses have been read.
-    let declared = m.db.local(module, functor).filter(|&id| m.db[id].meta.is_some());
+    let declared =
+        m.program.db.local(module, functor).filter(|&id| m.program.db[id].meta.is_some());
     if let Some(predicate) =
-        declared.or_else(|| autoload::definition(m, module, functor)).map(|id| &m.db[id])
+        declared.or_else(|| autoload::definition(m, module, functor)).map(|id| &m.program.db[id])
         && (predicate.meta.is_some() || predicate.module != atoms::SYSTEM)
     {
         return predicate.meta.as_deref().map(Vec::from);

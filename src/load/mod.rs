@@ -1,11 +1,11 @@
 //! Loads programs: from files, from text, and from the libraries embedded in the binary.
 //!
-//! The loader keeps a stack of the loads that are open. A [`Step`] reads and adds clauses, and runs
+//! The loader keeps a stack of the loads that are open. A [`Pass`] reads and adds clauses, and runs
 //! declarations, until it meets something that needs Prolog: another directive, an expansion hook or
 //! a message. It hands that over as a goal to `library/system/load_driver.pl`, which runs it and asks
-//! for the next step. A library of clauses and declarations thus loads without running any Prolog.
+//! for the next pass. A library of clauses and declarations thus loads without running any Prolog.
 //!
-//! Invariant: between steps the loader holds no heap term, and the atoms it holds are pinned.
+//! Invariant: between passes the loader holds no heap term, and the atoms it holds are pinned.
 
 mod adding;
 pub mod autoload;
@@ -15,10 +15,11 @@ pub mod library;
 mod locate;
 mod meta;
 pub mod modules;
+pub mod operators;
+mod pass;
 pub mod procedures;
 mod request;
 mod sources;
-mod step;
 #[cfg(test)]
 mod tests;
 pub mod turbo;
@@ -29,9 +30,9 @@ pub use adding::{Role, note_declaration};
 pub use directives::{defer_initialization, take_branch};
 pub use locate::{absolute_path, library_name, path_text};
 pub use meta::meta_modes;
+pub use pass::{Pass, expansion_hooks};
 pub use request::{How, abandon, has_changed, load, load_text, load_typed, note_exception, unload};
 pub use sources::{SourceId, Sources};
-pub use step::{Step, expansion_hooks};
 pub use typed::next_clause_length;
 
 use std::rc::Rc;
@@ -189,16 +190,17 @@ impl Reader {
     }
 }
 
-/// Defines the built-ins and the prelude.
-pub fn boot(m: &mut Machine) {
-    crate::builtins::define_all(m);
-    m.on_unknown = autoload::on_unknown;
+/// Turns autoloading on, declares the loader's hooks and loads the prelude, which needs the built-ins.
+pub fn install(m: &mut Machine) {
+    m.program.on_unknown = autoload::on_unknown;
     for &(name, arity) in HOOKS {
         let functor = Functor::new(m.heap.atoms.intern_static(name), arity);
         let modules = [atoms::USER, atoms::SYSTEM];
         for &module in &modules[..if name.ends_with("expansion") { 2 } else { 1 }] {
-            let id = m.db.declare(module, functor);
-            m.db.update(id, |hook| (hook.flags.dynamic, hook.flags.multifile) = (true, true));
+            let id = m.program.db.declare(module, functor);
+            m.program
+                .db
+                .update(id, |hook| (hook.flags.dynamic, hook.flags.multifile) = (true, true));
         }
     }
     request::load_prelude(m, PRELUDE);
@@ -206,14 +208,16 @@ pub fn boot(m: &mut Machine) {
 
 /// The source, the span and the first line of the term being loaded.
 pub fn position(m: &Machine) -> Option<(SourceId, Span, u32)> {
-    let reader = &m.states.peek::<Loader>()?.loads.last()?.reader;
+    let reader = &m.program.states.peek::<Loader>()?.loads.last()?.reader;
     Some((reader.source, reader.span.clone(), reader.line))
 }
 
 /// How text is read in a module, given its flags `double_quotes` and `back_quotes`.
 pub fn read_options(m: &Machine, module: Atom) -> ReadOptions {
     let mut options = ReadOptions { module, ..ReadOptions::default() };
-    if let Some(info) = m.states.peek::<Loader>().and_then(|loader| loader.modules.get(&module)) {
+    if let Some(info) =
+        m.program.states.peek::<Loader>().and_then(|loader| loader.modules.get(&module))
+    {
         options.double_quotes = info.double_quotes.unwrap_or(options.double_quotes);
         options.back_quotes = info.back_quotes.unwrap_or(options.back_quotes);
     }
@@ -222,5 +226,5 @@ pub fn read_options(m: &Machine, module: Atom) -> ReadOptions {
 
 /// The module of the file being loaded, or else the one that queries are typed in.
 pub fn source_module(m: &Machine) -> Atom {
-    m.states.peek::<Loader>().map_or(atoms::USER, |loader| loader.module)
+    m.program.states.peek::<Loader>().map_or(atoms::USER, |loader| loader.module)
 }

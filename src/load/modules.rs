@@ -1,8 +1,8 @@
 //! Module declarations, and importing what a module exports.
 
+use super::operators::declare_operators;
 use super::procedures::parse_indicator;
-use super::{Loader, SourceId, Step, library};
-use crate::builtins::operators::declare_operators;
+use super::{Loader, Pass, SourceId, library};
 use crate::db::PredId;
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
@@ -28,7 +28,7 @@ pub struct ModuleInfo {
 }
 
 pub fn info(m: &mut Machine, module: Atom) -> &mut ModuleInfo {
-    m.db.module_mut(module);
+    m.program.db.module_mut(module);
     m.state::<Loader>().modules.entry(module).or_default()
 }
 
@@ -130,7 +130,7 @@ impl Item {
 }
 
 pub fn export(m: &mut Machine, module: Atom, functor: Functor) {
-    let exports = &mut m.db.module_mut(module).exports;
+    let exports = &mut m.program.db.module_mut(module).exports;
     if !exports.contains(&functor) {
         exports.push(functor);
     }
@@ -138,31 +138,32 @@ pub fn export(m: &mut Machine, module: Atom, functor: Functor) {
 
 /// Makes `functor` in `module` stand for `source`. False if the module has its own definition.
 pub fn import(m: &mut Machine, module: Atom, functor: Functor, source: PredId) -> Result<bool> {
-    let id = m.db.declare(module, functor);
+    let id = m.program.db.declare(module, functor);
     if id == source {
         return Ok(true);
     }
-    if m.db[id].is_defined() {
+    if m.program.db[id].is_defined() {
         return Ok(false);
     }
     let was_autoloaded = m.state::<Loader>().autoloaded.remove(&id);
-    let Some(earlier) = m.db[id].import.filter(|_| !was_autoloaded) else {
-        m.db.import(module, functor, source);
+    let Some(earlier) = m.program.db[id].import.filter(|_| !was_autoloaded) else {
+        m.program.db.import(module, functor, source);
         return Ok(true);
     };
-    let definition = |id: PredId| m.db.resolve(m.db[id].module, m.db[id].functor);
-    let from_library = |id: PredId| m.db.is_library(m.db[id].module);
+    let definition =
+        |id: PredId| m.program.db.resolve(m.program.db[id].module, m.program.db[id].functor);
+    let from_library = |id: PredId| m.program.db.is_library(m.program.db[id].module);
     if definition(earlier) == definition(source) || from_library(earlier) && from_library(source) {
         return Ok(true);
     }
     let action = Part::Compound("import_into", vec![module.into()]);
-    let what = Part::from(m.db[source].functor).in_module(m.db[source].module);
-    let reason = format!("already imported from {}", m.heap.text(m.db[earlier].module));
+    let what = Part::from(m.program.db[source].functor).in_module(m.program.db[source].module);
+    let reason = format!("already imported from {}", m.heap.text(m.program.db[earlier].module));
     Err(Error::formal("permission_error", vec![action, "procedure".into(), what])
         .with_message(reason))
 }
 
-impl Step<'_> {
+impl Pass<'_> {
     /// `:- module(Name, Exports)`.
     pub(super) fn declare_module(&mut self, name: Term, exports: Term) -> Result<()> {
         let Some(load) = self.load() else { return Ok(()) };
@@ -185,11 +186,11 @@ impl Step<'_> {
         self.sources().get_mut(file).module = Some(module);
         self.loader().module = module;
         *info(self.m, module) = ModuleInfo { file: Some(file), ..ModuleInfo::default() };
-        let declared = self.m.db.module_mut(module);
+        let declared = self.m.program.db.module_mut(module);
         declared.exports.clear();
         if is_library {
             (declared.library, declared.parent) = (true, Some(atoms::SYSTEM));
-            self.m.ops.isolate(&mut self.m.heap.atoms, module);
+            self.m.program.ops.isolate(&mut self.m.exec.heap.atoms, module);
         }
         for item in items {
             if let Err(error) = self.export_item(module, item) {
@@ -234,7 +235,7 @@ impl Step<'_> {
     /// Reports the exports that a module's file has not defined.
     pub(super) fn check_exports(&mut self, file: SourceId) {
         let Some(module) = self.sources().get(file).module else { return };
-        for functor in self.m.db.module_mut(module).exports.clone() {
+        for functor in self.m.program.db.module_mut(module).exports.clone() {
             if !super::autoload::is_known(self.m, module, functor) {
                 let args = [module.into(), self.m.heap.indicator(functor)];
                 self.report("error", "undefined_export", &args);
@@ -253,13 +254,13 @@ impl Step<'_> {
         };
         for op in info(self.m, module).exported_operators.clone() {
             if imports.wants_operator(op) {
-                self.m.ops.define(&mut self.m.heap.atoms, into, op);
+                self.m.program.ops.define(&mut self.m.exec.heap.atoms, into, op);
                 if reexport {
                     info(self.m, into).exported_operators.push(op);
                 }
             }
         }
-        let exports = self.m.db.module_mut(module).exports.clone();
+        let exports = self.m.program.db.module_mut(module).exports.clone();
         let is_listed = matches!(imports, Imports::Only(_));
         for (functor, name) in imports.predicates(&exports) {
             let local = Functor::new(name, functor.arity());
@@ -267,7 +268,7 @@ impl Step<'_> {
             {
                 continue;
             }
-            let source = self.m.db.declare(module, functor);
+            let source = self.m.program.db.declare(module, functor);
             match import(self.m, into, local, source) {
                 Ok(true) => {}
                 Ok(false) => self.report_override(into, source),
@@ -283,9 +284,9 @@ impl Step<'_> {
     /// autoloading, since ours do not divide their predicates exactly as SWI-Prolog's do.
     fn import_unexported(&mut self, module: Atom, functor: Functor) -> bool {
         let m = &mut *self.m;
-        let is_defined = m.db.resolve(module, functor).is_some();
+        let is_defined = m.program.db.resolve(module, functor).is_some();
         let elsewhere = library::autoloader(m.heap.text(functor.name()), functor.arity()).is_some();
-        if !(m.db.is_library(module) && (is_defined || elsewhere)) {
+        if !(m.program.db.is_library(module) && (is_defined || elsewhere)) {
             let heap = &mut m.heap;
             let what = Part::from(functor).in_module(module).build(heap);
             let args = [heap.string("~q is not exported"), heap.list(&[what])];

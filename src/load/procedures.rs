@@ -40,16 +40,17 @@ pub fn is_core(heap: &Heap, functor: Functor) -> bool {
 
 /// Whether the predicate is part of the system, as opposed to a library or a program.
 pub fn is_built_in(m: &Machine, id: PredId) -> bool {
-    let module = m.db[id].module;
-    let file = || m.states.peek::<Loader>()?.modules.get(&module)?.file;
-    let is_system = |file| m.states.peek::<Sources>().is_some_and(|all| all.get(file).is_system);
+    let module = m.program.db[id].module;
+    let file = || m.program.states.peek::<Loader>()?.modules.get(&module)?.file;
+    let is_system =
+        |file| m.program.states.peek::<Sources>().is_some_and(|all| all.get(file).is_system);
     module == atoms::SYSTEM || file().is_some_and(is_system)
 }
 
 /// `Name/Arity`, with the module unless that is `user` or part of the system.
 pub fn indicator(m: &Machine, id: PredId) -> Part {
-    let plain = Part::from(m.db[id].functor);
-    let module = m.db[id].module;
+    let plain = Part::from(m.program.db[id].functor);
+    let module = m.program.db[id].module;
     if module == atoms::USER || is_built_in(m, id) { plain } else { plain.in_module(module) }
 }
 
@@ -62,11 +63,11 @@ pub fn definable(m: &mut Machine, module: Atom, functor: Functor) -> Result<Pred
     if functor.arity() > MAX_PREDICATE_ARITY {
         return Err(Error::representation("max_procedure_arity"));
     }
-    let id = m.db.declare(module, functor);
-    let predicate = &m.db[id];
+    let id = m.program.db.declare(module, functor);
+    let predicate = &m.program.db[id];
     let is_open = predicate.flags.dynamic || predicate.flags.multifile;
     let by_library = || {
-        let load = m.states.peek::<Loader>().and_then(|loader| loader.loads.last());
+        let load = m.program.states.peek::<Loader>().and_then(|loader| loader.loads.last());
         load.is_some_and(|load| load.is_library)
     };
     let refused = if predicate.is_defined() {
@@ -80,19 +81,22 @@ pub fn definable(m: &mut Machine, module: Atom, functor: Functor) -> Result<Pred
 /// The module's own definition of a name, or the one it imports.
 #[inline]
 pub fn own_or_imported(m: &Machine, module: Atom, functor: Functor) -> Option<PredId> {
-    let id = m.db.local(module, functor)?;
-    if m.db[id].is_defined() {
+    let id = m.program.db.local(module, functor)?;
+    if m.program.db[id].is_defined() {
         return Some(id);
     }
-    m.db[id].import.and_then(|_| m.db.resolve(module, functor))
+    m.program.db[id].import.and_then(|_| m.program.db.resolve(module, functor))
 }
 
 /// The predicate that `assert/1` adds to: a dynamic one, or one that is not defined yet.
 #[inline]
 pub fn assertable(m: &mut Machine, module: Atom, functor: Functor) -> Result<PredId> {
     match own_or_imported(m, module, functor) {
-        Some(id) if m.db[id].flags.dynamic => Ok(id),
-        Some(id) if m.db[id].module == module || !m.db.is_library(m.db[id].module) => {
+        Some(id) if m.program.db[id].flags.dynamic => Ok(id),
+        Some(id)
+            if m.program.db[id].module == module
+                || !m.program.db.is_library(m.program.db[id].module) =>
+        {
             Err(static_procedure(m, id))
         }
         _ => definable(m, module, functor),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::library::{self, Library};
 use super::modules::Imports;
-use super::{Load, Loader, Reader, SourceId, Sources, Step, Style, locate};
+use super::{Load, Loader, Pass, Reader, SourceId, Sources, Style, locate};
 use crate::db::Flags;
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine};
@@ -57,7 +57,7 @@ impl How {
 /// Loads a file, a library or a list of them into the calling module.
 pub fn load(m: &mut Machine, spec: Term, how: How) -> Result<Control> {
     let module = m.context;
-    let goal = Step::run(m, |step| step.open(module, spec, how))?;
+    let goal = Pass::run(m, |pass| pass.open(module, spec, how))?;
     Ok(goal.map_or(Control::Succeed, |goal| m.call(goal)))
 }
 
@@ -73,12 +73,12 @@ pub fn load_typed(m: &mut Machine, name: Atom) -> Result<Control> {
 
 fn load_named(m: &mut Machine, name: Atom, text: Option<String>) -> Result<Control> {
     let (module, name) = (m.context, m.heap.atoms.pin(name));
-    let goal = Step::run(m, |step| {
-        let file = step.sources().declare(name);
-        if !step.is_open(file) {
+    let goal = Pass::run(m, |pass| {
+        let file = pass.sources().declare(name);
+        if !pass.is_open(file) {
             let is_typed = text.is_none();
-            step.begin(file, text.unwrap_or_default().into(), None, (module, Imports::All, false));
-            if let Some(load) = step.load() {
+            pass.begin(file, text.unwrap_or_default().into(), None, (module, Imports::All, false));
+            if let Some(load) = pass.load() {
                 load.reader.is_typed = is_typed;
             }
         }
@@ -89,15 +89,15 @@ fn load_named(m: &mut Machine, name: Atom, text: Option<String>) -> Result<Contr
 
 pub(super) fn load_prelude(m: &mut Machine, text: &'static str) {
     let (name, top) = (m.heap.atoms.intern_static("library(prelude)"), m.heap.top());
-    let left = Step::run(m, |step| {
-        let file = step.sources().declare(name);
-        let source = step.sources().get_mut(file);
+    let left = Pass::run(m, |pass| {
+        let file = pass.sources().declare(name);
+        let source = pass.sources().get_mut(file);
         (source.is_library, source.is_system) = (true, true);
-        step.begin(file, text.into(), None, (atoms::SYSTEM, Imports::All, false));
+        pass.begin(file, text.into(), None, (atoms::SYSTEM, Imports::All, false));
         Ok(None)
     });
     debug_assert!(matches!(left, Ok(None)), "the prelude needs Prolog at {:?}", super::position(m));
-    m.heap.cells.truncate(top);
+    m.heap.truncate(top);
 }
 
 /// Drops the loads above `depth`, as an exception has ended them.
@@ -113,7 +113,7 @@ pub fn abandon(m: &mut Machine, depth: usize) {
 pub fn note_exception(m: &mut Machine, depth: usize, ball: Term) {
     let is_open = m.state::<Loader>().loads.len() > depth;
     let Some((source, _, line)) = super::position(m).filter(|_| is_open) else { return };
-    let place = Step::new(m).place((source, line));
+    let place = Pass::new(m).place((source, line));
     let note = m.heap.structure(atoms::MINUS, &[ball, place]);
     m.state::<Loader>().ended_by = Some(m.heap.store(note, Attributes::Drop));
 }
@@ -129,7 +129,7 @@ impl Loader {
 /// The module that asks for a file, what it imports, and whether it exports that too.
 type Importer = (Atom, Imports, bool);
 
-impl Step<'_> {
+impl Pass<'_> {
     /// Starts to load `spec`, or gives the goal that will.
     pub(super) fn open(&mut self, module: Atom, spec: Term, how: How) -> Result<Option<Term>> {
         let heap = &mut self.m.heap;
@@ -271,7 +271,7 @@ impl Step<'_> {
 
 /// Whether a file, or one that it includes, has changed since it was read.
 pub fn has_changed(m: &Machine, file: SourceId) -> bool {
-    let Some(sources) = m.states.peek::<Sources>() else { return false };
+    let Some(sources) = m.program.states.peek::<Sources>() else { return false };
     sources.get(file).includes.iter().chain([&file]).map(|&id| sources.get(id)).any(|source| {
         let now = || locate::modified(m, Path::new(m.heap.text(source.name)));
         source.modified.is_some_and(|then| now().is_some_and(|now| now != then))
@@ -281,17 +281,17 @@ pub fn has_changed(m: &Machine, file: SourceId) -> bool {
 /// Erases the clauses that came from a file, and the declarations of what it alone defined.
 pub fn unload(m: &mut Machine, file: SourceId) {
     if !m.state::<Sources>().get(file).predicates.is_empty() {
-        crate::builtins::tabling::abolish_all(m);
+        crate::tabling::abolish_all(m);
     }
-    let sources = m.states.get::<Sources>();
+    let sources = m.program.states.get::<Sources>();
     for &id in &sources.get(file).predicates {
-        for clause in m.db[id].clauses() {
+        for clause in m.program.db[id].clauses() {
             if clause.origin.is_some_and(|origin| sources.is_part_of(origin.source, file)) {
-                m.db.erase(&clause);
+                m.program.db.erase(&clause);
             }
         }
-        if m.db[id].clause_count() == 0 && !m.db[id].flags.multifile {
-            m.db.update(id, |predicate| {
+        if m.program.db[id].clause_count() == 0 && !m.program.db[id].flags.multifile {
+            m.program.db.update(id, |predicate| {
                 predicate.flags = Flags { dynamic: predicate.flags.dynamic, ..Flags::default() };
                 predicate.meta = None;
             });

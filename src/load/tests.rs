@@ -2,7 +2,7 @@
 
 use super::library::{EXPORTS, LIBRARIES};
 use super::modules::Imports;
-use super::{Sources, Step, boot};
+use super::{Pass, Sources, install};
 use crate::host::SandboxHost;
 use crate::machine::Machine;
 use crate::syntax::{self, WriteOptions};
@@ -11,16 +11,18 @@ use crate::term::{Functor, atoms};
 #[test]
 fn every_library_loads_natively_and_defines_its_exports() {
     let mut m = Machine::new(Box::new(SandboxHost::default()));
-    boot(&mut m);
+    crate::builtins::define_all(&mut m);
+    install(&mut m);
     let mut problems = Vec::new();
     for library in LIBRARIES {
-        let left = Step::run(&mut m, |step| {
-            step.open_library(library, (atoms::SYSTEM, Imports::NONE, false));
+        let left = Pass::run(&mut m, |pass| {
+            pass.open_library(library, (atoms::SYSTEM, Imports::NONE, false));
             Ok(None)
         });
         if let Some(goal) = left.unwrap() {
             let mut text = format!("{}: ", library.name);
-            syntax::write(&m.heap, &m.ops, goal, &WriteOptions::writeq(), &mut text).unwrap();
+            syntax::write(&m.heap, &m.program.ops, goal, &WriteOptions::writeq(), &mut text)
+                .unwrap();
             problems.push(text);
             super::abandon(&mut m, 0);
         }
@@ -31,7 +33,7 @@ fn every_library_loads_natively_and_defines_its_exports() {
         let functor = Functor::new(m.heap.atoms.intern(export.name), export.arity.into());
         let sources = m.state::<Sources>();
         let module = sources.get(sources.find(name).unwrap()).module.unwrap();
-        assert!(m.db.module(module).unwrap().exports.contains(&functor), "{}", export.name);
+        assert!(m.program.db.module(module).unwrap().exports.contains(&functor), "{}", export.name);
         if super::autoload::definition(&m, module, functor).is_none() {
             problems.push(format!("{}: {}/{}", export.library().name, export.name, export.arity));
         }

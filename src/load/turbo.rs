@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::procedures::is_core;
-use super::{Role, Step, read_options};
+use super::{Pass, Role, read_options};
 use crate::error::Result;
 use crate::machine::{Machine, State};
 use crate::syntax::turbo::{self, Dialect, Fault, Item};
@@ -17,17 +17,17 @@ struct Latest(Option<Rc<Dialect>>);
 impl State for Latest {}
 
 pub fn latest_program(m: &Machine) -> Option<Rc<Dialect>> {
-    m.states.peek::<Latest>()?.0.clone()
+    m.program.states.peek::<Latest>()?.0.clone()
 }
 
-impl Step<'_> {
+impl Pass<'_> {
     /// The items of `text`, if it is Turbo Prolog.
     pub(super) fn translate_turbo(&mut self, text: &str, module: Atom) -> Option<Rc<[Item]>> {
         if !turbo::starts_with_section(text) {
             return None;
         }
         let options = read_options(self.m, module);
-        if syntax::read(&mut self.m.heap, &self.m.ops, text, 0, &options).is_ok() {
+        if syntax::read(&mut self.m.exec.heap, &self.m.program.ops, text, 0, &options).is_ok() {
             return None;
         }
         let heap = &mut self.m.heap;

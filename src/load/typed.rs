@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Load, Loader, Sources, Step};
+use super::{Load, Loader, Pass, Sources};
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::stream::{Role, StreamId};
@@ -12,16 +12,16 @@ use crate::syntax::{ClauseScanner, skip_layout};
 pub fn next_clause_length(m: &mut Machine, stream: StreamId) -> Result<usize> {
     let mut scanner = ClauseScanner::default();
     loop {
-        if let Some(end) = scanner.scan_prefix(m.streams.text(stream)) {
+        if let Some(end) = scanner.scan_prefix(m.env.streams.text(stream)) {
             return Ok(end);
         }
-        if !m.streams.fill(stream)? {
-            return Ok(m.streams.text(stream).len());
+        if !m.env.streams.fill(stream)? {
+            return Ok(m.env.streams.text(stream).len());
         }
     }
 }
 
-impl Step<'_> {
+impl Pass<'_> {
     /// Adds the next clause to a text that is being typed, if all of it has been read.
     pub(super) fn take_typed_clause(&mut self) -> Result<()> {
         let Some(Load { reader, ended: false, .. }) = self.load() else { return Ok(()) };
@@ -32,11 +32,11 @@ impl Step<'_> {
         reader.is_typed = false;
         let source = reader.source;
         let m = &mut *self.m;
-        let stream = m.streams.role(Role::UserInput);
+        let stream = m.env.streams.role(Role::UserInput);
         let length = next_clause_length(m, stream)?;
-        let clause = m.streams.take(stream, length);
+        let clause = m.env.streams.take(stream, length);
         if skip_layout(&clause, 0) == length {
-            return m.streams.pass_end(stream);
+            return m.env.streams.pass_end(stream);
         }
         // With no other holder, the text grows in place.
         m.state::<Sources>().get_mut(source).text = Rc::default();

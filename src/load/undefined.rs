@@ -41,7 +41,7 @@ fn each_goal(
         }
         visit(m, (module, functor), goal);
         // A library that cannot load without running Prolog keeps its meta-arguments to itself.
-        if m.db.resolve(module, functor).is_none() {
+        if m.program.db.resolve(module, functor).is_none() {
             autoload::load_natively(m, functor);
         }
         let modes = meta_modes(m, module, functor).unwrap_or_default();
@@ -99,7 +99,7 @@ pub fn calls(m: &mut Machine) -> Vec<Term> {
     let mut provided = FxHashSet::default();
     let top = m.heap.top();
     for caller in predicates {
-        for clause in m.db[caller].clauses() {
+        for clause in m.program.db[caller].clauses() {
             let Some(origin) = clause.origin.filter(|_| clause.kind != ClauseKind::Fact) else {
                 continue;
             };
@@ -110,14 +110,15 @@ pub fn calls(m: &mut Machine) -> Vec<Term> {
                     missing.entry(name).or_insert((caller, origin));
                 }
             });
-            m.heap.cells.truncate(top);
+            m.heap.truncate(top);
         }
     }
     missing.retain(|&(module, functor), _| {
-        let presumed = |id| m.states.peek::<Loader>().is_some_and(|l| l.presumed.contains(&id));
+        let presumed =
+            |id| m.program.states.peek::<Loader>().is_some_and(|l| l.presumed.contains(&id));
         let is_provided = |module| {
             provided.contains(&(module, functor))
-                || m.db.local(module, functor).is_some_and(presumed)
+                || m.program.db.local(module, functor).is_some_and(presumed)
         };
         autoload::unknown(m, module) == Unknown::Error
             && !is_provided(module)
@@ -129,7 +130,7 @@ pub fn calls(m: &mut Machine) -> Vec<Term> {
 
 fn message(m: &mut Machine, (module, functor): Name, caller: PredId, origin: Origin) -> Term {
     let file = m.state::<Sources>().get(origin.source).name.into();
-    let called = m.db.declare(module, functor);
+    let called = m.program.db.declare(module, functor);
     let [called, caller] = [called, caller].map(|id| indicator(m, id).build(&mut m.heap));
     let [line, offset] = [origin.line, origin.offset].map(|number| Term::count(number as usize));
     m.heap.make("undefined_call", &[called, caller, file, line, offset])

@@ -64,7 +64,7 @@ impl Machine {
     pub fn frames(&self) -> Vec<Frame> {
         let mut found: Vec<Frame> = Vec::new();
         let mut continuations = self.stack.frames(self.stack.frame(), self.cp).take(MAX_SEARCHED);
-        if let Some((clause, note)) = self.programs.explain(self.raised_at) {
+        if let Some((clause, note)) = self.program.programs.explain(self.raised_at) {
             found.extend(self.user_frame(clause, note, self.events.unbound_operand));
             // With a frame of its own, the clause's real continuation is in that frame.
             if note.framed {
@@ -99,7 +99,7 @@ impl Machine {
     }
 
     fn frame_at(&self, code: Code) -> Option<Frame> {
-        let (clause, note) = self.programs.explain(code)?;
+        let (clause, note) = self.program.programs.explain(code)?;
         self.user_frame(clause, note, None)
     }
 
@@ -109,9 +109,9 @@ impl Machine {
         note: &Note,
         unbound: Option<usize>,
     ) -> Option<Frame> {
-        let predicate = &self.db[clause.predicate];
+        let predicate = &self.program.db[clause.predicate];
         // What the compiler made of a part of a clause belongs to `system`.
-        if self.db.is_library(clause.module) || predicate.module == atoms::SYSTEM {
+        if self.program.db.is_library(clause.module) || predicate.module == atoms::SYSTEM {
             return None;
         }
         let (arity, variable) = (predicate.functor.arity(), unbound.and_then(|n| note.operands[n]));

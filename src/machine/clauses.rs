@@ -7,7 +7,7 @@ use super::stack::choice;
 use super::{Control, Machine, Owned};
 use crate::db::{Clause, ClauseKind, Cursor, PredId};
 use crate::error::Result;
-use crate::term::{Cells, Term};
+use crate::term::Term;
 
 /// What to do with one clause. It finds the head and the other terms in `m.args`.
 pub type Visit = fn(&mut Machine, &Rc<Clause>) -> Result<Control>;
@@ -23,13 +23,17 @@ impl Machine {
         visit: Visit,
     ) -> Result<Control> {
         self.args[..3].copy_from_slice(terms);
-        let cursor = self.db.select(predicate, Cells(&self.heap.cells), self.heap.args(terms[0]));
+        let cursor = self.program.db.select(
+            predicate,
+            self.exec.heap.cells(),
+            self.exec.heap.args(terms[0]),
+        );
         self.visit_next(cursor, visit)
     }
 
     fn visit_next(&mut self, mut cursor: Cursor, visit: Visit) -> Result<Control> {
         let terms = [self.args[0], self.args[1], self.args[2]];
-        let next = cursor.next(Cells(&self.heap.cells), self.heap.args(terms[0]));
+        let next = cursor.next(self.heap.cells(), self.heap.args(terms[0]));
         let Some(clause) = next else { return Ok(Control::Fail) };
         if !cursor.is_done() {
             self.retry(&terms, |m| match m.retry_state.take() {
@@ -43,15 +47,18 @@ impl Machine {
 
     /// Goes on with the clauses of `goal`'s predicate, even if it is tabled.
     pub fn call_clauses(&mut self, predicate: PredId, goal: Term) -> Result<Control> {
-        self.x.iter_mut().zip(self.heap.args(goal)).for_each(|(register, &arg)| *register = arg);
+        self.x
+            .iter_mut()
+            .zip(self.exec.heap.args(goal))
+            .for_each(|(register, &arg)| *register = arg);
         self.run_table(predicate)
     }
 
     /// Calls a predicate whose clauses are picked from its table. The arguments are in registers.
     #[inline]
     pub(super) fn run_table(&mut self, predicate: PredId) -> Result<Control> {
-        let arity = self.db[predicate].functor.arity();
-        let cursor = self.db.select(predicate, Cells(&self.heap.cells), &self.x[..arity]);
+        let arity = self.program.db[predicate].functor.arity();
+        let cursor = self.program.db.select(predicate, self.exec.heap.cells(), &self.x[..arity]);
         self.run_next_clause(cursor, arity)
     }
 
@@ -67,13 +74,13 @@ impl Machine {
 
     #[inline]
     fn run_next_clause(&mut self, mut cursor: Cursor, arity: usize) -> Result<Control> {
-        let Some(clause) = cursor.next(Cells(&self.heap.cells), &self.x[..arity]) else {
+        let Some(clause) = cursor.next(self.heap.cells(), &self.x[..arity]) else {
             return Ok(Control::Fail);
         };
         let barrier = self.mark();
         if !cursor.is_done() {
-            let at = self.open_choice(self.fixed.retry_table, arity);
-            (0..arity).for_each(|n| self.stack.set(at, choice::TERMS + n, self.x[n].0));
+            let at = self.exec.open_choice(self.exec.fixed.retry_table, arity);
+            (0..arity).for_each(|n| self.exec.stack.set(at, choice::TERMS + n, self.x[n].bits()));
             self.own(Owned::Table(cursor));
         }
         if clause.kind != ClauseKind::Fact
@@ -95,25 +102,25 @@ impl Machine {
 
     /// A fresh copy of a clause's head, without a module, and of its body.
     pub fn load_clause(&mut self, clause: &Clause) -> (Term, Term) {
-        let functor = self.db[clause.predicate].functor;
+        let functor = self.program.db[clause.predicate].functor;
         let start = self.heap.copy_in(clause.term.cells());
         let body = self.body_at(clause, start + functor.arity());
         if functor.arity() == 0 {
             return (functor.name().into(), body);
         }
         let head = self.heap.open(functor);
-        self.heap.cells.extend_from_within(start..start + functor.arity());
+        self.heap.raw_cells().extend_from_within(start..start + functor.arity());
         (head, body)
     }
 
     fn body_at(&self, clause: &Clause, place: usize) -> Term {
-        if clause.kind == ClauseKind::Fact { Term::TRUE } else { self.heap.cells[place] }
+        if clause.kind == ClauseKind::Fact { Term::TRUE } else { self.heap[place] }
     }
 
     /// Unifies `head`'s arguments with a fresh copy of the clause's. Gives the copy's body.
     pub fn unify_head(&mut self, clause: &Clause, head: Term) -> Result<Option<Term>> {
-        let places = Cells(&self.heap.cells).places(self.heap.deref(head));
-        self.unify_arguments(clause, places.len(), |m, n| m.heap.cells[places.start + n])
+        let places = self.heap.cells().places(self.heap.deref(head));
+        self.unify_arguments(clause, places.len(), |m, n| m.heap[places.start + n])
     }
 
     #[inline]
@@ -129,9 +136,9 @@ impl Machine {
         for (n, &pattern) in stored[..arity].iter().enumerate() {
             let unified = if pattern.is_pointer() {
                 let start = *start.get_or_insert_with(|| self.heap.copy_in(stored));
-                self.unify(argument(self, n), self.heap.cells[start + n])?
+                self.exec.unify(argument(self, n), self.exec.heap[start + n])?
             } else {
-                self.unify_unchecked(argument(self, n), pattern)
+                self.exec.unify_unchecked(argument(self, n), pattern)
             };
             if !unified {
                 return Ok(None);

@@ -28,15 +28,15 @@ struct Resumable {
 impl Machine {
     /// Has what this built-in goes on with run as the goal of `reset/3`.
     pub fn push_reset(&mut self, ball: Term, continuation: Term) {
-        self.push_frame(
+        self.exec.push_frame(
             Machine::exit_reset as super::Native as usize as u64,
             &[ball, continuation],
-            self.fixed.reset,
+            self.exec.fixed.reset,
         );
     }
 
     fn exit_reset(&mut self) -> Result<Control> {
-        self.unify(self.args[1], Term::small(0)).map(Control::from)
+        self.exec.unify(self.exec.args[1], Term::small(0)).map(Control::from)
     }
 
     /// Returns from the nearest `reset/3` whose ball unifies. None if there is no such one.
@@ -74,10 +74,10 @@ impl Machine {
         let is_mark = terms[2..].iter().map(|term| term.is(Tag::Header)).collect();
         terms.iter_mut().filter(|term| term.is(Tag::Header)).for_each(|mark| *mark = Term::NIL);
         let (kind, is_new) =
-            self.resumables.0.insert_full(Resumable { cp: cp.word(), run, is_mark });
+            self.program.resumables.0.insert_full(Resumable { cp: cp.word(), run, is_mark });
         let code = if cp == self.fixed.resume { Code::from_word(run) } else { cp };
-        if is_new && let Some((id, _)) = self.programs.locate(code) {
-            self.programs.get(id).captured = true;
+        if is_new && let Some((id, _)) = self.program.programs.locate(code) {
+            self.program.programs.get(id).captured = true;
         }
         terms[0] = Term::count(kind);
         if native {
@@ -93,7 +93,7 @@ impl Machine {
         for &captured in frames {
             let kind =
                 self.heap.args(captured).first().and_then(|&kind| self.heap.deref(kind).as_small());
-            let known = kind.and_then(|kind| self.resumables.0.get_index(kind as usize));
+            let known = kind.and_then(|kind| self.program.resumables.0.get_index(kind as usize));
             // Registers saved in the middle of a clause go only with that clause's frame.
             let own_frame =
                 inner.take().filter(|inner| self.needs_frame(inner)).map(|inner| inner.run);
@@ -138,12 +138,11 @@ impl Machine {
             return self.push_frame(kind.run, &terms, cp);
         };
         let at = self.stack.make_room(frame::SLOTS - 1 + slots as usize);
-        self.stack.set(at, frame::LINK, (at - self.stack.frame()) as u64 * 8);
-        self.stack.set(at, frame::CP, self.cp.word());
-        site.slots
-            .iter()
-            .zip(terms)
-            .for_each(|(&slot, term)| self.stack.set(at, frame::SLOTS + slot as usize, term.0));
+        self.exec.stack.set(at, frame::LINK, (at - self.exec.stack.frame()) as u64 * 8);
+        self.exec.stack.set(at, frame::CP, self.exec.cp.word());
+        site.slots.iter().zip(terms).for_each(|(&slot, term)| {
+            self.stack.set(at, frame::SLOTS + slot as usize, term.bits())
+        });
         (self.stack.e, self.cp) = (self.stack.pointer(at), cp);
     }
 }

@@ -1,22 +1,22 @@
 //! Cuts, and the cleanups that run when a choice point goes.
 
 use super::stack::choice;
-use super::{Control, Machine};
+use super::{Control, Execution};
 use crate::error::Result;
 use crate::term::{Tag, Term, atoms};
 
 /// A choice point as a cell. No term has this tag, so a continuation can find the marks in a frame.
 #[inline(always)]
 pub(super) fn mark_of(bytes: usize) -> Term {
-    Term((bytes as u64) << 2 | Tag::Header as u64)
+    Term::from_bits((bytes as u64) << 2 | Tag::Header as u64)
 }
 
 #[inline(always)]
 pub(super) fn marked_bytes(mark: Term) -> usize {
-    (mark.0 >> 5 << 3) as usize
+    (mark.bits() >> 5 << 3) as usize
 }
 
-impl Machine {
+impl Execution {
     /// The latest choice point, for `cut`. It can be saved by `then` and `retry`, but is no term.
     #[inline]
     pub fn mark(&self) -> Term {
@@ -103,10 +103,10 @@ impl Machine {
     /// Has `cleanup` run once when what this built-in goes on with has no more answers, for whatever
     /// reason, if `catcher` unifies with the reason. The cleanup names its module.
     pub fn push_cleanup(&mut self, catcher: Term, cleanup: Term) {
-        self.then(&[], Machine::exit_cleanup);
+        self.then(&[], |m| m.exit_cleanup());
         self.push_choice(self.fixed.cleanup, &[catcher, cleanup], |m| {
-            m.pop_cleanup_above(m.stack.choice());
-            let goal = m.guarded_cleanup(m.args[0], m.args[1], atoms::FAIL.into());
+            m.exec.pop_cleanup_above(m.exec.stack.choice());
+            let goal = m.exec.guarded_cleanup(m.exec.args[0], m.exec.args[1], atoms::FAIL.into());
             m.then(&[], |_| Ok(Control::Fail));
             Ok(m.call(goal))
         });

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::db::{Clause, End, PredId};
-use crate::term::{Atom, Cells, Functor, Term, atoms};
+use crate::term::{Atom, Functor, Term, atoms};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Loop {
@@ -23,20 +23,23 @@ pub(super) type DirectLoops = FxHashMap<Loop, Option<PredId>>;
 
 impl Machine {
     pub(super) fn direct_loop(&mut self, wanted: Loop) -> Option<PredId> {
-        if let Some(&known) = self.direct_loops.get(&wanted) {
+        if let Some(&known) = self.program.direct_loops.get(&wanted) {
             return known;
         }
-        let (original, clauses) = (&self.db[wanted.predicate], self.db[wanted.predicate].clauses());
+        let (original, clauses) =
+            (&self.program.db[wanted.predicate], self.program.db[wanted.predicate].clauses());
         let arity = original.functor.arity() - 1 + wanted.closure.arity();
         let passes_on = !clauses.is_empty()
             && clauses.iter().all(|clause| clause.cells().at(wanted.position).is_var());
-        let name = self.heap.atoms.intern(&format!("$loop{}", self.direct_loops.len()));
-        let id = passes_on.then(|| self.db.declare(atoms::SYSTEM, Functor::new(name, arity)));
-        self.direct_loops.insert(wanted, id);
+        let name =
+            self.exec.heap.atoms.intern(&format!("$loop{}", self.program.direct_loops.len()));
+        let id =
+            passes_on.then(|| self.program.db.declare(atoms::SYSTEM, Functor::new(name, arity)));
+        self.program.direct_loops.insert(wanted, id);
         for clause in clauses {
-            let parts = self.direct_clause(&clause, wanted, self.db[id?].functor.name());
+            let parts = self.direct_clause(&clause, wanted, self.program.db[id?].functor.name());
             let copy = Clause::new(&mut self.heap, id?, clause.module, parts, clause.kind, None);
-            self.db.add(copy.expect("goals were replaced by goals"), End::Last);
+            self.program.db.add(copy.expect("goals were replaced by goals"), End::Last);
         }
         id
     }
@@ -58,10 +61,10 @@ impl Machine {
         };
 
         let root = self.heap.top();
-        self.heap.cells.push(body);
+        self.heap.raw_cells().push(body);
         let mut pending = vec![root];
         while let Some(place) = pending.pop() {
-            let cells = Cells(&self.heap.cells);
+            let cells = self.heap.cells();
             let goal = cells.at(place);
             let Some(functor) = cells.functor(goal) else { continue };
             if functor.is_control() {
@@ -71,17 +74,21 @@ impl Machine {
             let Some(position) = cells.args(goal).position(|arg| arg == closure) else { continue };
             let others = without(self, goal, position);
             if functor.name() == atoms::CALL && position == 0 {
-                self.heap.cells[place] = qualified(self, &[&held[..], &others].concat());
-            } else if let Some(predicate) = self.db.local(clause.module, functor)
+                let goal = qualified(self, &[&held[..], &others].concat());
+                self.heap.set_cell(place, goal);
+            } else if let Some(predicate) = self.program.db.local(clause.module, functor)
                 && let Some(inner) = self.direct_loop(Loop { predicate, position, ..wanted })
             {
-                let (name, args) = (self.db[inner].functor.name(), [&others[..], &held].concat());
-                self.heap.cells[place] = self.heap.structure(name, &args);
+                let (name, args) =
+                    (self.program.db[inner].functor.name(), [&others[..], &held].concat());
+                let goal = self.exec.heap.structure(name, &args);
+                self.heap.set_cell(place, goal);
             }
         }
         let args = [&without(self, head, wanted.position)[..], &held].concat();
         // For any other use that the clause has for it.
-        self.heap.cells[closure.index()] = qualified(self, &held);
-        (self.heap.structure(name, &args), self.heap.cells[root])
+        let goal = qualified(self, &held);
+        self.heap.set_cell(closure.index(), goal);
+        (self.heap.structure(name, &args), self.heap[root])
     }
 }

@@ -1,7 +1,7 @@
 //! What happens between goals: woken goals, cleanups, and the look at limits and the collector.
 //!
 //! Calls and exits test only `heap top > limit` and the fuel. Whatever wants attention lowers the
-//! limit, and `attend` runs once all live terms are on the stack.
+//! limit, and `handle_pending_events` runs once all live terms are on the stack.
 
 use super::stack::{frame, site_before};
 use super::{Control, Machine};
@@ -41,15 +41,14 @@ impl Machine {
 
     /// Does all that is due. Goals to run are pushed as frames ahead of the continuation.
     #[inline(never)]
-    pub(super) fn attend(&mut self) -> Result<()> {
+    pub(super) fn handle_pending_events(&mut self) -> Result<()> {
         // A collection may shrink the heap, so an error must not leave the old limit standing.
         self.limit = 0;
         while let Some(goal) = self.events.due.pop() {
             self.then_call(goal);
         }
         while let Some(var) = self.events.woken.pop() {
-            let (value, attributes) =
-                (self.heap.cells[var.index()], self.heap.cells[var.index() + 1]);
+            let (value, attributes) = (self.heap[var.index()], self.heap[var.index() + 1]);
             self.then(&[attributes, value], Machine::run_unify_hook);
         }
         if self.fuel < 0 || self.heap.top() > self.collector.next {
@@ -78,15 +77,15 @@ impl Machine {
     #[inline]
     fn open_window(&mut self) {
         let top = self.heap.top();
-        if top + 2 * SLACK > self.events.window || self.heap.cells.capacity() < self.events.window {
+        if top + 2 * SLACK > self.events.window || self.heap.capacity() < self.events.window {
             self.events.window = (2 * top).min(self.collector.next).max(top) + 4 * SLACK;
-            self.heap.cells.reserve_exact(self.events.window - top);
+            self.exec.heap.raw_cells().reserve_exact(self.exec.events.window - top);
         }
-        self.trail.reserve(self.events.window);
+        self.exec.trail.reserve(self.exec.events.window);
         self.limit = (self.events.window - SLACK).min(self.collector.next) as u64 * 8;
     }
 
-    /// Saves the registers that are live at `resume`, which follows a site, and attends.
+    /// Saves the registers that are live at `resume`, which follows a site, and handles the pending events.
     #[inline(never)]
     pub(super) fn suspend(&mut self, resume: Code) -> Code {
         let site = site_before(resume);
@@ -95,7 +94,7 @@ impl Machine {
         }
         let live: smallvec::SmallVec<[Term; 16]> =
             site.registers.iter().map(|&n| self.x[n as usize]).collect();
-        self.push_frame(resume.word(), &live, self.fixed.resume);
+        self.exec.push_frame(resume.word(), &live, self.exec.fixed.resume);
         self.limit = 0;
         self.settle(Ok(Control::Succeed))
     }
@@ -109,11 +108,15 @@ impl Machine {
         resume
     }
 
-    /// Saves the arguments of a call to `callee`, and attends.
+    /// Saves the arguments of a call to `callee`, and handles the pending events.
     #[inline(never)]
     pub(super) fn suspend_call(&mut self, arity: usize) -> Code {
         let args = smallvec::SmallVec::<[Term; 16]>::from_slice(&self.x[..arity]);
-        self.push_frame(self.callee.expose_provenance() as u64, &args, self.fixed.resume_call);
+        self.exec.push_frame(
+            self.exec.callee.expose_provenance() as u64,
+            &args,
+            self.exec.fixed.resume_call,
+        );
         self.limit = 0;
         self.settle(Ok(Control::Succeed))
     }

@@ -13,11 +13,11 @@ impl Machine {
     pub fn push_catch(&mut self, catcher: Term, recovery: Term) {
         self.then(&[], |m| {
             if let Some(at) = m.own_choice(m.fixed.catch) {
-                m.cut_to(m.stack.follow(at, choice::LINK));
+                m.exec.cut_to(m.exec.stack.follow(at, choice::LINK));
             }
             Ok(Control::Succeed)
         });
-        self.push_choice(self.fixed.catch, &[catcher, recovery], |_| Ok(Control::Fail));
+        self.exec.push_choice(self.exec.fixed.catch, &[catcher, recovery], |_| Ok(Control::Fail));
     }
 
     /// The term that an error is thrown as.
@@ -122,13 +122,14 @@ impl Machine {
         let at = self.backtrack();
         while self.pop_cleanup_above(at - 1).is_some() {}
         self.take_owned(at);
-        self.states.iter_mut().for_each(|state| state.unwound_to(at));
+        self.bags.unwound_to(at);
+        self.program.states.iter_mut().for_each(|state| state.unwound_to(at));
         self.refresh_budget();
     }
 
     fn clean_up_and_rethrow(&mut self, cleanup: Term, ball: Term, aborts: bool) -> Control {
         self.then(&[ball, Term::boolean(aborts)], |m| {
-            let ball = m.heap.store(m.args[0], Attributes::Keep);
+            let ball = m.exec.heap.store(m.exec.args[0], Attributes::Keep);
             m.unwind(ball, m.args[1] == Term::TRUE, false)
         });
         // The first exception wins over one from the cleanup.

@@ -4,6 +4,7 @@ use super::exec::handler_for;
 use crate::code::{Address, Block, Code, Instruction as I, Site, SiteRef};
 use crate::compile::{Assembler, assemble_fixed};
 
+#[derive(Clone, Copy)]
 pub(super) struct FixedCode {
     pub fail: Code,
     pub proceed: Code,
@@ -31,11 +32,11 @@ pub(super) struct FixedCode {
     pub discard: Code,
     /// Picks the handlers of all other code.
     pub handler: fn(&[crate::code::Opcode]) -> u64,
-    _block: Block,
 }
 
 impl FixedCode {
-    pub fn new() -> FixedCode {
+    /// Also gives the block that the addresses lie in.
+    pub fn new() -> (FixedCode, Block) {
         // A continuation is preceded by an instruction that is never run, and ends in its site.
         let site = I::Call { entry: Address(0), site: SiteRef(0) };
         #[rustfmt::skip]
@@ -54,7 +55,7 @@ impl FixedCode {
             &code,
             vec![Site { native: true, ..Site::default() }, Site::default()],
         );
-        FixedCode {
+        let fixed = FixedCode {
             proceed: at[0],
             enter: at[1],
             stop: at[3],
@@ -73,8 +74,8 @@ impl FixedCode {
             answer: at[20],
             count_up: at[21],
             handler: handler_for,
-            _block: block,
-        }
+        };
+        (fixed, block)
     }
 
     pub fn assembler(&self) -> Assembler {

@@ -14,9 +14,11 @@ pub(super) type Lambdas = FxHashMap<(Box<[Term]>, Lambda), Option<Atom>>;
 impl Machine {
     /// Defines `Name(Shared…, Copied…, Parameters…) :- Body`, after a copy of `Copied` if need be.
     pub(super) fn define_lambda(&mut self, source: &Clause, lambda: Lambda) {
-        let heap = &mut self.heap;
+        let heap = &mut self.exec.heap;
         let shift = (heap.copy_in(source.term.cells()) as u64) << 3;
-        let moved = |term: &Term| if term.is_pointer() { Term(term.0 + shift) } else { *term };
+        let moved = |term: &Term| {
+            if term.is_pointer() { Term::from_bits(term.bits() + shift) } else { *term }
+        };
         let [shared, copied, parameters] = [&lambda.shared, &lambda.copied, &lambda.parameters]
             .map(|terms| terms.iter().map(moved).collect::<Vec<_>>());
         let mut fresh = |count: usize| (0..count).map(|_| heap.var()).collect::<Vec<_>>();
@@ -39,13 +41,13 @@ impl Machine {
                 body = heap.structure(atoms::COMMA, &[goal, body]);
             }
         }
-        let name = heap.atoms.intern(&format!("$lambda{}", self.lambdas.len()));
+        let name = heap.atoms.intern(&format!("$lambda{}", self.program.lambdas.len()));
         let arguments = [shared, originals, arguments].concat();
         let head = heap.structure(name, &arguments);
-        let predicate = self.db.declare(atoms::SYSTEM, Functor::new(name, arguments.len()));
+        let predicate = self.program.db.declare(atoms::SYSTEM, Functor::new(name, arguments.len()));
         let clause =
             Clause::new(heap, predicate, lambda.module, (head, body), ClauseKind::Rule, None);
-        let defined = clause.ok().map(|clause| self.db.add(clause, End::Last));
-        self.lambdas.insert((source.term.cells().into(), lambda), defined.map(|_| name));
+        let defined = clause.ok().map(|clause| self.program.db.add(clause, End::Last));
+        self.program.lambdas.insert((source.term.cells().into(), lambda), defined.map(|_| name));
     }
 }

@@ -56,7 +56,7 @@ impl Default for Limits {
 
 impl Machine {
     pub fn inferences(&self) -> u64 {
-        self.limits.fuelled_to.wrapping_sub(self.fuel as u64)
+        self.env.limits.fuelled_to.wrapping_sub(self.fuel as u64)
     }
 
     /// Counts an inference made outside compiled code.
@@ -73,11 +73,11 @@ impl Machine {
     pub fn hasten_poll(&mut self, inferences: usize) {
         let skipped = (inferences as u64).min(self.fuel.max(0) as u64);
         self.fuel -= skipped as i64;
-        self.limits.fuelled_to -= skipped;
+        self.env.limits.fuelled_to -= skipped;
     }
 
     fn refuel(&mut self) {
-        let (now, limits) = (self.inferences(), &mut self.limits);
+        let (now, limits) = (self.inferences(), &mut self.env.limits);
         let allowed = limits.inference_limit.min(limits.host_inference_limit);
         let fuel = FUEL.min(allowed.saturating_sub(now));
         (limits.fuelled_to, self.fuel) = (now + fuel, fuel as i64);
@@ -85,28 +85,29 @@ impl Machine {
 
     /// Has `inference_limit_exceeded` thrown, once, when the count passes `count`. Gives the old one.
     pub fn set_inference_limit(&mut self, count: u64) -> u64 {
-        let old = std::mem::replace(&mut self.limits.inference_limit, count);
+        let old = std::mem::replace(&mut self.env.limits.inference_limit, count);
         self.refuel();
         old
     }
 
     /// Has queries abort with `inference_limit_exceeded` while the count is past `count`.
     pub fn set_host_inference_limit(&mut self, count: u64) {
-        self.limits.host_inference_limit = count;
+        self.env.limits.host_inference_limit = count;
         self.refuel();
     }
 
     /// Has `time_limit_exceeded` thrown, once, after this long.
     pub fn set_alarm(&mut self, after: Duration) -> AlarmId {
-        self.limits.last_alarm += 1;
-        self.limits
+        self.env.limits.last_alarm += 1;
+        self.env
+            .limits
             .alarms
-            .push((self.limits.last_alarm, self.host.monotonic().saturating_add(after)));
-        self.limits.last_alarm
+            .push((self.env.limits.last_alarm, self.env.host.monotonic().saturating_add(after)));
+        self.env.limits.last_alarm
     }
 
     pub fn remove_alarm(&mut self, id: AlarmId) {
-        self.limits.alarms.retain(|(known, _)| *known != id);
+        self.env.limits.alarms.retain(|(known, _)| *known != id);
     }
 
     pub fn usage(&self) -> Usage {
@@ -120,62 +121,65 @@ impl Machine {
 
     /// The memory budget in bytes.
     pub fn stack_limit(&self) -> usize {
-        self.limits.stack_limit
+        self.env.limits.stack_limit
     }
 
     pub fn set_stack_limit(&mut self, bytes: usize) {
-        self.limits.stack_limit = bytes;
+        self.env.limits.stack_limit = bytes;
         self.refresh_budget();
         self.limit = 0;
     }
 
     /// The most bytes that clauses and atoms may take.
     pub fn program_limit(&self) -> usize {
-        self.limits.program_limit
+        self.env.limits.program_limit
     }
 
     pub fn set_program_limit(&mut self, bytes: usize) {
-        self.limits.program_limit = bytes;
+        self.env.limits.program_limit = bytes;
     }
 
     /// Works out how much of the budget is left for the heap.
     pub fn refresh_budget(&mut self) {
-        let states: usize = self.states.iter_mut().map(|state| state.bytes()).sum();
-        let others = (self.stack.top() + self.trail.len()) * 8 + self.fd.bytes() + states;
-        let limit = self.limits.stack_limit;
-        self.limits.overflowed &= others + self.heap.top() * 8 > limit / 2;
-        let reserve = if self.limits.overflowed { (limit / 16).max(1 << 18) } else { 0 };
+        let states: usize = self.program.states.iter_mut().map(|state| state.bytes()).sum();
+        let others = (self.stack.top() + self.trail.len()) * 8
+            + self.fd.bytes()
+            + self.bags.bytes()
+            + states;
+        let limit = self.env.limits.stack_limit;
+        self.env.limits.overflowed &= others + self.heap.top() * 8 > limit / 2;
+        let reserve = if self.env.limits.overflowed { (limit / 16).max(1 << 18) } else { 0 };
         self.heap.max_cells = limit.saturating_add(reserve).saturating_sub(others) / 8;
     }
 
     /// Looks at the interrupt, alarms and the poll hook. A built-in that can run or sleep for long
     /// calls it every few milliseconds. With no hook, an interrupt aborts with `'$aborted'`.
     pub fn poll(&mut self) -> Result<()> {
-        if self.poll_hook.is_none() && self.interrupt.take() {
+        if self.env.poll_hook.is_none() && self.env.interrupt.take() {
             return Err(Error::abort("$aborted"));
         }
-        if self.poll_hook.is_none() && self.limits.alarms.is_empty() {
+        if self.env.poll_hook.is_none() && self.env.limits.alarms.is_empty() {
             return Ok(());
         }
-        let now = self.host.monotonic();
-        if (now >= self.limits.hook_due || self.interrupt.is_raised())
-            && let Some(mut hook) = self.poll_hook.take()
+        let now = self.env.host.monotonic();
+        if (now >= self.env.limits.hook_due || self.env.interrupt.is_raised())
+            && let Some(mut hook) = self.env.poll_hook.take()
         {
-            self.limits.hook_due = now + HOOK_PERIOD;
+            self.env.limits.hook_due = now + HOOK_PERIOD;
             let result = hook(self);
-            self.poll_hook.get_or_insert(hook);
+            self.env.poll_hook.get_or_insert(hook);
             result?;
         }
-        let Some(rung) = self.limits.alarms.iter().position(|(_, deadline)| *deadline <= now)
+        let Some(rung) = self.env.limits.alarms.iter().position(|(_, deadline)| *deadline <= now)
         else {
             return Ok(());
         };
-        self.limits.alarms.remove(rung);
+        self.env.limits.alarms.remove(rung);
         Err(Error::ball("time_limit_exceeded"))
     }
 
     fn program_bytes(&self) -> usize {
-        self.db.bytes() + self.heap.atoms.bytes()
+        self.program.db.bytes() + self.heap.atoms.bytes()
     }
 
     pub(super) fn check_limits(&mut self) -> Result<()> {
@@ -184,25 +188,25 @@ impl Machine {
         self.refresh_budget();
         self.reclaim_solver_if_due();
         // Atoms and clauses that nothing uses must not count against the limit.
-        if self.program_bytes() > self.limits.program_limit.max(self.collector.program_bytes) {
+        if self.program_bytes() > self.env.limits.program_limit.max(self.collector.program_bytes) {
             self.request_collection();
         }
         self.collect_if_due();
         // Stop short of the limit, where every few allocations would need a collection.
         if self.heap.top() > self.heap.max_cells - self.heap.max_cells / 32 {
-            self.limits.overflowed = true;
+            self.env.limits.overflowed = true;
             return Err(Error::out_of_memory());
         }
         let program = self.program_bytes();
-        if program > self.limits.program_limit
+        if program > self.env.limits.program_limit
             && program > std::mem::replace(&mut self.collector.program_bytes, program)
         {
             return Err(Error::resource("program_space"));
         }
-        if count > self.limits.host_inference_limit {
+        if count > self.env.limits.host_inference_limit {
             return Err(Error::abort("inference_limit_exceeded"));
         }
-        if count > self.limits.inference_limit {
+        if count > self.env.limits.inference_limit {
             self.set_inference_limit(u64::MAX);
             return Err(Error::ball("inference_limit_exceeded"));
         }

@@ -7,7 +7,7 @@ use super::{Builtin, Control, MAX_PREDICATE_ARITY, Machine};
 use crate::code::{Code, Entry};
 use crate::db::checked_body;
 use crate::error::{Error, Part, Result};
-use crate::term::{Atom, Cells, Functor, Term, atoms};
+use crate::term::{Atom, Functor, Term, atoms};
 
 const CACHED_CALLS: usize = 256;
 
@@ -66,14 +66,14 @@ impl Machine {
                 Ok(Control::Fail) => return self.fixed.fail,
                 Ok(Control::Jump) => return self.next,
                 Ok(Control::Succeed) if !self.is_attention_due() => return self.cp,
-                Ok(Control::Succeed) => match self.attend() {
+                Ok(Control::Succeed) => match self.handle_pending_events() {
                     Ok(()) => return self.cp,
                     Err(error) => Err(error),
                 },
                 Ok(Control::Call) => {
                     self.burn_fuel();
                     if self.is_attention_due() {
-                        self.then(&[self.goal], |m| m.call_now(m.args[0]));
+                        self.exec.then(&[self.exec.goal], |m| m.call_now(m.exec.args[0]));
                         Ok(Control::Succeed)
                     } else {
                         self.call_now(self.goal)
@@ -105,15 +105,15 @@ impl Machine {
             let Some(functor) = self.heap.functor(goal).filter(|_| goal != Term::NIL) else {
                 return Err(Error::expected("callable", goal));
             };
-            let part = |m: &Machine, n: usize| m.heap.cells[goal.index() + 1 + n];
+            let part = |m: &Machine, n: usize| m.heap[goal.index() + 1 + n];
             goal = match functor {
                 Functor::COMMA => {
-                    self.then(&[part(self, 1), barrier], Machine::solve_step);
+                    self.exec.then(&[part(self, 1), barrier], Machine::solve_step);
                     part(self, 0)
                 }
                 Functor::OR | Functor::BAR => {
                     let (before, left) = (self.mark(), self.heap.deref(part(self, 0)));
-                    self.retry(&[part(self, 1), barrier], Machine::solve_step);
+                    self.exec.retry(&[part(self, 1), barrier], Machine::solve_step);
                     self.enter_condition(left, before, &mut barrier, true).unwrap_or(left)
                 }
                 Functor::IF | Functor::SOFT_IF => {
@@ -155,16 +155,19 @@ impl Machine {
         let (functor, &[condition, then]) = self.heap.compound(goal)? else { return None };
         match functor {
             Functor::IF => self.then(&[then, *barrier, before], Machine::commit_step),
-            Functor::SOFT_IF if has_else => self.then(&[then, *barrier, self.mark()], |m| {
-                let at = marked_bytes(m.args[2]) / 8;
-                // In a resumed continuation the mark is not this construct's own.
-                if [m.fixed.retry, m.fixed.discard].contains(&m.stack.code(at, choice::ALTERNATIVE))
-                    && m.stack.follow(at, choice::FRAME) == m.stack.frame()
-                {
-                    m.soft_cut(at);
-                }
-                m.solve_step()
-            }),
+            Functor::SOFT_IF if has_else => {
+                self.exec.then(&[then, *barrier, self.exec.mark()], |m| {
+                    let at = marked_bytes(m.args[2]) / 8;
+                    // In a resumed continuation the mark is not this construct's own.
+                    if [m.fixed.retry, m.fixed.discard]
+                        .contains(&m.stack.code(at, choice::ALTERNATIVE))
+                        && m.stack.follow(at, choice::FRAME) == m.stack.frame()
+                    {
+                        m.soft_cut(at);
+                    }
+                    m.solve_step()
+                })
+            }
             Functor::SOFT_IF => self.then(&[then, *barrier], Machine::solve_step),
             _ => return None,
         }
@@ -173,23 +176,23 @@ impl Machine {
     }
 
     fn commit_step(&mut self) -> Result<Control> {
-        self.cut(self.args[2]);
+        self.exec.cut(self.exec.args[2]);
         if self.events.due.is_empty() {
             return self.solve_step();
         }
-        self.then(&[self.args[0], self.args[1]], Machine::solve_step);
+        self.exec.then(&[self.exec.args[0], self.exec.args[1]], Machine::solve_step);
         Ok(Control::Succeed)
     }
 
     #[inline]
     fn call_predicate(&mut self, functor: Functor, goal: Term) -> Result<Control> {
         let call = self.look_up(functor)?;
-        let args = &self.heap.cells[Cells(&self.heap.cells).places(goal)];
+        let args = &self.exec.heap.cells().0[self.exec.heap.cells().places(goal)];
         let Some(builtin) = call.builtin else {
             self.x.iter_mut().zip(args).for_each(|(register, &arg)| *register = arg);
             return Ok(self.enter(call));
         };
-        self.args.iter_mut().zip(args).for_each(|(place, &arg)| *place = arg);
+        self.exec.args.iter_mut().zip(args).for_each(|(place, &arg)| *place = arg);
         self.run_builtin(builtin)
     }
 
@@ -203,7 +206,7 @@ impl Machine {
         let mut qualified = call.qualified;
         while qualified != 0 {
             let position = qualified.trailing_zeros() as usize;
-            self.x[position] = self.qualified(self.x[position]);
+            self.x[position] = self.exec.qualified(self.x[position]);
             qualified &= qualified - 1;
         }
         self.callee = call.entry;
@@ -218,8 +221,8 @@ impl Machine {
 
     #[inline(always)]
     fn cached(&self, module: Atom, functor: Functor) -> Option<&CachedCall> {
-        let call = &self.call_cache.0[cache_slot(module, functor)];
-        (call.functor == functor && call.module == module && call.epoch == self.db.epoch())
+        let call = &self.program.call_cache.0[cache_slot(module, functor)];
+        (call.functor == functor && call.module == module && call.epoch == self.program.db.epoch())
             .then_some(call)
     }
 
@@ -240,20 +243,23 @@ impl Machine {
             return Err(Error::representation("max_procedure_arity"));
         }
         let module = self.context;
-        let id =
-            self.db.resolve(module, functor).unwrap_or_else(|| self.db.declare(module, functor));
-        let predicate = &self.db[id];
-        let builtin = predicate.builtin.map(|position| self.builtins[position as usize]);
+        let id = self
+            .program
+            .db
+            .resolve(module, functor)
+            .unwrap_or_else(|| self.program.db.declare(module, functor));
+        let predicate = &self.program.db[id];
+        let builtin = predicate.builtin.map(|position| self.program.builtins[position as usize]);
         let qualified = predicate.module_arguments().filter(|&n| n < 64).map(|n| 1 << n).sum();
         let call = CachedCall {
             module,
             functor,
-            epoch: self.db.epoch(),
-            entry: self.db.entry(id),
+            epoch: self.program.db.epoch(),
+            entry: self.program.db.entry(id),
             builtin,
             qualified,
         };
-        self.call_cache.0[cache_slot(module, functor)] = call;
+        self.program.call_cache.0[cache_slot(module, functor)] = call;
         Ok(call)
     }
 
@@ -280,7 +286,7 @@ impl Machine {
             (0..extra).rev().for_each(|n| self.x[given + n] = self.x[n + 1]);
             self.x
                 .iter_mut()
-                .zip(self.heap.args(closure))
+                .zip(self.exec.heap.args(closure))
                 .for_each(|(register, &arg)| *register = arg);
         }
         Ok(self.enter(call))

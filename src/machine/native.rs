@@ -7,7 +7,7 @@
 use std::any::Any;
 
 use super::stack::{choice, frame};
-use super::{Machine, Owned};
+use super::{Execution, Machine, Owned};
 use crate::code::Code;
 use crate::error::{Error, Part, Result};
 use crate::term::{Atom, Functor, Term, atoms};
@@ -57,22 +57,7 @@ impl Builtin {
     }
 }
 
-impl Machine {
-    /// Defines a built-in in `module`, which is `system` for all but the host's own.
-    pub fn define(&mut self, module: Atom, builtin: &'static Builtin) {
-        let name = self.heap.atoms.intern_static(builtin.name);
-        let id = self.db.declare(module, Functor::new(name, builtin.arity));
-        debug_assert!(self.db[id].builtin.is_none(), "{} is defined twice", builtin.name);
-        let position = self.builtins.len() as u32;
-        self.db.update(id, |predicate| predicate.builtin = Some(position));
-        self.builtins.push(builtin);
-    }
-
-    /// Every built-in; `Predicate::builtin` is a position in this.
-    pub fn builtins(&self) -> &[&'static Builtin] {
-        &self.builtins
-    }
-
+impl Execution {
     /// Goes on by calling `goal` in `m.context`, as `call/1` does.
     #[inline]
     pub fn call(&mut self, goal: Term) -> Control {
@@ -109,7 +94,7 @@ impl Machine {
 
     /// Has `goal` called after what this built-in goes on with.
     pub fn then_call(&mut self, goal: Term) {
-        self.then(&[goal], |m| Ok(m.call(m.args[0])));
+        self.then(&[goal], |m| Ok(m.exec.call(m.exec.args[0])));
     }
 
     #[inline]
@@ -119,10 +104,10 @@ impl Machine {
         stack.set(at, frame::LINK, (at - stack.frame()) as u64 * 8);
         stack.set(at, frame::CP, self.cp.word());
         stack.set(at, frame::RUN, run);
-        stack.set(at, frame::MODULE, Term::atom(self.context).0);
+        stack.set(at, frame::MODULE, Term::atom(self.context).bits());
         stack.set(at, frame::COUNT, terms.len() as u64);
         for (n, term) in terms.iter().enumerate() {
-            stack.set(at, frame::TERMS + n, term.0);
+            stack.set(at, frame::TERMS + n, term.bits());
         }
         (stack.e, self.cp) = (stack.pointer(at), cp);
     }
@@ -165,8 +150,9 @@ impl Machine {
     #[inline]
     pub(super) fn push_choice(&mut self, alternative: Code, terms: &[Term], step: Native) {
         let at = self.open_choice(alternative, terms.len());
-        let words = terms.iter().map(|term| term.0);
-        for (n, word) in words.chain([step as usize as u64, Term::atom(self.context).0]).enumerate()
+        let words = terms.iter().map(|term| term.bits());
+        for (n, word) in
+            words.chain([step as usize as u64, Term::atom(self.context).bits()]).enumerate()
         {
             self.stack.set(at, choice::TERMS + n, word);
         }
@@ -197,10 +183,10 @@ impl Machine {
         self.untrail(self.stack.get(at, choice::TRAIL) as usize);
         let mut top = self.stack.get(at, choice::HEAP);
         if top < self.floor {
-            top = top.max(self.kept);
+            top = top.max(self.frozen);
             self.floor = top;
         }
-        self.heap.cells.truncate(top as usize / 8);
+        self.heap.truncate(top as usize / 8);
         (self.boundary, self.cp) = (top, self.stack.code(at, choice::CP));
         self.stack.e = self.stack.pointer(self.stack.follow(at, choice::FRAME));
         self.stack.b = self.stack.pointer(self.stack.follow(at, choice::LINK));
@@ -214,6 +200,56 @@ impl Machine {
         self.cp = self.stack.code(at, frame::CP);
         self.stack.e = self.stack.pointer(self.stack.follow(at, frame::LINK));
         at
+    }
+
+    /// Binds a plain variable to each small integer from `first` to `last`, which is greater.
+    pub fn count_up(&mut self, first: i64, last: i64, var: Term) -> Control {
+        self.push_choice(
+            self.fixed.count_up,
+            &[Term::small(first + 1), Term::small(last), var],
+            |_| Ok(Control::Fail),
+        );
+        self.bind_plain(var, Term::small(first));
+        Control::Succeed
+    }
+
+    /// Unifies `template` with each of the candidates in turn.
+    pub fn answers(&mut self, template: Term, candidates: &[Term]) -> Result<Control> {
+        self.args[1] = self.heap.list(candidates);
+        self.args[0] = template;
+        self.next_of_answers()
+    }
+
+    fn next_of_answers(&mut self) -> Result<Control> {
+        let template = self.args[0];
+        let Some((first, rest)) = self.heap.as_pair(self.args[1]) else { return Ok(Control::Fail) };
+        if self.heap.deref(rest) != Term::NIL {
+            self.retry(&[template, rest], |m| m.next_of_answers());
+        }
+        self.unify(template, first).map(Control::from)
+    }
+
+    /// The latest choice point, for `cut_to`.
+    #[inline]
+    pub fn latest_choice(&self) -> usize {
+        self.stack.choice()
+    }
+}
+
+impl Machine {
+    /// Defines a built-in in `module`, which is `system` for all but the host's own.
+    pub fn define(&mut self, module: Atom, builtin: &'static Builtin) {
+        let name = self.heap.atoms.intern_static(builtin.name);
+        let id = self.program.db.declare(module, Functor::new(name, builtin.arity));
+        debug_assert!(self.program.db[id].builtin.is_none(), "{} is defined twice", builtin.name);
+        let position = self.program.builtins.len() as u32;
+        self.program.db.update(id, |predicate| predicate.builtin = Some(position));
+        self.program.builtins.push(builtin);
+    }
+
+    /// Every built-in; `Predicate::builtin` is a position in this.
+    pub fn builtins(&self) -> &[&'static Builtin] {
+        &self.program.builtins
     }
 
     /// Runs the step of the current frame.
@@ -240,38 +276,5 @@ impl Machine {
         }
         self.burn_fuel();
         self.stack.step(at, choice::TERMS + count)(self)
-    }
-
-    /// Binds a plain variable to each small integer from `first` to `last`, which is greater.
-    pub fn count_up(&mut self, first: i64, last: i64, var: Term) -> Control {
-        self.push_choice(
-            self.fixed.count_up,
-            &[Term::small(first + 1), Term::small(last), var],
-            |_| Ok(Control::Fail),
-        );
-        self.bind_plain(var, Term::small(first));
-        Control::Succeed
-    }
-
-    /// Unifies `template` with each of the candidates in turn.
-    pub fn answers(&mut self, template: Term, candidates: &[Term]) -> Result<Control> {
-        self.args[1] = self.heap.list(candidates);
-        self.args[0] = template;
-        self.next_of_answers()
-    }
-
-    fn next_of_answers(&mut self) -> Result<Control> {
-        let template = self.args[0];
-        let Some((first, rest)) = self.heap.as_pair(self.args[1]) else { return Ok(Control::Fail) };
-        if self.heap.deref(rest) != Term::NIL {
-            self.retry(&[template, rest], Machine::next_of_answers);
-        }
-        self.unify(template, first).map(Control::from)
-    }
-
-    /// The latest choice point, for `cut_to`.
-    #[inline]
-    pub fn latest_choice(&self) -> usize {
-        self.stack.choice()
     }
 }

@@ -30,14 +30,18 @@ const STARTED: usize = choice::TERMS + 1;
 impl Machine {
     /// So that there always is a frame, a choice point, and a cell below a zero limit.
     pub(super) fn push_bottom(&mut self) {
-        self.heap.cells.push(Term::NIL);
+        self.heap.raw_cells().push(Term::NIL);
         self.keep_heap();
         self.then(&[], |_| Ok(Control::Fail));
         self.push_barrier(Term::TRUE, true);
     }
 
     fn push_barrier(&mut self, goal: Term, started: bool) {
-        self.push_choice(self.fixed.barrier, &[goal, Term::boolean(started)], Machine::fail_query);
+        self.exec.push_choice(
+            self.exec.fixed.barrier,
+            &[goal, Term::boolean(started)],
+            Machine::fail_query,
+        );
     }
 
     fn fail_query(&mut self) -> Result<Control> {
@@ -55,7 +59,7 @@ impl Machine {
             let more = m.stack.code(m.stack.choice(), choice::ALTERNATIVE) != m.fixed.barrier;
             Ok(m.stop(Outcome::Answer { more }))
         };
-        self.push_frame(answer as usize as u64, &[], self.fixed.answer);
+        self.exec.push_frame(answer as usize as u64, &[], self.exec.fixed.answer);
     }
 
     /// Prepares to run `goal`. Whatever is built on the heap from here on goes when it is closed.
@@ -77,7 +81,7 @@ impl Machine {
     /// Later queries must have been closed.
     pub fn next_answer(&mut self, query: QueryId) -> Outcome {
         let started = self.stack.term(query.0, STARTED) == Term::TRUE;
-        self.stack.set(query.0, STARTED, Term::TRUE.0);
+        self.stack.set(query.0, STARTED, Term::TRUE.bits());
         self.run(if started { self.fixed.fail } else { self.fixed.proceed })
     }
 

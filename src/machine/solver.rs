@@ -69,7 +69,7 @@ impl Machine {
         };
         let result = copy(self);
         for (cell, content) in overwritten.into_iter().rev() {
-            self.heap.cells[cell] = content;
+            self.heap.set_cell(cell, content);
         }
         result
     }
@@ -89,20 +89,21 @@ impl Machine {
     }
 }
 
-fn owner(solver: &Solver, x: Var) -> Option<Term> {
-    solver.owner(x).map(|word| Term(word.get()))
+/// The Prolog variable that a solver variable belongs to, not dereferenced.
+pub fn owner(solver: &Solver, x: Var) -> Option<Term> {
+    solver.owner(x).map(|word| Term::from_bits(word.get()))
 }
 
 /// Whether this variable, or one it is bound to, has an attribute besides the solver's.
 fn has_hooks(heap: &Heap, mut var: Term) -> bool {
     while var.is_var() {
-        let chain = var.is(Tag::Attributed).then(|| heap.cells[var.index() + 1]);
+        let chain = var.is(Tag::Attributed).then(|| heap[var.index() + 1]);
         if let Some([module, _, rest]) = chain.and_then(|chain| heap.matches(chain, Functor::ATT))
             && (module != atoms::CLPFD.into() || rest != Term::NIL)
         {
             return true;
         }
-        let next = heap.cells[var.index()];
+        let next = heap[var.index()];
         if next == std::mem::replace(&mut var, next) {
             break;
         }
@@ -128,6 +129,6 @@ pub(super) fn owners(solver: &Solver) -> impl Iterator<Item = Term> {
 pub(super) fn move_owners(solver: &mut Solver, moved: impl Fn(Term) -> Option<Term>) {
     for x in solver.vars() {
         let place = owner(solver, x).and_then(&moved);
-        solver.set_owner(x, place.and_then(|var| NonZeroU64::new(var.0)));
+        solver.set_owner(x, place.and_then(|var| NonZeroU64::new(var.bits())));
     }
 }

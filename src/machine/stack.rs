@@ -104,7 +104,7 @@ impl Stack {
 
     #[inline(always)]
     pub fn term(&self, at: usize, field: usize) -> Term {
-        Term(self.get(at, field))
+        Term::from_bits(self.get(at, field))
     }
 
     #[inline(always)]

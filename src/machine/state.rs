@@ -1,16 +1,14 @@
 //! State that built-ins keep in the machine, which the machine knows only by this trait.
+//!
+//! A state holds no heap term, as the collector does not look there. It may hold stored ones.
 
 use std::any::{Any, TypeId};
 
-use crate::term::{AtomMarks, Term};
+use crate::term::AtomMarks;
 
 pub trait State: Any {
     /// Marks the atoms it holds that are not pinned, such as those of stored terms.
     fn mark_atoms(&self, _marks: &mut AtomMarks) {}
-
-    /// Shows the collector each heap term it holds, to keep and to update. It must have forgotten
-    /// any that backtracking has freed.
-    fn roots(&mut self, _visit: &mut dyn FnMut(&mut Term)) {}
 
     /// The memory that counts against the budget.
     fn bytes(&self) -> usize {

@@ -3,19 +3,19 @@
 //! An entry is a variable's own cell, or two words of which the upper has a tag: a cell's old value,
 //! or a mark in the solver's trail. So the trail is read from the top down.
 
-use super::Machine;
+use super::{Execution, Machine};
 use crate::term::{Atom, Functor, Tag, Term, atoms};
 
 pub(super) const ASSIGNMENT: u64 = 1;
 pub(super) const SOLVER: u64 = 2;
 
-impl Machine {
+impl Execution {
     /// Binds a dereferenced plain variable.
     #[inline(always)]
     pub(super) fn bind_plain(&mut self, var: Term, value: Term) {
-        self.heap.cells[var.index()] = value;
-        if var.0 < self.boundary {
-            self.trail.push(var.0);
+        self.heap.set_cell(var.index(), value);
+        if var.bits() < self.boundary {
+            self.trail.push(var.bits());
         }
     }
 
@@ -40,22 +40,22 @@ impl Machine {
     #[inline]
     pub fn bind_quietly(&mut self, var: Term, value: Term) {
         // Always trailed: undoing it is what withdraws the wake-up.
-        self.push_wide(var.0, (var.0 & !7) | ASSIGNMENT);
-        self.heap.cells[var.index()] = value;
+        self.push_wide(var.bits(), (var.bits() & !7) | ASSIGNMENT);
+        self.heap.set_cell(var.index(), value);
     }
 
     /// Overwrites a heap cell until backtracking.
     #[inline]
     pub fn assign(&mut self, index: usize, value: Term) {
-        let old = std::mem::replace(&mut self.heap.cells[index], value);
+        let old = self.heap.set_cell(index, value);
         if (index as u64) * 8 < self.boundary {
-            self.push_wide(old.0, (index as u64) << 3 | ASSIGNMENT);
+            self.push_wide(old.bits(), (index as u64) << 3 | ASSIGNMENT);
         }
     }
 
     /// Overwrites a heap cell for good. What the value points at is kept through backtracking.
     pub fn assign_for_good(&mut self, index: usize, value: Term) {
-        self.heap.cells[index] = value;
+        self.heap.set_cell(index, value);
         if value.is_pointer() {
             self.keep_heap();
             if index < self.collector.old {
@@ -67,8 +67,8 @@ impl Machine {
     /// Keeps everything now on the heap through backtracking.
     pub fn keep_heap(&mut self) {
         self.collector.old = self.collector.old.min(self.floor as usize / 8);
-        self.kept = self.heap.top() as u64 * 8;
-        (self.floor, self.boundary) = (self.kept, self.kept);
+        self.frozen = self.heap.top() as u64 * 8;
+        (self.floor, self.boundary) = (self.frozen, self.frozen);
     }
 
     #[inline]
@@ -81,9 +81,9 @@ impl Machine {
     pub(super) fn untrail(&mut self, length: usize) {
         while self.trail.len() > length {
             let entry = self.trail.pop().unwrap_or_default();
-            let index = Term(entry).index();
+            let index = Term::from_bits(entry).index();
             if entry & 7 == 0 {
-                self.heap.cells[index] = Term(entry);
+                self.heap.set_cell(index, Term::from_bits(entry));
                 continue;
             }
             let payload = self.trail.pop().unwrap_or_default();
@@ -91,12 +91,67 @@ impl Machine {
                 self.solver_entry = 0;
                 self.fd.undo_to(payload as usize);
             } else {
-                self.heap.cells[index] = Term(payload);
-                self.events.woken.pop_if(|var| var.0 == payload);
+                self.heap.set_cell(index, Term::from_bits(payload));
+                self.events.woken.pop_if(|var| var.bits() == payload);
             }
         }
     }
 
+    fn bindings_since(&self, length: usize) -> Vec<(Term, Term)> {
+        let mut bound = Vec::new();
+        let mut entries = self.trail[length..].iter().rev();
+        while let Some(&entry) = entries.next() {
+            let old =
+                if entry & 7 == 0 { entry } else { entries.next().copied().unwrap_or_default() };
+            if entry & 7 != SOLVER
+                && Term::from_bits(old).is_var()
+                && Term::from_bits(old).index() == Term::from_bits(entry).index()
+            {
+                bound.push((Term::from_bits(old), self.heap[Term::from_bits(entry).index()]));
+            }
+        }
+        bound
+    }
+
+    /// Replaces all the attributes of a dereferenced variable. `[]` makes it a plain one.
+    pub fn set_attributes(&mut self, var: Term, chain: Term) {
+        match (var.is(Tag::Attributed), chain == Term::NIL) {
+            (true, false) => self.assign(var.index() + 1, chain),
+            (true, true) => {
+                let plain = self.heap.var();
+                self.bind_quietly(var, plain);
+            }
+            (false, false) => {
+                let attributed = Term::pointer(Tag::Attributed, self.heap.top());
+                self.heap.raw_cells().extend_from_slice(&[attributed, chain]);
+                self.bind_plain(var, attributed);
+            }
+            (false, true) => {}
+        }
+    }
+
+    /// Sets one attribute of a dereferenced variable. A plain one must be dereferenced again after.
+    pub fn put_attribute(&mut self, var: Term, module: Atom, value: Term) {
+        let mut place = var.index() + 1;
+        if var.is(Tag::Attributed) {
+            while let Some([name, _, _]) = self.heap.matches(self.heap[place], Functor::ATT) {
+                let link = self.heap.deref(self.heap[place]).index();
+                if name == module.into() {
+                    return self.assign(link + 2, value);
+                }
+                place = link + 3;
+            }
+        }
+        let link = self.heap.structure(atoms::ATT, &[module.into(), value, Term::NIL]);
+        if var.is(Tag::Attributed) {
+            self.assign(place, link)
+        } else {
+            self.set_attributes(var, link)
+        }
+    }
+}
+
+impl Machine {
     /// Runs `attempt` and undoes its bindings; the terms it built stay.
     #[inline]
     pub fn tentatively<T>(&mut self, attempt: impl FnOnce(&mut Machine) -> T) -> T {
@@ -115,56 +170,5 @@ impl Machine {
     ) -> (T, Vec<(Term, Term)>) {
         let length = self.trail.len();
         self.tentatively(|m| (attempt(m), m.bindings_since(length)))
-    }
-
-    fn bindings_since(&self, length: usize) -> Vec<(Term, Term)> {
-        let mut bound = Vec::new();
-        let mut entries = self.trail[length..].iter().rev();
-        while let Some(&entry) = entries.next() {
-            let old =
-                if entry & 7 == 0 { entry } else { entries.next().copied().unwrap_or_default() };
-            if entry & 7 != SOLVER && Term(old).is_var() && Term(old).index() == Term(entry).index()
-            {
-                bound.push((Term(old), self.heap.cells[Term(entry).index()]));
-            }
-        }
-        bound
-    }
-
-    /// Replaces all the attributes of a dereferenced variable. `[]` makes it a plain one.
-    pub fn set_attributes(&mut self, var: Term, chain: Term) {
-        match (var.is(Tag::Attributed), chain == Term::NIL) {
-            (true, false) => self.assign(var.index() + 1, chain),
-            (true, true) => {
-                let plain = self.heap.var();
-                self.bind_quietly(var, plain);
-            }
-            (false, false) => {
-                let attributed = Term::pointer(Tag::Attributed, self.heap.top());
-                self.heap.cells.extend_from_slice(&[attributed, chain]);
-                self.bind_plain(var, attributed);
-            }
-            (false, true) => {}
-        }
-    }
-
-    /// Sets one attribute of a dereferenced variable. A plain one must be dereferenced again after.
-    pub fn put_attribute(&mut self, var: Term, module: Atom, value: Term) {
-        let mut place = var.index() + 1;
-        if var.is(Tag::Attributed) {
-            while let Some([name, _, _]) = self.heap.matches(self.heap.cells[place], Functor::ATT) {
-                let link = self.heap.deref(self.heap.cells[place]).index();
-                if name == module.into() {
-                    return self.assign(link + 2, value);
-                }
-                place = link + 3;
-            }
-        }
-        let link = self.heap.structure(atoms::ATT, &[module.into(), value, Term::NIL]);
-        if var.is(Tag::Attributed) {
-            self.assign(place, link)
-        } else {
-            self.set_attributes(var, link)
-        }
     }
 }

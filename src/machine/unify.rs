@@ -1,7 +1,7 @@
 //! General unification. Of two variables, the younger is bound, and a plain one before an
 //! attributed one.
 
-use super::Machine;
+use super::{Execution, Machine};
 use crate::error::{Error, Result};
 use crate::term::{Revisits, Tag, Term};
 
@@ -12,7 +12,7 @@ pub enum OccursCheck {
     Error,
 }
 
-impl Machine {
+impl Execution {
     /// Unifies as the `occurs_check` flag says. After a failure some bindings may remain, for
     /// backtracking or `tentatively` to undo.
     #[inline]
@@ -65,7 +65,7 @@ impl Machine {
         &mut self,
         mut left: Term,
         mut right: Term,
-        mut may_bind: impl FnMut(&Machine, Term, Term) -> bool,
+        mut may_bind: impl FnMut(&Execution, Term, Term) -> bool,
     ) -> bool {
         self.unify_pending.clear();
         let mut revisits = Revisits::default();
@@ -75,7 +75,7 @@ impl Machine {
             if left == right {
             } else if left.is_var() || right.is_var() {
                 // Plain variables sort before attributed ones, and those before values.
-                let rank = |term: Term| (term.0 & 7, !term.0);
+                let rank = |term: Term| (term.bits() & 7, !term.bits());
                 let (var, value) =
                     if rank(left) < rank(right) { (left, right) } else { (right, left) };
                 if !may_bind(self, var, value) {
@@ -96,7 +96,7 @@ impl Machine {
                 let Some(next) = self.unify_pending.pop() else { return true };
                 (at_left, at_right, count) = next;
             }
-            (left, right) = (self.heap.cells[at_left], self.heap.cells[at_right]);
+            (left, right) = (self.heap[at_left], self.heap[at_right]);
             (at_left, at_right, count) = (at_left + 1, at_right + 1, count - 1);
         }
     }
@@ -104,11 +104,13 @@ impl Machine {
     pub fn occurs_check(&self) -> OccursCheck {
         self.occurs_check
     }
+}
 
+impl Machine {
     /// Clauses are compiled without the check, so changing it has them compiled again.
     pub fn set_occurs_check(&mut self, check: OccursCheck) {
         if std::mem::replace(&mut self.occurs_check, check) != check {
-            self.db.reset_all_code();
+            self.program.db.reset_all_code();
         }
     }
 }

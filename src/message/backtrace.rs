@@ -20,7 +20,7 @@ const MANY: usize = 100;
 
 /// Adds where `ball` was raised, if the machine's backtrace is of that exception.
 pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Raised>) {
-    let latest = m.backtrace_ball.as_ref().map(|latest| m.heap.load(latest));
+    let latest = m.exec.backtrace_ball.as_ref().map(|latest| m.exec.heap.load(latest));
     let is_latest = latest.is_some_and(|latest| m.heap.variant(latest, ball));
     let frames = if is_latest { m.backtrace.clone() } else { Vec::new() };
     let overflowed =
@@ -41,7 +41,7 @@ pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Rai
         }
         return;
     };
-    let own = m.db[frame.clause.predicate].functor;
+    let own = m.program.db[frame.clause.predicate].functor;
     let name = indicator(&m.heap, own);
     let looping = overflowed && (frame.repeats > MANY || frames.len() > MAX_CALLERS);
     let label = match frame.repeats {
@@ -99,7 +99,7 @@ fn operands<'a>(heap: &Heap, goal: Located<'a>) -> Located<'a> {
 
 /// `name/arity at file:line`.
 pub fn describe_frame(m: &Machine, frame: &Frame) -> String {
-    let mut text = indicator(&m.heap, m.db[frame.clause.predicate].functor);
+    let mut text = indicator(&m.heap, m.program.db[frame.clause.predicate].functor);
     if let Some(place) = frame.clause.origin.and_then(|origin| place(m, origin)) {
         text += &format!(" at {place}");
     }
@@ -112,8 +112,8 @@ pub fn describe_frame(m: &Machine, frame: &Frame) -> String {
 
 /// As `describe_frame`, for a predicate that has not chosen a clause yet.
 pub fn describe_predicate(m: &Machine, id: PredId) -> String {
-    let name = indicator(&m.heap, m.db[id].functor);
-    defined_at(m, &m.db[id]).map_or(name.clone(), |place| format!("{name} at {place}"))
+    let name = indicator(&m.heap, m.program.db[id].functor);
+    defined_at(m, &m.program.db[id]).map_or(name.clone(), |place| format!("{name} at {place}"))
 }
 
 /// The predicate that a frame was calling.

@@ -122,8 +122,8 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
 }
 
 fn stream_name(m: &Machine, stream: Term) -> String {
-    let id = stream.as_atom().and_then(|atom| m.streams.lookup(&m.heap.atoms, atom));
-    match id.map(|id| (id.descriptor(), m.streams.file_name(id))) {
+    let id = stream.as_atom().and_then(|atom| m.env.streams.lookup(&m.heap.atoms, atom));
+    match id.map(|id| (id.descriptor(), m.env.streams.file_name(id))) {
         Some((Some(number), _)) => format!("standard {}", ["input", "output", "error"][number]),
         Some((_, Some(file))) => format!("`{}`", short_path(m, file)),
         _ => "a stream".into(),
@@ -229,7 +229,7 @@ fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Repo
     };
     let culprit = raised.culprit_name(m);
     let is_predicate =
-        |arity| m.db.resolve(atoms::USER, Functor::new(functor.name(), arity)).is_some();
+        |arity| m.program.db.resolve(atoms::USER, Functor::new(functor.name(), arity)).is_some();
     match (m.heap.text(functor.name()), functor.arity()) {
         ("x" | "y" | "z" | "n", 0) => {
             report.help("if it is meant as a variable, start it with a capital letter")
@@ -264,7 +264,7 @@ fn existence(m: &mut Machine, kind: Term, missing: Term) -> Report {
         (Some("source_sink" | "file"), _) => {
             let typed = load::path_text(&m.heap, missing).unwrap_or_else(|_| plain(m, missing));
             let report = Report::error(format!("cannot find the file `{typed}`"));
-            let here = m.host.current_directory();
+            let here = m.env.host.current_directory();
             match suggest::for_missing_file(m, &typed) {
                 Some(hint) => report.help(hint),
                 None => report.note(format!("the working directory is {}", here.display())),
@@ -292,8 +292,8 @@ fn permission(m: &Machine, action: Term, kind: Term, what: Term) -> Report {
         }
         (Some("modify"), Some("static_procedure"), Some(functor)) => {
             let name = predicate(m, what);
-            let own = m.db.resolve(m.heap.strip_module(atoms::USER, what).0, functor);
-            if own.is_none_or(|id| m.db[id].module == atoms::SYSTEM) {
+            let own = m.program.db.resolve(m.heap.strip_module(atoms::USER, what).0, functor);
+            if own.is_none_or(|id| m.program.db[id].module == atoms::SYSTEM) {
                 Report::error(format!("{name} is built in, and cannot be changed"))
                     .help("give your predicate another name")
             } else {

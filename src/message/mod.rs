@@ -66,11 +66,11 @@ pub fn word(m: &mut Machine, level: Level, message: Term) -> Report {
 
 /// Writes a report on `user_error`, starting on a fresh line.
 pub fn show(m: &mut Machine, report: &Report, message: Term) -> Result<()> {
-    let messages = m.states.get::<Messages>();
+    let messages = m.program.states.get::<Messages>();
     messages.errors += usize::from(report.level == Level::Error);
     messages.warnings += usize::from(report.level == Level::Warning);
     if let (Some(held), Level::Error | Level::Warning) = (&mut messages.held, report.level) {
-        held.push((report.clone(), m.heap.store(message, Attributes::Drop)));
+        held.push((report.clone(), m.exec.heap.store(message, Attributes::Drop)));
         return Ok(());
     }
     let mut text = report.render(messages.style);
@@ -79,10 +79,10 @@ pub fn show(m: &mut Machine, report: &Report, message: Term) -> Result<()> {
     if std::mem::replace(&mut messages.needs_gap, is_spaced) && is_spaced {
         text.insert(0, '\n');
     }
-    let stream = m.streams.role(Role::UserError);
-    if m.streams.position(stream).column > 0 {
+    let stream = m.env.streams.role(Role::UserError);
+    if m.env.streams.position(stream).column > 0 {
         text.insert(0, '\n');
     }
-    m.streams.write(stream, &text)?;
-    m.streams.flush(stream)
+    m.env.streams.write(stream, &text)?;
+    m.env.streams.flush(stream)
 }

@@ -21,7 +21,7 @@ pub struct SourceText {
 
 /// A path as the user would type it: from the working directory, if it lies below that.
 pub fn short_path(m: &Machine, path: &str) -> String {
-    let short = Path::new(path).strip_prefix(m.host.current_directory());
+    let short = Path::new(path).strip_prefix(m.env.host.current_directory());
     short.ok().and_then(Path::to_str).unwrap_or(path).to_owned()
 }
 
@@ -38,7 +38,7 @@ impl SourceText {
     }
 
     pub fn numbered(m: &Machine, number: u32) -> Option<SourceText> {
-        let source = m.states.peek::<Sources>()?.get(number);
+        let source = m.program.states.peek::<Sources>()?.get(number);
         let path = short_path(m, m.heap.text(source.name));
         Some(SourceText {
             path: Some(path),
@@ -48,7 +48,7 @@ impl SourceText {
     }
 
     pub fn named(m: &Machine, file: Term) -> Option<SourceText> {
-        let number = m.states.peek::<Sources>()?.find(m.heap.deref(file).as_atom()?)?;
+        let number = m.program.states.peek::<Sources>()?.find(m.heap.deref(file).as_atom()?)?;
         SourceText::numbered(m, number)
     }
 
@@ -83,7 +83,7 @@ impl SourceText {
             return Ok(None);
         }
         let options = ReadOptions { spans: true, ..load::read_options(m, module) };
-        syntax::read(&mut m.heap, &m.ops, &self.text, offset, &options)
+        syntax::read(&mut m.exec.heap, &m.program.ops, &self.text, offset, &options)
     }
 }
 

@@ -33,10 +33,10 @@ pub fn defined_at(m: &Machine, predicate: &Predicate) -> Option<String> {
 }
 
 fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
-    let modules = m.db.modules().filter(|(_, module)| !module.library);
+    let modules = m.program.db.modules().filter(|(_, module)| !module.library);
     modules
         .flat_map(|(_, module)| module.predicates())
-        .map(|id| &m.db[id])
+        .map(|id| &m.program.db[id])
         .filter(|p| p.is_defined())
 }
 
@@ -81,7 +81,7 @@ pub fn for_unknown_procedure(m: &mut Machine, module: Atom, missing: Functor) ->
 /// Whether the call is of a grammar rule, with one list where the rule takes two.
 fn is_nonterminal(m: &mut Machine, module: Atom, called: Functor) -> Option<bool> {
     let whole = Functor::new(called.name(), called.arity().checked_sub(1)? + 2);
-    let origin = m.db[m.db.resolve(module, whole)?].clauses().first()?.origin?;
+    let origin = m.program.db[m.program.db.resolve(module, whole)?].clauses().first()?.origin?;
     let source = SourceText::numbered(m, origin.source)?;
     let clause = source.read(m, module, origin.offset as usize).ok()??;
     Some(m.heap.named::<2>(clause.term, "-->").is_some())
@@ -100,12 +100,12 @@ pub fn for_missing_file(m: &Machine, typed: &str) -> Option<String> {
         name.split_once('.').map_or(name, |(stem, _)| stem)
     }
     let (folder, name) = typed.split_at(typed.rfind('/').map_or(0, |at| at + 1));
-    let here = m.host.current_directory().join(folder);
-    let is_folder = |path: &Path| m.host.metadata(path).is_ok_and(|found| found.is_dir);
+    let here = m.env.host.current_directory().join(folder);
+    let is_folder = |path: &Path| m.env.host.metadata(path).is_ok_and(|found| found.is_dir);
     if !typed.is_empty() && is_folder(&here.join(name)) {
         return Some("that is a folder: name a file in it".into());
     }
-    let known = m.host.list_directory(&here).unwrap_or_default();
+    let known = m.env.host.list_directory(&here).unwrap_or_default();
     let near = known.iter().filter(|it| *it != name && !stem(it).is_empty()).filter_map(|it| {
         let distance = slip_distance(stem(name), stem(it))?;
         Some((distance, !it.ends_with(".pl"), it)).filter(|_| !is_folder(&here.join(it)))

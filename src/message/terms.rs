@@ -48,7 +48,7 @@ pub fn shown(m: &Machine, term: Term) -> String {
         WriteOptions { spacing: true, max_depth: MAX_DEPTH, ..WriteOptions::writeq() };
     name_variables(&m.heap, &[term], &mut options.names, &FxHashSet::default());
     let mut text = String::new();
-    let whole = syntax::write(&m.heap, &m.ops, term, &options, &mut text).is_ok();
+    let whole = syntax::write(&m.heap, &m.program.ops, term, &options, &mut text).is_ok();
     let cut = text.char_indices().nth(MAX_CHARACTERS).map(|(at, _)| at);
     if cut.is_some() || !whole {
         text.truncate(cut.unwrap_or(text.len()));
@@ -95,7 +95,9 @@ pub fn indicated(heap: &Heap, term: Term) -> Option<Functor> {
 pub fn predicate(m: &Machine, term: Term) -> String {
     let Some(functor) = indicated(&m.heap, term) else { return shown(m, term) };
     match m.heap.strip_module(atoms::USER, term).0 {
-        module if module == atoms::USER || m.db.is_library(module) => indicator(&m.heap, functor),
+        module if module == atoms::USER || m.program.db.is_library(module) => {
+            indicator(&m.heap, functor)
+        }
         module => format!("{}:{}", m.heap.text(module), indicator(&m.heap, functor)),
     }
 }

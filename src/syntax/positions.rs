@@ -61,7 +61,7 @@ pub fn position_term(
             let [from, to] = ends(node.enclosed());
             position = heap.make("parentheses_term_position", &[from, to, position]);
         }
-        heap.cells[hole.index()] = position;
+        heap.set_cell(hole.index(), position);
     }
     root
 }

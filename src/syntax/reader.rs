@@ -95,7 +95,7 @@ pub fn read<'t>(
         })),
         Err(failure) => {
             let error = diagnose(reader.heap, ops, text, start, options, failure);
-            reader.heap.cells.truncate(top);
+            reader.heap.truncate(top);
             Err(Box::new(error))
         }
     }
@@ -145,7 +145,7 @@ struct Reader<'r, 't> {
     spans: Option<Spans>,
 }
 
-type Step = Result<(), Failure>;
+type Parsed = Result<(), Failure>;
 
 impl Reader<'_, '_> {
     /// Reads up to the full stop, and gives the offset after it.
@@ -226,7 +226,7 @@ impl Reader<'_, '_> {
 
     /// A name where an operand is due.
     #[inline]
-    fn leading_name(&mut self, name: Atom, token: Token) -> Step {
+    fn leading_name(&mut self, name: Atom, token: Token) -> Parsed {
         if !self.lexer.touches(b'(') {
             let roles = self.roles(name);
             if let Some(op) = roles.prefix {
@@ -285,7 +285,7 @@ impl Reader<'_, '_> {
 
     /// Makes sure that an operand stands before `token`.
     #[inline]
-    fn require_operand(&mut self, token: Token) -> Step {
+    fn require_operand(&mut self, token: Token) -> Parsed {
         if !self.operand_due || self.settle_operator()? {
             return Ok(());
         }
@@ -295,7 +295,7 @@ impl Reader<'_, '_> {
 
     /// A name after an operand.
     #[inline]
-    fn operator(&mut self, roles: Roles, token: Token) -> Step {
+    fn operator(&mut self, roles: Roles, token: Token) -> Parsed {
         let Some(op) = roles.infix.or(roles.postfix) else {
             return Err(Problem::OperatorExpected.at(token.span()));
         };
@@ -315,14 +315,14 @@ impl Reader<'_, '_> {
 
     /// Completes the left operand of `op`.
     #[inline]
-    fn reduce_left_of(&mut self, op: Op, span: Span) -> Step {
+    fn reduce_left_of(&mut self, op: Op, span: Span) -> Parsed {
         self.reduce(op.left())?;
         if self.priority > op.left() { Err(self.clash(op, span)) } else { Ok(()) }
     }
 
     /// Applies the waiting operators of at most this priority.
     #[inline]
-    fn reduce(&mut self, limit: u16) -> Step {
+    fn reduce(&mut self, limit: u16) -> Parsed {
         while let Some(Waiting { op, start, end }) = self.waiting() {
             if op.priority > limit {
                 break;
@@ -346,7 +346,7 @@ impl Reader<'_, '_> {
 
     /// A comma or bar: between arguments or elements, or else an operator.
     #[inline]
-    fn separator(&mut self, token: Token) -> Step {
+    fn separator(&mut self, token: Token) -> Parsed {
         self.require_operand(token)?;
         match (self.group.kind, token.kind) {
             (Within::Arguments(_) | Within::List, Kind::Comma) => self.reduce(MAX_PRIORITY)?,
@@ -365,7 +365,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn close(&mut self, bracket: u8, token: Token) -> Step {
+    fn close(&mut self, bracket: u8, token: Token) -> Parsed {
         let group = self.group;
         let expected = match group.kind {
             Within::Clause => return Err(Problem::Unopened.at(token.span())),
@@ -410,7 +410,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn end(&mut self, token: Token) -> Step {
+    fn end(&mut self, token: Token) -> Parsed {
         let stopped = token.kind == Kind::FullStop || self.options.end_optional;
         if self.group.kind != Within::Clause {
             return Err(Problem::Unclosed { open: self.group.bracket, stopped }.at(token.span()));

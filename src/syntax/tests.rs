@@ -184,8 +184,8 @@ fn cyclic_terms_are_written_with_substitutions() {
     let mut bench = Bench::new();
     let clause = bench.read("f(X, [a|Y])").unwrap();
     let list = bench.heap.arg(clause.term, 1);
-    bench.heap.cells[clause.variables[0].term.index()] = clause.term;
-    bench.heap.cells[clause.variables[1].term.index()] = list;
+    bench.heap.set_cell(clause.variables[0].term.index(), clause.term);
+    bench.heap.set_cell(clause.variables[1].term.index(), list);
     let shown = bench.show(clause.term, WriteOptions::writeq());
     assert_eq!(shown, "@(S_1,[S_1=f(S_1,S_2),S_2=[a|S_2]])");
 }

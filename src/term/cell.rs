@@ -40,7 +40,7 @@ const MOVED_BLOCK: u64 = 0b11_111;
 /// The tests here do not follow references: use [`Heap::deref`](super::Heap::deref) first.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[repr(transparent)]
-pub struct Term(pub u64);
+pub struct Term(pub(super) u64);
 
 impl Term {
     pub const NIL: Term = Term::atom(atoms::NIL);
@@ -67,9 +67,10 @@ impl Term {
         self.0 & 7 == tag as u64
     }
 
+    /// The cell as a word, to hash or to compute with.
     #[inline(always)]
-    pub const fn pointer(tag: Tag, index: usize) -> Term {
-        Term((index as u64) << 3 | tag as u64)
+    pub const fn bits(self) -> u64 {
+        self.0
     }
 
     /// The heap index a pointer cell leads to.

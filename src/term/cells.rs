@@ -23,6 +23,13 @@ impl Key {
         Key(Term(hash << 3 | Tag::Boxed as u64))
     }
 
+    /// For the bits of a key: a number that is consecutive for consecutive integers, and for atoms
+    /// that were made one after another.
+    #[inline]
+    pub fn serial_number(bits: u64) -> u64 {
+        Term(bits).as_atom().map_or(bits >> 3, |atom| atom.slot() as u64)
+    }
+
     /// One key for two terms together.
     #[inline]
     pub fn with(self, other: Key) -> Key {

@@ -3,7 +3,7 @@
 //! Building never fails and never collects. Before making something whose size the program
 //! chooses, call [`Heap::reserve`], which checks the memory budget.
 
-use super::{Atom, AtomTable, Functor, Number, Tag, Term};
+use super::{Atom, AtomTable, Cells, Functor, Number, Tag, Term};
 use crate::error::{Error, Result};
 
 /// A dereferenced term, taken apart for `match`.
@@ -20,7 +20,7 @@ pub enum View<'a> {
 }
 
 pub struct Heap {
-    pub cells: Vec<Term>,
+    pub(super) cells: Vec<Term>,
     pub atoms: AtomTable,
     /// How many cells the memory budget leaves for the heap. The machine keeps it current.
     pub max_cells: usize,
@@ -42,11 +42,57 @@ impl Default for Heap {
     }
 }
 
+/// The cell at an index, not dereferenced.
+impl std::ops::Index<usize> for Heap {
+    type Output = Term;
+
+    #[inline(always)]
+    fn index(&self, index: usize) -> &Term {
+        &self.cells[index]
+    }
+}
+
 impl Heap {
+    #[inline(always)]
+    pub fn cells(&self) -> Cells<'_> {
+        Cells(&self.cells)
+    }
+
+    /// Overwrites a variable or an argument without trailing it, as when a term is still being
+    /// built. Gives what was there.
+    #[inline(always)]
+    pub fn set_cell(&mut self, index: usize, term: Term) -> Term {
+        std::mem::replace(&mut self.cells[index], term)
+    }
+
+    /// Whether the cell is itself an unbound plain variable, and does not merely lead to one.
+    #[inline]
+    pub fn is_own_variable(&self, index: usize) -> bool {
+        self.cells[index] == Term::pointer(Tag::Ref, index)
+    }
+
+    /// Makes a cell that holds `term`, and gives its index.
+    #[inline]
+    pub fn push_cell(&mut self, term: Term) -> usize {
+        self.cells.push(term);
+        self.top() - 1
+    }
+
+    /// Drops the cells from `top` up. Nothing may refer to them any more.
+    #[inline(always)]
+    pub fn truncate(&mut self, top: usize) {
+        self.cells.truncate(top);
+    }
+
     /// The index of the next cell to be made.
     #[inline(always)]
     pub fn top(&self) -> usize {
         self.cells.len()
+    }
+
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        self.cells.capacity()
     }
 
     /// Makes room for `cells` more, or refuses with a resource error.

@@ -42,6 +42,12 @@ impl Heap {
         Term::pointer(Tag::Pair, start)
     }
 
+    /// `length` new variables, followed by `tail`.
+    pub fn fresh_list(&mut self, length: usize, tail: Term) -> Term {
+        let start = self.top();
+        self.list_onto((0..length).map(|n| Term::pointer(Tag::Ref, start + 2 * n)), tail)
+    }
+
     /// The list of character codes, followed by `tail`.
     pub fn codes(&mut self, text: &str, tail: Term) -> Term {
         self.list_onto(text.chars().map(Term::code), tail)

@@ -12,8 +12,10 @@ mod heap;
 mod list;
 mod number;
 mod order;
+mod raw;
 mod revisit;
 mod stored;
+pub mod variant;
 mod walk;
 
 pub use atom::{Atom, AtomMarks, AtomTable};

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::builtins::flags;
+use crate::builtins::system::flags;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::message::name_variables;
@@ -111,7 +111,7 @@ impl Writer<'_> {
         (self.options.priority, self.options.operand) =
             (priority, priority < syntax::ARGUMENT_PRIORITY);
         let mut text = String::new();
-        syntax::write(&self.m.heap, &self.m.ops, term, &self.options, &mut text)?;
+        syntax::write(&self.m.heap, &self.m.program.ops, term, &self.options, &mut text)?;
         let cut = text.char_indices().nth(MAX_CHARACTERS).filter(|_| self.layout.abbreviate);
         self.abbreviated |= enormous || cut.is_some();
         if cut.is_some() {

@@ -53,16 +53,16 @@ impl Session {
         let status = host.status_line();
         let mut engine = Engine::boot(Box::new(host));
         let m = &mut *engine.machine;
-        let wants_colour = m.host.env("NO_COLOR").is_none_or(|value| value.is_empty())
-            && m.host.env("TERM").as_deref() != Some("dumb");
-        if wants_colour && m.host.is_terminal(Standard::Error) {
+        let wants_colour = m.env.host.env("NO_COLOR").is_none_or(|value| value.is_empty())
+            && m.env.host.env("TERM").as_deref() != Some("dumb");
+        if wants_colour && m.env.host.is_terminal(Standard::Error) {
             m.state::<Messages>().style = Style::Coloured;
         }
-        let coloured = wants_colour && m.host.is_terminal(Standard::Output);
+        let coloured = wants_colour && m.env.host.is_terminal(Standard::Output);
         if let Some(bytes) = settings.stack_limit {
             m.set_stack_limit(bytes);
         }
-        m.poll_hook = Some(Box::new(show_output_so_far));
+        m.env.poll_hook = Some(Box::new(show_output_so_far));
         let mut session = Session { engine, status, coloured, transcript: None };
         session.set_flag("argv", Value::list(settings.arguments.into_iter().map(Value::Atom)))?;
         if settings.quiet {
@@ -82,10 +82,10 @@ impl Session {
         engine.set_limits(Limits { time: Some(timeout), ..Limits::default() }, None);
         let m = &mut *engine.machine;
         m.state::<Messages>().style = Style::Title;
-        let output = m.streams.open_memory(&mut m.heap.atoms);
-        let input = m.streams.open_reader(&mut m.heap.atoms, Box::new(io::empty()));
-        m.streams.adopt(input, &[Role::UserInput, Role::Input]);
-        m.streams.adopt(output, &[Role::UserOutput, Role::UserError, Role::Output]);
+        let output = m.env.streams.open_memory(&mut m.exec.heap.atoms);
+        let input = m.env.streams.open_reader(&mut m.exec.heap.atoms, Box::new(io::empty()));
+        m.env.streams.adopt(input, &[Role::UserInput, Role::Input]);
+        m.env.streams.adopt(output, &[Role::UserOutput, Role::UserError, Role::Output]);
         let mut session =
             Session { engine, status: None, coloured: false, transcript: Some(output) };
         session.set_flag("verbose", Value::atom("silent")).map_err(io::Error::other)?;
@@ -100,8 +100,8 @@ impl Session {
     /// What a fixture's session has written since the last call.
     pub fn take_transcript(&mut self) -> String {
         let m = &mut *self.engine.machine;
-        self.transcript.inspect(|&stream| m.streams.set_column(stream, 0));
-        self.transcript.map(|stream| m.streams.take_memory(stream)).unwrap_or_default()
+        self.transcript.inspect(|&stream| m.env.streams.set_column(stream, 0));
+        self.transcript.map(|stream| m.env.streams.take_memory(stream)).unwrap_or_default()
     }
 
     /// Has a fixture's messages shown whole, with their places.
@@ -119,7 +119,12 @@ impl Session {
 
     /// Whether a file has asked for `initialization(Goal, main)`.
     pub fn has_main(&self) -> bool {
-        self.engine.machine.states.peek::<Loader>().is_some_and(|loader| loader.main.is_some())
+        self.engine
+            .machine
+            .program
+            .states
+            .peek::<Loader>()
+            .is_some_and(|loader| loader.main.is_some())
     }
 
     /// Says whether messages came just before the session's own, which a gap must part them from.
@@ -162,8 +167,9 @@ impl Session {
     /// The names that Tab completes: those of the predicates that a query can call.
     pub fn predicate_names(&self) -> BTreeSet<String> {
         let m = &*self.engine.machine;
-        let modules = [atoms::USER, atoms::SYSTEM].into_iter().filter_map(|name| m.db.module(name));
-        let known = modules.flat_map(|module| module.predicates()).map(|id| &m.db[id]);
+        let modules =
+            [atoms::USER, atoms::SYSTEM].into_iter().filter_map(|name| m.program.db.module(name));
+        let known = modules.flat_map(|module| module.predicates()).map(|id| &m.program.db[id]);
         let defined = known.filter(|it| it.is_defined() || it.import.is_some());
         let names = defined.map(|predicate| m.heap.text(predicate.functor.name()));
         let exports = library::EXPORTS.iter().filter(|export| export.library().autoloaded);
@@ -173,21 +179,21 @@ impl Session {
 
     /// The engine's working directory, which `cd/1` moves apart from the process's.
     pub fn directory(&self) -> std::path::PathBuf {
-        self.engine.machine.host.current_directory()
+        self.engine.machine.env.host.current_directory()
     }
 
     /// Closes what the program left open. The rest is left for the process's exit, which is quicker.
     pub fn finish(mut self) -> Result<()> {
         let m = &mut *self.engine.machine;
         // Worded now, while the stream can still be named.
-        let flushed = m.streams.flush_all().map_err(|error| Error::raised(m, error));
+        let flushed = m.env.streams.flush_all().map_err(|error| Error::raised(m, error));
         let mut closed = Ok(());
-        let opened: Vec<_> = m.streams.ids().filter(|id| id.descriptor().is_none()).collect();
+        let opened: Vec<_> = m.env.streams.ids().filter(|id| id.descriptor().is_none()).collect();
         for stream in opened {
-            closed = closed.and(m.streams.close(&mut m.heap.atoms, stream));
+            closed = closed.and(m.env.streams.close(&mut m.exec.heap.atoms, stream));
         }
         let closed = flushed.and(closed.map_err(|error| Error::raised(m, error)));
-        m.host = Box::new(SandboxHost::new());
+        m.env.host = Box::new(SandboxHost::new());
         std::mem::forget(self);
         closed
     }
@@ -195,7 +201,7 @@ impl Session {
 
 /// Lets a pipe's reader see a long query's progress.
 fn show_output_so_far(m: &mut Machine) -> crate::error::Result<()> {
-    m.streams.flush(StreamId::STANDARD_OUTPUT)
+    m.env.streams.flush(StreamId::STANDARD_OUTPUT)
 }
 
 pub(super) fn show(m: &mut Machine, report: &Report) {
@@ -232,8 +238,8 @@ pub(super) fn conclude(m: &mut Machine, outcome: Outcome) -> Ending {
         Outcome::Abort(reason) => (m.heap.load(reason), Ending::TimedOut),
     };
     if m.heap.as_name(ball) == Some("$aborted") {
-        m.streams.set_role(Role::Output, m.streams.role(Role::UserOutput));
-        m.streams.set_role(Role::Input, m.streams.role(Role::UserInput));
+        m.env.streams.set_role(Role::Output, m.env.streams.role(Role::UserOutput));
+        m.env.streams.set_role(Role::Input, m.env.streams.role(Role::UserInput));
         show(m, &Report { level: Level::Information, ..Report::error("Execution aborted") });
         return Ending::Aborted;
     }

@@ -37,18 +37,18 @@ enum Key {
 }
 
 fn write(m: &mut Machine, text: &str) -> Result<()> {
-    m.streams.write(m.streams.role(Role::UserOutput), text)
+    m.env.streams.write(m.env.streams.role(Role::UserOutput), text)
 }
 
 fn start_line(m: &mut Machine) -> Result<()> {
-    let column = m.streams.position(m.streams.role(Role::UserOutput)).column;
+    let column = m.env.streams.position(m.env.streams.role(Role::UserOutput)).column;
     if column > 0 { write(m, "\n") } else { Ok(()) }
 }
 
 fn read_key(m: &mut Machine, has_listed_keys: bool) -> Result<Key> {
     loop {
-        m.streams.flush_all()?;
-        return Ok(match m.host.read_key().ok().flatten() {
+        m.env.streams.flush_all()?;
+        return Ok(match m.env.host.read_key().ok().flatten() {
             Some(';' | ' ' | '\t' | 'n' | 'r') => Key::Next,
             Some('a') => Key::All,
             Some('w') => Key::Whole,
@@ -61,9 +61,11 @@ fn read_key(m: &mut Machine, has_listed_keys: bool) -> Result<Key> {
 
 /// Gives `why/1` the query's variable names, and has the tracer show the query's own goals.
 fn for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
-    let own_why = m.heap.functor(goal).and_then(|functor| m.db.local(atoms::USER, functor));
-    if let Some([inner]) =
-        m.heap.named(goal, "why").filter(|_| !own_why.is_some_and(|id| m.db[id].is_defined()))
+    let own_why = m.heap.functor(goal).and_then(|functor| m.program.db.local(atoms::USER, functor));
+    if let Some([inner]) = m
+        .heap
+        .named(goal, "why")
+        .filter(|_| !own_why.is_some_and(|id| m.program.db[id].is_defined()))
     {
         let binding = |(name, &var): (&String, &Term)| {
             let name = m.heap.atom(name);
@@ -103,7 +105,7 @@ impl Session {
         m.state::<Messages>().query = Some(text.to_owned());
         let ending = written.map(|outcome| conclude(m, outcome));
         m.state::<Messages>().query = None;
-        match ending.and_then(|ending| m.streams.flush_all().map(|()| ending)) {
+        match ending.and_then(|ending| m.env.streams.flush_all().map(|()| ending)) {
             Ok(Ending::Succeeded) if checks => {
                 self.follow_messages(true);
                 self.warn_of_undefined_calls()
@@ -112,7 +114,7 @@ impl Session {
             Err(error) => {
                 let error = Error::raised(m, error);
                 show(m, &Report::error(error.message()));
-                let output = m.streams.role(Role::UserOutput);
+                let output = m.env.streams.role(Role::UserOutput);
                 if output.descriptor().is_some() { Ending::Halted(1) } else { Ending::Raised }
             }
         }
@@ -128,7 +130,8 @@ impl Session {
         let m = &mut *self.engine.machine;
         m.state::<Messages>().needs_gap = false;
         // A broken output ends the session at the next answer.
-        let _ = start_line(m).and_then(|()| write(m, "\n")).and_then(|()| m.streams.flush_all());
+        let _ =
+            start_line(m).and_then(|()| write(m, "\n")).and_then(|()| m.env.streams.flush_all());
     }
 
     fn write_answers(
@@ -140,7 +143,7 @@ impl Session {
         let names: Vec<&str> = variables.names.iter().map(String::as_str).collect();
         let on_terminal = self.is_on_terminal();
         let columns =
-            self.engine.machine.host.terminal_size().map(|(_, columns)| usize::from(columns));
+            self.engine.machine.env.host.terminal_size().map(|(_, columns)| usize::from(columns));
         let width = on_terminal.then(|| columns.filter(|&columns| columns > 0).unwrap_or(80));
         for count in 1.. {
             self.restart_status();

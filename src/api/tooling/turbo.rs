@@ -25,7 +25,7 @@ impl Session {
 
     /// The next line of `user_input`, which goals read from too.
     pub fn read_line(&mut self) -> Option<String> {
-        let streams = &mut self.engine.machine.streams;
+        let streams = &mut self.engine.machine.env.streams;
         streams.read_line(streams.role(Role::UserInput)).ok()?
     }
 
@@ -42,7 +42,7 @@ impl Session {
             Err(fault) => report_syntax_error(m, text, &fault.into()),
         };
         self.clear_status();
-        match self.engine.machine.streams.flush_all() {
+        match self.engine.machine.env.streams.flush_all() {
             Ok(()) => ending,
             Err(_) => Ending::Halted(1),
         }

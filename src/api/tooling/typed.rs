@@ -17,12 +17,12 @@ impl Session {
     pub fn read_query(&mut self) -> Option<String> {
         let query = self.take_query();
         // Piped input moves the console's column as if it were echoed, which it is not.
-        self.engine.machine.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
+        self.engine.machine.env.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
         query
     }
 
     fn take_query(&mut self) -> Option<String> {
-        let streams = &mut self.engine.machine.streams;
+        let streams = &mut self.engine.machine.env.streams;
         let input = streams.role(Role::UserInput);
         let (mut scanner, mut scanned) = (ClauseScanner::default(), 0);
         loop {
@@ -79,7 +79,8 @@ fn import_sparing_own_names(m: &mut Machine, name: &str) -> Ending {
     let mut spared = Vec::new();
     for export in library::EXPORTS.iter().filter(|export| export.library().name == name) {
         let functor = Functor::new(m.heap.atoms.intern(export.name), usize::from(export.arity));
-        if m.db.local(atoms::USER, functor).is_some_and(|id| m.db[id].is_defined()) {
+        if m.program.db.local(atoms::USER, functor).is_some_and(|id| m.program.db[id].is_defined())
+        {
             spared.push(m.heap.indicator(functor));
         }
     }

@@ -29,8 +29,8 @@ impl Session {
     /// Starts watching queries. The result is for the handler of Ctrl-C to call.
     pub fn watch(&mut self) -> impl Fn() + Send + use<> {
         if let Some(status) = self.status.clone() {
-            self.engine.machine.interrupt = status.interrupt();
-            self.engine.machine.poll_hook = Some(Box::new(move |m| poll(m, &status)));
+            self.engine.machine.env.interrupt = status.interrupt();
+            self.engine.machine.env.poll_hook = Some(Box::new(move |m| poll(m, &status)));
         }
         let handle = self.engine.interrupt_handle();
         move || handle.interrupt()
@@ -38,7 +38,7 @@ impl Session {
 
     /// Leaves the cursor at the start of an empty line, for the line editor.
     pub fn yield_terminal(&mut self) {
-        let streams = &mut self.engine.machine.streams;
+        let streams = &mut self.engine.machine.env.streams;
         let mid_line = streams.position(StreamId::STANDARD_OUTPUT).column > 0;
         // The editor will find out if the terminal has gone.
         let _ = streams.write(StreamId::STANDARD_OUTPUT, if mid_line { "\n" } else { "" });
@@ -50,15 +50,15 @@ impl Session {
     pub(super) fn forget_terminal_state(&mut self) {
         if let Some(status) = &self.status {
             status.at_line_start();
-            self.engine.machine.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
-            self.engine.machine.interrupt.take();
+            self.engine.machine.env.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
+            self.engine.machine.env.interrupt.take();
         }
     }
 
     pub(super) fn restart_status(&mut self) {
         let m = &mut *self.engine.machine;
         let (started, inferences, nodes) =
-            (m.host.monotonic(), m.inferences(), m.fd.statistics.nodes);
+            (m.env.host.monotonic(), m.inferences(), m.fd.statistics.nodes);
         *m.state() = Watch { started, next_draw: started + QUIET_START, inferences, nodes };
     }
 
@@ -68,14 +68,14 @@ impl Session {
 }
 
 fn poll(m: &mut Machine, status: &StatusLine) -> Result<()> {
-    if m.interrupt.take() {
+    if m.env.interrupt.take() {
         return offer_choices(m);
     }
-    m.streams.flush(StreamId::STANDARD_OUTPUT)?;
-    let (now, watch) = (m.host.monotonic(), *m.state::<Watch>());
+    m.env.streams.flush(StreamId::STANDARD_OUTPUT)?;
+    let (now, watch) = (m.env.host.monotonic(), *m.state::<Watch>());
     if now >= watch.next_draw {
         m.state::<Watch>().next_draw = now + REDRAW;
-        let columns = m.host.terminal_size().map_or(0, |(_, columns)| usize::from(columns));
+        let columns = m.env.host.terminal_size().map_or(0, |(_, columns)| usize::from(columns));
         let mut text = progress(m, watch, now);
         text.truncate(if columns == 0 { 79 } else { columns - 1 });
         status.show(&text);
@@ -105,13 +105,13 @@ fn rounded(count: u64) -> String {
 }
 
 fn say(m: &mut Machine, text: &str) -> Result<()> {
-    m.streams.write(StreamId::STANDARD_ERROR, text)?;
-    m.streams.flush(StreamId::STANDARD_ERROR)
+    m.env.streams.write(StreamId::STANDARD_ERROR, text)?;
+    m.env.streams.flush(StreamId::STANDARD_ERROR)
 }
 
 fn offer_choices(m: &mut Machine) -> Result<()> {
     let mut text = String::from("\nInterrupted");
-    let entering = m.entering().filter(|&id| !m.db.is_library(m.db[id].module));
+    let entering = m.entering().filter(|&id| !m.program.db.is_library(m.program.db[id].module));
     let callers = m.frames().into_iter().map(|frame| describe_frame(m, &frame));
     let places = entering.map(|id| describe_predicate(m, id)).into_iter().chain(callers);
     for (depth, place) in places.take(MAX_FRAMES).enumerate() {
@@ -120,7 +120,7 @@ fn offer_choices(m: &mut Machine) -> Result<()> {
     }
     say(m, &(text + "\n(a)bort, (c)ontinue, (t)race or (e)xit? "))?;
     loop {
-        let (word, outcome) = match m.host.read_key().ok().flatten() {
+        let (word, outcome) = match m.env.host.read_key().ok().flatten() {
             Some('a' | '\x03') | None => ("abort\n", Err(Error::abort("$aborted"))),
             Some('c' | ' ' | '\r' | '\n') => ("continue\n", Ok(())),
             Some('t') => {

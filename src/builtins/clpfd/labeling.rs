@@ -96,12 +96,16 @@ fn next_leaf(m: &mut Machine) -> Result<Control> {
     let id = search.small_value() as usize;
     let best = m.heap.named(objective, "below").and_then(|[_, best]| as_int(&m.heap, best));
     let step = loop {
-        let heap = &m.heap;
+        let heap = &m.exec.heap;
         let has_hooks = |solver: &crate::fd::Solver, x| {
             owner(heap, solver, x)
                 .is_some_and(|var| var.is(Tag::Attributed) && sole_attribute(heap, var).is_none())
         };
-        match m.fd.resume(id, best.as_ref(), if m.has_hooks { Some(&has_hooks) } else { None }) {
+        match m.exec.fd.resume(
+            id,
+            best.as_ref(),
+            if m.exec.has_hooks { Some(&has_hooks) } else { None },
+        ) {
             Step::Paused => pause(m)?,
             Step::Exhausted => return failure(m).map(Control::from),
             step => break step,

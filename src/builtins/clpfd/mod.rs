@@ -110,7 +110,7 @@ fn bind_fixed(m: &mut Machine, known: usize) -> Result<bool> {
         let x = m.fd.fixed()[at];
         // A plain variable has had its attributes deleted, and its constraints with them.
         let Some(var) = owner(&m.heap, &m.fd, x).filter(|var| !var.is(Tag::Ref)) else { continue };
-        let value = int_term(&mut m.heap, &m.fd.domains().low(x));
+        let value = int_term(&mut m.exec.heap, &m.exec.fd.domains().low(x));
         if sole_attribute(&m.heap, var) == Some(Term::count(x.index())) {
             m.bind_quietly(var, value);
         } else if !m.unify(var, value)? {
@@ -123,7 +123,7 @@ fn bind_fixed(m: &mut Machine, known: usize) -> Result<bool> {
 /// The dereferenced Prolog variable that `x` stands for. An auxiliary variable has none.
 #[inline]
 fn owner(heap: &Heap, solver: &Solver, x: Var) -> Option<Term> {
-    solver.owner(x).map(|word| heap.deref(Term(word.get())))
+    crate::machine::solver_owner(solver, x).map(|owner| heap.deref(owner))
 }
 
 /// The `clpfd` attribute of a variable that has no other.
@@ -136,7 +136,7 @@ fn sole_attribute(heap: &Heap, var: Term) -> Option<Term> {
 /// Makes a dereferenced variable the owner of `x`.
 fn own(m: &mut Machine, var: Term, x: Var) {
     m.put_attribute(var, atoms::CLPFD, Term::count(x.index()));
-    m.fd.set_owner(x, NonZeroU64::new(m.heap.deref(var).0));
+    m.exec.fd.set_owner(x, NonZeroU64::new(m.exec.heap.deref(var).bits()));
     m.solver_hooks =
         Some(SolverHooks { make_portable: portable::make_portable, reclaim: reclaim::reclaim });
 }
@@ -163,7 +163,7 @@ fn variable(m: &mut Machine, term: Term) -> Posted<Var> {
     let term = m.heap.deref(term);
     m.solver();
     if !term.is_var() {
-        return Ok(m.fd.constant(integer(&m.heap, term)?));
+        return Ok(m.exec.fd.constant(integer(&m.exec.heap, term)?));
     }
     if let Some(x) = constrained(m, term)? {
         return Ok(x);
@@ -204,3 +204,11 @@ fn int_term(heap: &mut Heap, value: &Int) -> Term {
         Int::Sup => heap.atom("sup"),
     }
 }
+
+pub const TOPICS: &[&[crate::machine::Builtin]] = &[
+    domains::BUILTINS,
+    expressions::BUILTINS,
+    globals::BUILTINS,
+    labeling::BUILTINS,
+    residuals::BUILTINS,
+];

@@ -116,7 +116,7 @@ fn snapshot(m: &mut Machine, root: Var, overwritten: &mut Vec<(usize, Term)>) ->
     for (index, &var) in owners.iter().enumerate() {
         if let Some(cell) = attribute_cell(&m.heap, var) {
             let portable = m.heap.make("copied", &[Term::count(index), shared]);
-            overwritten.push((cell, std::mem::replace(&mut m.heap.cells[cell], portable)));
+            overwritten.push((cell, m.heap.set_cell(cell, portable)));
         }
     }
     owners
@@ -134,7 +134,7 @@ pub(super) fn revive(m: &mut Machine, attribute: Term) -> Posted<Option<Var>> {
         unify(m, first, Term::count(offset as usize))?;
         snapshot.domains.iter().for_each(|domain| _ = m.fd.new_var(domain));
         for (x, var) in (offset..).map(Var).zip(m.heap.elements(owners)?) {
-            m.fd.set_owner(x, NonZeroU64::new(var.0).filter(|_| var != Term::NIL));
+            m.fd.set_owner(x, NonZeroU64::new(var.bits()).filter(|_| var != Term::NIL));
             // A plain number is quicker to follow from now on.
             if m.heap.attribute(var, atoms::CLPFD).and_then(|it| revived(&m.heap, it)) == Some(x) {
                 m.put_attribute(var, atoms::CLPFD, Term::count(x.index()));

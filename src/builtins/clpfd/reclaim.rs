@@ -22,7 +22,9 @@ pub fn reclaim(m: &mut Machine) -> Result<Control> {
         let Some(var) = owner(&m.heap, &m.fd, x) else { continue };
         let named = live_variable(m, var).map(|y| m.fd.resolve(y));
         // A hook that has yet to run holds this variable's number, so it must keep it.
-        if named != Some(m.fd.resolve(x)) && m.fd.owner(x).is_some_and(|word| word.get() != var.0) {
+        if named != Some(m.fd.resolve(x))
+            && m.fd.owner(x).is_some_and(|word| word.get() != var.bits())
+        {
             return Ok(Control::Succeed);
         }
         if named.is_some() && x.index() >= old_vars {

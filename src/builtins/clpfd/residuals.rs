@@ -205,7 +205,7 @@ builtins! {
             let owners = network.vars.iter().filter_map(|&x| owner(&m.heap, &m.fd, x));
             let owners: Vec<Term> = owners.filter(|var| var.is(Tag::Attributed)).collect();
             let mut shower =
-                Shower { heap: &mut m.heap, solver: &m.fd, auxiliaries: FxHashMap::default() };
+                Shower { heap: &mut m.exec.heap, solver: &m.exec.fd, auxiliaries: FxHashMap::default() };
             let found = shower.goals(network);
             let (found, owners) = (m.heap.list_onto(found, tail), m.heap.list(&owners));
             unify(m, goals, found)?;

@@ -68,7 +68,7 @@ pub fn send(m: &mut Machine, target: Term, text: &str) -> Result<bool> {
     if target.is_compound() {
         return Sink::take(m, target)?.deliver(m, text);
     }
-    m.streams.write(m.text_output(target)?, text).map(|()| true)
+    m.env.streams.write(m.text_output(target)?, text).map(|()| true)
 }
 
 builtins! {
@@ -77,18 +77,18 @@ builtins! {
     fn begin_capture(m: &mut Machine, _sink: Sink, column: NonNeg, memory: Term, previous: Term)
         -> Result<bool>
     {
-        m.streams.make_room(m.stack_limit())?;
-        let outer = m.streams.term(m.streams.role(Role::Output));
-        let id = m.streams.open_memory(&mut m.heap.atoms);
-        m.streams.set_column(id, column.get().min(u32::MAX as usize) as u64);
-        m.streams.set_role(Role::Output, id);
-        Ok(m.unify(memory, m.streams.term(id))? && m.unify(previous, outer)?)
+        m.env.streams.make_room(m.stack_limit())?;
+        let outer = m.env.streams.term(m.env.streams.role(Role::Output));
+        let id = m.env.streams.open_memory(&mut m.exec.heap.atoms);
+        m.env.streams.set_column(id, column.get().min(u32::MAX as usize) as u64);
+        m.env.streams.set_role(Role::Output, id);
+        Ok(m.exec.unify(memory, m.env.streams.term(id))? && m.exec.unify(previous, outer)?)
     }
 
     /// '$captured'(+Memory, +Sink) is semidet.
     /// Gives Sink what was written to Memory.
     fn captured(m: &mut Machine, memory: Open, sink: Sink) -> Result<bool> {
-        let text = m.streams.take_memory(memory.0);
+        let text = m.env.streams.take_memory(memory.0);
         sink.deliver(m, &text)
     }
 
@@ -96,10 +96,10 @@ builtins! {
     /// Closes Memory and goes back to Previous. The goal may have closed either.
     fn end_capture(m: &mut Machine, memory: Term, previous: Term) -> Result<bool> {
         if let Ok(id) = m.stream(memory) {
-            m.streams.close(&mut m.heap.atoms, id)?;
+            m.env.streams.close(&mut m.exec.heap.atoms, id)?;
         }
         if let Ok(id) = m.text_output(previous) {
-            m.streams.set_role(Role::Output, id);
+            m.env.streams.set_role(Role::Output, id);
         }
         Ok(true)
     }

@@ -52,7 +52,7 @@ fn unify_byte(m: &mut Machine, term: Term, found: Option<u8>) -> Result<bool> {
 
 /// Refuses a text file in which a byte may be part of a character.
 fn require_bytes(m: &Machine, id: StreamId, action: &'static str) -> Result<()> {
-    let stream = m.streams.get(id)?;
+    let stream = m.env.streams.get(id)?;
     if stream.file_name.is_some() && stream.encoding().is_unicode() {
         return Err(Error::permission(action, "text_stream", stream.term()));
     }
@@ -62,10 +62,10 @@ fn require_bytes(m: &Machine, id: StreamId, action: &'static str) -> Result<()> 
 /// Consumes the input before the first character that `stops`.
 fn skip_until(m: &mut Machine, Input(id): Input, stops: impl Fn(char) -> bool) -> Result<()> {
     loop {
-        let text = m.streams.text(id);
+        let text = m.env.streams.text(id);
         let stop = text.find(&stops);
-        m.streams.consume(id, stop.unwrap_or(text.len()));
-        if stop.is_some() || !m.streams.fill(id)? {
+        m.env.streams.consume(id, stop.unwrap_or(text.len()));
+        if stop.is_some() || !m.env.streams.fill(id)? {
             return Ok(());
         }
         m.poll()?;
@@ -75,17 +75,17 @@ fn skip_until(m: &mut Machine, Input(id): Input, stops: impl Fn(char) -> bool) -
 fn read_key(m: &mut Machine) -> Result<Option<char>> {
     const CTRL_C: char = '\x03';
     const CTRL_D: char = '\x04';
-    let id = m.streams.role(Role::UserInput);
-    if id != StreamId::STANDARD_INPUT || !m.streams.get(id)?.is_terminal {
-        let line = m.streams.read_line(id)?;
+    let id = m.env.streams.role(Role::UserInput);
+    if id != StreamId::STANDARD_INPUT || !m.env.streams.get(id)?.is_terminal {
+        let line = m.env.streams.read_line(id)?;
         return Ok(line.map(|line| line.trim_start().chars().next().unwrap_or('\n')));
     }
     ttyflush(m)?;
-    let key = m.host.read_key();
+    let key = m.env.host.read_key();
     let key =
         key.map_err(|error| Error::formal("system_error", vec![]).with_message(reason(&error)))?;
     if key == Some(CTRL_C) {
-        m.interrupt.raise();
+        m.env.interrupt.raise();
         m.poll()?;
     }
     Ok(key.filter(|&key| key != CTRL_D))
@@ -101,7 +101,7 @@ builtins! {
     /// nl(+Stream) is det.
     /// Ends the line.
     fn nl_to(m: &mut Machine, stream: Output) -> Result<bool> {
-        m.streams.write(stream.0, "\n").map(|()| true)
+        m.env.streams.write(stream.0, "\n").map(|()| true)
     }
 
     /// put_char(+Char) is det.
@@ -113,7 +113,7 @@ builtins! {
     /// put_char(+Stream, +Char) is det.
     /// Writes one character.
     fn put_char_to(m: &mut Machine, stream: Output, character: Character) -> Result<bool> {
-        m.streams.write(stream.0, character.0.encode_utf8(&mut [0; 4])).map(|()| true)
+        m.env.streams.write(stream.0, character.0.encode_utf8(&mut [0; 4])).map(|()| true)
     }
 
     /// put_code(+Code) is det.
@@ -152,7 +152,7 @@ builtins! {
         let value = byte.as_small().and_then(|value| u8::try_from(value).ok());
         let value = value.ok_or_else(|| Error::expected("byte", byte))?;
         require_bytes(m, stream.0, "output")?;
-        m.streams.write_byte(stream.0, value).map(|()| true)
+        m.env.streams.write_byte(stream.0, value).map(|()| true)
     }
 
     /// tab(+Count) is det.
@@ -165,14 +165,14 @@ builtins! {
     /// Writes Count spaces. Count may be an expression.
     fn tab_to(m: &mut Machine, stream: Output, count: Term) -> Result<bool> {
         const SPACES: &str = "                                                                ";
-        let mut left = match m.arith.eval(&m.heap, count)? {
+        let mut left = match m.env.arith.eval(&m.exec.heap, count)? {
             Number::Int(value) => usize::try_from(value).unwrap_or(0),
             _ => return Err(Error::type_error("integer_expression", count)),
         };
         m.heap.afford(left)?;
         while left > 0 {
             let now = left.min(SPACES.len());
-            m.streams.write(stream.0, &SPACES[..now])?;
+            m.env.streams.write(stream.0, &SPACES[..now])?;
             left -= now;
         }
         Ok(true)
@@ -187,7 +187,7 @@ builtins! {
     /// flush_output(+Stream) is det.
     /// Hands what is buffered to the file or device.
     fn flush_output_to(m: &mut Machine, stream: Output) -> Result<bool> {
-        m.streams.flush(stream.0).map(|()| true)
+        m.env.streams.flush(stream.0).map(|()| true)
     }
 
     /// get_char(-Char) is semidet.
@@ -199,7 +199,7 @@ builtins! {
     /// get_char(+Stream, -Char) is semidet.
     /// Reads a character, or end_of_file.
     fn get_char_from(m: &mut Machine, stream: Input, character: Term) -> Result<bool> {
-        let found = m.streams.read_char(stream.0)?;
+        let found = m.env.streams.read_char(stream.0)?;
         unify_char(m, character, found)
     }
 
@@ -212,7 +212,7 @@ builtins! {
     /// peek_char(+Stream, -Char) is semidet.
     /// Char is the next character, or end_of_file. It stays unread.
     fn peek_char_from(m: &mut Machine, stream: Input, character: Term) -> Result<bool> {
-        let found = m.streams.peek_char(stream.0)?;
+        let found = m.env.streams.peek_char(stream.0)?;
         unify_char(m, character, found)
     }
 
@@ -225,7 +225,7 @@ builtins! {
     /// get_code(+Stream, -Code) is semidet.
     /// Reads a character's code, or -1 at the end.
     fn get_code_from(m: &mut Machine, stream: Input, code: Term) -> Result<bool> {
-        let found = m.streams.read_char(stream.0)?;
+        let found = m.env.streams.read_char(stream.0)?;
         unify_code(m, code, found)
     }
 
@@ -238,7 +238,7 @@ builtins! {
     /// peek_code(+Stream, -Code) is semidet.
     /// Code is the next character's code, or -1. It stays unread.
     fn peek_code_from(m: &mut Machine, stream: Input, code: Term) -> Result<bool> {
-        let found = m.streams.peek_char(stream.0)?;
+        let found = m.env.streams.peek_char(stream.0)?;
         unify_code(m, code, found)
     }
 
@@ -277,7 +277,7 @@ builtins! {
     /// Reads a byte from a binary stream, or -1 at the end.
     fn get_byte_from(m: &mut Machine, stream: Input, byte: Term) -> Result<bool> {
         require_bytes(m, stream.0, "input")?;
-        let found = m.streams.read_byte(stream.0)?;
+        let found = m.env.streams.read_byte(stream.0)?;
         unify_byte(m, byte, found)
     }
 
@@ -291,7 +291,7 @@ builtins! {
     /// Byte is the next byte of a binary stream, or -1. It stays unread.
     fn peek_byte_from(m: &mut Machine, stream: Input, byte: Term) -> Result<bool> {
         require_bytes(m, stream.0, "input")?;
-        let found = m.streams.peek_byte(stream.0)?;
+        let found = m.env.streams.peek_byte(stream.0)?;
         unify_byte(m, byte, found)
     }
 
@@ -305,7 +305,7 @@ builtins! {
     /// Reads up to and including the next Char, or to the end.
     fn skip_from(m: &mut Machine, stream: Input, last: Character) -> Result<bool> {
         skip_until(m, stream, |character| character == last.0)?;
-        m.streams.read_char(stream.0).map(|_| true)
+        m.env.streams.read_char(stream.0).map(|_| true)
     }
 
     /// at_end_of_stream is semidet.
@@ -317,7 +317,7 @@ builtins! {
     /// at_end_of_stream(+Stream) is semidet.
     /// Nothing is left to read. It waits for input if it must.
     fn at_end_of_stream_from(m: &mut Machine, stream: Input) -> Result<bool> {
-        m.streams.at_end(stream.0)
+        m.env.streams.at_end(stream.0)
     }
 
     /// get_single_char(-Code) is semidet.
@@ -330,14 +330,14 @@ builtins! {
     /// ttyflush is det.
     /// Flushes user_output.
     fn ttyflush(m: &mut Machine) -> Result<bool> {
-        m.streams.flush(m.streams.role(Role::UserOutput)).map(|()| true)
+        m.env.streams.flush(m.env.streams.role(Role::UserOutput)).map(|()| true)
     }
 
     /// tty_size(-Rows, -Columns) is det.
     /// The size of the terminal. Raises a system error if output does not go to one.
     fn tty_size(m: &mut Machine, rows: Term, columns: Term) -> Result<bool> {
         let missing = || Error::formal("system_error", vec![]).with_message("Not a terminal");
-        let (height, width) = m.host.terminal_size().ok_or_else(missing)?;
+        let (height, width) = m.env.host.terminal_size().ok_or_else(missing)?;
         let (height, width) = (Term::count(height.into()), Term::count(width.into()));
         Ok(m.unify(rows, height)? && m.unify(columns, width)?)
     }
@@ -351,17 +351,17 @@ builtins! {
     /// prompt(-Old, +New) is det.
     /// Sets the text that is shown when a program reads from the terminal.
     fn prompt(m: &mut Machine, old: Term, new: Term) -> Result<bool> {
-        if !m.unify_new_atom(old, &m.streams.prompt.clone())? {
+        if !m.unify_new_atom(old, &m.env.streams.prompt.clone())? {
             return Ok(false);
         }
-        m.streams.prompt = strict_text(m, new)?;
+        m.env.streams.prompt = strict_text(m, new)?;
         Ok(true)
     }
 
     /// prompt1(+Prompt) is det.
     /// Sets the prompt for the next line only.
     fn prompt1(m: &mut Machine, text: Term) -> Result<bool> {
-        m.streams.first_prompt = Some(strict_text(m, text)?);
+        m.env.streams.first_prompt = Some(strict_text(m, text)?);
         Ok(true)
     }
 }

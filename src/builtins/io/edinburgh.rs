@@ -29,10 +29,10 @@ fn already_open(m: &mut Machine, name: Term, role: Role) -> Result<Option<Stream
             .map(Some);
     }
     let Ok(file) = strict_text(m, name) else { return Ok(None) };
-    let opened = &mut m.states.get::<Redirections>().0;
-    opened.retain(|it| m.streams.is_open(it.stream));
+    let opened = &mut m.program.states.get::<Redirections>().0;
+    opened.retain(|it| m.env.streams.is_open(it.stream));
     let mut streams = opened.iter().filter(|it| it.role == role).map(|it| it.stream);
-    Ok(streams.find(|&id| m.streams.file_name(id) == Some(&file)))
+    Ok(streams.find(|&id| m.env.streams.file_name(id) == Some(&file)))
 }
 
 fn redirect(m: &mut Machine, name: Term, role: Role, mode: OpenMode) -> Result<bool> {
@@ -40,29 +40,29 @@ fn redirect(m: &mut Machine, name: Term, role: Role, mode: OpenMode) -> Result<b
         Some(stream) => stream,
         None => {
             let stream = open_source(m, name, mode, Options::default())?;
-            let previous = m.streams.role(role);
+            let previous = m.env.streams.role(role);
             m.state::<Redirections>().0.push(Redirection { role, stream, previous });
             stream
         }
     };
-    m.streams.set_role(role, stream);
+    m.env.streams.set_role(role, stream);
     Ok(true)
 }
 
 fn finish(m: &mut Machine, role: Role) -> Result<Control> {
-    let stream = m.streams.role(role);
+    let stream = m.env.streams.role(role);
     let opened = &mut m.state::<Redirections>().0;
     if let Some(at) = opened.iter().position(|it| it.stream == stream) {
         let previous = opened.remove(at).previous;
-        m.streams.set_role(role, previous);
+        m.env.streams.set_role(role, previous);
     }
     close_stream(m, stream)
 }
 
 fn unify_name(m: &mut Machine, name: Term, role: Role, user: Role) -> Result<bool> {
-    let stream = m.streams.role(role);
-    let is_user = stream == m.streams.role(user);
-    m.unify(name, if is_user { atoms::USER.into() } else { m.streams.term(stream) })
+    let stream = m.env.streams.role(role);
+    let is_user = stream == m.env.streams.role(user);
+    m.exec.unify(name, if is_user { atoms::USER.into() } else { m.env.streams.term(stream) })
 }
 
 builtins! {

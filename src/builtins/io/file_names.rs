@@ -28,8 +28,9 @@ pub(super) fn split(name: &str) -> (&str, &str) {
 
 /// Replaces a leading `~`, and each `$NAME` or `${NAME}`, from the environment.
 fn expand_variables(m: &Machine, name: &str) -> Result<String> {
-    let value =
-        |name: &str| m.host.env(name).ok_or_else(|| Error::existence("variable", name.to_owned()));
+    let value = |name: &str| {
+        m.env.host.env(name).ok_or_else(|| Error::existence("variable", name.to_owned()))
+    };
     let (mut expanded, mut rest) = match name.strip_prefix('~') {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => (value("HOME")?, rest),
         _ => (String::new(), name),
@@ -89,13 +90,13 @@ fn matching_paths(m: &Machine, pattern: &str) -> Result<Vec<String>> {
         }
         let wildcard = compile(part)?;
         for directory in std::mem::take(&mut paths) {
-            let listed = m.host.list_directory(&Path::new(".").join(&directory));
+            let listed = m.env.host.list_directory(&Path::new(".").join(&directory));
             let names = listed.unwrap_or_default().into_iter();
             let fitting = names.filter(|name| wildcard.matches_with(name, options));
             paths.extend(fitting.map(|name| format!("{directory}{name}")));
         }
     }
-    paths.retain(|path| m.host.metadata(Path::new(path)).is_ok());
+    paths.retain(|path| m.env.host.metadata(Path::new(path)).is_ok());
     Ok(paths)
 }
 

@@ -31,67 +31,67 @@ const ACCESS_MODES: &[(&str, Wanted)] = &[
 ];
 
 fn metadata(m: &Machine, file: &FileName) -> Result<Metadata> {
-    m.host.metadata(file.path()).map_err(|error| file.error("access", "file", &error))
+    m.env.host.metadata(file.path()).map_err(|error| file.error("access", "file", &error))
 }
 
 builtins! {
     /// exists_file(+File) is semidet.
     /// File exists and is a regular file.
     fn exists_file(m: &mut Machine, file: FileName) -> Result<bool> {
-        Ok(m.host.metadata(file.path()).is_ok_and(|found| found.is_file))
+        Ok(m.env.host.metadata(file.path()).is_ok_and(|found| found.is_file))
     }
 
     /// exists_directory(+Directory) is semidet.
     /// Directory exists and is a directory.
     fn exists_directory(m: &mut Machine, directory: FileName) -> Result<bool> {
-        Ok(m.host.metadata(directory.path()).is_ok_and(|found| found.is_dir))
+        Ok(m.env.host.metadata(directory.path()).is_ok_and(|found| found.is_dir))
     }
 
     /// access_file(+File, +Mode) is semidet.
     /// File allows read, write, append, execute or search; or it exists (exist); or always (none).
     /// A missing file can be written if its directory can.
     fn access_file(m: &mut Machine, file: FileName, mode: Term) -> Result<bool> {
-        let found = m.host.metadata(file.path());
+        let found = m.env.host.metadata(file.path());
         Ok(match choice(m, mode, "io_mode", ACCESS_MODES)? {
             Wanted::Nothing => true,
             Wanted::Existence => found.is_ok(),
             Wanted::Search => {
-                found.is_ok_and(|it| it.is_dir) && m.host.may_access(file.path(), Access::Execute)
+                found.is_ok_and(|it| it.is_dir) && m.env.host.may_access(file.path(), Access::Execute)
             }
             Wanted::Permission(Access::Write) if found.is_err() => {
-                m.host.may_access(Path::new(split(&file.text).0), Access::Write)
+                m.env.host.may_access(Path::new(split(&file.text).0), Access::Write)
             }
-            Wanted::Permission(access) => m.host.may_access(file.path(), access),
+            Wanted::Permission(access) => m.env.host.may_access(file.path(), access),
         })
     }
 
     /// size_file(+File, -Bytes) is det.
     /// File has this size.
     fn size_file(m: &mut Machine, file: FileName, bytes: Term) -> Result<bool> {
-        let size = m.heap.integer(metadata(m, &file)?.size as i64);
+        let size = m.exec.heap.integer(metadata(m, &file)?.size as i64);
         m.unify(bytes, size)
     }
 
     /// time_file(+File, -Stamp) is det.
     /// File was last changed at Stamp, in seconds since 1970.
     fn time_file(m: &mut Machine, file: FileName, stamp: Term) -> Result<bool> {
-        let modified = m.heap.float(metadata(m, &file)?.modified);
+        let modified = m.exec.heap.float(metadata(m, &file)?.modified);
         m.unify(stamp, modified)
     }
 
     /// same_file(+File1, +File2) is semidet.
     /// The two names are equal, or lead to the same place.
     fn same_file(m: &mut Machine, one: FileName, other: FileName) -> Result<bool> {
-        let places = (m.host.canonical(one.path()), m.host.canonical(other.path()));
+        let places = (m.env.host.canonical(one.path()), m.env.host.canonical(other.path()));
         Ok(one.text == other.text || matches!(places, (Ok(here), Ok(there)) if here == there))
     }
 
     /// read_link(+File, -Link, -Target) is semidet.
     /// File is a symbolic link that holds Link and leads, in the end, to Target.
     fn read_link(m: &mut Machine, file: FileName, link: Term, target: Term) -> Result<bool> {
-        let Ok(held) = m.host.read_link(file.path()) else { return Ok(false) };
+        let Ok(held) = m.env.host.read_link(file.path()) else { return Ok(false) };
         let dangling = |_| file.path().with_file_name(&held);
-        let end = m.host.canonical(file.path()).unwrap_or_else(dangling);
+        let end = m.env.host.canonical(file.path()).unwrap_or_else(dangling);
         Ok(m.unify_new_atom(link, &held.to_string_lossy())?
             && m.unify_new_atom(target, &end.to_string_lossy())?)
     }
@@ -99,35 +99,35 @@ builtins! {
     /// delete_file(+File) is det.
     /// Removes File.
     fn delete_file(m: &mut Machine, file: FileName) -> Result<bool> {
-        m.host.remove_file(file.path()).map_err(|error| file.error("delete", "file", &error))?;
+        m.env.host.remove_file(file.path()).map_err(|error| file.error("delete", "file", &error))?;
         Ok(true)
     }
 
     /// rename_file(+Old, +New) is det.
     /// Gives a file or directory a new name, replacing any file of that name.
     fn rename_file(m: &mut Machine, old: FileName, new: FileName) -> Result<bool> {
-        m.host.rename(old.path(), new.path()).map_err(|error| old.error("rename", "file", &error))?;
+        m.env.host.rename(old.path(), new.path()).map_err(|error| old.error("rename", "file", &error))?;
         Ok(true)
     }
 
     /// make_directory(+Directory) is det.
     /// Creates Directory, whose parent must exist.
     fn make_directory(m: &mut Machine, directory: FileName) -> Result<bool> {
-        let made = m.host.make_directory(directory.path());
+        let made = m.env.host.make_directory(directory.path());
         made.map(|()| true).map_err(|error| directory.error("create", "directory", &error))
     }
 
     /// delete_directory(+Directory) is det.
     /// Removes Directory, which must be empty.
     fn delete_directory(m: &mut Machine, directory: FileName) -> Result<bool> {
-        let removed = m.host.remove_directory(directory.path());
+        let removed = m.env.host.remove_directory(directory.path());
         removed.map(|()| true).map_err(|error| directory.error("delete", "directory", &error))
     }
 
     /// directory_files(+Directory, -Names) is det.
     /// Names are the entries of Directory, `.` and `..` among them.
     fn directory_files(m: &mut Machine, directory: FileName, names: Term) -> Result<bool> {
-        let entries = m.host.list_directory(directory.path()).map_err(|error| {
+        let entries = m.env.host.list_directory(directory.path()).map_err(|error| {
             let kind = if error.kind() == io::ErrorKind::NotFound { "file" } else { "directory" };
             directory.error("read", kind, &error)
         })?;
@@ -140,7 +140,7 @@ builtins! {
     /// working_directory(-Old, +New) is det.
     /// Old is the working directory, with a final slash. Then changes to New.
     fn working_directory(m: &mut Machine, old: Term, new: Term) -> Result<bool> {
-        let current = m.host.current_directory().join("").to_string_lossy().into_owned();
+        let current = m.env.host.current_directory().join("").to_string_lossy().into_owned();
         if !m.unify_new_atom(old, &current)? {
             return Ok(false);
         }
@@ -151,7 +151,7 @@ builtins! {
     /// chdir(+Directory) is det.
     /// Changes the working directory.
     fn chdir(m: &mut Machine, directory: FileName) -> Result<bool> {
-        let changed = m.host.change_directory(directory.path());
+        let changed = m.env.host.change_directory(directory.path());
         changed.map(|()| true).map_err(|error| directory.error("chdir", "directory", &error))
     }
 
@@ -159,7 +159,7 @@ builtins! {
     /// File is an unused name for a scratch file, which is removed when Prolog ends.
     fn tmp_file(m: &mut Machine, base: Term, file: Term) -> Result<bool> {
         let stem = strict_text(m, base)?.replace(['/', '\\'], "_");
-        let path = m.host.temporary_path(&stem, "");
+        let path = m.env.host.temporary_path(&stem, "");
         let path = path.map_err(|error| system_error("create", "file", base, &error))?;
         m.unify_new_atom(file, &path.to_string_lossy())
     }

@@ -1,32 +1,42 @@
-//! Built-ins for streams, files, the shell and clocks, and the argument types they share.
+//! Built-ins for streams, files and formatted output, and the argument types they share.
 
 pub mod capture;
 pub mod characters;
-pub mod dates;
 pub mod edinburgh;
 pub mod file_names;
 pub mod files;
+pub mod format;
 pub mod lines;
 pub mod opening;
-pub mod process;
 pub mod properties;
-pub mod statistics;
 
 use std::io;
 use std::path::Path;
 
 use super::Argument;
 use crate::error::{Error, Result};
-use crate::machine::{Machine, Text};
+use crate::machine::{Builtin, Machine, Text};
 use crate::stream::{Role, StreamId, reason};
 use crate::term::{Term, atoms};
+
+pub const TOPICS: &[&[Builtin]] = &[
+    capture::BUILTINS,
+    characters::BUILTINS,
+    edinburgh::BUILTINS,
+    file_names::BUILTINS,
+    files::BUILTINS,
+    format::BUILTINS,
+    lines::BUILTINS,
+    opening::BUILTINS,
+    properties::BUILTINS,
+];
 
 impl Machine {
     /// The open stream that a stream term or an alias stands for.
     pub fn stream(&self, term: Term) -> Result<StreamId> {
         let term = self.heap.deref(term);
         match term.as_atom() {
-            Some(atom) => (self.streams.lookup(&self.heap.atoms, atom))
+            Some(atom) => (self.env.streams.lookup(&self.heap.atoms, atom))
                 .ok_or_else(|| Error::existence("stream", term)),
             None if term.is_var() => Err(Error::instantiation()),
             None => Err(Error::domain("stream_or_alias", term)),
@@ -45,10 +55,10 @@ impl Machine {
 
     fn directed_stream(&self, term: Term, user: Role, action: &'static str) -> Result<StreamId> {
         if self.heap.deref(term) == atoms::USER.into() {
-            return Ok(self.streams.role(user));
+            return Ok(self.env.streams.role(user));
         }
         let id = self.stream(term)?;
-        if self.streams.get(id)?.is_input() != (user == Role::UserInput) {
+        if self.env.streams.get(id)?.is_input() != (user == Role::UserInput) {
             return Err(Error::permission(action, "stream", term));
         }
         Ok(id)
@@ -56,7 +66,7 @@ impl Machine {
 
     /// Writes to the current output.
     pub fn print(&mut self, text: &str) -> Result<()> {
-        self.streams.write(self.streams.role(Role::Output), text)
+        self.env.streams.write(self.env.streams.role(Role::Output), text)
     }
 
     /// Unifies `term` with a new string, if the memory budget allows one of this size.
@@ -66,7 +76,7 @@ impl Machine {
         self.unify(term, string)
     }
 
-    fn unify_new_atom(&mut self, term: Term, text: &str) -> Result<bool> {
+    pub fn unify_new_atom(&mut self, term: Term, text: &str) -> Result<bool> {
         let atom = self.heap.atom(text);
         self.unify(term, atom)
     }
@@ -84,13 +94,13 @@ pub struct Output(pub StreamId);
 
 impl Input {
     fn current(m: &Machine) -> Input {
-        Input(m.streams.role(Role::Input))
+        Input(m.env.streams.role(Role::Input))
     }
 }
 
 impl Output {
     fn current(m: &Machine) -> Output {
-        Output(m.streams.role(Role::Output))
+        Output(m.env.streams.role(Role::Output))
     }
 }
 
@@ -151,7 +161,12 @@ impl FileName {
 }
 
 /// The Prolog error for a failed `action` on `what`, which is a `kind` such as a file.
-fn system_error(action: &'static str, kind: &'static str, what: Term, error: &io::Error) -> Error {
+pub fn system_error(
+    action: &'static str,
+    kind: &'static str,
+    what: Term,
+    error: &io::Error,
+) -> Error {
     use io::ErrorKind::*;
     const TOO_MANY_OPEN_FILES: i32 = 24;
     match error.kind() {
@@ -180,7 +195,7 @@ fn option(m: &Machine, term: Term) -> Result<(String, Term)> {
 }
 
 /// The meaning of the atom `term` in a table of the names that `domain` allows.
-fn choice<T: Copy>(
+pub fn choice<T: Copy>(
     m: &Machine,
     term: Term,
     domain: &'static str,

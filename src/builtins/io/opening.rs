@@ -42,8 +42,9 @@ impl Options {
             match name.as_str() {
                 "alias" => {
                     let alias = Atom::take(m, value)?;
-                    let is_given = |id| m.streams.aliases(id).any(|it| it == m.heap.text(alias));
-                    if m.streams.lookup(&m.heap.atoms, alias).is_some_and(is_given) {
+                    let is_given =
+                        |id| m.env.streams.aliases(id).any(|it| it == m.heap.text(alias));
+                    if m.env.streams.lookup(&m.heap.atoms, alias).is_some_and(is_given) {
                         return Err(Error::permission("open", "source_sink", term));
                     }
                     options.aliases.push(alias);
@@ -64,9 +65,9 @@ impl Options {
 
     fn apply(self, m: &mut Machine, id: StreamId) -> Result<()> {
         for alias in self.aliases {
-            m.streams.set_alias(m.heap.text(alias), id);
+            m.env.streams.set_alias(m.exec.heap.text(alias), id);
         }
-        let stream = m.streams.get_mut(id)?;
+        let stream = m.env.streams.get_mut(id)?;
         stream.set_binary(self.is_binary);
         stream.set_encoding(self.encoding.unwrap_or(stream.encoding()));
         let reads_text = stream.is_input() && stream.encoding() != Encoding::Octet;
@@ -86,10 +87,13 @@ impl Options {
 
 fn open_pipe(m: &mut Machine, command: &str, mode: OpenMode) -> io::Result<StreamId> {
     Ok(match mode {
-        OpenMode::Read => {
-            m.streams.open_reader(&mut m.heap.atoms, m.host.read_from_command(command)?)
+        OpenMode::Read => m
+            .env
+            .streams
+            .open_reader(&mut m.exec.heap.atoms, m.env.host.read_from_command(command)?),
+        _ => {
+            m.env.streams.open_writer(&mut m.exec.heap.atoms, m.env.host.write_to_command(command)?)
         }
-        _ => m.streams.open_writer(&mut m.heap.atoms, m.host.write_to_command(command)?),
     })
 }
 
@@ -100,14 +104,14 @@ pub(super) fn open_source(
     mode: OpenMode,
     options: Options,
 ) -> Result<StreamId> {
-    m.streams.make_room(m.stack_limit())?;
+    m.env.streams.make_room(m.stack_limit())?;
     let opened = if let Some([command]) = m.heap.named(source, "pipe") {
         let command = strict_text(m, command)?;
-        m.streams.flush_all()?;
+        m.env.streams.flush_all()?;
         open_pipe(m, &command, mode)
     } else {
         let name = FileName::take(m, source)?;
-        m.streams.open_file(&mut m.heap.atoms, &*m.host, &name.text, mode)
+        m.env.streams.open_file(&mut m.exec.heap.atoms, &*m.env.host, &name.text, mode)
     };
     let id = opened.map_err(|error| system_error("open", "source_sink", source, &error))?;
     options.apply(m, id).map(|()| id)
@@ -115,9 +119,9 @@ pub(super) fn open_source(
 
 /// Closes the stream, and then warns if it held bytes that its encoding does not allow.
 pub(super) fn close_stream(m: &mut Machine, id: StreamId) -> Result<Control> {
-    let bad_line = m.streams.take_bad_line(id);
-    let file = m.streams.file_name(id).map(str::to_owned);
-    m.streams.close(&mut m.heap.atoms, id)?;
+    let bad_line = m.env.streams.take_bad_line(id);
+    let file = m.env.streams.file_name(id).map(str::to_owned);
+    m.env.streams.close(&mut m.exec.heap.atoms, id)?;
     let Some((file, line)) = file.zip(bad_line) else { return Ok(Control::Succeed) };
     let warning = Part::Compound("bad_encoding", vec![file.into(), (line as i64).into()]);
     let goal = Part::Compound("print_message", vec!["warning".into(), warning]).build(&mut m.heap);
@@ -125,8 +129,12 @@ pub(super) fn close_stream(m: &mut Machine, id: StreamId) -> Result<Control> {
 }
 
 fn unify_role(m: &mut Machine, term: Term, role: Role) -> Result<bool> {
-    let id = m.streams.role(role);
-    if term.is_var() { m.unify(term, m.streams.term(id)) } else { Ok(m.stream(term)? == id) }
+    let id = m.env.streams.role(role);
+    if term.is_var() {
+        m.exec.unify(term, m.env.streams.term(id))
+    } else {
+        Ok(m.stream(term)? == id)
+    }
 }
 
 builtins! {
@@ -149,24 +157,24 @@ builtins! {
         }
         let alias = options.aliases.first().map(|&alias| alias.into());
         let id = open_source(m, source, mode, options)?;
-        m.unify(stream, alias.unwrap_or(m.streams.term(id)))
+        m.exec.unify(stream, alias.unwrap_or(m.env.streams.term(id)))
     }
 
     /// open_string(+Text, -Stream) is det.
     /// Stream reads Text.
     fn open_string(m: &mut Machine, text: Term, stream: Term) -> Result<bool> {
         let text = strict_text(m, text)?;
-        m.streams.make_room(m.stack_limit())?;
-        let id = m.streams.open_text(&mut m.heap.atoms, text);
-        m.unify(stream, m.streams.term(id))
+        m.env.streams.make_room(m.stack_limit())?;
+        let id = m.env.streams.open_text(&mut m.exec.heap.atoms, text);
+        m.exec.unify(stream, m.env.streams.term(id))
     }
 
     /// open_null_stream(-Stream) is det.
     /// Stream counts what is written to it, and keeps nothing.
     fn open_null_stream(m: &mut Machine, stream: Term) -> Result<bool> {
-        m.streams.make_room(m.stack_limit())?;
-        let id = m.streams.open_writer(&mut m.heap.atoms, Box::new(io::sink()));
-        m.unify(stream, m.streams.term(id))
+        m.env.streams.make_room(m.stack_limit())?;
+        let id = m.env.streams.open_writer(&mut m.exec.heap.atoms, Box::new(io::sink()));
+        m.exec.unify(stream, m.env.streams.term(id))
     }
 
     /// tmp_file_stream(-File, -Stream, +Options) is det.
@@ -188,12 +196,12 @@ builtins! {
         }
         let is_binary = encoding.is_some_and(|name| m.heap.as_name(name) == Some("binary"));
         let encoding = encoding.filter(|_| !is_binary).map(|it| encoding_named(m, it)).transpose()?;
-        let path = m.host.temporary_path("stream", &extension);
+        let path = m.env.host.temporary_path("stream", &extension);
         let path = path.map_err(|error| system_error("create", "file", file, &error))?;
         let name = m.heap.atom(&path.to_string_lossy());
         let options = Options { is_binary, encoding, ..Options::default() };
         let id = open_source(m, name, OpenMode::CreateNew, options)?;
-        Ok(m.unify(file, name)? && m.unify(stream, m.streams.term(id))?)
+        Ok(m.exec.unify(file, name)? && m.exec.unify(stream, m.env.streams.term(id))?)
     }
 
     /// close(+Stream) is det.
@@ -237,14 +245,14 @@ builtins! {
     /// set_input(+Stream) is det.
     /// Makes Stream the current input.
     fn set_input(m: &mut Machine, stream: Input) -> Result<bool> {
-        m.streams.set_role(Role::Input, stream.0);
+        m.env.streams.set_role(Role::Input, stream.0);
         Ok(true)
     }
 
     /// set_output(+Stream) is det.
     /// Makes Stream the current output.
     fn set_output(m: &mut Machine, stream: Output) -> Result<bool> {
-        m.streams.set_role(Role::Output, stream.0);
+        m.env.streams.set_role(Role::Output, stream.0);
         Ok(true)
     }
 
@@ -253,9 +261,9 @@ builtins! {
     fn set_user_streams(m: &mut Machine, input: Input, output: Output, error: Output)
         -> Result<bool>
     {
-        m.streams.set_role(Role::UserInput, input.0);
-        m.streams.set_role(Role::UserOutput, output.0);
-        m.streams.set_role(Role::UserError, error.0);
+        m.env.streams.set_role(Role::UserInput, input.0);
+        m.env.streams.set_role(Role::UserOutput, output.0);
+        m.env.streams.set_role(Role::UserError, error.0);
         Ok(set_input(m, input)? && set_output(m, output)?)
     }
 }

@@ -68,17 +68,18 @@ fn mode_name(mode: OpenMode) -> &'static str {
 
 fn properties(m: &mut Machine, id: StreamId) -> Result<Vec<Part>> {
     // Only a file is looked into: anything else could keep us waiting.
-    let stream = m.streams.get(id)?;
-    let is_at_end = stream.is_input() && stream.can_seek() && m.streams.at_end(id).unwrap_or(false);
-    let stream = m.streams.get(id)?;
+    let stream = m.env.streams.get(id)?;
+    let is_at_end =
+        stream.is_input() && stream.can_seek() && m.env.streams.at_end(id).unwrap_or(false);
+    let stream = m.env.streams.get(id)?;
     let one = |name, value: Part| Part::Compound(name, vec![value]);
     let flag = |name, value| one(name, Term::boolean(value).into());
     let mut all = Vec::new();
     all.extend(stream.file_name.clone().map(|name| one("file_name", name.into())));
     all.push(one("mode", mode_name(stream.mode).into()));
     all.push(if stream.is_input() { "input" } else { "output" }.into());
-    all.extend(m.streams.aliases(id).map(|alias| one("alias", alias.to_owned().into())));
-    all.push(one("position", position_part(m.streams.position(id))));
+    all.extend(m.env.streams.aliases(id).map(|alias| one("alias", alias.to_owned().into())));
+    all.push(one("position", position_part(m.env.streams.position(id))));
     if stream.is_input() {
         let end = match (stream.is_past_end(), is_at_end) {
             (true, _) => "past",
@@ -123,10 +124,10 @@ builtins! {
     fn stream_property(m: &mut Machine, stream: Maybe<Open>, wanted: Term)
         -> Result<Answers<(Term, Term)>>
     {
-        let ids = stream.value.map_or_else(|| m.streams.ids().collect(), |it| vec![it.0]);
+        let ids = stream.value.map_or_else(|| m.env.streams.ids().collect(), |it| vec![it.0]);
         let mut found = Vec::new();
         for id in ids {
-            let name = if stream.value.is_some() { stream.term } else { m.streams.term(id) };
+            let name = if stream.value.is_some() { stream.term } else { m.env.streams.term(id) };
             for property in properties(m, id)? {
                 let property = property.build(&mut m.heap);
                 found.extend(may_match(m, wanted, property).then_some((name, property)));
@@ -141,11 +142,11 @@ builtins! {
         -> Result<Answers<(Term, Term, Term)>>
     {
         let mut found = Vec::new();
-        for id in m.streams.ids() {
-            let stream = m.streams.get(id)?;
-            let file = stream.file_name.as_ref().map(|name| m.heap.atom(name));
+        for id in m.env.streams.ids() {
+            let stream = m.env.streams.get(id)?;
+            let file = stream.file_name.as_ref().map(|name| m.exec.heap.atom(name));
             let object = file.or(id.descriptor().map(Term::count)).unwrap_or(Term::NIL);
-            let mode = m.heap.atom(if stream.is_input() { "read" } else { "write" });
+            let mode = m.exec.heap.atom(if stream.is_input() { "read" } else { "write" });
             found.push((object, mode, stream.term()));
         }
         Ok(found.into_iter().collect())
@@ -159,31 +160,31 @@ builtins! {
         let (name, value) =
             option(m, setting).map_err(|error| if setting.is_var() { error } else { unknown() })?;
         match name.as_str() {
-            "alias" => m.streams.set_alias(m.heap.text(Atom::take(m, value)?), id),
-            "buffer" => m.streams.get_mut(id)?.buffering = choice(m, value, "buffer", BUFFERINGS)?,
+            "alias" => m.env.streams.set_alias(m.exec.heap.text(Atom::take(m, value)?), id),
+            "buffer" => m.env.streams.get_mut(id)?.buffering = choice(m, value, "buffer", BUFFERINGS)?,
             "encoding" if m.heap.as_name(value) == Some("bom") => {
-                let stream = m.streams.get_mut(id)?;
+                let stream = m.env.streams.get_mut(id)?;
                 return Ok(stream.read_byte_order_mark().is_ok() && stream.has_byte_order_mark);
             }
-            "encoding" => m.streams.set_encoding(id, encoding_named(m, value)?),
+            "encoding" => m.env.streams.set_encoding(id, encoding_named(m, value)?),
             "eof_action" => {
-                m.streams.get_mut(id)?.eof_action = choice(m, value, "eof_action", EOF_ACTIONS)?;
+                m.env.streams.get_mut(id)?.eof_action = choice(m, value, "eof_action", EOF_ACTIONS)?;
             }
-            "file_name" => m.streams.get_mut(id)?.file_name = Some(strict_text(m, value)?),
+            "file_name" => m.env.streams.get_mut(id)?.file_name = Some(strict_text(m, value)?),
             "line_position" => {
                 let column = NonNeg::take(m, value)?.get().min(u32::MAX as usize);
-                m.streams.set_column(id, column as u64);
+                m.env.streams.set_column(id, column as u64);
             }
             "newline" => {
                 let uses_crlf = choice(m, value, "newline", NEWLINES)?;
-                let stream = m.streams.get_mut(id)?;
+                let stream = m.env.streams.get_mut(id)?;
                 stream.uses_crlf = uses_crlf;
                 stream.set_encoding(stream.encoding());
             }
-            "tty" => m.streams.get_mut(id)?.is_terminal = bool::take(m, value)?,
+            "tty" => m.env.streams.get_mut(id)?.is_terminal = bool::take(m, value)?,
             "type" => {
                 let is_binary = choice(m, value, "type", TYPES)?;
-                m.streams.get_mut(id)?.set_binary(is_binary);
+                m.env.streams.get_mut(id)?.set_binary(is_binary);
             }
             name if WITHOUT_EFFECT.contains(&name) => {}
             _ => return Err(unknown()),
@@ -202,7 +203,7 @@ builtins! {
         ];
         let to = choice(m, from, "seek_method", &methods)?
             .ok_or_else(|| Error::domain("position", offset).with_message("offset out of range"))?;
-        let offset = m.streams.get_mut(stream.0)?.seek(to)?;
+        let offset = m.env.streams.get_mut(stream.0)?.seek(to)?;
         unify_count(m, reached, offset)
     }
 
@@ -210,7 +211,7 @@ builtins! {
     /// Goes back to a position that stream_property/2 gave.
     fn set_stream_position(m: &mut Machine, stream: Open, position: Term) -> Result<bool> {
         let position = position_of(m, position)?;
-        let stream = m.streams.get_mut(stream.0)?;
+        let stream = m.env.streams.get_mut(stream.0)?;
         stream.seek(SeekFrom::Start(position.bytes))?;
         stream.position = position;
         Ok(true)
@@ -235,30 +236,30 @@ builtins! {
     /// set_end_of_stream(+Stream) is det.
     /// Cuts the file off where Stream stands.
     fn set_end_of_stream(m: &mut Machine, stream: Output) -> Result<bool> {
-        m.streams.get_mut(stream.0)?.truncate().map(|()| true)
+        m.env.streams.get_mut(stream.0)?.truncate().map(|()| true)
     }
 
     /// character_count(+Stream, -Count) is det.
     /// Count characters have been read or written.
     fn character_count(m: &mut Machine, stream: Open, count: Term) -> Result<bool> {
-        unify_count(m, count, m.streams.position(stream.0).chars)
+        unify_count(m, count, m.env.streams.position(stream.0).chars)
     }
 
     /// byte_count(+Stream, -Count) is det.
     /// Count bytes have been read or written.
     fn byte_count(m: &mut Machine, stream: Open, count: Term) -> Result<bool> {
-        unify_count(m, count, m.streams.position(stream.0).bytes)
+        unify_count(m, count, m.env.streams.position(stream.0).bytes)
     }
 
     /// line_count(+Stream, -Line) is det.
     /// Stream stands in this line, counting from 1.
     fn line_count(m: &mut Machine, stream: Open, line: Term) -> Result<bool> {
-        unify_count(m, line, m.streams.position(stream.0).line)
+        unify_count(m, line, m.env.streams.position(stream.0).line)
     }
 
     /// line_position(+Stream, -Column) is det.
     /// Stream stands in this column, counting from 0.
     fn line_position(m: &mut Machine, stream: Open, column: Term) -> Result<bool> {
-        unify_count(m, column, m.streams.position(stream.0).column)
+        unify_count(m, column, m.env.streams.position(stream.0).column)
     }
 }

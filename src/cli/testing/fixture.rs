@@ -7,7 +7,7 @@ use std::ops::Range;
 use hornbill::tooling;
 
 #[derive(Debug, PartialEq)]
-pub enum Step {
+pub enum Exchange {
     /// A `prolog` block of a page.
     Load {
         line: usize,
@@ -61,11 +61,11 @@ fn lines(text: &str) -> Vec<Line<'_>> {
     lines.collect()
 }
 
-pub fn parse_transcript(text: &str) -> Result<Vec<Step>, Malformed> {
+pub fn parse_transcript(text: &str) -> Result<Vec<Exchange>, Malformed> {
     transcript(&lines(text))
 }
 
-fn transcript(lines: &[Line]) -> Result<Vec<Step>, Malformed> {
+fn transcript(lines: &[Line]) -> Result<Vec<Exchange>, Malformed> {
     let mut entries = lines.chunk_by(|_, next| !next.is_query()).peekable();
     let preamble = entries.next_if(|lines| !lines[0].is_query()).unwrap_or_default();
     match preamble.iter().find(|line| !line.is_filler()) {
@@ -74,7 +74,7 @@ fn transcript(lines: &[Line]) -> Result<Vec<Step>, Malformed> {
     }
 }
 
-fn entry(lines: &[Line]) -> Result<Step, Malformed> {
+fn entry(lines: &[Line]) -> Result<Exchange, Malformed> {
     let mut query = String::new();
     for (at, line) in lines.iter().enumerate() {
         query += &line.text[if at == 0 { 2 } else { 0 }..].replace("\r\n", "\n");
@@ -88,13 +88,13 @@ fn entry(lines: &[Line]) -> Result<Step, Malformed> {
         query.truncate(end);
         let last = lines[at + 1..].iter().rfind(|line| !line.is_filler()).unwrap_or(line);
         let (query, expected) = (query.trim_start().to_owned(), line.end()..last.end());
-        return Ok(Step::Ask { line: lines[0].number, query, expected });
+        return Ok(Exchange::Ask { line: lines[0].number, query, expected });
     }
     Err(Malformed(lines[0].number, "the query has no full stop"))
 }
 
 /// The `prolog` and `qa` blocks of a page, up to its last query.
-pub fn parse_page(text: &str) -> Result<Vec<Step>, Malformed> {
+pub fn parse_page(text: &str) -> Result<Vec<Exchange>, Malformed> {
     let (lines, mut steps) = (lines(text), Vec::new());
     let mut rest = &lines[..];
     while let Some(at) = rest.iter().position(|line| line.text.starts_with("```")) {
@@ -108,13 +108,13 @@ pub fn parse_page(text: &str) -> Result<Vec<Step>, Malformed> {
             "qa" => steps.extend(transcript(block)?),
             "prolog" => {
                 let program = block.iter().map(|line| line.text).collect();
-                steps.push(Step::Load { line: opening.number, program });
+                steps.push(Exchange::Load { line: opening.number, program });
             }
             _ => {}
         }
         rest = &rest[at + length + 2..];
     }
-    while steps.pop_if(|step| matches!(step, Step::Load { .. })).is_some() {}
+    while steps.pop_if(|step| matches!(step, Exchange::Load { .. })).is_some() {}
     Ok(steps)
 }
 
@@ -137,10 +137,10 @@ pub fn rewritten(text: &str, changes: &[(Range<usize>, Vec<String>)]) -> String 
 mod tests {
     use super::*;
 
-    fn asks(text: &str, steps: Vec<Step>) -> Vec<(usize, String, &str)> {
+    fn asks(text: &str, steps: Vec<Exchange>) -> Vec<(usize, String, &str)> {
         let ask = |step| match step {
-            Step::Ask { line, query, expected } => (line, query, &text[expected]),
-            Step::Load { line, program } => (line, program, "load"),
+            Exchange::Ask { line, query, expected } => (line, query, &text[expected]),
+            Exchange::Load { line, program } => (line, program, "load"),
         };
         steps.into_iter().map(ask).collect()
     }
@@ -171,8 +171,8 @@ mod tests {
     fn rewriting_keeps_the_mark_the_endings_and_the_comments() {
         let text = "\u{feff}?- a.\r\nfalse.\r\n\r\n% b\r\n?- b.";
         let change = |step| match step {
-            Step::Ask { expected, .. } => (expected, vec!["true.".to_owned()]),
-            Step::Load { .. } => unreachable!(),
+            Exchange::Ask { expected, .. } => (expected, vec!["true.".to_owned()]),
+            Exchange::Load { .. } => unreachable!(),
         };
         let changes: Vec<_> = parse_transcript(text).unwrap().into_iter().map(change).collect();
         let blessed = "\u{feff}?- a.\r\ntrue.\r\n\r\n% b\r\n?- b.\r\ntrue.\r\n";

@@ -19,7 +19,7 @@ use hornbill::tooling::{Ending, Pace, Session};
 
 use super::arguments::has_extension;
 use compare::Lines;
-use fixture::{Malformed, Step};
+use fixture::{Exchange, Malformed};
 
 pub struct Options {
     pub paths: Vec<PathBuf>,
@@ -144,15 +144,15 @@ fn run_steps(
     session: &mut Session,
     path: &Path,
     text: &str,
-    steps: Vec<Step>,
+    steps: Vec<Exchange>,
     options: &Options,
     tally: &mut Tally,
 ) -> Result<()> {
     let (mut changes, mut errors, line_end) = (Vec::new(), Vec::new(), fixture::line_end(text));
     for step in steps {
         let (line, query, place) = match step {
-            Step::Ask { line, query, expected } => (line, query, expected),
-            Step::Load { line, program } => {
+            Exchange::Ask { line, query, expected } => (line, query, expected),
+            Exchange::Load { line, program } => {
                 let first_line = program.lines().next().and_then(|first| first.strip_prefix("% "));
                 let given = first_line.filter(|name| name.ends_with(".pl")).map(str::to_owned);
                 let name = given.unwrap_or_else(|| format!("{}:{line}", path.display()));

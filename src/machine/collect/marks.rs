@@ -83,7 +83,7 @@ impl Marks {
                 let cell = cells[place];
                 if self.live.set(place - self.from)
                     && self.is_young(cell)
-                    && cell.0 != (place as u64) << 3
+                    && cell.bits() != (place as u64) << 3
                 {
                     self.pending.extend(next.replace(cell));
                 }
@@ -131,7 +131,7 @@ impl Moves {
     #[inline(always)]
     pub fn term(&self, term: Term) -> Term {
         if term.is_pointer() {
-            Term((self.index(term.index()) as u64) << 3 | term.0 & 7)
+            Term::from_bits((self.index(term.index()) as u64) << 3 | term.bits() & 7)
         } else {
             term
         }

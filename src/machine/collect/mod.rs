@@ -4,8 +4,8 @@
 //! on. Most collections look only at what was made since the last one: bindings of older cells are
 //! all trailed, so the trail says where old points to young.
 //!
-//! Invariant: it runs only in `attend`, when every live term is on the stack, on the trail, or in a
-//! `State`.
+//! Invariant: it runs only in `handle_pending_events`, when every live term is on the stack,
+//! on the trail, or in a global variable.
 
 mod marks;
 mod roots;
@@ -79,21 +79,21 @@ impl Machine {
     }
 
     pub(super) fn collect_if_due(&mut self) {
-        let (top, collector) = (self.heap.top(), &mut self.collector);
+        let (top, collector) = (self.exec.heap.top(), &mut self.exec.collector);
         let pressed = std::mem::take(&mut collector.wants_full)
-            || top > self.heap.max_cells - self.heap.max_cells / 32;
+            || top > self.exec.heap.max_cells - self.exec.heap.max_cells / 32;
         // When collecting at every chance, looking at everything is as rare as the heap is large.
         let period = (top as u64 / 256).next_power_of_two().max(16);
         let stressed = collector.always && collector.totals.collections.is_multiple_of(period);
         let thorough = std::mem::take(&mut collector.requested)
-            || self.heap.atoms.bytes() > collector.next_atom_bytes
-            || self.programs.wants_sweep()
+            || self.exec.heap.atoms.bytes() > collector.next_atom_bytes
+            || self.program.programs.wants_sweep()
             || stressed && collector.totals.collections.is_multiple_of(16 * period);
         if !(thorough || pressed || top > collector.next) {
             return;
         }
-        let started = self.host.monotonic();
-        collector.old = collector.old.min(self.floor as usize / 8);
+        let started = self.env.host.monotonic();
+        collector.old = collector.old.min(self.exec.floor as usize / 8);
         let full = thorough || pressed || stressed || collector.old > collector.next_full;
         let from = if full { 0 } else { collector.old };
         let roots = self.collect(from);
@@ -101,10 +101,10 @@ impl Machine {
             self.sweep_code_and_atoms(&roots);
         }
         self.plan_next_collection(from, top);
-        let totals = &mut self.collector.totals;
+        let totals = &mut self.exec.collector.totals;
         totals.collections += 1;
-        totals.collected_bytes += (top - self.heap.top()) as u64 * 8;
-        totals.collection_time += self.host.monotonic().saturating_sub(started);
+        totals.collected_bytes += (top - self.exec.heap.top()) as u64 * 8;
+        totals.collection_time += self.env.host.monotonic().saturating_sub(started);
     }
 
     /// Collects the cells from `from` up.
@@ -118,13 +118,13 @@ impl Machine {
         sources.dedup();
 
         let mut marks = Marks::new(from, self.heap.top());
-        let cells = &self.heap.cells;
+        let cells = self.exec.heap.cells().0;
         // Cell 0 keeps the top above a zero limit.
         marks.trace(cells, Term::pointer(crate::term::Tag::Ref, 0));
         roots.words().for_each(|word| marks.trace(cells, self.stack.term(word + 1, 1)));
         sources.iter().for_each(|&cell| marks.trace(cells, cells[cell]));
         trail::old_values(&self.trail).for_each(|value| marks.trace(cells, value));
-        self.states.iter_mut().for_each(|state| state.roots(&mut |root| marks.trace(cells, *root)));
+        self.globals.values().for_each(|&root| marks.trace(cells, root));
         solver::strong_owners(&self.heap, &self.fd).for_each(|owner| marks.trace(cells, owner));
         // An owner that was unified with another variable lives as long as that one.
         for owner in solver::owners(&self.fd) {
@@ -139,14 +139,16 @@ impl Machine {
             (!owner.is_pointer() || moves.is_live(owner.index())).then(|| moves.term(owner))
         });
         for word in roots.words() {
-            self.stack.set(word + 1, 1, moves.term(self.stack.term(word + 1, 1)).0);
+            self.exec.stack.set(word + 1, 1, moves.term(self.exec.stack.term(word + 1, 1)).bits());
         }
-        sources.iter().for_each(|&cell| self.heap.cells[cell] = moves.term(self.heap.cells[cell]));
-        self.states.iter_mut().for_each(|state| state.roots(&mut |root| *root = moves.term(*root)));
+        for &cell in &sources {
+            self.exec.heap.set_cell(cell, moves.term(self.exec.heap[cell]));
+        }
+        self.globals.values_mut().for_each(|root| *root = moves.term(*root));
         self.compact_trail(&moves);
-        moves.slide(&mut self.heap.cells);
+        moves.slide(self.heap.raw_cells());
 
-        self.kept = moves.index(self.kept as usize / 8) as u64 * 8;
+        self.frozen = moves.index(self.frozen as usize / 8) as u64 * 8;
         self.collector.old = self.heap.top();
         self.floor = self.heap.top() as u64 * 8;
         (self.boundary, self.solver_entry) = (self.floor, 0);
@@ -155,7 +157,7 @@ impl Machine {
 
     fn plan_next_collection(&mut self, from: usize, top_before: usize) {
         self.refresh_budget();
-        let (top, collector) = (self.heap.top(), &mut self.collector);
+        let (top, collector) = (self.exec.heap.top(), &mut self.exec.collector);
         if from == 0 {
             collector.live = top;
             collector.next_full = 2 * top + 2 * MIN_NURSERY;
@@ -169,18 +171,19 @@ impl Machine {
             collector.nursery = (collector.nursery / 2).max(MIN_NURSERY);
         }
         // Every collection walks the stack and the trail, so it must be as far away as they are long.
-        let distance =
-            collector.nursery.max(self.stack.top() + self.trail.len() + self.fd.vars().len());
+        let distance = collector
+            .nursery
+            .max(self.exec.stack.top() + self.exec.trail.len() + self.exec.fd.vars().len());
         collector.next =
-            if collector.always { 0 } else { (top + distance).min(self.heap.max_cells) };
+            if collector.always { 0 } else { (top + distance).min(self.exec.heap.max_cells) };
         self.release_spare_memory();
     }
 
     fn release_spare_memory(&mut self) {
         let wanted = self.collector.next.max(self.collector.next_full) + (1 << 20);
-        if self.heap.cells.capacity() > 2 * wanted {
-            self.heap.cells.shrink_to(wanted);
-            self.trail.shrink_to(self.trail.len() + wanted);
+        if self.heap.capacity() > 2 * wanted {
+            self.heap.raw_cells().shrink_to(wanted);
+            self.exec.trail.shrink_to(self.exec.trail.len() + wanted);
             self.events.window = 0;
         }
         let wanted = 2 * self.stack.top() + (1 << 20);
@@ -194,17 +197,17 @@ impl Machine {
         let mut last = crate::code::Code::NONE;
         let mut keep = |code| {
             if std::mem::replace(&mut last, code) != code {
-                self.programs.keep(code);
+                self.program.programs.keep(code);
             }
         };
-        let stack = &self.stack;
+        let stack = &self.exec.stack;
         let mut visit = |at: usize, cp| {
-            keep(if cp == self.fixed.resume { stack.code(at, frame::RUN) } else { cp });
+            keep(if cp == self.exec.fixed.resume { stack.code(at, frame::RUN) } else { cp });
             if super::stack::site_before(cp).native {
                 marks.cells(&[stack.term(at, frame::MODULE)]);
             }
         };
-        visit(stack.frame(), self.cp);
+        visit(stack.frame(), self.exec.cp);
         roots
             .frames()
             .for_each(|at| visit(stack.follow(at, frame::LINK), stack.code(at, frame::CP)));
@@ -212,16 +215,18 @@ impl Machine {
             .choices()
             .for_each(|at| visit(stack.follow(at, choice::FRAME), stack.code(at, choice::CP)));
         stack.choices().for_each(|at| keep(stack.code(at, choice::ALTERNATIVE)));
-        self.programs.sweep(&self.db);
+        self.program.programs.sweep(&self.program.db);
 
         let on_stack = roots.words().map(|word| stack.term(word + 1, 1));
         on_stack
             .chain(trail::old_values(&self.trail))
             .filter_map(Term::as_atom)
             .for_each(|atom| marks.atom(atom));
-        marks.cells(&self.heap.cells);
-        self.db.mark_atoms(&mut marks);
-        self.programs.mark_atoms(&mut marks);
+        marks.cells(self.heap.cells().0);
+        self.globals.keys().for_each(|&name| marks.atom(name));
+        self.bags.mark_atoms(&mut marks);
+        self.program.db.mark_atoms(&mut marks);
+        self.program.programs.mark_atoms(&mut marks);
         self.backtrace.iter().for_each(|frame| frame.clause.mark_atoms(&mut marks));
         self.backtrace_ball.iter().for_each(|ball| ball.mark_atoms(&mut marks));
         let latest = stack.choice();
@@ -231,13 +236,12 @@ impl Machine {
                 cursor.mark_atoms(&mut marks);
             }
         }
-        for state in self.states.iter_mut() {
+        for state in self.program.states.iter_mut() {
             state.mark_atoms(&mut marks);
-            state.roots(&mut |root| root.as_atom().into_iter().for_each(|atom| marks.atom(atom)));
         }
         self.heap.atoms.sweep(&marks);
         // A sweep reads the whole heap and database, so it must be as rare as they are large.
-        let read = self.heap.top() * 8 + self.db.bytes();
+        let read = self.heap.top() * 8 + self.program.db.bytes();
         self.collector.next_atom_bytes = 2 * self.heap.atoms.bytes() + MIN_ATOM_BYTES.max(read / 2);
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::marks::Moves;
-use crate::machine::Machine;
+use crate::machine::Execution;
 use crate::machine::stack::choice;
 use crate::machine::trail::{ASSIGNMENT, SOLVER};
 use crate::term::Term;
@@ -23,13 +23,13 @@ pub fn old_values(trail: &[u64]) -> impl Iterator<Item = Term> + '_ {
             let entry = *words.next()?;
             let payload = if width(entry) == 2 { *words.next()? } else { 0 };
             if entry & 7 == ASSIGNMENT {
-                return Some(Term(payload));
+                return Some(Term::from_bits(payload));
             }
         }
     })
 }
 
-impl Machine {
+impl Execution {
     /// Drops entries for cells younger than their choice point, and all but the oldest for each cell
     /// and choice point. Adds each trailed cell below `from` to `sources`.
     pub(super) fn thin_trail(&mut self, from: usize, sources: &mut Vec<usize>) {
@@ -37,18 +37,18 @@ impl Machine {
         let mut later: FxHashMap<u64, usize> = FxHashMap::default();
         for at in self.stack.choices() {
             let start = self.stack.get(at, choice::TRAIL) as usize;
-            let young = self.stack.get(at, choice::HEAP).max(self.kept);
+            let young = self.stack.get(at, choice::HEAP).max(self.frozen);
             if !later.is_empty() {
                 later = FxHashMap::default();
             }
             while end > start {
                 let entry = self.trail[end - 1];
                 end -= width(entry);
-                let (is_cell, index) = (entry & 7 != SOLVER, Term(entry).index());
+                let (is_cell, index) = (entry & 7 != SOLVER, Term::from_bits(entry).index());
                 if is_cell
                     && index < from
-                    && self.heap.cells[index].is_pointer()
-                    && self.heap.cells[index].index() >= from
+                    && self.heap[index].is_pointer()
+                    && self.heap[index].index() >= from
                 {
                     sources.push(index);
                 }
@@ -73,12 +73,15 @@ impl Machine {
             while end > self.stack.get(at, choice::TRAIL) as usize {
                 let entry = self.trail[end - 1];
                 end -= width(entry);
-                let (payload, index) = (self.trail[end], Term(entry).index());
+                let (payload, index) = (self.trail[end], Term::from_bits(entry).index());
                 let (payload, entry) = match entry & 7 {
                     DROPPED => continue,
                     SOLVER => (payload, entry),
                     _ if !moves.is_live(index) => continue,
-                    kind => (moves.term(Term(payload)).0, (moves.index(index) as u64) << 3 | kind),
+                    kind => (
+                        moves.term(Term::from_bits(payload)).bits(),
+                        (moves.index(index) as u64) << 3 | kind,
+                    ),
                 };
                 packed -= width(entry);
                 self.trail[packed] = payload;

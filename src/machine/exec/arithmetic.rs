@@ -21,7 +21,7 @@ macro_rules! scaled {
                 return $slow;
             }
         }
-        term.0 as i64 - INT
+        term.bits() as i64 - INT
     }};
 }
 
@@ -36,7 +36,7 @@ macro_rules! binary_steps {
             let ($a, $b) = (scaled!(r, op.left, slow), scaled!(r, op.right, slow));
             let result: Option<i64> = $result;
             let Some(result) = result else { return slow };
-            r.set(op.to, Term((result + INT) as u64));
+            r.set(op.to, Term::from_bits((result + INT) as u64));
         }
     )*}};
 }
@@ -52,7 +52,7 @@ macro_rules! constant_steps {
             let ($a, $b) = (scaled!(r, op.from, slow), i64::from(op.value));
             let result: Option<i64> = $result;
             let Some(result) = result else { return slow };
-            r.set(op.to, Term((result + INT) as u64));
+            r.set(op.to, Term::from_bits((result + INT) as u64));
         }
     )*}};
 }
@@ -74,7 +74,7 @@ fn divide(dividend: i64, divisor: i64) -> Option<(i64, i64)> {
 #[inline(always)]
 fn exact_quotient(m: &Machine, dividend: i64, divisor: i64) -> Option<i64> {
     let (quotient, remainder) = divide(dividend, divisor)?;
-    (remainder == 0 && !m.arith.flags.iso).then_some(quotient << 3)
+    (remainder == 0 && !m.env.arith.flags.iso).then_some(quotient << 3)
 }
 
 #[inline(always)]
@@ -92,7 +92,7 @@ macro_rules! mixed_steps {
                 $(let $m = &*r.m;)?
                 let result: Option<i64> = $result;
                 let Some(result) = result else { return again::<Self>() };
-                r.set(op.to, Term((result + INT) as u64));
+                r.set(op.to, Term::from_bits((result + INT) as u64));
             }
         )*}
         $(impl Step for Second<instructions::$name> {
@@ -101,11 +101,11 @@ macro_rules! mixed_steps {
                 let (left, right) = (r.value(self.0.left), r.value(self.0.right));
                 if !(left.is(Tag::Int) && right.is(Tag::Int))
                     && let (Some($a), Some($b)) = (r.double(left), r.double(right))
-                    && r.m.arith.flags.accepts($float)
+                    && r.m.env.arith.flags.accepts($float)
                 {
-                    r.set(self.0.to, Term(r.h + Tag::Boxed as u64));
+                    r.set(self.0.to, Term::from_bits(r.h + Tag::Boxed as u64));
                     r.push(Term::FLOAT_HEADER);
-                    r.push(Term(f64::to_bits($float)));
+                    r.push(Term::from_bits(f64::to_bits($float)));
                     return Flow::Next;
                 }
                 Flow::Detour(|m, here| {
@@ -121,8 +121,10 @@ impl Registers<'_> {
     /// A dereferenced float, or an integer that a float holds exactly.
     #[inline(always)]
     fn double(&self, term: Term) -> Option<f64> {
-        if term.is(Tag::Boxed) && self.cell(term, -(Tag::Boxed as i32)).0 == Term::FLOAT_HEADER.0 {
-            return Some(f64::from_bits(self.cell(term, 8 - Tag::Boxed as i32).0));
+        if term.is(Tag::Boxed)
+            && self.cell(term, -(Tag::Boxed as i32)).bits() == Term::FLOAT_HEADER.bits()
+        {
+            return Some(f64::from_bits(self.cell(term, 8 - Tag::Boxed as i32).bits()));
         }
         term.as_small().filter(|value| value.unsigned_abs() < 1 << 53).map(|value| value as f64)
     }
@@ -161,7 +163,7 @@ steps! {
             let result = m.operand(0, m.x[op.from.0 as usize]);
             m.deliver(here, after::<Self>(here), op.to, result)
         }));
-        r.set(op.to, Term((value + INT) as u64));
+        r.set(op.to, Term::from_bits((value + INT) as u64));
     }
     Absolute(op, r) {
         let slow = Flow::Detour(|m, here| {
@@ -169,7 +171,7 @@ steps! {
             m.compute_unary(here, after::<Self>(here), op.to, atoms::ABS, op.from)
         });
         let Some(result) = scaled!(r, op.from, slow).checked_abs() else { return slow };
-        r.set(op.to, Term((result + INT) as u64));
+        r.set(op.to, Term::from_bits((result + INT) as u64));
     }
     Unary(_, _r) {
         return Flow::Detour(|m, here| {
@@ -224,7 +226,7 @@ impl Machine {
         if let Some(number) = self.heap.as_number(term) {
             return Ok(number);
         }
-        self.arith.eval(&self.heap, term).inspect_err(|_| {
+        self.env.arith.eval(&self.exec.heap, term).inspect_err(|_| {
             self.events.unbound_operand = self.heap.deref(term).is_var().then_some(position);
         })
     }
@@ -263,7 +265,7 @@ impl Machine {
                 atoms::STAR => a * b,
                 _ => f64::NAN,
             };
-            if self.arith.flags.accepts(value) {
+            if self.env.arith.flags.accepts(value) {
                 return self.deliver(here, next, to, Ok(Number::Float(value)));
             }
         }
@@ -276,7 +278,7 @@ impl Machine {
         }
         let result = self.operand(0, left).and_then(|left| {
             let right = self.operand(1, right)?;
-            self.arith.binary(&self.heap, name, left, right)
+            self.env.arith.binary(&self.exec.heap, name, left, right)
         });
         self.deliver(here, next, to, result)
     }
@@ -284,12 +286,13 @@ impl Machine {
     #[inline(never)]
     fn compute_unary(&mut self, here: Code, next: Code, to: Out, name: Atom, from: In) -> Code {
         let term = self.heap.deref(self.x[from.0 as usize]);
-        if let Some(value) = self.arith.flags.plain_unary(&mut self.heap, name, term) {
+        if let Some(value) = self.env.arith.flags.plain_unary(&mut self.exec.heap, name, term) {
             self.x[to.0 as usize] = value;
             self.restore_slack();
             return next;
         }
-        let result = self.operand(0, term).and_then(|x| self.arith.unary(&self.heap, name, x));
+        let result =
+            self.operand(0, term).and_then(|x| self.env.arith.unary(&self.exec.heap, name, x));
         self.deliver(here, next, to, result)
     }
 
@@ -332,7 +335,7 @@ impl Machine {
     /// Blames the predicate that the instruction is part of.
     #[cold]
     fn raise_in_arithmetic(&mut self, here: Code, mut error: Error) -> Code {
-        let goal = self.programs.explain(here).and_then(|(clause, note)| {
+        let goal = self.program.programs.explain(here).and_then(|(clause, note)| {
             clause.cells().functor(clause.cells().at(note.goal as usize))
         });
         if let Some(functor) = goal {

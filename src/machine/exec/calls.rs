@@ -27,7 +27,7 @@ pub(super) fn distance(high: *mut u64, low: *mut u64) -> u64 {
 
 /// Runs the instruction again on a larger stack.
 pub(super) const GROW: Flow = Flow::Detour(|m, here| {
-    m.stack.resize(2 * m.stack.top());
+    m.exec.stack.resize(2 * m.exec.stack.top());
     here
 });
 
@@ -48,7 +48,7 @@ impl Machine {
 impl Registers<'_> {
     #[inline(always)]
     pub(super) fn first_clause(&mut self, callee: *const Entry) -> Flow {
-        Flow::Goto(entry(callee).by_tag[(self.register(0).0 & 7) as usize].get())
+        Flow::Goto(entry(callee).by_tag[(self.register(0).bits() & 7) as usize].get())
     }
 
     #[inline(always)]

@@ -28,7 +28,7 @@ impl Registers<'_> {
         let mut n = 0;
         while n < saved {
             let value = self.register_alone(n);
-            *self.field(at, choice::TERMS + n) = value.0;
+            *self.field(at, choice::TERMS + n) = value.bits();
             n += 1;
         }
         Flow::Next
@@ -45,18 +45,18 @@ impl Registers<'_> {
                 // SAFETY: shortens the trail.
                 unsafe { self.m.trail.set_len(length) };
                 return Flow::Detour(|m, here| {
-                    m.untrail(m.stack.get(m.stack.choice(), choice::TRAIL) as usize);
+                    m.exec.untrail(m.exec.stack.get(m.exec.stack.choice(), choice::TRAIL) as usize);
                     here
                 });
             }
-            self.write(var, Term(var));
+            self.write(var, Term::from_bits(var));
             length -= 1;
         }
         // SAFETY: shortens the trail.
         unsafe { self.m.trail.set_len(length) };
         self.h = *self.field(at, choice::HEAP);
         if self.h < self.m.floor {
-            self.h = self.h.max(self.m.kept);
+            self.h = self.h.max(self.m.frozen);
             self.m.floor = self.h;
         }
         // Higher than need be once the choice point is gone, which only trails more.
@@ -67,8 +67,9 @@ impl Registers<'_> {
         let mut n = 0;
         while n < saved {
             // SAFETY: the pointer comes from a reference. Volatile as in `register_alone`.
-            *self.register(n) =
-                Term(unsafe { std::ptr::read_volatile(self.field(at, choice::TERMS + n)) });
+            *self.register(n) = Term::from_bits(unsafe {
+                std::ptr::read_volatile(self.field(at, choice::TERMS + n))
+            });
             n += 1;
         }
         Flow::Next
@@ -124,7 +125,7 @@ steps! {
         let at = r.m.stack.base.wrapping_byte_add(marked_bytes(r.get(op.mark)));
         if at < r.m.stack.watched {
             detour!(|m, op, next| {
-                m.cut(m.x[op.mark.0 as usize]);
+                m.exec.cut(m.x[op.mark.0 as usize]);
                 m.suspend(next)
             });
         }
@@ -143,9 +144,9 @@ steps! {
     }
     CountUp(_, r) {
         let [next, last, var] = [*r.register(0), *r.register(1), *r.register(2)];
-        if next.0 != last.0 {
+        if next.bits() != last.bits() {
             let at = r.e.max(r.m.stack.b).wrapping_add(choice::words(3));
-            *r.field(at, choice::TERMS) = next.0.wrapping_add(8);
+            *r.field(at, choice::TERMS) = next.bits().wrapping_add(8);
             r.m.stack.b = at;
         }
         r.bind(var, next);

@@ -19,8 +19,8 @@ fn order_atom(order: std::cmp::Ordering) -> Term {
 steps! {
     IfType(op, r) {
         let term = r.value(op.from);
-        if op.pass >> (term.0 & 7) & 1 == 0 {
-            if op.look >> (term.0 & 7) & 1 == 0 {
+        if op.pass >> (term.bits() & 7) & 1 == 0 {
+            if op.look >> (term.bits() & 7) & 1 == 0 {
                 goto!(op.fail);
             }
             if term.is(Tag::Boxed) {
@@ -41,21 +41,21 @@ steps! {
         }
     }
     IfConst(op, r) {
-        if r.value(op.from).0 != op.value.0 {
+        if r.value(op.from).bits() != op.value.bits() {
             goto!(op.fail);
         }
     }
     IfNotConst(op, r) {
-        if r.value(op.from).0 == op.value.0 {
+        if r.value(op.from).bits() == op.value.bits() {
             goto!(op.fail);
         }
     }
     IfIdentical(op, r) {
         let (left, right) = (r.value(op.left), r.value(op.right));
-        if left.0 != right.0 && !left.is_var() && may_be_equal(left, right) {
+        if left.bits() != right.bits() && !left.is_var() && may_be_equal(left, right) {
             return again::<Self>();
         }
-        if u8::from(left.0 == right.0) != op.wanted {
+        if u8::from(left.bits() == right.bits()) != op.wanted {
             goto!(op.fail);
         }
     }
@@ -67,7 +67,7 @@ steps! {
                 either(op.relation.holds(Some(order)), next, op.fail)
             });
         }
-        if !op.relation.holds(Some((left.0 as i64).cmp(&(right.0 as i64)))) {
+        if !op.relation.holds(Some((left.bits() as i64).cmp(&(right.bits() as i64)))) {
             goto!(op.fail);
         }
     }
@@ -79,7 +79,7 @@ steps! {
                 next
             });
         }
-        r.set(op.to, order_atom((left.0 as i64).cmp(&(right.0 as i64))));
+        r.set(op.to, order_atom((left.bits() as i64).cmp(&(right.bits() as i64))));
     }
     FunctorOf(op, r) {
         let term = r.value(op.from);
@@ -108,7 +108,7 @@ steps! {
         if (position.small_value() - 1) as u64 >= arity as u64 {
             goto!(op.unsure);
         }
-        r.set(op.to, r.cell(Term(whole.0 + position.0), -(Tag::Struct as i32) - Tag::Int as i32));
+        r.set(op.to, r.cell(Term::from_bits(whole.bits() + position.bits()), -(Tag::Struct as i32) - Tag::Int as i32));
     }
 }
 

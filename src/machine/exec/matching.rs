@@ -20,18 +20,32 @@ const GLANCED: usize = 8;
 const CLASH: i64 = -1;
 const GAVE_UP: i64 = -2;
 
+#[inline(always)]
+fn next_cell(cell: Term) -> Term {
+    Term::from_bits(cell.bits() + 8)
+}
+
 /// For dereferenced compounds: the first arguments' cells and the arity, if the functors are the same.
 #[inline(always)]
 fn arguments(r: &Registers, left: Term, right: Term) -> Option<(Term, Term, usize)> {
     if left.is(Tag::Pair) {
-        return right.is(Tag::Pair).then_some((Term(left.0 - 3), Term(right.0.wrapping_sub(3)), 2));
+        return right.is(Tag::Pair).then_some((
+            Term::from_bits(left.bits() - 3),
+            Term::from_bits(right.bits().wrapping_sub(3)),
+            2,
+        ));
     }
     if !(left.is(Tag::Struct) && right.is(Tag::Struct)) {
         return None;
     }
     let header = r.cell(left, -2);
-    (header.0 == r.cell(right, -2).0)
-        .then(|| (Term(left.0 + 6), Term(right.0 + 6), Functor::from_header(header).arity()))
+    (header.bits() == r.cell(right, -2).bits()).then(|| {
+        (
+            Term::from_bits(left.bits() + 6),
+            Term::from_bits(right.bits() + 6),
+            Functor::from_header(header).arity(),
+        )
+    })
 }
 
 /// Unifies two different dereferenced terms that are no variables.
@@ -54,9 +68,9 @@ fn unify(
         }
         while count > 0 {
             (left, right) = (r.deref(r.cell(at_left, 0)), r.deref(r.cell(at_right, 0)));
-            (at_left.0, at_right.0, count) = (at_left.0 + 8, at_right.0 + 8, count - 1);
-            if left.0 == right.0 {
-            } else if left.is(Tag::Ref) && !(right.is(Tag::Ref) && right.0 > left.0) {
+            (at_left, at_right, count) = (next_cell(at_left), next_cell(at_right), count - 1);
+            if left.bits() == right.bits() {
+            } else if left.is(Tag::Ref) && !(right.is(Tag::Ref) && right.bits() > left.bits()) {
                 r.bind(left, right);
             } else if right.is(Tag::Ref) {
                 r.bind(right, left);
@@ -86,13 +100,13 @@ impl Registers<'_> {
         let Some((mut at_left, mut at_right, count)) = arguments(self, left, right) else {
             return !left.is(Tag::Boxed);
         };
-        let end = at_left.0 + 8 * count.min(GLANCED) as u64;
-        while at_left.0 < end {
+        let end = at_left.bits() + 8 * count.min(GLANCED) as u64;
+        while at_left.bits() < end {
             let (a, b) = (self.deref(self.cell(at_left, 0)), self.deref(self.cell(at_right, 0)));
-            if a.0 != b.0 && !a.is_var() && !b.is_var() && !may_be_equal(a, b) {
+            if a.bits() != b.bits() && !a.is_var() && !b.is_var() && !may_be_equal(a, b) {
                 return true;
             }
-            (at_left.0, at_right.0) = (at_left.0 + 8, at_right.0 + 8);
+            (at_left, at_right) = (next_cell(at_left), next_cell(at_right));
         }
         false
     }

@@ -8,7 +8,7 @@
 //! handlers need no stack frame.
 //!
 //! Every `unsafe` here rests on the same facts. Code comes from the assembler, so operands are
-//! registers, slots and labels that exist. Cells point below the heap top. `attend` has left room
+//! registers, slots and labels that exist. Cells point below the heap top. `handle_pending_events` has left room
 //! for a clause's pushes above `limit`, and as much room on the trail; `Stack::end` leaves room for
 //! one frame or choice point. Debug builds check each access.
 #![allow(unsafe_code)]
@@ -125,13 +125,13 @@ fn detour(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8, work: De
 impl Machine {
     /// Starts counting runs of instructions, in code that is compiled anew without fusing them.
     pub fn count_runs(&mut self) {
-        self.run_counts = Some(RunCounts::new());
+        self.env.run_counts = Some(RunCounts::new());
         self.fixed.handler = fusions::single_handler;
-        self.db.reset_all_code();
+        self.program.db.reset_all_code();
     }
 
     pub fn run_counts(&self) -> Option<&RunCounts> {
-        self.run_counts.as_ref()
+        self.env.run_counts.as_ref()
     }
 
     pub(super) fn run(&mut self, start: Code) -> Outcome {
@@ -139,8 +139,8 @@ impl Machine {
         self.limit = 0;
         self.next = start;
         while self.next != Code::NONE {
-            if let Some(counts) = &mut self.run_counts {
-                counts.count(self.next, *operands::<u64>(self.next));
+            if let Some(counts) = &mut self.env.run_counts {
+                counts.count(self.exec.next, *operands::<u64>(self.exec.next));
             }
             Registers::load(self, self.next).enter();
         }

@@ -67,15 +67,16 @@ pub struct Registers<'a> {
 impl<'a> Registers<'a> {
     #[inline(always)]
     pub fn load(m: &'a mut Machine, p: Code) -> Registers<'a> {
-        let (h, e, base) = (m.heap.top() as u64 * 8, m.stack.e, m.heap.cells.as_mut_ptr().cast());
+        let (h, e, base) =
+            (m.heap.top() as u64 * 8, m.stack.e, m.heap.raw_cells().as_mut_ptr().cast());
         Registers { m, p, h, e, base }
     }
 
     #[inline(always)]
     pub fn save(&mut self) {
-        debug_assert!(self.h as usize / 8 <= self.m.heap.cells.capacity());
+        debug_assert!(self.h as usize / 8 <= self.m.heap.capacity());
         // SAFETY: handlers have written every cell below `h`.
-        unsafe { self.m.heap.cells.set_len(self.h as usize / 8) };
+        unsafe { self.m.heap.raw_cells().set_len(self.h as usize / 8) };
         self.m.stack.e = self.e;
     }
 
@@ -123,7 +124,7 @@ impl<'a> Registers<'a> {
     /// The cell at `offset` bytes from a tagged pointer.
     #[inline(always)]
     pub fn cell(&self, pointer: Term, offset: i32) -> Term {
-        let at = pointer.0.wrapping_add(offset as u64);
+        let at = pointer.bits().wrapping_add(offset as u64);
         debug_assert!(at < self.h && at.is_multiple_of(8));
         // SAFETY: a pointer leads to a whole term below the heap top.
         unsafe { *self.base.add(at as usize).cast() }
@@ -131,7 +132,7 @@ impl<'a> Registers<'a> {
 
     #[inline(always)]
     pub fn write(&mut self, at: u64, value: Term) {
-        debug_assert!((at as usize / 8) < self.m.heap.cells.capacity());
+        debug_assert!((at as usize / 8) < self.m.heap.capacity());
         // SAFETY: `at` is a cell that exists, or lies in the room above the heap top.
         unsafe { *self.base.add(at as usize).cast() = value }
     }
@@ -145,8 +146,8 @@ impl<'a> Registers<'a> {
     #[inline(always)]
     pub fn deref(&self, mut term: Term) -> Term {
         while term.is_var() {
-            let next = self.cell(Term(term.0 & !7), 0);
-            if next.0 == term.0 {
+            let next = self.cell(Term::from_bits(term.bits() & !7), 0);
+            if next.bits() == term.bits() {
                 break;
             }
             term = next;
@@ -164,13 +165,13 @@ impl<'a> Registers<'a> {
     /// Binds a dereferenced plain variable.
     #[inline(always)]
     pub fn bind(&mut self, var: Term, value: Term) {
-        self.write(var.0, value);
-        if var.0 < self.m.boundary {
+        self.write(var.bits(), value);
+        if var.bits() < self.m.boundary {
             let trail = &mut self.m.trail;
             debug_assert!(trail.len() < trail.capacity());
             // SAFETY: a cell is on the trail at most once, and there is room for every cell.
             unsafe {
-                trail.as_mut_ptr().add(trail.len()).write(var.0);
+                trail.as_mut_ptr().add(trail.len()).write(var.bits());
                 trail.set_len(trail.len() + 1);
             }
         }

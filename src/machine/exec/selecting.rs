@@ -4,7 +4,7 @@ use super::{Flow, Registers, operands};
 use crate::code::{Code, Label, Out, table_slot};
 use crate::db::PredId;
 use crate::error::{Error, Part};
-use crate::term::{Cells, Tag, Term, atoms};
+use crate::term::{Tag, Term, atoms};
 
 impl Registers<'_> {
     /// Where a switch table sends a key.
@@ -41,7 +41,7 @@ steps! {
         if term.is(Tag::Pair) {
             goto!(op.pair);
         }
-        goto!(if term.0 == Term::NIL.0 { op.nil } else if term.is_var() { op.unbound } else { op.other });
+        goto!(if term.bits() == Term::NIL.bits() { op.nil } else if term.is_var() { op.unbound } else { op.other });
     }
     Switch(op, r) {
         let term = r.value(op.from);
@@ -56,11 +56,11 @@ steps! {
             goto!(op.unbound);
         } else {
             detour!(|m, op, _| {
-                let key = Cells(&m.heap.cells).key(m.x[op.from.0 as usize]).map_or(0, |key| key.0.0);
+                let key = m.heap.cells().key(m.x[op.from.0 as usize]).map_or(0, |key| key.0.bits());
                 Registers::look_up(op.table, op.shift, key, op.other)
             });
         };
-        return Flow::Goto(Registers::look_up(op.table, op.shift, key.0, op.other));
+        return Flow::Goto(Registers::look_up(op.table, op.shift, key.bits(), op.other));
     }
     Expand(_, _r) {
         return Flow::Detour(|m, here| m.expand(here, operands::<Self>(here).exit));
@@ -68,8 +68,8 @@ steps! {
     NoMatchingRule(_, _r) {
         detour!(|m, op, _| {
             let id = PredId(op.predicate);
-            let (mut goal, module) = (Part::from(m.goal_in_registers(id)), m.db[id].module);
-            let mut culprit = Part::from(m.db[id].functor);
+            let (mut goal, module) = (Part::from(m.goal_in_registers(id)), m.program.db[id].module);
+            let mut culprit = Part::from(m.program.db[id].functor);
             if module != atoms::USER {
                 (goal, culprit) = (goal.in_module(module), culprit.in_module(module));
             }
@@ -78,7 +78,7 @@ steps! {
     }
     RunTable(_, _r) {
         detour!(|m, op, _| {
-            m.db.count_call(PredId(op.predicate));
+            m.program.db.count_call(PredId(op.predicate));
             let step = m.run_table(PredId(op.predicate));
             m.settle(step)
         });

@@ -14,8 +14,8 @@ macro_rules! compound {
             if !term.is_var() {
                 goto!($op.fail);
             }
-            let next = $r.cell(Term(term.0 & !7), 0);
-            if next.0 == term.0 {
+            let next = $r.cell(Term::from_bits(term.bits() & !7), 0);
+            if next.bits() == term.bits() {
                 goto!($op.unbound);
             }
             term = next;
@@ -27,7 +27,7 @@ macro_rules! compound {
 macro_rules! structure {
     ($r:ident, $op:ident) => {{
         let term = compound!($r, $op, Tag::Struct);
-        if $r.cell(term, -(Tag::Struct as i32)).0 != $op.functor.0 {
+        if $r.cell(term, -(Tag::Struct as i32)).bits() != $op.functor.bits() {
             goto!($op.fail);
         }
         term
@@ -46,21 +46,21 @@ impl Registers<'_> {
 
     #[inline(always)]
     fn new_var(&mut self) -> Term {
-        let var = Term(self.h);
+        let var = Term::from_bits(self.h);
         self.push(var);
         var
     }
 
     #[inline(always)]
     fn relative(&self, offset: i32) -> Term {
-        Term(self.h.wrapping_add(offset as u64))
+        Term::from_bits(self.h.wrapping_add(offset as u64))
     }
 }
 
 /// Whether two different dereferenced cells, neither a variable, could still be equal terms.
 #[inline(always)]
 pub fn may_be_equal(left: Term, right: Term) -> bool {
-    (left.0 ^ right.0) & 7 == 0 && left.is_pointer()
+    (left.bits() ^ right.bits()) & 7 == 0 && left.is_pointer()
 }
 
 #[inline(always)]
@@ -72,7 +72,7 @@ impl Machine {
     /// After a detour that made terms, the rest of the clause still needs its room.
     #[inline]
     pub(in crate::machine) fn restore_slack(&mut self) {
-        self.heap.cells.reserve(SLACK);
+        self.heap.raw_cells().reserve(SLACK);
     }
 }
 
@@ -82,11 +82,11 @@ steps! {
         r.set(op.to, value);
     }
     Load(op, r) {
-        let value = Term(*r.slot(op.slot));
+        let value = Term::from_bits(*r.slot(op.slot));
         r.set(op.to, value);
     }
     Store(op, r) {
-        *r.slot(op.slot) = r.get(op.from).0;
+        *r.slot(op.slot) = r.get(op.from).bits();
     }
     PutConst(op, r) {
         r.set(op.to, op.value);
@@ -102,14 +102,14 @@ steps! {
         detour!(|m, op, next| {
             // SAFETY: the block owns the literal.
             m.heap.copy_in(unsafe { std::slice::from_raw_parts(op.cells.pointer(), op.length as usize) });
-            m.x[op.to.0 as usize] = m.heap.cells.pop().unwrap_or(Term::NIL);
+            m.x[op.to.0 as usize] = m.heap.raw_cells().pop().unwrap_or(Term::NIL);
             m.restore_slack();
             next
         });
     }
     Qualify(op, r) {
         let mut term = r.value(op.from);
-        if !term.is(Tag::Struct) || r.cell(term, -(Tag::Struct as i32)).0 != Functor::COLON.header().0 {
+        if !term.is(Tag::Struct) || r.cell(term, -(Tag::Struct as i32)).bits() != Functor::COLON.header().bits() {
             let goal = std::mem::replace(&mut term, r.relative(Tag::Struct as i32));
             r.push(Functor::new(atoms::COLON, 2).header());
             r.push(Term::atom(op.module));
@@ -123,7 +123,7 @@ steps! {
         r.push(value);
     }
     PushSlot(op, r) {
-        let value = Term(*r.slot(op.slot));
+        let value = Term::from_bits(*r.slot(op.slot));
         r.push(value);
     }
     PushConst(op, r) {
@@ -146,18 +146,18 @@ steps! {
                 detour!(|m, op, next| {
                     let var = m.heap.deref(m.x[op.var.0 as usize]);
                     if var.is_var() {
-                        m.bind(var, Term(m.heap.top() as u64 * 8 + u64::from(op.tag)));
+                        m.exec.bind(var, Term::from_bits(m.exec.heap.top() as u64 * 8 + u64::from(op.tag)));
                     }
                     either(var.is_var(), next, op.bound)
                 });
             }
             let next = r.cell(var, 0);
-            if next.0 == var.0 {
+            if next.bits() == var.bits() {
                 break;
             }
             var = next;
         }
-        r.bind(var, Term(r.h + u64::from(op.tag)));
+        r.bind(var, Term::from_bits(r.h + u64::from(op.tag)));
     }
 
     GetPair(op, r) {
@@ -187,20 +187,20 @@ steps! {
         r.set(op.to, r.cell(whole, op.offset));
     }
     Args(op, r) {
-        let first = Term(r.get(op.from).0.wrapping_add(op.offset as u64));
+        let first = Term::from_bits(r.get(op.from).bits().wrapping_add(op.offset as u64));
         let (a, b) = (r.cell(first, 0), r.cell(first, 8));
         r.set(op.a, a);
         r.set(op.b, b);
     }
     MatchConst(op, r) {
         let term = r.value(op.from);
-        if term.0 != op.value.0 {
+        if term.bits() != op.value.bits() {
             goto!(if term.is_var() { op.unbound } else { op.fail });
         }
     }
     MatchValue(op, r) {
         let (left, right) = (r.value(op.left), r.value(op.right));
-        if left.0 != right.0 {
+        if left.bits() != right.bits() {
             if left.is_var() || right.is_var() {
                 goto!(op.unsure);
             }
@@ -212,7 +212,7 @@ steps! {
     }
     MayUnify(op, r) {
         let (left, right) = (r.value(op.left), r.value(op.right));
-        if left.0 != right.0 && !left.is_var() && !right.is_var() {
+        if left.bits() != right.bits() && !left.is_var() && !right.is_var() {
             if !may_be_equal(left, right) {
                 goto!(op.fail);
             }
@@ -227,7 +227,7 @@ steps! {
         }
     }
     ExpectDistinct(op, r) {
-        if r.get(op.left).0 == r.get(op.right).0 {
+        if r.get(op.left).bits() == r.get(op.right).bits() {
             goto!(op.unsure);
         }
     }
@@ -236,18 +236,18 @@ steps! {
         let term = r.value(op.from);
         if term.is(Tag::Ref) {
             r.bind(term, op.value);
-        } else if term.0 != op.value.0 {
+        } else if term.bits() != op.value.bits() {
             if !term.is(Tag::Attributed) {
                 goto!(op.fail);
             }
-            detour!(|m, op, next| either(m.unify_unchecked(m.x[op.from.0 as usize], op.value), next, op.fail));
+            detour!(|m, op, next| either(m.exec.unify_unchecked(m.x[op.from.0 as usize], op.value), next, op.fail));
         }
     }
     Unify(op, r) {
         let (left, right) = (r.value(op.left), r.value(op.right));
-        if left.is(Tag::Ref) && !(right.is(Tag::Ref) && right.0 >= left.0) {
+        if left.is(Tag::Ref) && !(right.is(Tag::Ref) && right.bits() >= left.bits()) {
             r.bind(left, right);
-        } else if left.0 == right.0 {
+        } else if left.bits() == right.bits() {
         } else if right.is(Tag::Ref) {
             r.bind(right, left);
         } else if left.is_var() || right.is_var() || may_be_equal(left, right) {
@@ -259,7 +259,7 @@ steps! {
     UnifyChecked(_, _r) {
         return Flow::Detour(|m, here| {
             let op = super::operands::<Self>(here);
-            match m.unify(m.x[op.left.0 as usize], m.x[op.right.0 as usize]) {
+            match m.exec.unify(m.x[op.left.0 as usize], m.x[op.right.0 as usize]) {
                 Ok(unified) => either(unified, super::after::<Self>(here), op.fail),
                 Err(error) => m.raise(here, error),
             }
@@ -288,7 +288,7 @@ second_steps! {
             Some(true) => {}
             Some(false) => goto!(op.fail),
             None => detour!(|m, Self(op), next| {
-                either(m.unify_compounds(m.x[op.left.0 as usize], m.x[op.right.0 as usize]), next, op.fail)
+                either(m.exec.unify_compounds(m.x[op.left.0 as usize], m.x[op.right.0 as usize]), next, op.fail)
             }),
         }
     }

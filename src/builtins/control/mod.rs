@@ -1,0 +1,19 @@
+//! Control: calling goals, collecting their answers, tabling, and stepping through them.
+
+pub mod calls;
+pub mod lambda;
+pub mod solutions;
+pub mod stepping;
+pub mod tabling;
+
+use crate::machine::Builtin;
+
+pub const TOPICS: &[&[Builtin]] = &[
+    calls::BUILTINS,
+    calls::CALLS,
+    lambda::BUILTINS,
+    lambda::ARROWS,
+    solutions::BUILTINS,
+    stepping::BUILTINS,
+    tabling::BUILTINS,
+];

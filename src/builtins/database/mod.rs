@@ -1,0 +1,21 @@
+//! The program: its clauses, records, declarations, modules and source files.
+
+pub mod clauses;
+pub mod declarations;
+pub mod listing;
+pub mod loading;
+pub mod modules;
+pub mod properties;
+pub mod records;
+
+use crate::machine::Builtin;
+
+pub const TOPICS: &[&[Builtin]] = &[
+    clauses::BUILTINS,
+    declarations::BUILTINS,
+    listing::BUILTINS,
+    loading::BUILTINS,
+    modules::BUILTINS,
+    properties::BUILTINS,
+    records::BUILTINS,
+];

@@ -1,0 +1,176 @@
+//! Built-ins that look at modules and change what they see.
+
+use crate::builtins::{Answers, Maybe};
+use crate::error::{Error, Result};
+use crate::load::procedures::{declared_items, head_functor, parse_indicator};
+use crate::load::{self, Loader, Sources, modules};
+use crate::machine::Machine;
+use crate::term::{Atom, Functor, Term, atoms};
+
+/// The module and functor of a predicate indicator or a head.
+fn predicate_named(m: &Machine, module: Atom, term: Term) -> Result<(Atom, Functor)> {
+    match m.heap.functor(term) {
+        Some(f) if f.arity() == 2 && [atoms::SLASH, atoms::DOUBLE_SLASH].contains(&f.name()) => {
+            parse_indicator(&m.heap, module, term)
+        }
+        _ => Ok((module, head_functor(&m.heap, term)?)),
+    }
+}
+
+/// The module and those it inherits from, nearest first.
+fn ancestors(m: &Machine, module: Atom) -> impl Iterator<Item = Atom> {
+    let parent =
+        |&module: &Atom| m.program.db.module(module).map_or(Some(atoms::USER), |m| m.parent);
+    std::iter::successors(Some(module), parent)
+}
+
+fn set_parent(m: &mut Machine, module: Atom, parent: Atom) -> Result<bool> {
+    if ancestors(m, parent).any(|ancestor| ancestor == module) {
+        return Err(
+            Error::permission("add_import", "module", parent).with_message("would create a cycle")
+        );
+    }
+    m.program.db.module_mut(parent);
+    m.program.db.module_mut(module).parent = Some(parent);
+    m.program.db.reset_all_code();
+    Ok(true)
+}
+
+fn properties(m: &mut Machine, module: Atom) -> Vec<Term> {
+    let info = modules::info(m, module);
+    let (file, operators) = (info.file, info.exported_operators.clone());
+    let file = file.map(|file| m.program.states.get::<Sources>().get(file));
+    let class = match file {
+        _ if module == atoms::SYSTEM => "system",
+        Some(file) if file.is_system => "system",
+        Some(file) if file.is_library => "library",
+        _ => "user",
+    };
+    let heap = &mut m.exec.heap;
+    let mut found = vec![("class", heap.atom(class))];
+    found.extend(file.map(|file| ("file", file.name.into())));
+    let exports: Vec<Term> =
+        m.program.db.module_mut(module).exports.iter().map(|&f| heap.indicator(f)).collect();
+    found.push(("exports", heap.list(&exports)));
+    let operators = operators.iter().map(|op| {
+        let parts = [Term::small(op.priority.into()), heap.atom(op.kind.name()), op.name.into()];
+        heap.make("op", &parts)
+    });
+    let operators: Vec<Term> = operators.collect();
+    found.push(("exported_operators", heap.list(&operators)));
+    found.into_iter().map(|(name, value)| heap.make(name, &[value])).collect()
+}
+
+builtins! {
+    /// current_module(?Module) is nondet.
+    /// Module exists.
+    fn current_module(m: &mut Machine, module: Term) -> Result<Answers<(Atom,)>> {
+        let names = m.program.db.modules().map(|(name, _)| name);
+        Ok(names.filter(|&name| module.is_var() || module == name.into()).map(|name| (name,)).collect())
+    }
+
+    /// module_property(?Module, ?Property) is nondet.
+    /// Module has Property: class(Class), file(File), exports(List) or exported_operators(List).
+    fn module_property(m: &mut Machine, module: Maybe<Atom>, property: Term)
+        -> Result<Answers<(Atom, Term)>>
+    {
+        let names: Vec<Atom> = m.program.db.modules().map(|(name, _)| name).collect();
+        let (wanted, mut found) = (m.heap.functor(property), Vec::new());
+        for name in names.into_iter().filter(|&name| module.allows(name)) {
+            found.extend(properties(m, name).into_iter().map(|property| (name, property)));
+        }
+        found.retain(|&(_, property)| wanted.is_none() || wanted == m.heap.functor(property));
+        Ok(found.into_iter().collect())
+    }
+
+    /// strip_module(+Term, -Module, -Plain) is det.
+    /// Term is Module:Plain, or Plain in the calling Module.
+    fn strip_module(m: &mut Machine, term: Term, module: Term, plain: Term) -> Result<bool> {
+        let (name, inner) = m.heap.strip_module(m.context, term);
+        Ok(m.unify(module, name.into())? && m.unify(plain, inner)?)
+    }
+
+    /// context_module(-Module) is det.
+    /// Module is the one that goals are called in here.
+    fn context_module(m: &mut Machine, module: Term) -> Result<bool> {
+        m.exec.unify(module, m.exec.context.into())
+    }
+
+    /// export(+PredicateIndicators) is det.
+    /// Adds predicates to the export list of the calling module.
+    fn export(m: &mut Machine, indicators: Term) -> Result<bool> {
+        for (module, item) in declared_items(&m.heap, m.context, indicators)? {
+            let (module, functor) = predicate_named(m, module, item)?;
+            modules::export(m, module, functor);
+        }
+        Ok(true)
+    }
+
+    /// import(+PredicateIndicator) is det.
+    /// Makes Module:Name/Arity visible in the calling module.
+    fn import(m: &mut Machine, indicator: Term) -> Result<bool> {
+        let (module, item) = m.heap.strip_module(m.context, indicator);
+        let (module, functor) = predicate_named(m, module, item)?;
+        let source = m.program.db.declare(module, functor);
+        if modules::import(m, m.context, functor, source)? {
+            return Ok(true);
+        }
+        Err(Error::permission("import", "procedure", indicator).with_message("name clash"))
+    }
+
+    /// import_module(+Module, -Parent) is semidet.
+    /// Module looks in Parent for the predicates that it lacks.
+    fn import_module(m: &mut Machine, module: Atom, parent: Term) -> Result<bool> {
+        let found = ancestors(m, module).nth(1);
+        found.map_or(Ok(false), |found| m.unify(parent, found.into()))
+    }
+
+    /// default_module(+Module, -Ancestor) is nondet.
+    /// Ancestor is Module or a module that it inherits from.
+    fn default_module(m: &mut Machine, module: Atom, _ancestor: Term) -> Result<Answers<(Atom,)>> {
+        Ok(ancestors(m, module).map(|ancestor| (ancestor,)).collect())
+    }
+
+    /// add_import_module(+Module, +Parent, +Where) is det.
+    /// Makes Parent the module that Module inherits from. A module has only one.
+    fn add_import_module(m: &mut Machine, module: Atom, parent: Atom, _where: Atom) -> Result<bool> {
+        set_parent(m, module, parent)
+    }
+
+    /// set_module(:Property) is det.
+    /// With base(Parent), makes the module inherit from Parent. With class(Class), system and
+    /// library keep it out of traces.
+    fn set_module(m: &mut Machine, property: Term) -> Result<bool> {
+        let (module, property) = m.heap.strip_module(m.context, property);
+        if let Some([base]) = m.heap.named(property, "base") {
+            let base = base.as_atom().ok_or_else(|| Error::expected("atom", base))?;
+            return set_parent(m, module, base);
+        }
+        let [class] = m.heap.named(property, "class").ok_or_else(|| match property.is_var() {
+            true => Error::instantiation(),
+            false => Error::domain("module_property", property),
+        })?;
+        m.program.db.module_mut(module).library = matches!(m.heap.as_name(class), Some("system" | "library"));
+        Ok(true)
+    }
+
+    /// module(+Module) is det.
+    /// Makes Module the one that queries are typed in.
+    fn module(m: &mut Machine, module: Atom) -> Result<bool> {
+        m.program.db.module_mut(module);
+        m.state::<Loader>().module = m.heap.atoms.pin(module);
+        Ok(true)
+    }
+
+    /// '$current_source_module'(-Module) is det.
+    /// Module is the one being loaded, or else the one that queries are typed in.
+    fn current_source_module(m: &mut Machine, module: Term) -> Result<bool> {
+        m.exec.unify(module, load::source_module(m).into())
+    }
+
+    /// '$set_source_module'(-Old, +New) is det.
+    /// Sends the clauses that follow to the module New.
+    fn set_source_module(m: &mut Machine, old: Term, new: Atom) -> Result<bool> {
+        Ok(current_source_module(m, old)? && module(m, new)?)
+    }
+}

@@ -1,0 +1,234 @@
+//! Asking which predicates exist, and what they are like.
+
+use crate::builtins::Maybe;
+use crate::db::{ClauseKind, PredId};
+use crate::error::{Error, Result};
+use crate::load::procedures::{is_built_in, is_core, own_or_imported};
+use crate::load::{Sources, autoload, library, meta_modes};
+use crate::machine::{Control, MAX_PREDICATE_ARITY, Machine};
+use crate::term::{Atom, Functor, Term, atoms};
+
+/// The most general goal for a predicate.
+pub(super) fn general_head(m: &mut Machine, functor: Functor) -> Term {
+    if functor.arity() == 0 { functor.name().into() } else { m.heap.skeleton(functor) }
+}
+
+/// The module of `Module:Term`, an atom or a variable, and the term.
+fn split_module(m: &Machine, module: Term, term: Term) -> (Term, Term) {
+    let (known, term) = m.heap.strip_module(atoms::NIL, term);
+    match m.heap.matches(term, Functor::COLON) {
+        Some([unbound, inner]) if unbound.is_var() => (unbound, inner),
+        _ => (if known == atoms::NIL { module } else { known.into() }, term),
+    }
+}
+
+/// The names defined in or imported into a module, or into any if it is unbound.
+fn names(m: &Machine, module: Term, wanted: impl Fn(Functor) -> bool) -> Vec<(Atom, Functor)> {
+    let modules =
+        m.program.db.modules().filter(|&(name, _)| module.is_var() || module == name.into());
+    let predicates =
+        modules.flat_map(|(_, module)| module.predicates()).map(|id| &m.program.db[id]);
+    let names = predicates.map(|predicate| (predicate.module, predicate.functor));
+    names.filter(|&(module, f)| wanted(f) && own_or_imported(m, module, f).is_some()).collect()
+}
+
+/// Whether a name is defined as seen from a module, without loading a library for it.
+fn is_visible(m: &Machine, module: Atom, functor: Functor) -> bool {
+    let library = || library::autoloader(m.heap.text(functor.name()), functor.arity());
+    m.program.db.resolve(module, functor).is_some()
+        || is_core(&m.heap, functor)
+        || library().is_some_and(|library| library.is_system())
+}
+
+fn rows(m: &mut Machine, template: [Term; 3], found: Vec<[Term; 3]>) -> Result<Control> {
+    let found: Vec<Term> = found.iter().map(|row| m.heap.structure(atoms::MINUS, row)).collect();
+    let template = m.heap.structure(atoms::MINUS, &template);
+    m.answers(template, &found)
+}
+
+/// The properties, of those called `wanted` if that is given, of a name as seen from a module.
+fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&str>) -> Vec<Term> {
+    let mut found: Vec<(&str, Option<Term>)> = Vec::new();
+    let asks = |names: &[&str]| wanted.is_none_or(|wanted| names.contains(&wanted));
+    let mut flag = |name, holds: bool| found.extend(holds.then_some((name, None)));
+    let id = autoload::definition(m, module, functor);
+    if id.is_none() && !is_core(&m.heap, functor) {
+        flag("undefined", wanted == Some("undefined"));
+    } else {
+        let flags = id.map(|id| m.program.db[id].flags).unwrap_or_default();
+        let is_native = id.is_none_or(|id| m.program.db[id].builtin.is_some());
+        let home = id.map_or(atoms::SYSTEM, |id| m.program.db[id].module);
+        let is_system = id.is_none_or(|id| is_built_in(m, id));
+        let modes =
+            asks(&["meta_predicate", "transparent"]).then(|| meta_modes(m, module, functor));
+        let modes = modes.flatten();
+        flag("interpreted", !is_native);
+        flag("visible", true);
+        flag("built_in", is_system);
+        flag("system", is_system);
+        flag("foreign", is_native);
+        flag("static", !flags.dynamic);
+        flag("dynamic", flags.dynamic);
+        flag("discontiguous", flags.discontiguous);
+        flag("multifile", flags.multifile);
+        flag("tabled", flags.tabled);
+        flag("transparent", flags.transparent || modes.is_some());
+        flag(
+            "exported",
+            m.program.db.module(home).is_some_and(|home| home.exports.contains(&functor)),
+        );
+        flag("iso", asks(&["iso"]) && is_system && is_core(&m.heap, functor));
+        flag("defined", true);
+        found.extend((home != module).then_some(("imported_from", Some(home.into()))));
+        if wanted == Some("implementation_module") {
+            found.push(("implementation_module", Some(home.into())));
+        }
+        if let Some(modes) = modes {
+            found.push(("meta_predicate", Some(m.heap.structure(functor.name(), &modes))));
+        }
+        if let Some(id) = id.filter(|_| !is_native) {
+            found.push(("number_of_clauses", Some(Term::count(m.program.db[id].clause_count()))));
+            if asks(&["number_of_rules", "file", "line_count", "ssu"]) {
+                clause_properties(m, id, &mut found);
+            }
+        }
+    }
+    found.retain(|&(name, _)| asks(&[name]));
+    found.into_iter().map(|(name, value)| m.heap.make(name, value.as_slice())).collect()
+}
+
+/// The properties that take a look at every clause.
+fn clause_properties(m: &mut Machine, id: PredId, found: &mut Vec<(&str, Option<Term>)>) {
+    let clauses = m.program.db[id].clauses();
+    let rules = clauses.iter().filter(|clause| clause.kind != ClauseKind::Fact).count();
+    found.push(("number_of_rules", Some(Term::count(rules))));
+    let Some(first) = clauses.first() else { return };
+    if matches!(first.kind, ClauseKind::Match | ClauseKind::GuardedMatch) {
+        found.push(("ssu", None));
+    }
+    if let Some(origin) = first.origin {
+        found.push(("file", Some(m.state::<Sources>().get(origin.source).name.into())));
+        found.push(("line_count", Some(Term::count(origin.line as usize))));
+    }
+}
+
+builtins! {
+    /// current_predicate(?PredicateIndicator) is nondet.
+    /// Name/Arity, perhaps with a module, is a predicate that is defined. Loads no library.
+    fn current_predicate(m: &mut Machine, indicator: Term) -> Result<Control> {
+        let (module, plain) = split_module(m, m.context.into(), indicator);
+        let plain = if plain.is_var() {
+            let general = m.heap.skeleton(Functor::SLASH);
+            if !m.unify(plain, general)? {
+                return Ok(Control::Fail);
+            }
+            general
+        } else {
+            plain
+        };
+        let malformed = || Error::type_error("predicate_indicator", indicator);
+        let extra = match m.heap.functor(plain) {
+            Some(Functor::SLASH) => 0,
+            Some(functor) if functor == Functor::new(atoms::DOUBLE_SLASH, 2) => 2,
+            _ => return Err(malformed()),
+        };
+        let (module, name) = split_module(m, module, m.heap.arg(plain, 0));
+        let arity = m.heap.arg(plain, 1);
+        let count = arity.as_small().and_then(|count| usize::try_from(count).ok());
+        if !(name.is_var() || name.as_atom().is_some()) || !(arity.is_var() || count.is_some()) {
+            return Err(malformed());
+        }
+        if let (Some(module), Some(name), Some(count)) = (module.as_atom(), name.as_atom(), count) {
+            let fits = count + extra <= MAX_PREDICATE_ARITY;
+            return Ok((fits && is_visible(m, module, Functor::new(name, count + extra))).into());
+        }
+        let wanted = |functor: Functor| {
+            (name.is_var() || name == functor.name().into())
+                && functor.arity() >= extra
+                && count.is_none_or(|count| count + extra == functor.arity())
+        };
+        let row = |(module, functor): (Atom, Functor)| {
+            [module.into(), functor.name().into(), Term::count(functor.arity() - extra)]
+        };
+        let found = names(m, module, wanted).into_iter().map(row).collect();
+        rows(m, [module, name, arity], found)
+    }
+
+    /// current_predicate(?Name, ?Head) is nondet.
+    /// Head, perhaps with a module, is a goal for a predicate called Name that is defined.
+    fn current_predicate_head(m: &mut Machine, name: Maybe<Atom>, head: Term) -> Result<Control> {
+        let (module, head) = split_module(m, m.context.into(), head);
+        let given = m.heap.functor(head);
+        if given.is_none() && !head.is_var() {
+            return Err(Error::type_error("callable", head));
+        }
+        if let (Some(module), Some(functor)) = (module.as_atom(), given) {
+            return Ok((is_visible(m, module, functor) && m.unify(name.term, functor.name().into())?)
+                .into());
+        }
+        let wanted = |f: Functor| name.allows(f.name()) && given.is_none_or(|given| given == f);
+        let found = names(m, module, wanted).into_iter();
+        let found = found.map(|(module, f)| [module.into(), f.name().into(), general_head(m, f)]);
+        let found = found.collect();
+        rows(m, [module, name.term, head], found)
+    }
+
+    /// predicate_property(?Head, ?Property) is nondet.
+    /// Head's predicate has Property: defined, dynamic, static, built_in, multifile, discontiguous,
+    /// tabled, exported, imported_from(M), number_of_clauses(N), meta_predicate(Spec), file(F),
+    /// line_count(N), and others. A library is loaded if need be.
+    fn predicate_property(m: &mut Machine, head: Term, property: Term) -> Result<Control> {
+        let (module, plain) = split_module(m, m.context.into(), head);
+        let wanted = m.heap.functor(property).map(|f| m.heap.text(f.name()).to_owned());
+        let given = m.heap.functor(plain);
+        let candidates = match (module.as_atom(), given) {
+            (Some(module), Some(functor)) => {
+                let again = |m: &mut Machine| predicate_property(m, m.args[0], m.args[1]);
+                if let Some(control) = autoload::prepare(m, (module, functor), 2, again)? {
+                    return Ok(control);
+                }
+                vec![(module, functor)]
+            }
+            (_, None) if !plain.is_var() => Vec::new(),
+            _ => names(m, module, |functor| given.is_none_or(|given| given == functor)),
+        };
+        let mut found = Vec::new();
+        for (module, functor) in candidates {
+            let head = if given.is_some() { plain } else { general_head(m, functor) };
+            let held = properties(m, module, functor, wanted.as_deref());
+            found.extend(held.into_iter().map(|property| [module.into(), head, property]));
+        }
+        rows(m, [module, plain, property], found)
+    }
+
+    /// '$meta_modes'(:Goal, -Modes) is semidet.
+    /// Modes lists the meta_predicate specifiers of Goal's predicate.
+    fn meta_modes_of(m: &mut Machine, goal: Term, modes: Term) -> Result<Control> {
+        let (module, goal) = m.heap.strip_module(m.context, goal);
+        let Some(functor) = m.heap.functor(goal) else { return Ok(Control::Fail) };
+        let again = |m: &mut Machine| meta_modes_of(m, m.args[0], m.args[1]);
+        if let Some(control) = autoload::prepare(m, (module, functor), 2, again)? {
+            return Ok(control);
+        }
+        let Some(found) = meta_modes(m, module, functor) else { return Ok(Control::Fail) };
+        let found = m.heap.list(&found);
+        m.unify(modes, found).map(Control::from)
+    }
+
+    /// '$library_export'(?Name, ?Arity, ?Library) is nondet.
+    /// The bundled library(Library) exports Name/Arity.
+    fn library_export(m: &mut Machine, name: Maybe<Atom>, arity: Maybe<i64>, library: Term)
+        -> Result<Control>
+    {
+        let text = name.value.map(|name| m.heap.text(name).to_owned());
+        let exports = library::EXPORTS.iter().filter(|export| {
+            text.as_ref().is_none_or(|text| text == export.name) && arity.allows(export.arity.into())
+        });
+        let found = exports.map(|export| {
+            let [name, library] = [export.name, export.library().name].map(|text| m.heap.atom(text));
+            [name, Term::small(export.arity.into()), library]
+        });
+        let found = found.collect();
+        rows(m, [name.term, arity.term, library], found)
+    }
+}

@@ -1,0 +1,307 @@
+//! Prolog flags.
+//!
+//! A flag that steers the engine is a field of the part that it steers, reached through `live` and
+//! `set_live`. Any other is a default in a table until a program sets it, so that none costs anything
+//! at start-up.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::arith::Rounding;
+use crate::builtins::{Answers, Argument, Maybe, NonNeg};
+use crate::error::{Error, Result};
+use crate::load::modules::{self, Unknown};
+use crate::load::{self, autoload};
+use crate::machine::{MAX_PREDICATE_ARITY, Machine, OccursCheck, State};
+use crate::syntax::{self, Quotes, ReadOptions};
+use crate::term::{Atom, AtomMarks, Attributes, Stored, Term, atoms};
+
+/// The flags that cannot be changed, with their values as Prolog text.
+const FIXED: &[(&str, &str)] = &[
+    ("address_bits", if size_of::<usize>() == 8 { "64" } else { "32" }),
+    ("apple", if cfg!(target_vendor = "apple") { "true" } else { "false" }),
+    ("bounded", "false"),
+    ("dialect", "swi"),
+    ("float_max", "1.7976931348623157e308"),
+    ("float_min", "2.2250738585072014e-308"),
+    ("integer_rounding_function", "toward_zero"),
+    ("max_arity", "unbounded"),
+    ("max_char_code", "1114111"),
+    ("max_integer", "9223372036854775807"),
+    ("max_tagged_integer", "1152921504606846975"),
+    ("min_integer", "-9223372036854775808"),
+    ("min_tagged_integer", "-1152921504606846976"),
+    ("threads", "false"),
+    ("unix", if cfg!(unix) { "true" } else { "false" }),
+    ("version", "90209"),
+    ("version_data", "swi(9,2,9,[])"),
+    ("hornbill_version", concat!("'", env!("CARGO_PKG_VERSION"), "'")),
+];
+
+/// The flags that can be changed and that are only looked up, with their first values.
+const DEFAULTS: &[(&str, &str)] = &[
+    ("answer_write_options", "[quoted(true),portray(true),spacing(next_argument)]"),
+    ("argv", "[]"),
+    ("autoload", "true"),
+    ("char_conversion", "false"),
+    ("character_escapes", "true"),
+    ("color_term", "false"),
+    ("cpu_count", "1"),
+    ("debug", "false"),
+    ("debugger_write_options", "[quoted(true),portray(true),max_depth(10),spacing(next_argument)]"),
+    ("encoding", "utf8"),
+    ("gc", "true"),
+    ("generate_debug_info", "true"),
+    ("last_call_optimisation", "true"),
+    ("on_error", "print"),
+    ("on_warning", "print"),
+    ("optimise", "false"),
+    ("os_argv", "[]"),
+    ("print_write_options", "[portray(true),numbervars(true),quoted(true)]"),
+    ("rational_syntax", "compatibility"),
+    ("table_space", "1073741824"),
+    ("toplevel_print_anon", "true"),
+    ("verbose", "normal"),
+    ("verbose_load", "silent"),
+    ("write_attributes", "ignore"),
+    ("xref", "false"),
+];
+
+const LIVE: &[&str] = &[
+    "back_quotes",
+    "double_quotes",
+    "float_overflow",
+    "float_rounding",
+    "float_undefined",
+    "float_underflow",
+    "float_zero_div",
+    "iso",
+    "max_procedure_arity",
+    "occurs_check",
+    "pid",
+    "prefer_rationals",
+    "program_space",
+    "stack_limit",
+    "unknown",
+];
+
+const OCCURS_CHECKS: [(&str, OccursCheck); 3] =
+    [("false", OccursCheck::Off), ("true", OccursCheck::Fail), ("error", OccursCheck::Error)];
+const UNKNOWNS: [(&str, Unknown); 3] =
+    [("error", Unknown::Error), ("warning", Unknown::Warning), ("fail", Unknown::Fail)];
+
+struct Setting {
+    value: Stored,
+    is_writable: bool,
+}
+
+/// The flags that a program has set or made.
+#[derive(Default)]
+struct Settings(IndexMap<Atom, Setting, FxBuildHasher>);
+
+impl State for Settings {
+    fn mark_atoms(&self, marks: &mut AtomMarks) {
+        for (&name, setting) in &self.0 {
+            marks.atom(name);
+            setting.value.mark_atoms(marks);
+        }
+    }
+}
+
+/// The value of a flag. Those that belong to a module are the source module's.
+pub fn value(m: &mut Machine, name: &str) -> Option<Term> {
+    value_in(m, load::source_module(m), name)
+}
+
+fn value_in(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
+    if let Some(value) = live(m, module, name) {
+        return Some(value);
+    }
+    let atom = m.heap.atoms.find(name);
+    if let Some(setting) = atom.and_then(|atom| m.program.states.get::<Settings>().0.get(&atom)) {
+        return Some(m.exec.heap.load(&setting.value));
+    }
+    let (_, text) = FIXED.iter().chain(DEFAULTS).find(|(known, _)| *known == name)?;
+    let options = ReadOptions { module: atoms::SYSTEM, end_optional: true, ..Default::default() };
+    Some(syntax::read(&mut m.exec.heap, &m.program.ops, text, 0, &options).ok()??.term)
+}
+
+fn name_of<T: PartialEq>(table: [(&'static str, T); 3], value: T) -> Option<&'static str> {
+    table.into_iter().find(|(_, known)| *known == value).map(|(name, _)| name)
+}
+
+fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
+    let arithmetic = &m.env.arith.flags;
+    let unless_error = |holds, name| if holds { name } else { "error" };
+    let text = match name {
+        "back_quotes" => load::read_options(m, module).back_quotes.name(),
+        "double_quotes" => load::read_options(m, module).double_quotes.name(),
+        "float_overflow" => unless_error(arithmetic.overflow_is_infinity, "infinity"),
+        "float_rounding" => arithmetic.rounding.name(),
+        "float_undefined" => unless_error(arithmetic.undefined_is_nan, "nan"),
+        "float_underflow" => unless_error(!arithmetic.underflow_is_error, "ignore"),
+        "float_zero_div" => unless_error(arithmetic.zero_div_is_infinity, "infinity"),
+        "iso" => return Some(Term::boolean(arithmetic.iso)),
+        "max_procedure_arity" => return Some(Term::count(MAX_PREDICATE_ARITY)),
+        "occurs_check" => name_of(OCCURS_CHECKS, m.occurs_check())?,
+        "pid" => return Some(Term::small(m.env.host.process_id().into())),
+        "prefer_rationals" => return Some(Term::boolean(arithmetic.prefer_rationals)),
+        "program_space" => {
+            return Some(m.exec.heap.integer(m.program_limit().try_into().unwrap_or(i64::MAX)));
+        }
+        "stack_limit" => {
+            return Some(m.exec.heap.integer(m.stack_limit().try_into().unwrap_or(i64::MAX)));
+        }
+        "unknown" => name_of(UNKNOWNS, autoload::unknown(m, module))?,
+        _ => return None,
+    };
+    Some(m.heap.atom(text))
+}
+
+/// The embedding program's memory limit, above which the flags `stack_limit` and `program_space` cannot go.
+#[derive(Default)]
+pub struct MemoryCeiling(pub Option<usize>);
+
+impl State for MemoryCeiling {}
+
+fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> Result<()> {
+    fn choose<T>(
+        m: &Machine,
+        (flag, value): (&'static str, Term),
+        choices: impl IntoIterator<Item = (&'static str, T)>,
+    ) -> Result<T> {
+        let name = m.heap.as_name(value).ok_or_else(|| Error::expected("atom", value))?;
+        let chosen = choices.into_iter().find(|(known, _)| *known == name);
+        chosen.map(|(_, choice)| choice).ok_or_else(|| Error::domain(flag, value))
+    }
+    let given = (flag, value);
+    let quotes =
+        [Quotes::String, Quotes::Codes, Quotes::Chars, Quotes::Atom].map(|q| (q.name(), q));
+    let is_not_error = |m: &Machine, name| choose(m, given, [("error", false), (name, true)]);
+    match flag {
+        "back_quotes" => modules::info(m, module).back_quotes = Some(choose(m, given, quotes)?),
+        "double_quotes" => modules::info(m, module).double_quotes = Some(choose(m, given, quotes)?),
+        "float_overflow" => m.env.arith.flags.overflow_is_infinity = is_not_error(m, "infinity")?,
+        "float_rounding" => m.env.arith.flags.rounding = Rounding::from_term(&m.heap, value)?,
+        "float_undefined" => m.env.arith.flags.undefined_is_nan = is_not_error(m, "nan")?,
+        "float_underflow" => m.env.arith.flags.underflow_is_error = !is_not_error(m, "ignore")?,
+        "float_zero_div" => m.env.arith.flags.zero_div_is_infinity = is_not_error(m, "infinity")?,
+        "iso" => m.env.arith.flags.iso = bool::take(m, value)?,
+        "occurs_check" => m.set_occurs_check(choose(m, given, OCCURS_CHECKS)?),
+        "prefer_rationals" => m.env.arith.flags.prefer_rationals = bool::take(m, value)?,
+        "program_space" | "stack_limit" => {
+            let ceiling = m.state::<MemoryCeiling>().0.unwrap_or(usize::MAX);
+            let bytes = NonNeg::take(m, value)?.get().min(ceiling);
+            match flag {
+                "stack_limit" => m.set_stack_limit(bytes),
+                _ => m.set_program_limit(bytes),
+            }
+        }
+        "unknown" => modules::info(m, module).unknown = Some(choose(m, given, UNKNOWNS)?),
+        _ => return Err(Error::permission("modify", "flag", flag)),
+    }
+    Ok(())
+}
+
+/// The module and the name of a flag written as `Name` or `Module:Name`.
+fn flag_named(m: &Machine, flag: Term) -> (Atom, Term) {
+    m.heap.strip_module(load::source_module(m), flag)
+}
+
+/// Sets a flag. With `keeps_type`, a Boolean or integer flag takes only such a value.
+fn set(m: &mut Machine, flag: Term, mut value: Term, keeps_type: bool) -> Result<()> {
+    let (module, flag) = flag_named(m, flag);
+    let atom = Atom::take(m, flag)?;
+    if value.is_var() {
+        return Err(Error::instantiation());
+    }
+    let name = m.heap.text(atom).to_owned();
+    if let Some(live) = LIVE.iter().find(|&&live| live == name) {
+        return set_live(m, module, live, value);
+    }
+    if FIXED.iter().any(|(fixed, _)| *fixed == name)
+        || m.state::<Settings>().0.get(&atom).is_some_and(|setting| !setting.is_writable)
+    {
+        return Err(Error::permission("modify", "flag", flag));
+    }
+    match value_in(m, module, &name).filter(|_| keeps_type) {
+        Some(old)
+            if matches!(old.as_atom(), Some(atoms::TRUE | atoms::FALSE)) && name != "autoload" =>
+        {
+            value = Term::boolean(bool::take(m, value)?);
+        }
+        Some(old) if m.heap.is_integer(old) => _ = i64::take(m, value)?,
+        _ => {}
+    }
+    let value = m.heap.store(value, Attributes::Drop);
+    m.state::<Settings>().0.insert(atom, Setting { value, is_writable: true });
+    Ok(())
+}
+
+builtins! {
+    /// current_prolog_flag(?Flag, ?Value) is nondet.
+    /// Flag has Value.
+    fn current_prolog_flag(m: &mut Machine, flag: Term, _value: Term)
+        -> Result<Answers<(Term, Term)>>
+    {
+        let (module, name) = flag_named(m, flag);
+        if let Some(name) = Maybe::<Atom>::take(m, name)?.value {
+            let name = m.heap.text(name).to_owned();
+            return Ok(value_in(m, module, &name).map(|value| (flag, value)).into_iter().collect());
+        }
+        let listed = FIXED.iter().chain(DEFAULTS).map(|(name, _)| name).chain(LIVE);
+        let made = m.program.states.get::<Settings>().0.keys().map(|&name| m.exec.heap.text(name).to_owned());
+        let mut names: Vec<String> = listed.map(|&name| name.to_owned()).chain(made).collect();
+        names.sort();
+        names.dedup();
+        Ok(names.iter().filter_map(|name| Some((m.heap.atom(name), value_in(m, module, name)?))).collect())
+    }
+
+    /// set_prolog_flag(+Flag, +Value) is det.
+    /// Sets Flag, making it if need be. double_quotes, back_quotes and unknown belong to a module.
+    fn set_prolog_flag(m: &mut Machine, flag: Term, value: Term) -> Result<bool> {
+        set(m, flag, value, true).map(|()| true)
+    }
+
+    /// create_prolog_flag(+Flag, +Value, +Options) is det.
+    /// Makes Flag. With keep(true) an existing value stays; access(read_only) forbids changes.
+    fn create_prolog_flag(m: &mut Machine, flag: Atom, initial: Term, options: Vec<Term>)
+        -> Result<bool>
+    {
+        let has = |name, setting| {
+            let mut values = options.iter().filter_map(|&option| m.heap.named(option, name));
+            values.any(|[value]| m.heap.as_name(value) == Some(setting))
+        };
+        let (keeps, is_writable) = (has("keep", "true"), !has("access", "read_only"));
+        let name = m.heap.text(flag).to_owned();
+        if !(keeps && value(m, &name).is_some()) {
+            set(m, flag.into(), initial, false)?;
+            m.state::<Settings>().0.entry(flag).and_modify(|made| made.is_writable = is_writable);
+        }
+        Ok(true)
+    }
+
+    /// set_prolog_stack(+Stack, +Setting) is det.
+    /// With limit(Bytes), sets the flag stack_limit, which all stacks share. The stacks tune
+    /// themselves, so other settings make no difference.
+    fn set_prolog_stack(m: &mut Machine, _stack: Term, setting: Term) -> Result<bool> {
+        if let Some([limit]) = m.heap.named(setting, "limit") {
+            let bytes = m.env.arith.eval(&m.exec.heap, limit)?;
+            let bytes = m.heap.number(&bytes);
+            set_live(m, atoms::USER, "stack_limit", bytes)?;
+        }
+        Ok(true)
+    }
+
+    /// unknown(-Old, +New) is semidet.
+    /// Reads and sets the flag unknown, in the old spelling where trace stands for error.
+    fn unknown(m: &mut Machine, old: Term, new: Term) -> Result<bool> {
+        let was = if autoload::unknown(m, m.context) == Unknown::Fail { "fail" } else { "trace" };
+        let was = m.heap.atom(was);
+        if !m.unify(old, was)? {
+            return Ok(false);
+        }
+        let new = if m.heap.as_name(new) == Some("trace") { atoms::ERROR.into() } else { m.heap.deref(new) };
+        set_live(m, m.context, "unknown", new).map(|()| true)
+    }
+}

@@ -1,0 +1,106 @@
+//! Assignment: global variables, and changing a term's argument in place.
+
+use crate::builtins::{Answers, NonNeg};
+use crate::error::{Error, Result};
+use crate::machine::{Control, Machine};
+use crate::term::{Atom, Attributes, Term};
+
+/// The cell of an argument, counted from 1, if the term has it.
+fn argument_cell(m: &Machine, position: NonNeg, term: Term) -> Result<Option<usize>> {
+    if !term.is_compound() {
+        return Err(Error::expected("compound", term));
+    }
+    Ok(position.get().checked_sub(1).and_then(|n| m.heap.cells().places(term).nth(n)))
+}
+
+fn copy_for_good(m: &mut Machine, value: Term) -> Term {
+    if !value.is_pointer() {
+        return value;
+    }
+    let stored = m.with_constraints(value, |heap| heap.store(value, Attributes::Keep));
+    m.heap.load(&stored)
+}
+
+builtins! {
+    /// b_setval(+Name, +Value) is det.
+    /// Sets a global variable until backtracking.
+    fn b_setval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        let cell = m.global_cell(name);
+        m.assign(cell, value);
+        Ok(true)
+    }
+
+    /// nb_setval(+Name, +Value) is det.
+    /// Sets a global variable to a copy of Value, which outlasts backtracking.
+    fn nb_setval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        let copy = copy_for_good(m, value);
+        nb_linkval(m, name, copy)
+    }
+
+    /// nb_linkval(+Name, +Value) is det.
+    /// As nb_setval/2, without copying.
+    fn nb_linkval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        let cell = m.global_cell(name);
+        m.assign_for_good(cell, value);
+        Ok(true)
+    }
+
+    /// b_getval(+Name, -Value) is det.
+    /// Value is what the global variable holds.
+    fn b_getval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        let found = m.global(name).ok_or_else(|| Error::existence("variable", name))?;
+        m.unify(value, found)
+    }
+
+    /// nb_getval(+Name, -Value) is det.
+    /// The same as b_getval/2.
+    fn nb_getval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
+        b_getval(m, name, value)
+    }
+
+    /// nb_current(?Name, ?Value) is nondet.
+    /// The global variable Name holds Value.
+    fn nb_current(m: &mut Machine, name: Term, value: Term) -> Result<Control> {
+        if !name.is_var() {
+            let found = name.as_atom().and_then(|name| m.global(name));
+            return found.map_or(Ok(false), |found| m.unify(value, found)).map(Control::from);
+        }
+        let names: Vec<Atom> = m.global_names().collect();
+        let pairs: Answers<(Atom, Term)> = names.into_iter().filter_map(|name| Some((name, m.global(name)?))).collect();
+        crate::builtins::Returned::finish(pairs, m, 2)
+    }
+
+    /// nb_delete(+Name) is det.
+    /// Removes a global variable.
+    fn nb_delete(m: &mut Machine, name: Atom) -> Result<bool> {
+        m.remove_global(name);
+        Ok(true)
+    }
+
+    /// setarg(+Position, +Term, +Value) is semidet.
+    /// Replaces an argument of Term until backtracking.
+    fn setarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
+        let Some(cell) = argument_cell(m, position, term)? else { return Ok(false) };
+        // A variable that lives in this very cell has other occurrences, which get the value too.
+        if m.heap.is_own_variable(cell) {
+            return m.exec.unify(m.exec.heap[cell], value);
+        }
+        m.assign(cell, value);
+        Ok(true)
+    }
+
+    /// nb_setarg(+Position, +Term, +Value) is semidet.
+    /// Replaces an argument of Term by a copy of Value, which outlasts backtracking.
+    fn nb_setarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
+        let copy = copy_for_good(m, value);
+        nb_linkarg(m, position, term, copy)
+    }
+
+    /// nb_linkarg(+Position, +Term, +Value) is semidet.
+    /// As nb_setarg/3, without copying.
+    fn nb_linkarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
+        let Some(cell) = argument_cell(m, position, term)? else { return Ok(false) };
+        m.assign_for_good(cell, value);
+        Ok(true)
+    }
+}

@@ -1,0 +1,12 @@
+//! Atoms, strings and characters.
+
+pub mod characters;
+pub mod conversion;
+pub mod forms;
+pub mod joining;
+pub mod subtext;
+
+use crate::machine::Builtin;
+
+pub const TOPICS: &[&[Builtin]] =
+    &[characters::BUILTINS, conversion::BUILTINS, joining::BUILTINS, subtext::BUILTINS];

@@ -1,0 +1,333 @@
+//! The loop that reads terms, and stops when it has goals for Prolog to run.
+
+use smallvec::SmallVec;
+
+use super::{Load, Loader, Role, SourceId, Sources, abandon, grammar, read_options};
+use crate::db::PredId;
+use crate::error::{Error, ErrorKind, Part, Result};
+use crate::machine::Machine;
+use crate::syntax::{self, Branches, SyntaxError, Variable, binding_list};
+use crate::term::{Atom, Functor, Heap, Term, atoms};
+
+/// How many terms are read between looks at the interrupt and the time limits.
+const TERMS_PER_POLL: usize = 4096;
+
+type Hooks = SmallVec<[PredId; 2]>;
+
+/// The loader at work, within one built-in.
+pub struct Pass<'m> {
+    pub(super) m: &'m mut Machine,
+    /// The goals to run, in order, before anything more is read.
+    pub(super) actions: Vec<Term>,
+    /// The term and goal expansion hooks, until something happens that could change them.
+    pub(super) hooks: Option<(Hooks, Hooks)>,
+    /// Whether it will go on to read a file that a directive opens.
+    pub(super) is_reading: bool,
+}
+
+/// The predicates `name/4` and `name/2` that have clauses and apply in `module`, in the order they
+/// are tried. No program's hook applies to a library.
+pub fn expansion_hooks(m: &Machine, module: Atom, name: &str) -> Hooks {
+    let Some(name) = m.heap.atoms.find(name) else { return Hooks::new() };
+    let parent = |&module: &Atom| match m.program.db.module(module) {
+        _ if m.program.db.is_library(module) => None,
+        Some(known) => known.parent,
+        None => Some(atoms::USER),
+    };
+    let modules = std::iter::successors(Some(module).filter(|&it| it != atoms::SYSTEM), parent);
+    let local = |module| [4, 2].map(|arity| m.program.db.local(module, Functor::new(name, arity)));
+    modules.flat_map(local).flatten().filter(|&id| m.program.db[id].clause_count() > 0).collect()
+}
+
+/// Turns each goal `$` of a rule that has just been read into the cut that it stands for.
+fn commit_at_guards(heap: &mut Heap, clause: Term) {
+    if !matches!(heap.functor(clause), Some(Functor::RULE | Functor::MATCH_RULE)) {
+        return;
+    }
+    let mut pending = SmallVec::<[usize; 8]>::from_slice(&[clause.index() + 2]);
+    while let Some(place) = pending.pop() {
+        let goal = heap[place];
+        if heap.as_name(goal) == Some("$") {
+            heap.set_cell(place, atoms::CUT.into());
+        } else if let Some(functor) = heap.functor(goal).filter(|it| it.is_control()) {
+            pending.extend((1..=functor.arity()).map(|n| heap.deref(goal).index() + n));
+        }
+    }
+}
+
+impl<'m> Pass<'m> {
+    pub(super) fn new(m: &'m mut Machine) -> Pass<'m> {
+        Pass { m, actions: Vec::new(), hooks: None, is_reading: false }
+    }
+
+    /// Runs `start`, and then the loads that it opens. Gives the goal that does what is left, which
+    /// is the one `start` gives if it opens none.
+    pub(super) fn run(
+        m: &'m mut Machine,
+        start: impl FnOnce(&mut Pass) -> Result<Option<Term>>,
+    ) -> Result<Option<Term>> {
+        let depth = m.state::<Loader>().loads.len();
+        let mut pass = Pass::new(m);
+        let goal = match start(&mut pass)? {
+            Some(goal) => goal,
+            None => match pass.read_on(depth).inspect_err(|_| abandon(pass.m, depth))? {
+                Some(action) => pass.m.heap.make("$load_on", &[Term::count(depth), action]),
+                None => return Ok(None),
+            },
+        };
+        Ok(Some(pass.qualified(atoms::SYSTEM, goal)))
+    }
+
+    /// Goes on with the loads above `depth`. Gives the next goal to run, or none when they are done.
+    pub fn resume(m: &'m mut Machine, depth: usize) -> Result<Option<Term>> {
+        Pass::new(m).read_on(depth)
+    }
+
+    /// Takes in a term that expansion has made, as if it had been read. Gives what is left to run.
+    pub fn take_expanded(m: &'m mut Machine, term: Term, role: Role) -> Option<Term> {
+        let mut pass = Pass::new(m);
+        if let Err(error) = pass.take(term, role) {
+            pass.report_error(error);
+        }
+        pass.conjoin_actions()
+    }
+
+    pub(super) fn loader(&mut self) -> &mut Loader {
+        self.m.state()
+    }
+
+    pub(super) fn sources(&mut self) -> &mut Sources {
+        self.m.state()
+    }
+
+    pub(super) fn load(&mut self) -> Option<&mut Load> {
+        self.loader().loads.last_mut()
+    }
+
+    fn read_on(&mut self, depth: usize) -> Result<Option<Term>> {
+        self.is_reading = true;
+        let (top, mut count) = (self.m.heap.top(), 0);
+        while self.actions.is_empty() && self.loader().loads.len() > depth {
+            // Nothing was bound, so nothing refers to the terms that have been stored.
+            self.m.heap.truncate(top);
+            count += 1;
+            if count % TERMS_PER_POLL == 0 {
+                self.m.poll()?;
+            }
+            if let Err(error) = self.read_one() {
+                self.report_error(error);
+            }
+        }
+        Ok(self.conjoin_actions())
+    }
+
+    fn conjoin_actions(&mut self) -> Option<Term> {
+        let heap = &mut self.m.heap;
+        self.actions
+            .drain(..)
+            .rev()
+            .reduce(|rest, goal| heap.structure(atoms::COMMA, &[goal, rest]))
+    }
+
+    fn read_one(&mut self) -> Result<()> {
+        self.take_typed_clause()?;
+        let loader = self.loader();
+        let (module, style) = (loader.module, loader.style);
+        let Some(load) = loader.loads.last_mut() else { return Ok(()) };
+        if load.ended {
+            self.hooks = None;
+            self.finish();
+            return Ok(());
+        }
+        let (text, next, skipping) =
+            (load.reader.text.clone(), load.reader.next, load.is_skipping());
+        if let Some((items, taken)) = &mut load.reader.turbo {
+            let (items, at) = (items.clone(), std::mem::replace(taken, *taken + 1));
+            return self.take_turbo(items.get(at), &text);
+        }
+        let options = read_options(self.m, module);
+        let clause =
+            match syntax::read(&mut self.m.exec.heap, &self.m.program.ops, &text, next, &options) {
+                Ok(Some(clause)) => clause,
+                Ok(None) => {
+                    self.advance(text.len()..text.len(), text.len());
+                    return self.end_of_text();
+                }
+                Err(error) => {
+                    let start = syntax::skip_layout(&text, next).min(error.span.start).max(next);
+                    self.advance(start..error.next, error.next);
+                    if !skipping {
+                        self.report_syntax_error(&text, &error);
+                    }
+                    return Ok(());
+                }
+            };
+        self.advance(clause.span.clone(), clause.next);
+        let term = self.m.heap.deref(clause.term);
+        if term == Term::atom(atoms::END_OF_FILE) {
+            return self.end_of_text();
+        }
+        if self.follow_condition(term) || skipping {
+            return Ok(());
+        }
+        if style.singleton && !clause.variables.is_empty() {
+            self.check_singletons(&clause);
+        }
+        commit_at_guards(&mut self.m.heap, term);
+        if !self.expand_later(term) {
+            self.take(term, Role::Ordinary)?;
+        }
+        Ok(())
+    }
+
+    /// Notes where the latest term was, and warns if undecoded bytes came before its end.
+    pub(super) fn advance(&mut self, span: syntax::Span, next: usize) {
+        let Some(Load { reader, .. }) = self.load() else { return };
+        let bad_line = reader.undecoded.take_if(|at| *at < next).map(|at| reader.line_at(at));
+        reader.move_to(span, next);
+        if let Some(line) = bad_line {
+            let source = reader.source;
+            let file = self.sources().get(source).name.into();
+            self.report("warning", "bad_encoding", &[file, Term::count(line as usize)]);
+        }
+    }
+
+    pub(super) fn end_of_text(&mut self) -> Result<()> {
+        let Some(load) = self.load() else { return Ok(()) };
+        if let Some(includer) = load.includers.pop() {
+            load.reader = includer;
+            return Ok(());
+        }
+        load.ended = true;
+        self.close_conditions();
+        self.expand_later(atoms::END_OF_FILE.into());
+        Ok(())
+    }
+
+    /// Leaves the term to `expand_term/2` if a hook could change it.
+    fn expand_later(&mut self, term: Term) -> bool {
+        let m = &mut *self.m;
+        let (term_hooks, goal_hooks) = self.hooks.get_or_insert_with(|| {
+            let module = m.state::<Loader>().module;
+            let hooks = |name| expansion_hooks(m, module, name);
+            (hooks("term_expansion"), hooks("goal_expansion"))
+        });
+        let mut may_match = |&hook: &PredId| {
+            let cells = m.exec.heap.cells();
+            m.program.db.select(hook, cells, &[term]).next(cells, &[term]).is_some()
+        };
+        let has_goals = |functor: Functor| {
+            [atoms::NECK, atoms::QUERY, atoms::MATCH_NECK, atoms::GRAMMAR_NECK]
+                .contains(&functor.name())
+        };
+        let expands = term_hooks.iter().any(&mut may_match)
+            || !goal_hooks.is_empty() && m.heap.functor(term).is_some_and(has_goals);
+        if expands {
+            let goal = m.heap.make("$load_expanding", &[term]);
+            self.actions.push(goal);
+        }
+        expands
+    }
+
+    /// Runs a directive or adds a clause.
+    pub(super) fn take(&mut self, term: Term, role: Role) -> Result<()> {
+        const QUERY: Functor = Functor::new(atoms::QUERY, 1);
+        let module = self.loader().module;
+        let (module, term) = self.m.heap.strip_module(module, term);
+        match self.m.heap.functor(term) {
+            Some(Functor::DIRECTIVE | QUERY) => {
+                self.hooks = None;
+                self.directive(module, self.m.heap.arg(term, 0))
+            }
+            Some(Functor::PAIR) => {
+                for item in self.m.heap.elements(term)? {
+                    if let Err(error) = self.add_rule(module, item, role) {
+                        self.report_error(error);
+                    }
+                }
+                Ok(())
+            }
+            _ if term == Term::NIL || term == Term::atom(atoms::END_OF_FILE) => Ok(()),
+            _ => self.add_rule(module, term, role),
+        }
+    }
+
+    fn add_rule(&mut self, module: Atom, mut term: Term, role: Role) -> Result<()> {
+        if let Some([head, body]) = self.m.heap.matches(term, grammar::RULE) {
+            term = grammar::translate_rule(&mut self.m.heap, head, body, grammar::Opening::InHead)?;
+        }
+        self.add_clause(module, term, role)
+    }
+
+    pub(super) fn check_singletons(&mut self, clause: &syntax::Clause) {
+        let singletons = binding_list(&mut self.m.heap, clause.singletons());
+        let is_library = self.load().is_some_and(|load| load.is_library);
+        let heap = &mut self.m.heap;
+        let branches = if is_library { None } else { Branches::of(heap, clause) };
+        let repeats = |var: &&Variable| branches.as_ref().is_none_or(|it| it.repeats(var));
+        let is_lonely =
+            |var: &&Variable| branches.as_ref().is_some_and(|it| it.lonely(var).is_some());
+        let repeated = binding_list(heap, clause.repeated_singletons().filter(repeats));
+        let lonely = binding_list(heap, clause.variables.iter().filter(is_lonely));
+        for (message, bindings) in
+            [("singletons", singletons), ("multitons", repeated), ("branch_singletons", lonely)]
+        {
+            if bindings != Term::NIL {
+                let mut names = Vec::new();
+                self.m.heap.scan_list(bindings, |pair| names.push(self.m.heap.arg(pair, 0)));
+                let names = self.m.heap.list(&names);
+                self.report("warning", message, &[clause.term, names]);
+            }
+        }
+    }
+
+    fn report_syntax_error(&mut self, text: &str, error: &SyntaxError) {
+        let Some(Load { reader, .. }) = self.load() else { return };
+        let at = error.span.start;
+        let (source, line) = (reader.source, reader.line_at(at));
+        let before = text.get(..at).unwrap_or(text);
+        let column = before.chars().rev().take_while(|&c| c != '\n').count();
+        let file = self.sources().get(source).name.into();
+        let heap = &mut self.m.heap;
+        let [line, column, at] = [line as usize, column, at].map(Term::count);
+        let (formal, place) = (error.formal_part().build(heap), [file, line, column, at]);
+        let place = heap.make("file", &place);
+        self.report("error", "error", &[formal, place]);
+    }
+
+    /// Has `print_message(kind, name(args…))` called.
+    pub(super) fn report(&mut self, kind: &str, name: &str, args: &[Term]) {
+        let heap = &mut self.m.heap;
+        let message = [heap.atom(kind), heap.make(name, args)];
+        self.actions.push(heap.make("print_message", &message));
+    }
+
+    pub(super) fn report_error(&mut self, error: Error) {
+        let heap = &mut self.m.heap;
+        match error.into_kind() {
+            ErrorKind::Iso { formal, culprit, message } => {
+                let parts = [culprit, message].map(|part| part.unwrap_or(Part::Var));
+                let context = Part::Compound("context", parts.into());
+                let args = [formal.build(heap), context.build(heap)];
+                self.report("error", "error", &args);
+            }
+            ErrorKind::Ball(ball) | ErrorKind::Abort(ball) => {
+                let ball = ball.build(heap);
+                self.actions.push(heap.make("throw", &[ball]));
+            }
+            ErrorKind::Halt(status) => {
+                self.actions.push(heap.make("halt", &[Term::small(status.into())]));
+            }
+        }
+    }
+
+    pub(super) fn qualified(&mut self, module: Atom, term: Term) -> Term {
+        self.m.heap.structure(atoms::COLON, &[module.into(), term])
+    }
+
+    /// `File:Line`.
+    pub(super) fn place(&mut self, (source, line): (SourceId, u32)) -> Term {
+        let file = self.sources().get(source).name;
+        self.qualified(file, Term::count(line as usize))
+    }
+}

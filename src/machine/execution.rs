@@ -1,0 +1,135 @@
+//! One thread of control: its registers, its stack, its trail and its heap.
+
+use std::any::Any;
+
+use super::collect::Collector;
+use super::events::Events;
+use super::fixed::FixedCode;
+use super::stack::Stack;
+use super::{Frame, MAX_BUILTIN_ARITY, OccursCheck, Outcome, SolverHooks, bags, clauses};
+use crate::code::{Code, Entry};
+use crate::db::Cursor;
+use crate::term::{Atom, Heap, Stored, Term, atoms};
+
+// The hot fields come first, so that handlers reach them with short offsets.
+#[repr(C)]
+pub struct Execution {
+    /// Where to go when the current goal succeeds.
+    pub(super) cp: Code,
+    /// In bytes. Cells below it are older than the latest choice point, so binding them is trailed.
+    pub(super) boundary: u64,
+    /// In bytes. Backtracking does not lower the heap's top below it without first looking at
+    /// `frozen`. It is the higher of that and the end of the collector's old generation.
+    pub(super) floor: u64,
+    /// In bytes. Cells below it outlast backtracking, because `nb_setval/2` or a relative has
+    /// stored a pointer to them.
+    pub(super) frozen: u64,
+    /// In bytes. A heap top above it sends the next call or exit to `handle_pending_events`.
+    pub(super) limit: u64,
+    /// Inferences left before the limits are next looked at.
+    pub(super) fuel: i64,
+    pub(super) stack: Stack,
+    pub(super) trail: Vec<u64>,
+    pub heap: Heap,
+    /// The running built-in's arguments.
+    pub args: [Term; MAX_BUILTIN_ARITY],
+    /// The module the running built-in was called from.
+    pub context: Atom,
+
+    pub fd: crate::fd::Solver,
+    /// Set once a variable has been constrained.
+    pub solver_hooks: Option<SolverHooks>,
+    /// Prolog code has set an attribute, so binding a constrained variable may wake a goal.
+    pub has_hooks: bool,
+    /// The user's clauses that were running when the latest error was raised, innermost first.
+    pub backtrace: Vec<Frame>,
+    /// The error that `backtrace` belongs to.
+    pub backtrace_ball: Option<Stored>,
+
+    /// The goal that `Control::Call` calls.
+    pub(super) goal: Term,
+    /// Where `Control::Jump` goes.
+    pub(super) next: Code,
+    /// The predicate that the `Enter` instruction calls.
+    pub(super) callee: *const Entry,
+    /// What a cut removes in a clause that was picked from a table.
+    pub(super) cut_barrier: Term,
+    /// The latest last call from a user's clause into a library: its place and continuation.
+    pub(super) last_user_call: (Code, Code),
+    /// The instruction that is raising an error.
+    pub(super) raised_at: Code,
+    /// The frame that the running step was pushed as.
+    pub(super) step_frame: usize,
+    /// The choice points that have cleanups, oldest first.
+    pub(super) cleanups: Vec<usize>,
+    pub(super) occurs_check: OccursCheck,
+    /// Runs of argument cells that `unify` has still to match.
+    pub(super) unify_pending: Vec<(usize, usize, usize)>,
+    /// What choice points own, oldest first, each with its choice point. An entry whose choice
+    /// point was cut is dropped when a later one needs its place.
+    pub(super) owned: Vec<(usize, Owned)>,
+    /// The state handed to the retry that is running.
+    pub(super) retry_state: Option<Owned>,
+    pub(super) solver_entry: usize,
+    /// The least size of the solver since it was last looked at for garbage.
+    pub(super) solver_bytes: usize,
+    pub(super) events: Events,
+    pub(super) collector: Collector,
+    pub(super) bags: bags::Bags,
+    pub(super) globals: super::globals::Globals,
+    /// An abort is running cleanups.
+    pub(super) aborting: bool,
+    pub(super) outcome: Option<Outcome>,
+    pub(super) fixed: FixedCode,
+}
+
+/// What a choice point holds that does not fit on the stack.
+pub(super) enum Owned {
+    Clauses(Cursor, clauses::Visit),
+    Table(Cursor),
+    Other(Box<dyn Any>),
+}
+
+impl Execution {
+    pub(super) fn new(heap: Heap, fixed: FixedCode) -> Execution {
+        Execution {
+            cp: fixed.stop,
+            boundary: 0,
+            floor: 0,
+            frozen: 0,
+            limit: 0,
+            fuel: 0,
+            stack: Stack::new(),
+            trail: Vec::new(),
+            heap,
+            args: [Term::NIL; MAX_BUILTIN_ARITY],
+            context: atoms::USER,
+            fd: crate::fd::Solver::default(),
+            solver_hooks: None,
+            has_hooks: false,
+            backtrace: Vec::new(),
+            backtrace_ball: None,
+            goal: Term::NIL,
+            next: Code::NONE,
+            callee: std::ptr::null(),
+            cut_barrier: Term::NIL,
+            last_user_call: (Code::NONE, Code::NONE),
+            raised_at: Code::NONE,
+            step_frame: 0,
+            cleanups: Vec::new(),
+            occurs_check: OccursCheck::Off,
+            unify_pending: Vec::new(),
+            owned: Vec::new(),
+            retry_state: None,
+            solver_entry: 0,
+            solver_bytes: 0,
+            events: Events::default(),
+            collector: Collector::default(),
+            bags: bags::Bags::default(),
+            globals: Default::default(),
+            aborting: false,
+            outcome: None,
+            fixed,
+        }
+    }
+}
