@@ -9,6 +9,7 @@ mod index;
 mod list;
 mod module;
 mod predicate;
+mod select;
 
 pub use body::checked_body;
 pub use clause::{Clause, ClauseKind, Origin};

@@ -1,12 +1,12 @@
-//! A predicate: its properties, its clauses, and the choice of an index for a call.
+//! A predicate: its properties and its clauses.
 
 use std::rc::Rc;
 
 use super::Clause;
-use super::index::{Basis, Depth, Index};
-use super::list::{ClauseList, Cursor, End};
+use super::list::{ClauseList, End};
+use super::select::Indexes;
 use crate::code::Entry;
-use crate::term::{Atom, Cells, Functor, Term};
+use crate::term::{Atom, Functor, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, PartialOrd, Ord)]
 pub struct PredId(pub u32);
@@ -36,18 +36,13 @@ pub struct Predicate {
     pub(super) entry: Option<Box<Entry>>,
     /// Predicates whose code looked this name up.
     pub(super) dependents: Vec<PredId>,
-    indexes: Vec<Index>,
+    pub(super) indexes: Indexes,
     /// The calls that must yet pass with no change to the clauses before they are worth compiling.
     calls_until_steady: u32,
     /// How often they changed after that. Each time doubles the wait.
     upsets: u8,
 }
 
-/// So few clauses are scanned sooner than looked up.
-const FEW: usize = 8;
-const INDEXED_ARGUMENTS: usize = 16;
-/// Each index costs memory, and time at every change.
-const MAX_INDEXES: usize = 32;
 /// Compiling a clause costs about as much as this many compiled calls save.
 const CALLS_PER_CLAUSE: u32 = 200;
 
@@ -64,7 +59,7 @@ impl Predicate {
             list: None,
             entry: None,
             dependents: Vec::new(),
-            indexes: Vec::new(),
+            indexes: Indexes::default(),
             calls_until_steady: 0,
             upsets: 0,
         }
@@ -137,60 +132,13 @@ impl Predicate {
 
     pub(super) fn add(&mut self, clause: &Rc<Clause>, end: End) {
         self.list.get_or_insert_default().push(clause.clone(), end);
-        self.indexes.iter_mut().for_each(|index| index.add(clause, end));
+        self.indexes.add(clause, end);
     }
 
     pub(super) fn note_erased(&mut self, clause: &Clause) {
         if let Some(list) = &mut self.list {
             ClauseList::note_erased(list);
         }
-        if self.clause_count() == 0 {
-            self.indexes.clear();
-        }
-        self.indexes.iter_mut().for_each(|index| index.note_erased(clause));
-    }
-
-    /// Tries the first bound argument, then all of them together, then each of the others, until
-    /// one of these leads to few clauses.
-    #[inline]
-    pub(super) fn select(&mut self, cells: Cells, args: &[Term], generation: u64) -> Cursor {
-        let Some(list) = &self.list else { return Cursor::Done };
-        if list.len() <= FEW {
-            return Cursor::over(list, generation);
-        }
-        let (mut bound, mut compound) = (0_u16, 0_u16);
-        for (position, &arg) in args.iter().enumerate().take(INDEXED_ARGUMENTS) {
-            let arg = cells.deref(arg);
-            bound |= u16::from(!arg.is_var()) << position;
-            compound |= u16::from(arg.is_compound()) << position;
-        }
-        let (mut best, mut untried) = ((list.len(), None), bound);
-        let (mut positions, mut together) = (0, bound.count_ones() > 1);
-        while untried != 0 {
-            if positions != 0 && std::mem::take(&mut together) {
-                positions = bound;
-            } else {
-                positions = 1 << untried.trailing_zeros();
-                untried ^= positions;
-            }
-            for depth in [Depth::Outermost, Depth::Deep] {
-                let basis = Basis { positions, depth };
-                let Some(key) = basis.key(cells, args) else { break };
-                let known = self.indexes.iter().position(|index| index.basis == basis);
-                if known.is_none() && self.indexes.len() < MAX_INDEXES {
-                    self.indexes.push(Index::build(basis, list));
-                }
-                let index = &self.indexes[known.unwrap_or(self.indexes.len() - 1)];
-                match index.find(key, generation).filter(|_| index.basis == basis) {
-                    Some((count, cursor)) if count <= FEW => return cursor,
-                    Some((count, cursor)) if count < best.0 => best = (count, Some(cursor)),
-                    _ => {}
-                }
-                if positions & compound == 0 {
-                    break;
-                }
-            }
-        }
-        best.1.unwrap_or_else(|| Cursor::over(list, generation))
+        self.indexes.note_erased(clause, self.clause_count());
     }
 }
