@@ -21,12 +21,11 @@ pwd :-
     format(user_error, "~N% ~w~n", [Folder]).
 
 %!  ls is det.
-%!  ls(+Pattern) is det.
+%!  ls(+Pattern) is semidet.
 %
 %   Prints on user_error the files that match Pattern, or that are in it if it is a folder. Without
-%   Pattern, those of the working folder. The name of a folder ends in `/`.
-%
-%   @error existence_error(file, Pattern) if it is no folder and nothing matches.
+%   Pattern, those of the working folder. The name of a folder ends in `/`. If nothing matches,
+%   it warns and fails.
 ls :-
     ls('.').
 
@@ -39,7 +38,11 @@ ls(Pattern) :-
         exclude(is_hidden, All, Names)
     ;   Folder = '.',
         include(exists, Matches, Names),
-        ( Names == [] -> existence_error(file, Pattern) ; true )
+        (   Names == []
+        ->  print_message(warning, format("nothing matches ~w", [Text])),
+            fail
+        ;   true
+        )
     ),
     msort(Names, Sorted),
     forall(member(Name, Sorted), print_name(Folder, Name)).
