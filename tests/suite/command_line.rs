@@ -100,6 +100,18 @@ fn check_reports_without_running() {
     assert_eq!(run(&folder, &["check", "absent.pl"], "").status, 1);
 }
 
+/// What the program asserts or tests for counts as defined.
+#[test]
+fn check_finds_undefined_calls_inside_other_goals() {
+    let folder = folder_with(&[("calls.pl", include_str!("../fixtures/loading/files/calls.pl"))]);
+    let checked = run(&folder, &["check", "calls.pl"], "");
+    let warnings = checked.err.lines().filter_map(|line| line.strip_prefix("warning: "));
+    let unknown = ["parnet/2", "parent/1", "absent/1", "missing/3"];
+    let expected = unknown.map(|name| format!("unknown procedure {name}"));
+    assert_eq!(warnings.collect::<Vec<_>>(), expected);
+    assert_eq!((checked.status, &*checked.out), (0, ""));
+}
+
 #[test]
 fn examples_are_written_out_and_overwrite_nothing() {
     let folder = folder_with(&[("out/sudoku1.pl", "mine.\n")]);
