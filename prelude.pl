@@ -3,9 +3,11 @@
 %!  halt is erroneous.
 %!  halt(+Status) is erroneous.
 %
-%   Runs the goals given to at_halt/1, flushes all output and exits with Status, or 0.
+%   Runs the goals given to at_halt/1, flushes all output and exits with Status. Without one it is
+%   0, or 1 if the flag on_error or on_warning is status and there was such a message.
 halt :-
-    halt(0).
+    '$exit_status'(Status),
+    halt(Status).
 
 halt(Status) :-
     '$may_halt'(Status),

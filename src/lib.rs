@@ -19,6 +19,7 @@
 
 #![warn(missing_docs)]
 
+mod analysis;
 mod api;
 mod arith;
 mod builtins;
@@ -36,9 +37,27 @@ mod stream;
 mod syntax;
 mod tabling;
 mod term;
+#[allow(missing_docs)]
+mod toplevel;
 
+/// What the `hornbill` command needs beyond the public interface. Nothing here is stable.
 #[doc(hidden)]
-pub use api::tooling;
+pub mod tooling {
+    pub mod analysis {
+        pub use crate::analysis::*;
+        pub use crate::syntax::{TokenClass, is_name_char, tokens};
+    }
+
+    pub mod sat {
+        pub use crate::sat::dimacs::Fault;
+        pub use crate::sat::formula::Formula;
+    }
+
+    pub mod toplevel {
+        pub use crate::toplevel::*;
+    }
+}
+
 pub use api::{
     Answer, BigInt, Engine, EngineBuilder, Error, ErrorKind, FromValue, InterruptHandle, Parked,
     Position, Query, Rational, Result, Value, Values,

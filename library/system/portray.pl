@@ -3,12 +3,16 @@
 % The writer never calls Prolog. So the hook is tried on the subterms first, and each one that it
 % writes is replaced by a variable that stands for the text.
 
-:- module('$portray', ['$portray'/4]).
+:- module('$portray', ['$portray'/4, '$portray_each'/5]).
 
 '$portray'(Stream, Term, Hook, Options) :-
     \+ \+ ( replace(Term, Hook-Options, Rest, Texts, []),
             '$write_with_texts'(Stream, Rest, Texts, Options)
           ).
+
+% For the toplevel, which lays out the values of an answer itself. Texts holds Variable-Text.
+'$portray_each'(Terms, Hook, Options, Replaced, Texts) :-
+    replace_elements(Terms, Hook-Options, Replaced, Texts, []).
 
 replace(Term, Hook, Rest, Texts0, Texts) :-
     (   nonvar(Term),

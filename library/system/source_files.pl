@@ -4,12 +4,11 @@
           [ absolute_file_name/3, expand_file_search_path/2, exists_source/1, exists_source/2,
             load_files/1, load_files/2, autoload/1, autoload/2, make/0, source_file/1,
             source_file/2, source_file_property/2, unload_file/1, prolog_file_type/2,
-            '$load_each'/3, '$load_alias'/3, '$load_user'/1, '$check_files'/1, '$warn_undefined'/0
+            '$load_each'/3, '$load_alias'/3, '$load_user'/1, '$warn_undefined'/0
           ]).
 
 :- meta_predicate
-    load_files(:), load_files(:, +), autoload(:), autoload(:, +), source_file(:, ?),
-    '$check_files'(:).
+    load_files(:), load_files(:, +), autoload(:), autoload(:, +), source_file(:, ?).
 
 %!  absolute_file_name(+Spec, -Path, +Options) is nondet.
 %
@@ -237,11 +236,6 @@ source_file(Head, File) :-
 source_file_property(File, Property) :-
     '$source_file'(File, Properties),
     member(Property, Properties).
-
-% Loads Files without running their goals, and reports what is wrong with them.
-'$check_files'(Files) :-
-    setup_call_cleanup('$load_checking'(true), load_files(Files), '$load_checking'(false)),
-    '$warn_undefined'.
 
 '$warn_undefined' :-
     '$undefined_calls'(Messages),

@@ -230,9 +230,8 @@ show(Port, node(_:Goal, _, Depth, _, _)) :-
     ->  Mark = (*)
     ;   Mark = ' '
     ),
-    format(user_error, "~N ~w ~w: (~d) ~W",
-           [ Mark, Label, Depth, Goal,
-             [quoted(true), portray(true), numbervars(true), max_depth(20), spacing(next_argument)] ]).
+    current_prolog_flag(debugger_write_options, Options),
+    format(user_error, "~N ~w ~w: (~d) ~W", [Mark, Label, Depth, Goal, Options]).
 
 command([0'c, 0' , 0'\r, 0'\n], creep, "go to the next port (also space and Enter)").
 command([0's], skip, "run this goal without showing its insides").

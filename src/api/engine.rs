@@ -24,7 +24,7 @@ use crate::message::{self, Level, Messages, SourceText};
 /// # Ok::<(), hornbill::Error>(())
 /// ```
 pub struct Engine {
-    pub(super) machine: Box<Machine>,
+    pub(crate) machine: Box<Machine>,
     pub(super) parked: ParkedQueries,
     warnings: Vec<Error>,
 }
@@ -45,7 +45,7 @@ impl Engine {
         EngineBuilder::default()
     }
 
-    pub(super) fn boot(host: Box<dyn Host>) -> Engine {
+    pub(crate) fn boot(host: Box<dyn Host>) -> Engine {
         let mut machine = Machine::new(host);
         crate::builtins::define_all(&mut machine);
         load::install(&mut machine);

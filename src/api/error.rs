@@ -103,6 +103,10 @@ impl Error {
         Some(Position { file: excerpt.path.clone(), line, column })
     }
 
+    pub(crate) fn report(&self) -> &Report {
+        &self.0.report
+    }
+
     pub(super) fn new(kind: ErrorKind, term: Value, report: Report) -> Error {
         Error(Box::new(Details { kind, term, report }))
     }
@@ -159,7 +163,7 @@ impl Error {
     }
 
     /// An error that arose outside a running query.
-    pub(super) fn raised(m: &mut Machine, error: error::Error) -> Error {
+    pub(crate) fn raised(m: &mut Machine, error: error::Error) -> Error {
         let ball = match error.into_kind() {
             Raised::Halt(status) => return Error::halt(status),
             Raised::Ball(ball) | Raised::Abort(ball) => ball.build(&mut m.heap),

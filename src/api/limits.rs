@@ -24,10 +24,10 @@ impl InterruptHandle {
     }
 }
 
-pub(super) type PollCallback = Box<dyn FnMut() -> ControlFlow<()> + Send>;
+pub(crate) type PollCallback = Box<dyn FnMut() -> ControlFlow<()> + Send>;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     pub memory: Option<usize>,
     pub inferences: Option<u64>,
     pub time: Option<Duration>,
@@ -35,7 +35,7 @@ pub(super) struct Limits {
 
 /// The host's limits, and where the running query's time ends on the host's clock.
 #[derive(Default)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     pub limits: Limits,
     deadline: Option<Duration>,
 }
@@ -73,7 +73,7 @@ impl Budget {
 }
 
 impl Engine {
-    pub(super) fn set_limits(&mut self, limits: Limits, mut on_poll: Option<PollCallback>) {
+    pub(crate) fn set_limits(&mut self, limits: Limits, mut on_poll: Option<PollCallback>) {
         if let Some(bytes) = limits.memory {
             self.machine.set_stack_limit(bytes);
             self.machine.set_program_limit(bytes);

@@ -7,16 +7,14 @@ mod builder;
 mod convert;
 mod engine;
 mod error;
-mod goals;
-mod limits;
-mod marshal;
+pub(crate) mod goals;
+pub(crate) mod limits;
+pub(crate) mod marshal;
 mod parked;
 mod predicate;
-mod query;
+pub(crate) mod query;
 #[cfg(feature = "serde")]
 mod serde;
-#[doc(hidden)]
-pub mod tooling;
 mod value;
 
 pub use builder::EngineBuilder;

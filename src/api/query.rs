@@ -40,14 +40,14 @@ pub struct Answer {
 }
 
 /// Opens a query whose answers `solution` can read.
-pub(super) fn open(m: &mut Machine, goal: Term, variables: &Variables) -> QueryId {
+pub(crate) fn open(m: &mut Machine, goal: Term, variables: &Variables) -> QueryId {
     let variables = m.heap.list_onto(variables.terms.iter().copied(), Term::NIL);
     let goal = m.heap.make("$call_keeping", &[goal, variables]);
     m.open_query(load::source_module(m), goal)
 }
 
 /// Shows `read` the latest answer: the variables' values, and the goals that constrain them.
-pub(super) fn solution<T>(
+pub(crate) fn solution<T>(
     m: &mut Machine,
     query: QueryId,
     read: impl FnOnce(&mut Machine, Vec<Term>, Vec<Term>) -> T,

@@ -12,7 +12,7 @@ mod control;
 mod database;
 mod io;
 mod sat;
-mod syntax;
+pub mod syntax;
 pub mod system;
 mod terms;
 mod text;

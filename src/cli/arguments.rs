@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use hornbill::tooling::Settings;
+use hornbill::tooling::toplevel::Settings;
 
 use super::{run, sat, testing};
 

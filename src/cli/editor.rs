@@ -6,8 +6,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hornbill::tooling;
+use hornbill::tooling::analysis::{TokenClass, is_name_char, tokens};
+use hornbill::tooling::toplevel::{self, Session};
 use rustyline::completion::{Completer, Pair};
+use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
@@ -16,24 +18,24 @@ use rustyline::validate::Validator;
 use rustyline::{ColorMode, CompletionType, Config, Context, Helper};
 
 use super::arguments::has_extension;
-use super::highlight::{self, Kind};
+use super::highlight;
 
 const HISTORY_LENGTH: usize = 2000;
 const LOADERS: [&str; 4] = ["consult(", "use_module(", "ensure_loaded(", "load_files("];
 
 pub struct Editor {
-    lines: rustyline::Editor<Assistant, FileHistory>,
+    lines: rustyline::Editor<PromptHelper, FileHistory>,
     history: Option<PathBuf>,
 }
 
 #[derive(Default)]
-struct Assistant {
+struct PromptHelper {
     names: BTreeSet<String>,
     directory: PathBuf,
     /// The lines of this query that have been entered already.
     earlier: String,
-    /// False for the last redraw of a line, which leaves no bracket lit.
-    matching: Cell<bool>,
+    /// Whether to highlight the bracket at the cursor. Not once the line has been entered.
+    matches_brackets: Cell<bool>,
 }
 
 /// `$HORNBILL_HISTORY`, which turns history off if empty, or else a file in the home folder.
@@ -45,21 +47,20 @@ fn history_file() -> Option<PathBuf> {
 }
 
 fn is_complete(mut text: &str) -> bool {
-    while let Some(end) = tooling::query_end(text) {
+    while let Some(end) = toplevel::query_end(text) {
         text = &text[end..];
     }
-    tooling::is_blank(text)
+    toplevel::is_blank(text)
 }
 
 impl Editor {
-    pub fn new(coloured: bool) -> Result<Editor> {
+    pub fn new() -> Result<Editor> {
         let config = Config::builder()
             .max_history_size(HISTORY_LENGTH)?
             .completion_type(CompletionType::List)
-            .completion_show_all_if_ambiguous(true)
-            .color_mode(if coloured { ColorMode::Enabled } else { ColorMode::Disabled });
+            .completion_show_all_if_ambiguous(true);
         let mut lines = rustyline::Editor::with_config(config.build())?;
-        lines.set_helper(Some(Assistant::default()));
+        lines.set_helper(Some(PromptHelper::default()));
         let history = history_file();
         if let Some(path) = &history {
             // There is no file before the first session.
@@ -69,8 +70,11 @@ impl Editor {
     }
 
     /// Whole queries, or nothing after Ctrl-C; `None` when the user leaves.
-    pub fn read(&mut self, names: BTreeSet<String>, directory: PathBuf) -> Result<Option<String>> {
-        self.lines.set_helper(Some(Assistant { names, directory, ..Assistant::default() }));
+    pub fn read(&mut self, session: &mut Session) -> Result<Option<String>> {
+        let colours = if session.is_coloured() { ColorMode::Enabled } else { ColorMode::Disabled };
+        self.lines.set_color_mode(colours);
+        let (names, directory) = (session.predicate_names(), session.directory());
+        self.lines.set_helper(Some(PromptHelper { names, directory, ..PromptHelper::default() }));
         let mut text = String::new();
         loop {
             match self.lines.readline(if text.is_empty() { "?- " } else { "|  " }) {
@@ -82,7 +86,7 @@ impl Editor {
                 Err(ReadlineError::Io(error))
                     if error.kind() == std::io::ErrorKind::InvalidData =>
                 {
-                    complain!("error: the terminal sent text that is not UTF-8");
+                    print_error!("error: the terminal sent text that is not UTF-8");
                     return Ok(Some(String::new()));
                 }
                 Err(error) => return Err(error.into()),
@@ -91,30 +95,32 @@ impl Editor {
                 self.remember(text.trim())?;
                 return Ok(Some(text));
             }
-            if let Some(assistant) = self.lines.helper_mut() {
-                assistant.earlier.clone_from(&text);
+            if let Some(helper) = self.lines.helper_mut() {
+                helper.earlier.clone_from(&text);
             }
         }
     }
 
     fn remember(&mut self, query: &str) -> Result<()> {
         let lines: Vec<&str> = query.lines().filter(|line| !line.trim().is_empty()).collect();
-        let is_plain = highlight::tokens(query).all(|(kind, span)| {
-            kind != Kind::Comment && !(kind == Kind::Quoted && query[span].contains('\n'))
+        // Empty lines are dropped from the entry, unless they could be inside a comment or a quote.
+        let is_plain = tokens(query).all(|(class, span)| {
+            class != TokenClass::Comment
+                && !(class == TokenClass::Quoted && query[span].contains('\n'))
         });
         let entry = if is_plain { lines.join("\n").replace("\n.", ".") } else { query.to_owned() };
         if self.lines.add_history_entry(entry)?
             && let Some(path) = &self.history
             && let Err(error) = self.lines.append_history(path)
         {
-            complain!("warning: history is not saved: {}: {error}", path.display());
+            print_error!("warning: history is not saved: {}: {error}", path.display());
             self.history = None;
         }
         Ok(())
     }
 }
 
-impl Assistant {
+impl PromptHelper {
     /// What can follow `typed` in a path; for a bare name, only programs, without `.pl`.
     fn files(&self, typed: &str, is_bare: bool) -> Vec<Pair> {
         let (folder, start) = typed.split_at(typed.rfind('/').map_or(0, |at| at + 1));
@@ -142,11 +148,11 @@ impl Assistant {
         if let Some(quote) = highlight::open_quote(before) {
             return (quote + 1, self.files(&before[quote + 1..], false));
         }
-        let path_start = before.trim_end_matches(|c| highlight::is_name_char(c) || c == '/');
+        let path_start = before.trim_end_matches(|c| is_name_char(c) || c == '/');
         if path_start.trim() == "[" || LOADERS.iter().any(|call| path_start.ends_with(call)) {
             return (path_start.len(), self.files(&before[path_start.len()..], true));
         }
-        let start = before.trim_end_matches(highlight::is_name_char).len();
+        let start = before.trim_end_matches(is_name_char).len();
         let word = &before[start..];
         let names = self.names.iter().filter(|name| !word.is_empty() && name.starts_with(word));
         (
@@ -156,11 +162,11 @@ impl Assistant {
     }
 }
 
-impl Helper for Assistant {}
+impl Helper for PromptHelper {}
 
-impl Validator for Assistant {}
+impl Validator for PromptHelper {}
 
-impl Completer for Assistant {
+impl Completer for PromptHelper {
     type Candidate = Pair;
 
     fn complete(
@@ -186,7 +192,7 @@ impl Hint for Reminder {
     }
 }
 
-impl Hinter for Assistant {
+impl Hinter for PromptHelper {
     type Hint = Reminder;
 
     fn hint(&self, line: &str, _: usize, _: &Context) -> Option<Reminder> {
@@ -198,9 +204,9 @@ impl Hinter for Assistant {
     }
 }
 
-impl Highlighter for Assistant {
+impl Highlighter for PromptHelper {
     fn highlight<'l>(&self, line: &'l str, cursor: usize) -> Cow<'l, str> {
-        let cursor = self.matching.get().then_some(cursor);
+        let cursor = self.matches_brackets.get().then_some(cursor);
         highlight::paint(&self.earlier, line, cursor).into()
     }
 
@@ -209,7 +215,7 @@ impl Highlighter for Assistant {
     }
 
     fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
-        self.matching.set(kind != CmdKind::ForcedRefresh);
+        self.matches_brackets.set(kind != CmdKind::ForcedRefresh);
         true
     }
 }
@@ -225,10 +231,10 @@ mod tests {
             std::fs::write(folder.path().join(name), "").unwrap();
         }
         let names = ["fail", "format"].map(String::from).into();
-        let assistant =
-            Assistant { names, directory: folder.path().into(), ..Assistant::default() };
+        let helper =
+            PromptHelper { names, directory: folder.path().into(), ..PromptHelper::default() };
         let complete = |before| {
-            let (start, found) = assistant.completions(before);
+            let (start, found) = helper.completions(before);
             (start, found.into_iter().map(|it| it.replacement).collect::<Vec<_>>().join(" "))
         };
         assert_eq!(complete("X = é, fa"), (8, "fail".into()));

@@ -5,7 +5,7 @@
 //! Invariant: no terminal is set up until a prompt is needed, so that scripts start quickly.
 
 /// As `eprintln!`, but without its panic: if standard error is broken, there is nowhere to say so.
-macro_rules! complain {
+macro_rules! print_error {
     ($($line:tt)*) => {{
         use std::io::Write as _;
         let _ = writeln!(std::io::stderr(), $($line)*);
@@ -41,7 +41,7 @@ pub fn main() -> i32 {
     done.unwrap_or_else(|error| {
         let reader_left = |io: &std::io::Error| io.kind() == std::io::ErrorKind::BrokenPipe;
         if !error.downcast_ref().is_some_and(reader_left) {
-            complain!("error: {error:#}");
+            print_error!("error: {error:#}");
         }
         1
     })
@@ -49,7 +49,7 @@ pub fn main() -> i32 {
 
 fn explain(text: &clap::Error) -> anyhow::Result<i32> {
     if text.use_stderr() {
-        complain!("{}", text.to_string().trim_end());
+        print_error!("{}", text.to_string().trim_end());
     } else {
         write!(std::io::stdout(), "{text}").context("cannot write standard output")?;
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use hornbill::Value;
-use hornbill::tooling::{Ending, Session, Settings, TurboProgram};
+use hornbill::tooling::toplevel::{Outcome, Session, Settings, TurboProgram};
 
 use super::arguments::has_extension;
 use super::{repl, turbo};
@@ -23,12 +23,12 @@ enum Stop {
     With(i32),
 }
 
-fn go_on(ending: Ending, error_status: i32) -> ControlFlow<Stop> {
+fn continue_if_succeeded(ending: Outcome, error_status: i32) -> ControlFlow<Stop> {
     match ending {
-        Ending::Succeeded => Continue(()),
-        Ending::Failed => Break(Stop::With(1)),
-        Ending::Raised | Ending::Aborted | Ending::TimedOut => Break(Stop::With(error_status)),
-        Ending::Halted(status) => Break(Stop::Halted(status)),
+        Outcome::Succeeded => Continue(()),
+        Outcome::Failed => Break(Stop::With(1)),
+        Outcome::Raised | Outcome::Aborted | Outcome::TimedOut => Break(Stop::With(error_status)),
+        Outcome::Halted(status) => Break(Stop::Halted(status)),
     }
 }
 
@@ -39,13 +39,11 @@ fn load_and_run(
     goals: &[String],
 ) -> ControlFlow<Stop, Option<TurboProgram>> {
     for file in files {
-        go_on(session.call(&Value::compound("consult", [Value::atom(file)])), 1)?;
+        continue_if_succeeded(session.consult(file), 1)?;
     }
     let turbo = session.turbo_program();
-    goals.iter().try_for_each(|goal| go_on(session.run(goal), 2))?;
-    if session.has_main() {
-        go_on(session.call(&Value::atom("$run_main")), 2)?;
-    }
+    goals.iter().try_for_each(|goal| continue_if_succeeded(session.run(goal), 2))?;
+    continue_if_succeeded(session.run_main(), 2)?;
     Continue(turbo)
 }
 
@@ -59,10 +57,10 @@ pub fn run(options: Options) -> Result<i32> {
     let stop = match (load_and_run(&mut session, &files, &goals), toplevel) {
         (Break(stop), _) => stop,
         (_, Some(goal)) if goal != "prolog" => {
-            go_on(session.run(&goal), 2).break_value().unwrap_or(Stop::With(0))
+            continue_if_succeeded(session.run(&goal), 2).break_value().unwrap_or(Stop::With(0))
         }
         (Continue(Some(program)), None) if program.has_goal() => {
-            Stop::With(if session.problems().0 > 0 { 2 } else { 0 })
+            Stop::With(if session.message_counts().errors > 0 { 2 } else { 0 })
         }
         (Continue(Some(program)), None) => {
             turbo::interact(&mut session, &program)?.map_or(Stop::With(0), Stop::Halted)
@@ -76,14 +74,14 @@ fn finish(mut session: Session, stop: Stop) -> Result<i32> {
     let status = match stop {
         Stop::Halted(status) => status,
         Stop::With(status) => match session.call(&Value::compound("halt", [status])) {
-            Ending::Halted(status) => status,
+            Outcome::Halted(status) => status,
             _ => status,
         },
     };
     match session.finish() {
         Ok(()) => Ok(status),
         Err(error) => {
-            complain!("{error:#}");
+            print_error!("{error:#}");
             Ok(if status == 0 { 1 } else { status })
         }
     }

@@ -19,7 +19,7 @@ pub struct Options {
 
 pub fn solve(Options { problem, result }: Options) -> Result<i32> {
     let name = problem.as_deref().unwrap_or(Path::new("standard input")).display();
-    let report = |level, Fault { line, cause }| complain!("{level}: {name}:{line}: {cause}");
+    let report = |level, Fault { line, cause }| print_error!("{level}: {name}:{line}: {cause}");
     let bytes = read(problem.as_deref()).with_context(|| format!("cannot read {name}"))?;
     let (formula, warnings) = match Formula::read(&bytes) {
         Ok(read) => read,

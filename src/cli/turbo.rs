@@ -1,7 +1,7 @@
 //! The `Goal:` prompt of a Turbo Prolog program that has no GOAL section. A goal takes one line.
 
 use anyhow::Result;
-use hornbill::tooling::{self, Ending, Session, TurboProgram};
+use hornbill::tooling::toplevel::{self, Outcome, Session, TurboProgram};
 use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
 
@@ -9,13 +9,13 @@ use rustyline::{Config, DefaultEditor};
 pub fn interact(session: &mut Session, program: &TurboProgram) -> Result<Option<i32>> {
     let mut editor = None;
     if session.is_on_terminal() {
-        ctrlc::set_handler(session.watch())?;
+        ctrlc::set_handler(session.start_monitor())?;
         editor =
             Some(DefaultEditor::with_config(Config::builder().auto_add_history(true).build())?);
     }
     while let Some(line) = next_line(session, editor.as_mut())? {
-        if !tooling::is_blank(&line)
-            && let Ending::Halted(status) = session.ask_turbo(program, &line)
+        if !toplevel::is_blank(&line)
+            && let Outcome::Halted(status) = session.ask_turbo(program, &line)
         {
             return Ok(Some(status));
         }

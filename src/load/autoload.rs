@@ -38,7 +38,7 @@ fn load(m: &mut Machine, library: &'static Library) -> Result<Option<Term>> {
 }
 
 /// Loads the library that would define a predicate, unless that takes Prolog.
-pub(super) fn load_natively(m: &mut Machine, functor: Functor) {
+pub fn load_natively(m: &mut Machine, functor: Functor) {
     let depth = m.state::<Loader>().loads.len();
     if library_for(m, functor).is_some_and(|library| !matches!(load(m, library), Ok(None))) {
         abandon(m, depth);

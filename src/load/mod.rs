@@ -10,6 +10,7 @@
 mod adding;
 pub mod autoload;
 mod directives;
+pub mod goals;
 pub mod grammar;
 pub mod library;
 mod locate;
@@ -77,7 +78,7 @@ pub struct Loader {
     /// The module that clauses go to, and whose flags and operators apply to what is read.
     pub module: Atom,
     pub style: Style,
-    /// Only declarations are run, for `hornbill check`.
+    /// Only declarations are run, for `analysis`.
     pub checking: bool,
     /// `Goal-Place`, from `initialization(Goal, main)`.
     pub main: Option<Stored>,

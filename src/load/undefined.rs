@@ -7,60 +7,27 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::autoload::{self, is_known};
+use super::goals::{self, CalledAs, Subterm};
 use super::modules::Unknown;
 use super::procedures::{ClauseParts, declared_items, indicator, parse_indicator};
-use super::{Loader, Sources, grammar, meta_modes};
+use super::{Loader, Sources, meta_modes};
 use crate::db::{ClauseKind, Origin, PredId};
 use crate::machine::Machine;
 use crate::term::{Atom, Functor, Term, atoms};
 
 type Name = (Atom, Functor);
 
-/// Calls `visit` for each goal that `body` may run, with the functor that it will have by then.
+/// Calls `visit` for each goal that a stored clause's body may run.
 fn each_goal(
     m: &mut Machine,
     module: Atom,
     body: Term,
     mut visit: impl FnMut(&mut Machine, Name, Term),
 ) {
-    let mut pending = vec![(module, body, 0)];
-    while let Some((module, goal, extra)) = pending.pop() {
-        let (module, goal) = m.heap.strip_module(module, goal);
-        let Some(written) = m.heap.functor(goal).filter(|_| goal.is_callable()) else { continue };
-        if written == Functor::COLON {
-            continue;
-        }
-        let functor = Functor::new(written.name(), written.arity() + extra);
-        if written.arity() == 2 && m.heap.text(written.name()) == ">>" {
-            // Arguments that the parameters do not take are passed on to the body.
-            let parameters = m.heap.arg(goal, 0);
-            let list = m.heap.matches(parameters, Functor::SLASH).map_or(parameters, |[_, l]| l);
-            let left = extra.saturating_sub(m.heap.skip_list(list).0);
-            pending.push((module, m.heap.arg(goal, 1), left));
-            continue;
-        }
-        visit(m, (module, functor), goal);
-        // A library that cannot load without running Prolog keeps its meta-arguments to itself.
-        if m.program.db.resolve(module, functor).is_none() {
-            autoload::load_natively(m, functor);
-        }
-        let modes = meta_modes(m, module, functor).unwrap_or_default();
-        for (position, mode) in modes.into_iter().enumerate().take(written.arity()).rev() {
-            let mut argument = m.heap.arg(goal, position);
-            let extra = match mode.as_atom() {
-                None => mode.small_value() as usize,
-                Some(atoms::CARET) => {
-                    while let Some([_, inner]) = m.heap.matches(argument, Functor::CARET) {
-                        argument = inner;
-                    }
-                    0
-                }
-                Some(atoms::DOUBLE_SLASH) if grammar::is_nonterminal(&m.heap, argument) => 2,
-                Some(_) => continue,
-            };
-            pending.push((module, argument, extra));
-        }
-    }
+    let body = Subterm { module, term: body, place: None };
+    goals::each_goal(m, body, CalledAs::Closure(0), |m, functor, goal| {
+        visit(m, (goal.module, functor), goal.term);
+    });
 }
 
 /// The predicates that a goal defines when it runs, or knows may be missing.

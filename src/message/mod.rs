@@ -27,8 +27,12 @@ use crate::term::{AtomMarks, Attributes, Stored, Term};
 #[derive(Default)]
 pub struct Messages {
     pub style: Style,
+    /// The flag `color_term`. Without it, the coloured style is plain.
+    pub colour: bool,
     pub errors: usize,
     pub warnings: usize,
+    pub on_error: Policy,
+    pub on_warning: Policy,
     /// Whether an empty line must part the next error or warning from the previous one.
     pub needs_gap: bool,
     /// The query that was typed, while its error is being shown.
@@ -44,6 +48,18 @@ pub enum Style {
     Coloured,
     /// The first line only, which names no file and so is the same everywhere.
     Title,
+}
+
+/// What follows an error or a warning: the values of the flags `on_error` and `on_warning`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Policy {
+    /// Nothing.
+    #[default]
+    Print,
+    /// The process halts with status 1.
+    Halt,
+    /// A later `halt/0` exits with status 1.
+    Status,
 }
 
 impl State for Messages {
@@ -73,7 +89,8 @@ pub fn show(m: &mut Machine, report: &Report, message: Term) -> Result<()> {
         held.push((report.clone(), m.exec.heap.store(message, Attributes::Drop)));
         return Ok(());
     }
-    let mut text = report.render(messages.style);
+    let is_plain = messages.style == Style::Coloured && !messages.colour;
+    let mut text = report.render(if is_plain { Style::Plain } else { messages.style });
     let is_spaced =
         matches!(report.level, Level::Error | Level::Warning) && messages.style != Style::Title;
     if std::mem::replace(&mut messages.needs_gap, is_spaced) && is_spaced {

@@ -67,7 +67,17 @@ impl Excerpt {
 
     /// The line and column of the main mark, both from 1.
     pub fn position(&self) -> (usize, usize) {
-        let before = &self.text[..self.marks[0].0.start];
+        self.position_at(self.marks[0].0.start)
+    }
+
+    /// The start and the end of each mark, as lines and columns, with its label.
+    pub fn marks(&self) -> impl Iterator<Item = ([(usize, usize); 2], &str)> {
+        let ends = |span: &Span| [span.start, span.end].map(|at| self.position_at(at));
+        self.marks.iter().map(move |(span, label)| (ends(span), label.as_str()))
+    }
+
+    fn position_at(&self, offset: usize) -> (usize, usize) {
+        let before = &self.text[..offset];
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
         (self.first_line + before.matches('\n').count(), column)
     }

@@ -4,6 +4,7 @@
 
 mod cnf;
 pub mod dimacs;
+pub mod formula;
 mod solver;
 #[cfg(test)]
 mod tests;

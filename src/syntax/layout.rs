@@ -1,8 +1,7 @@
-//! Finds layout, comments and the ends of clauses, without building anything.
-//!
-//! Invariant: the scanner and the lexer agree on where quoted text, comments and clauses end.
+//! Finds the ends of layout, comments, quoted text and clauses, without building anything.
 
-use super::chars::{char_at, is_layout, is_name_char, is_symbol_char, name_end, symbols_end};
+use super::chars::{char_at, is_layout};
+use super::tokens::{TokenClass, token_at};
 
 /// The offset of the next token. It stops at a block comment that is never closed.
 #[inline]
@@ -75,25 +74,7 @@ pub fn quoted_end(bytes: &[u8], mut at: usize, quote: u8) -> Option<usize> {
     }
 }
 
-/// The end of the name or number at `start`, with the quote of `0'c` or `16'ff`.
-fn word_end(text: &str, start: usize) -> usize {
-    let (bytes, end) = (text.as_bytes(), name_end(text, start));
-    if bytes.get(end) != Some(&b'\'') {
-        return end;
-    }
-    let next = char_at(text, end + 1);
-    match (&text[start..end], next) {
-        ("0", Some('\\')) => escape_end(bytes, end + 1),
-        ("0", Some('\'')) if bytes.get(end + 2) == Some(&b'\'') => end + 3,
-        ("0", _) => end + 1 + next.map_or(0, char::len_utf8),
-        (word, Some(digit)) => match word.parse() {
-            Ok(radix @ 2..=36) if digit.is_digit(radix) => name_end(text, end + 1),
-            _ => end,
-        },
-        _ => end,
-    }
-}
-
+/// What the scanner was in the middle of when the text ran out.
 #[derive(Clone, Copy, Default, Debug)]
 enum Inside {
     #[default]
@@ -107,21 +88,22 @@ enum Inside {
 pub struct ClauseScanner {
     at: usize,
     inside: Inside,
-    /// The start of the last token before which more text can change nothing.
-    settled: usize,
+    /// Where to scan from again if the text broke off inside a token. Whatever text is added, the
+    /// tokens before this offset stay as they are.
+    restart: usize,
 }
 
 impl ClauseScanner {
     /// A scanner that ignores the text before `offset`.
     pub fn starting_at(offset: usize) -> ClauseScanner {
-        ClauseScanner { at: offset, settled: offset, ..ClauseScanner::default() }
+        ClauseScanner { at: offset, restart: offset, ..ClauseScanner::default() }
     }
 
     /// As `scan`, for a text that may break off anywhere, even inside a token.
     pub fn scan_prefix(&mut self, text: &str) -> Option<usize> {
         let end = self.scan(text).filter(|&end| end < text.len());
         if end.is_none() && !text.ends_with('\n') {
-            (self.at, self.inside) = (self.settled, Inside::Tokens);
+            (self.at, self.inside) = (self.restart, Inside::Tokens);
         }
         end
     }
@@ -143,23 +125,15 @@ impl ClauseScanner {
                 Err(inside) => (text.len(), inside),
             };
             let start = self.at;
-            let first = char_at(text, start)?;
+            let first = *text.as_bytes().get(start)?;
             if start + 1 < text.len() {
-                self.settled = start;
+                self.restart = start;
             }
-            if text[start..].starts_with("/*") {
-                (self.at, self.inside) = (start + 2, Inside::Comments(1));
-                continue;
-            }
-            self.at = match first {
-                '.' if is_full_stop(text, start) => return Some(start + 1),
-                '\'' | '"' | '`' => {
-                    self.inside = Inside::Quotes(first as u8);
-                    start + 1
-                }
-                _ if is_name_char(first) => word_end(text, start),
-                _ if is_symbol_char(first) => symbols_end(text, start),
-                _ => start + first.len_utf8(),
+            (self.at, self.inside) = match token_at(text, start) {
+                (TokenClass::FullStop, end) => return Some(end),
+                (TokenClass::UnclosedQuote, _) => (start + 1, Inside::Quotes(first)),
+                (TokenClass::UnclosedComment, _) => (start + 2, Inside::Comments(1)),
+                (_, end) => (end, Inside::Tokens),
             };
         }
     }

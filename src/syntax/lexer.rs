@@ -1,14 +1,14 @@
-//! Splits text into tokens. Atoms are interned, and numbers and strings built, on the way.
+//! Gives the reader its tokens, with their values: atoms are interned, and numbers and strings built.
+//! Where a token ends is decided by `tokens`.
 
-use super::chars::{
-    char_at, is_symbol_char, name_end, needs_quotes, starts_atom, starts_variable, symbols_end,
-};
-use super::layout::{is_full_stop, quoted_end, skip_layout};
+use super::chars::{char_at, needs_quotes};
+use super::layout::skip_layout;
 use super::numbers::read_number;
 use super::problem::{Failure, Problem};
 use super::quoting::unquote;
+use super::tokens::{TokenClass, token_at};
 use super::{Quotes, ReadOptions, Span};
-use crate::term::{Atom, Heap, Term, atoms};
+use crate::term::{Atom, Heap, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Kind {
@@ -81,38 +81,37 @@ impl<'t> Lexer<'t> {
         let Some(&first) = bytes.get(start) else {
             return Ok(Token { kind: Kind::EndOfText, start: self.at, end: self.at });
         };
-        self.at = start + 1;
-        let kind = match first {
-            b'a'..=b'z' => self.name(heap, start, name_end(text, start + 1)),
-            b'A'..=b'Z' | b'_' => {
-                self.at = name_end(text, start + 1);
-                Kind::Variable
-            }
-            b'0'..=b'9' => self.number(heap, start, false)?,
-            b'(' | b'[' | b'{' => Kind::Open(first),
-            b')' | b']' | b'}' => Kind::Close(first),
-            b',' => Kind::Comma,
-            b'|' => Kind::Bar,
-            b'!' => Kind::Name(atoms::CUT),
-            b';' => Kind::Name(atoms::SEMICOLON),
-            b'\'' | b'"' | b'`' => self.quoted(heap, start, first)?,
-            b'.' if is_full_stop(text, start) => Kind::FullStop,
-            b'-' if operand_due && bytes.get(start + 1).is_some_and(u8::is_ascii_digit) => {
-                self.number(heap, start + 1, true)?
-            }
-            b'/' if self.touches(b'*') => return Err(Problem::UnclosedComment.at(start..start + 2)),
-            _ => self.other(heap, start)?,
-        };
-        Ok(Token { kind, start, end: self.at })
-    }
-
-    #[inline]
-    fn name(&mut self, heap: &mut Heap, start: usize, end: usize) -> Kind {
+        let is_signed = first == b'-' && operand_due;
+        let digit = start + usize::from(is_signed);
+        if bytes.get(digit).is_some_and(u8::is_ascii_digit) {
+            let kind = self.number(heap, digit, is_signed)?;
+            return Ok(Token { kind, start, end: self.at });
+        }
+        let (class, end) = token_at(text, start);
         self.at = end;
-        Kind::Name(match self.text.as_bytes()[start..end] {
-            [only] => heap.atoms.character(only.into()),
-            _ => heap.atoms.intern(&self.text[start..end]),
-        })
+        let kind = match class {
+            TokenClass::Name if end == start + 1 => Kind::Name(heap.atoms.character(first.into())),
+            TokenClass::Name => Kind::Name(heap.atoms.intern(&text[start..end])),
+            TokenClass::Variable => Kind::Variable,
+            TokenClass::Quoted => self.quoted(heap, start, first)?,
+            TokenClass::Open => Kind::Open(first),
+            TokenClass::Close => Kind::Close(first),
+            TokenClass::Comma => Kind::Comma,
+            TokenClass::Bar => Kind::Bar,
+            TokenClass::FullStop => Kind::FullStop,
+            TokenClass::UnclosedQuote => {
+                return Err(Problem::UnclosedQuote(first.into()).at(start..start + 1));
+            }
+            TokenClass::UnclosedComment => {
+                return Err(Problem::UnclosedComment.at(start..start + 2));
+            }
+            TokenClass::Illegal => {
+                let character = char_at(text, start).unwrap_or_default();
+                return Err(Problem::IllegalCharacter(character).at(start..end));
+            }
+            TokenClass::Number | TokenClass::Comment => unreachable!("taken or skipped above"),
+        };
+        Ok(Token { kind, start, end })
     }
 
     #[inline]
@@ -134,24 +133,8 @@ impl<'t> Lexer<'t> {
         Ok(Kind::Value(heap.number(&number)))
     }
 
-    /// A token of symbol characters, or one that starts beyond ASCII.
-    fn other(&mut self, heap: &mut Heap, start: usize) -> Result<Kind, Failure> {
-        let first = char_at(self.text, start).unwrap_or_default();
-        if is_symbol_char(first) {
-            Ok(self.name(heap, start, symbols_end(self.text, start)))
-        } else if starts_atom(first) {
-            Ok(self.name(heap, start, name_end(self.text, start)))
-        } else if starts_variable(first) {
-            self.at = name_end(self.text, start);
-            Ok(Kind::Variable)
-        } else {
-            Err(Problem::IllegalCharacter(first).at(start..start + first.len_utf8()))
-        }
-    }
-
+    /// The value of the quoted token that starts at `start` and has just been passed.
     fn quoted(&mut self, heap: &mut Heap, start: usize, quote: u8) -> Result<Kind, Failure> {
-        self.at = quoted_end(self.text.as_bytes(), start + 1, quote)
-            .ok_or(Problem::UnclosedQuote(quote.into()).at(start..start + 1))?;
         let mut content = &self.text[start + 1..self.at - 1];
         if content.bytes().any(|byte| byte == quote || byte == b'\\' || byte == b'\r') {
             self.unquoted.clear();

@@ -6,7 +6,6 @@
 mod branches;
 mod chars;
 mod clause;
-mod comments;
 mod cycles;
 mod diagnose;
 mod layout;
@@ -20,6 +19,7 @@ mod reader;
 mod spans;
 #[cfg(test)]
 mod tests;
+mod tokens;
 pub mod turbo;
 mod writer;
 
@@ -28,7 +28,6 @@ pub use chars::{
     is_layout, is_name_char, is_symbol_char, is_variable_name, starts_atom, starts_variable,
 };
 pub use clause::{Clause, Variable, binding_list};
-pub use comments::comments;
 pub use cycles::cycle_heads;
 pub use layout::{ClauseScanner, skip_layout};
 pub use numbers::{format_number, parse_number};
@@ -38,6 +37,7 @@ pub use problem::SyntaxError;
 pub use quoting::{Escapes, quote_atom};
 pub use reader::{Quotes, ReadOptions, read};
 pub use spans::{SpanNode, Spans};
+pub use tokens::{TokenClass, comments, tokens};
 pub use writer::{ShowAttributes, WriteOptions, numbered_name, occurrences, write};
 
 /// A stretch of text.

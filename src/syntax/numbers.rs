@@ -51,14 +51,36 @@ fn digits_end(text: &str, mut at: usize, radix: u32) -> usize {
     at
 }
 
-fn read_unsigned(text: &str, start: usize) -> Result<(Number, usize), Failure> {
+/// The form in which a number is written.
+pub(super) enum Numeral {
+    /// `digits` is the offset after any prefix such as `0x` or `16'`.
+    Integer {
+        digits: usize,
+        radix: u32,
+    },
+    /// `divider` is the offset of the `r`.
+    Rational {
+        divider: usize,
+    },
+    /// `suffix` is where an `Inf` or a `NaN` starts, or else the end.
+    Float {
+        suffix: usize,
+    },
+    Character(char),
+    Illegal,
+}
+
+/// The form and the end of the number whose first digit is at `start`.
+pub(super) fn scan_numeral(text: &str, start: usize) -> (Numeral, usize) {
+    let integer =
+        |digits, radix| (Numeral::Integer { digits, radix }, groups_end(text, digits, radix));
     let end = digits_end(text, start, 10);
     let digits = &text[start..end];
     match text.as_bytes().get(end) {
-        Some(b'\'') if digits == "0" => return read_character(text, start),
+        Some(b'\'') if digits == "0" => return scan_character(text, start),
         Some(b'\'') => match digits.parse() {
             Ok(radix @ 2..=36) if is_digit_at(text, end + 1, radix) => {
-                return Ok(read_integer(text, end + 1, radix));
+                return integer(end + 1, radix);
             }
             _ => {}
         },
@@ -69,41 +91,63 @@ fn read_unsigned(text: &str, start: usize) -> Result<(Number, usize), Failure> {
                 _ => 2,
             };
             if !is_digit_at(text, end + 1, radix) {
-                return Err(Problem::IllegalNumber.at(start..end + 1));
+                return (Numeral::Illegal, end + 1);
             }
-            return Ok(read_integer(text, end + 1, radix));
+            return integer(end + 1, radix);
         }
         Some(b'.') if is_digit_at(text, end + 1, 10) => {
-            return read_float(text, start, digits_end(text, end + 1, 10));
+            return scan_float(text, start, digits_end(text, end + 1, 10));
         }
-        Some(b'e' | b'E') if exponent_end(text, end) > end => return read_float(text, start, end),
+        Some(b'e' | b'E') if exponent_end(text, end) > end => return scan_float(text, start, end),
         _ => {}
     }
-    let (whole, end) = read_integer(text, start, 10);
+    let (whole, end) = integer(start, 10);
     if text.as_bytes().get(end) == Some(&b'r') && is_digit_at(text, end + 1, 10) {
-        let (below, end) = read_integer(text, end + 1, 10);
-        return match (whole.to_rational(), below.to_rational()) {
-            (Some(above), Some(below)) if below != RBig::ZERO => Ok(((above / below).into(), end)),
-            _ => Err(Problem::IllegalNumber.at(start..end)),
-        };
+        return (Numeral::Rational { divider: end }, groups_end(text, end + 1, 10));
     }
-    Ok((whole, end))
+    (whole, end)
 }
 
-/// Reads `0'c`.
-fn read_character(text: &str, start: usize) -> Result<(Number, usize), Failure> {
+fn read_unsigned(text: &str, start: usize) -> Result<(Number, usize), Failure> {
+    let (numeral, end) = scan_numeral(text, start);
+    let illegal = || Problem::IllegalNumber.at(start..end);
+    let number = match numeral {
+        Numeral::Integer { digits, radix } => integer_value(&text[digits..end], radix),
+        Numeral::Rational { divider } => {
+            let part = |digits| integer_value(digits, 10).to_rational();
+            match (part(&text[start..divider]), part(&text[divider + 1..end])) {
+                (Some(above), Some(below)) if below != RBig::ZERO => (above / below).into(),
+                _ => return Err(illegal()),
+            }
+        }
+        Numeral::Float { suffix } => {
+            let value: f64 = text[start..suffix].parse().map_err(|_| illegal())?;
+            Number::Float(match &text[suffix..end] {
+                "Inf" => f64::INFINITY,
+                "NaN" => f64::from_bits(value.to_bits() | EXPONENT_BITS),
+                _ if value.is_infinite() => return Err(Problem::FloatOverflow.at(start..end)),
+                _ => value,
+            })
+        }
+        Numeral::Character(character) => Number::Int(character as i64),
+        Numeral::Illegal => return Err(illegal()),
+    };
+    Ok((number, end))
+}
+
+/// Scans `0'c`.
+fn scan_character(text: &str, start: usize) -> (Numeral, usize) {
     let at = start + 2;
     let (character, end) = match char_at(text, at) {
         Some('\\') => read_escape(text, at).unwrap_or((None, at + 1)),
         Some('\'') if text[at + 1..].starts_with('\'') => (Some('\''), at + 2),
         other => (other, at + other.map_or(0, char::len_utf8)),
     };
-    let character = character.ok_or(Problem::IllegalNumber.at(start..end))?;
-    Ok((Number::Int(character as i64), end))
+    (character.map_or(Numeral::Illegal, Numeral::Character), end)
 }
 
-/// Reads digits, which may be in groups: `1_000_000` or `1 000 000`.
-fn read_integer(text: &str, start: usize, radix: u32) -> (Number, usize) {
+/// The end of some digits, which may be in groups: `1_000_000` or `1 000 000`.
+fn groups_end(text: &str, start: usize, radix: u32) -> usize {
     let mut end = digits_end(text, start, radix);
     loop {
         let group = match text.as_bytes().get(end) {
@@ -116,12 +160,16 @@ fn read_integer(text: &str, start: usize, radix: u32) -> (Number, usize) {
         }
         end = digits_end(text, group, radix);
     }
-    let digits = || text[start..end].chars().filter(|c| c.is_digit(radix));
+    end
+}
+
+fn integer_value(groups: &str, radix: u32) -> Number {
+    let digits = || groups.chars().filter(|c| c.is_digit(radix));
     let small = digits().try_fold(0_i64, |value, digit| {
         value.checked_mul(radix.into())?.checked_add(digit.to_digit(radix)?.into())
     });
     let big = || UBig::from_str_radix(&digits().collect::<String>(), radix).unwrap_or_default();
-    (small.map_or_else(|| IBig::from(big()).into(), Number::Int), end)
+    small.map_or_else(|| IBig::from(big()).into(), Number::Int)
 }
 
 /// The end of the exponent at `at`, or `at` if there is none.
@@ -134,20 +182,15 @@ fn exponent_end(text: &str, at: usize) -> usize {
     if is_digit_at(text, first, 10) { digits_end(text, first, 10) } else { at }
 }
 
-fn read_float(text: &str, start: usize, fraction_end: usize) -> Result<(Number, usize), Failure> {
-    let end = exponent_end(text, fraction_end);
-    let value: f64 = text[start..end].parse().or(Err(Problem::IllegalNumber.at(start..end)))?;
-    let special =
-        |word| text[end..].strip_prefix(word).is_some_and(|rest| !rest.starts_with(is_name_char));
-    if special("Inf") {
-        Ok((Number::Float(f64::INFINITY), end + 3))
-    } else if special("NaN") && value > 1.0 && value < 2.0 {
-        Ok((Number::Float(f64::from_bits(value.to_bits() | EXPONENT_BITS)), end + 3))
-    } else if value.is_infinite() {
-        Err(Problem::FloatOverflow.at(start..end))
-    } else {
-        Ok((Number::Float(value), end))
-    }
+fn scan_float(text: &str, start: usize, fraction_end: usize) -> (Numeral, usize) {
+    let suffix = exponent_end(text, fraction_end);
+    let follows = |word| {
+        text[suffix..].strip_prefix(word).is_some_and(|rest| !rest.starts_with(is_name_char))
+    };
+    // A NaN's payload is written as the fraction of a float between 1 and 2.
+    let is_payload = || text[start..suffix].parse().is_ok_and(|it: f64| it > 1.0 && it < 2.0);
+    let is_special = follows("Inf") || follows("NaN") && is_payload();
+    (Numeral::Float { suffix }, suffix + if is_special { 3 } else { 0 })
 }
 
 /// Appends a number as `write/1` shows it.

@@ -260,13 +260,6 @@ builtins! {
         Ok(true)
     }
 
-    /// '$load_checking'(+Bool) is det.
-    /// Sets whether loading runs only declarations.
-    fn load_checking(m: &mut Machine, checking: bool) -> Result<bool> {
-        m.state::<Loader>().checking = checking;
-        Ok(true)
-    }
-
     /// '$main_goal'(-Goal, -Place) is semidet.
     /// Takes the goal that initialization(Goal, main) has left.
     fn main_goal(m: &mut Machine, goal: Term, place: Term) -> Result<bool> {

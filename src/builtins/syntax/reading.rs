@@ -193,7 +193,7 @@ impl Report {
             (Report::TermPosition, _) => position_term(heap, start()),
             (Report::Comments, _) => {
                 let (mut found, mut position, mut at) = (Vec::new(), source.start, 0);
-                for span in syntax::comments(heap, &source.text) {
+                for span in syntax::comments(&source.text) {
                     position.advance(&source.text[at..span.start]);
                     position.bytes += (span.start - at) as u64;
                     at = span.start;

@@ -77,6 +77,13 @@ impl Request {
         Ok(request)
     }
 
+    fn hook(&self, m: &mut Machine, module: Atom) -> Option<Term> {
+        match self.portray_goal {
+            Some(goal) => Some(m.heap.structure(atoms::COLON, &[module.into(), goal])),
+            None => (self.portray && has_portray_hook(m)).then(|| m.heap.atom("portray")),
+        }
+    }
+
     fn text(&self, m: &Machine, term: Term) -> Result<String> {
         if self.refuse_cycles && self.options.max_depth == 0 && !m.heap.is_acyclic(term) {
             return Err(Error::domain("cyclic_term", term));
@@ -149,17 +156,22 @@ fn has_portray_hook(m: &Machine) -> bool {
     hook.is_some_and(|hook| m.program.db[hook].clause_count() > 0)
 }
 
+/// What a list of `write_term/2`'s options asks of the writer.
+pub fn write_options(m: &Machine, list: Term) -> Result<WriteOptions> {
+    Request::parse(m, list).map(|request| request.options)
+}
+
+/// The hook that such a list asks for, as `library/system/portray.pl` takes it.
+pub fn portray_hook(m: &mut Machine, module: Atom, list: Term) -> Option<Term> {
+    Request::parse(m, list).ok()?.hook(m, module)
+}
+
 fn put_term(m: &mut Machine, stream: StreamId, term: Term, list: Term) -> Result<Control> {
     let (module, list) = m.heap.strip_module(m.context, list);
     let request = Request::parse(m, list)?;
-    let hooked = request.portray_goal.is_some() || request.portray && has_portray_hook(m);
-    if !hooked || !m.heap.is_acyclic(term) {
+    let Some(hook) = request.hook(m, module).filter(|_| m.heap.is_acyclic(term)) else {
         let text = request.text(m, term)?;
         return m.env.streams.write(stream, &text).map(|()| Control::Succeed);
-    }
-    let hook = match request.portray_goal {
-        Some(goal) => m.heap.structure(atoms::COLON, &[module.into(), goal]),
-        None => m.heap.atom("portray"),
     };
     let goal = m.exec.heap.make("$portray", &[m.env.streams.term(stream), term, hook, list]);
     Ok(m.call_in(atoms::SYSTEM, goal))

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::load::modules::{self, Unknown};
 use crate::load::{self, autoload};
 use crate::machine::{MAX_PREDICATE_ARITY, Machine, OccursCheck, State};
+use crate::message::{Messages, Policy};
 use crate::syntax::{self, Quotes, ReadOptions};
 use crate::term::{Atom, AtomMarks, Attributes, Stored, Term, atoms};
 
@@ -45,7 +46,6 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("autoload", "true"),
     ("char_conversion", "false"),
     ("character_escapes", "true"),
-    ("color_term", "false"),
     ("cpu_count", "1"),
     ("debug", "false"),
     ("debugger_write_options", "[quoted(true),portray(true),max_depth(10),spacing(next_argument)]"),
@@ -53,8 +53,6 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("gc", "true"),
     ("generate_debug_info", "true"),
     ("last_call_optimisation", "true"),
-    ("on_error", "print"),
-    ("on_warning", "print"),
     ("optimise", "false"),
     ("os_argv", "[]"),
     ("print_write_options", "[portray(true),numbervars(true),quoted(true)]"),
@@ -69,6 +67,7 @@ const DEFAULTS: &[(&str, &str)] = &[
 
 const LIVE: &[&str] = &[
     "back_quotes",
+    "color_term",
     "double_quotes",
     "float_overflow",
     "float_rounding",
@@ -78,6 +77,8 @@ const LIVE: &[&str] = &[
     "iso",
     "max_procedure_arity",
     "occurs_check",
+    "on_error",
+    "on_warning",
     "pid",
     "prefer_rationals",
     "program_space",
@@ -87,6 +88,8 @@ const LIVE: &[&str] = &[
 
 const OCCURS_CHECKS: [(&str, OccursCheck); 3] =
     [("false", OccursCheck::Off), ("true", OccursCheck::Fail), ("error", OccursCheck::Error)];
+const POLICIES: [(&str, Policy); 3] =
+    [("print", Policy::Print), ("halt", Policy::Halt), ("status", Policy::Status)];
 const UNKNOWNS: [(&str, Unknown); 3] =
     [("error", Unknown::Error), ("warning", Unknown::Warning), ("fail", Unknown::Fail)];
 
@@ -135,6 +138,7 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
     let unless_error = |holds, name| if holds { name } else { "error" };
     let text = match name {
         "back_quotes" => load::read_options(m, module).back_quotes.name(),
+        "color_term" => return Some(Term::boolean(m.state::<Messages>().colour)),
         "double_quotes" => load::read_options(m, module).double_quotes.name(),
         "float_overflow" => unless_error(arithmetic.overflow_is_infinity, "infinity"),
         "float_rounding" => arithmetic.rounding.name(),
@@ -144,6 +148,8 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
         "iso" => return Some(Term::boolean(arithmetic.iso)),
         "max_procedure_arity" => return Some(Term::count(MAX_PREDICATE_ARITY)),
         "occurs_check" => name_of(OCCURS_CHECKS, m.occurs_check())?,
+        "on_error" => name_of(POLICIES, m.state::<Messages>().on_error)?,
+        "on_warning" => name_of(POLICIES, m.state::<Messages>().on_warning)?,
         "pid" => return Some(Term::small(m.env.host.process_id().into())),
         "prefer_rationals" => return Some(Term::boolean(arithmetic.prefer_rationals)),
         "program_space" => {
@@ -180,6 +186,7 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
     let is_not_error = |m: &Machine, name| choose(m, given, [("error", false), (name, true)]);
     match flag {
         "back_quotes" => modules::info(m, module).back_quotes = Some(choose(m, given, quotes)?),
+        "color_term" => m.state::<Messages>().colour = bool::take(m, value)?,
         "double_quotes" => modules::info(m, module).double_quotes = Some(choose(m, given, quotes)?),
         "float_overflow" => m.env.arith.flags.overflow_is_infinity = is_not_error(m, "infinity")?,
         "float_rounding" => m.env.arith.flags.rounding = Rounding::from_term(&m.heap, value)?,
@@ -188,6 +195,8 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
         "float_zero_div" => m.env.arith.flags.zero_div_is_infinity = is_not_error(m, "infinity")?,
         "iso" => m.env.arith.flags.iso = bool::take(m, value)?,
         "occurs_check" => m.set_occurs_check(choose(m, given, OCCURS_CHECKS)?),
+        "on_error" => m.state::<Messages>().on_error = choose(m, given, POLICIES)?,
+        "on_warning" => m.state::<Messages>().on_warning = choose(m, given, POLICIES)?,
         "prefer_rationals" => m.env.arith.flags.prefer_rationals = bool::take(m, value)?,
         "program_space" | "stack_limit" => {
             let ceiling = m.state::<MemoryCeiling>().0.unwrap_or(usize::MAX);

@@ -7,7 +7,7 @@ use crate::builtins::system::flags;
 use crate::error::{Error, Result};
 use crate::load;
 use crate::machine::{Control, Machine, Text};
-use crate::message::{self, Level, Report};
+use crate::message::{self, Level, Messages, Policy, Report};
 use crate::term::{Functor, Term};
 
 const HOOKS: [(&str, &str, usize); 4] = [
@@ -49,6 +49,24 @@ fn level_of(m: &mut Machine, kind: Term) -> Option<Level> {
     }
 }
 
+/// The goal that halts, if the flag `on_error` or `on_warning` asks for that after such a message.
+/// A host that collects the messages, or forbids halting, is left in charge.
+pub fn halting_goal(m: &mut Machine, level: Level) -> Option<Term> {
+    let messages = m.state::<Messages>();
+    let policy = match level {
+        Level::Error => messages.on_error,
+        Level::Warning => messages.on_warning,
+        Level::Information | Level::Text => Policy::Print,
+    };
+    let halts = policy == Policy::Halt && messages.held.is_none() && m.env.host.may_halt();
+    halts.then(|| m.heap.make("halt", &[Term::small(1)]))
+}
+
+fn show(m: &mut Machine, report: &Report, message: Term) -> Result<Control> {
+    message::show(m, report, message)?;
+    Ok(halting_goal(m, report.level).map_or(Control::Succeed, |halt| m.call(halt)))
+}
+
 fn worded(m: &mut Machine, level: Level, message: Term) -> Term {
     let report = Rc::new(message::word(m, level, message));
     m.heap.atoms.new_blob("report", report).into()
@@ -76,9 +94,22 @@ builtins! {
         }
         if let Some(level) = level {
             let report = message::word(m, level, message);
-            message::show(m, &report, message)?;
+            return show(m, &report, message);
         }
         Ok(Control::Succeed)
+    }
+
+    /// '$exit_status'(-Status) is det.
+    /// Status is for halt/0: 0, or 1 with a warning if on_error or on_warning asks for that.
+    fn exit_status(m: &mut Machine, status: Term) -> Result<bool> {
+        let &mut Messages { errors, warnings, on_error, on_warning, .. } = m.state();
+        let fails = on_error == Policy::Status && errors > 0
+            || on_warning == Policy::Status && warnings > 0;
+        if fails {
+            let title = format!("halting with status 1 (errors: {errors}, warnings: {warnings})");
+            message::show(m, &Report { level: Level::Warning, ..Report::error(title) }, Term::NIL)?;
+        }
+        m.unify(status, Term::small(fails.into()))
     }
 
     /// '$word_message'(+Message, -Report) is det.
@@ -95,13 +126,13 @@ builtins! {
     }
 
     /// '$show_report'(+Kind, +Message, +Report, +Title) is det.
-    fn show_report(m: &mut Machine, kind: Term, message: Term, report: Term, title: Text) -> Result<bool> {
+    fn show_report(m: &mut Machine, kind: Term, message: Term, report: Term, title: Text) -> Result<Control> {
         if let Some(level) = level_of(m, kind) {
             let title = m.text(&title).trim_end().to_owned();
             let report = Report { level, title, ..Report::clone(&*report_in(m, report)?) };
-            message::show(m, &report, message)?;
+            return show(m, &report, message);
         }
-        Ok(true)
+        Ok(Control::Succeed)
     }
 
     /// '$is_shown'(+Kind) is semidet.

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Part, Result};
 use crate::machine::{Machine, State};
+use crate::message::Messages;
 use crate::term::{Atom, Term};
 
 /// The last reading of each clock whose key also gives the time since then.
@@ -74,6 +75,8 @@ fn value(m: &mut Machine, key: Atom) -> Result<Part> {
         }
         "atoms" => Term::count(m.heap.atoms.iter().count()).into(),
         "modules" => Term::count(m.program.db.modules().count()).into(),
+        "errors" => Term::count(m.state::<Messages>().errors).into(),
+        "warnings" => Term::count(m.state::<Messages>().warnings).into(),
         "threads" => 1.into(),
         _ => return Err(Error::domain("statistics_key", key)),
     })
@@ -83,6 +86,7 @@ builtins! {
     /// statistics(+Key, -Value) is det.
     /// Keys for time are cputime (seconds), inferences, and runtime and walltime, which give
     /// [Milliseconds, SinceLastAsked]. Keys for memory include stack, globalused and program.
+    /// errors and warnings count the messages of those kinds that have been printed.
     fn statistics(m: &mut Machine, key: Atom, result: Term) -> Result<bool> {
         let found = value(m, key)?.build(&mut m.heap);
         m.unify(result, found)

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use hornbill::Value;
-use hornbill::tooling::{Ending, Pace, Session};
+use hornbill::tooling::toplevel::{Outcome, Paging, Session};
 
 use super::arguments::has_extension;
 use compare::Lines;
@@ -29,7 +29,7 @@ pub struct Options {
 
 /// What came of one file.
 #[derive(Default)]
-struct Tally {
+struct FileResults {
     passed: usize,
     blessed: usize,
     failures: Vec<String>,
@@ -57,7 +57,7 @@ pub fn test(options: &Options) -> Result<i32> {
             });
         }
         drop(finished);
-        tallies.into_iter().try_for_each(|tally: Tally| {
+        tallies.into_iter().try_for_each(|tally: FileResults| {
             (passed, blessed) = (passed + tally.passed, blessed + tally.blessed);
             failed += tally.failures.len();
             tally.blessed_errors.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
@@ -69,7 +69,7 @@ pub fn test(options: &Options) -> Result<i32> {
     }
     let found_none = passed + blessed + failed == 0;
     if found_none {
-        complain!("error: found no fixture to run");
+        print_error!("error: found no fixture to run");
     }
     writeln!(out, "{} passed, {failed} failed", passed + blessed)?;
     Ok(i32::from(failed > 0 || found_none))
@@ -92,8 +92,8 @@ fn collect(path: &Path, files: &mut BTreeSet<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-fn run_file(path: &Path, options: &Options) -> Tally {
-    let mut tally = Tally::default();
+fn run_file(path: &Path, options: &Options) -> FileResults {
+    let mut tally = FileResults::default();
     let run = std::panic::AssertUnwindSafe(|| {
         let (whole, scratch) = (fs::canonicalize(path)?, tempfile::tempdir()?);
         // A page's examples are for a reader who is in the project's folder.
@@ -120,20 +120,20 @@ fn run_file(path: &Path, options: &Options) -> Tally {
 }
 
 /// Loading the file, running its tests and reporting no error count as one test.
-fn run_unit_tests(session: &mut Session, path: &Path, whole: &Path, tally: &mut Tally) {
-    session.show_places();
+fn run_unit_tests(session: &mut Session, path: &Path, whole: &Path, tally: &mut FileResults) {
+    session.show_full_messages();
     let goals = [
         Value::compound("use_module", [Value::compound("library", [Value::atom("plunit")])]),
         Value::compound("consult", [Value::atom(whole.to_string_lossy())]),
         Value::atom("run_tests"),
     ];
-    let is_clean = goals.iter().all(|goal| session.call(goal) == Ending::Succeeded)
-        && session.problems().0 == 0;
+    let is_clean = goals.iter().all(|goal| session.call(goal) == Outcome::Succeeded)
+        && session.message_counts().errors == 0;
     let any_test = Value::compound("current_test", ["_"; 5].map(Value::var));
     if !is_clean {
         let said = session.take_transcript();
         tally.failures.push(format!("{}\n{}", path.display(), said.trim_end()));
-    } else if session.call(&any_test) == Ending::Succeeded {
+    } else if session.call(&any_test) == Outcome::Succeeded {
         tally.passed += 1;
     } else {
         tally.failures.push(format!("{}: it holds no test", path.display()));
@@ -146,7 +146,7 @@ fn run_steps(
     text: &str,
     steps: Vec<Exchange>,
     options: &Options,
-    tally: &mut Tally,
+    tally: &mut FileResults,
 ) -> Result<()> {
     let (mut changes, mut errors, line_end) = (Vec::new(), Vec::new(), fixture::line_end(text));
     for step in steps {
@@ -156,25 +156,25 @@ fn run_steps(
                 let first_line = program.lines().next().and_then(|first| first.strip_prefix("% "));
                 let given = first_line.filter(|name| name.ends_with(".pl")).map(str::to_owned);
                 let name = given.unwrap_or_else(|| format!("{}:{line}", path.display()));
-                let before = session.problems().0;
-                session.call(&Value::compound("$load_text", [Value::atom(&name), program.into()]));
+                let before = session.message_counts().errors;
+                session.consult_text(&name, &program);
                 let said = session.take_transcript();
-                if session.problems().0 > before {
+                if session.message_counts().errors > before {
                     tally.failures.push(format!("{name}\n{}", said.trim_end()));
                 }
                 continue;
             }
         };
         let expected = Lines::new(&text[place.clone()].replace(line_end, "\n"));
-        let ending = session.ask(&query, Pace::AtMost(expected.answers_wanted()));
+        let ending = session.ask(&query, Paging::AtMost(expected.answers_wanted()));
         let mut said = session.take_transcript();
-        if let Ending::Halted(status) = ending {
+        if let Outcome::Halted(status) = ending {
             said += if said.is_empty() || said.ends_with('\n') { "" } else { "\n" };
             said += &format!("exit: {status}");
         }
         let actual = Lines::new(&said);
         let heading = format!("{}:{line}\n?- {query}", path.display());
-        if ending == Ending::TimedOut {
+        if ending == Outcome::TimedOut {
             tally.failures.push(format!("{heading}\ntimed out after {:?}", options.timeout));
         } else if expected.allow(&actual) {
             tally.passed += 1;

@@ -1,4 +1,4 @@
-//! Watches a query that runs at a terminal: the status line, and the menu that Ctrl-C opens.
+//! Monitors a query that runs at a terminal: the status line, and the menu that Ctrl-C opens.
 
 use std::time::Duration;
 
@@ -10,24 +10,24 @@ use crate::message::{describe_frame, describe_predicate};
 use crate::stream::StreamId;
 use crate::term::atoms;
 
-const QUIET_START: Duration = Duration::from_secs(2);
+const STATUS_DELAY: Duration = Duration::from_secs(2);
 const REDRAW: Duration = Duration::from_millis(200);
 const MAX_FRAMES: usize = 3;
 
 /// The clock and the counters when the search for the present answer began.
 #[derive(Clone, Copy, Default)]
-struct Watch {
+struct Baseline {
     started: Duration,
     next_draw: Duration,
     inferences: u64,
     nodes: u64,
 }
 
-impl State for Watch {}
+impl State for Baseline {}
 
 impl Session {
-    /// Starts watching queries. The result is for the handler of Ctrl-C to call.
-    pub fn watch(&mut self) -> impl Fn() + Send + use<> {
+    /// Turns on the status line and the menu. The handler of Ctrl-C is to call the result.
+    pub fn start_monitor(&mut self) -> impl Fn() + Send + use<> {
         if let Some(status) = self.status.clone() {
             self.engine.machine.env.interrupt = status.interrupt();
             self.engine.machine.env.poll_hook = Some(Box::new(move |m| poll(m, &status)));
@@ -45,9 +45,9 @@ impl Session {
         let _ = streams.flush_all();
     }
 
-    /// After the line editor has had the terminal: the cursor is at the start of a line, and an
-    /// earlier Ctrl-C is not meant for the coming query.
-    pub(super) fn forget_terminal_state(&mut self) {
+    /// Takes the terminal back from the line editor, which has left the cursor at the start of a line.
+    /// A Ctrl-C that came before now is dropped: it was not meant for the coming query.
+    pub(super) fn reclaim_terminal(&mut self) {
         if let Some(status) = &self.status {
             status.at_line_start();
             self.engine.machine.env.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
@@ -59,7 +59,7 @@ impl Session {
         let m = &mut *self.engine.machine;
         let (started, inferences, nodes) =
             (m.env.host.monotonic(), m.inferences(), m.fd.statistics.nodes);
-        *m.state() = Watch { started, next_draw: started + QUIET_START, inferences, nodes };
+        *m.state() = Baseline { started, next_draw: started + STATUS_DELAY, inferences, nodes };
     }
 
     pub(super) fn clear_status(&self) {
@@ -67,23 +67,24 @@ impl Session {
     }
 }
 
+/// Runs now and then during a query.
 fn poll(m: &mut Machine, status: &StatusLine) -> Result<()> {
     if m.env.interrupt.take() {
-        return offer_choices(m);
+        return interrupt_menu(m);
     }
     m.env.streams.flush(StreamId::STANDARD_OUTPUT)?;
-    let (now, watch) = (m.env.host.monotonic(), *m.state::<Watch>());
-    if now >= watch.next_draw {
-        m.state::<Watch>().next_draw = now + REDRAW;
+    let (now, baseline) = (m.env.host.monotonic(), *m.state::<Baseline>());
+    if now >= baseline.next_draw {
+        m.state::<Baseline>().next_draw = now + REDRAW;
         let columns = m.env.host.terminal_size().map_or(0, |(_, columns)| usize::from(columns));
-        let mut text = progress(m, watch, now);
+        let mut text = progress(m, baseline, now);
         text.truncate(if columns == 0 { 79 } else { columns - 1 });
         status.show(&text);
     }
     Ok(())
 }
 
-fn progress(m: &Machine, since: Watch, now: Duration) -> String {
+fn progress(m: &Machine, since: Baseline, now: Duration) -> String {
     let usage = m.usage();
     let megabytes = (usage.heap_bytes + usage.stack_bytes + usage.trail_bytes + m.fd.bytes()) >> 20;
     let (seconds, inferences) =
@@ -104,12 +105,12 @@ fn rounded(count: u64) -> String {
     }
 }
 
-fn say(m: &mut Machine, text: &str) -> Result<()> {
+fn write_error(m: &mut Machine, text: &str) -> Result<()> {
     m.env.streams.write(StreamId::STANDARD_ERROR, text)?;
     m.env.streams.flush(StreamId::STANDARD_ERROR)
 }
 
-fn offer_choices(m: &mut Machine) -> Result<()> {
+fn interrupt_menu(m: &mut Machine) -> Result<()> {
     let mut text = String::from("\nInterrupted");
     let entering = m.entering().filter(|&id| !m.program.db.is_library(m.program.db[id].module));
     let callers = m.frames().into_iter().map(|frame| describe_frame(m, &frame));
@@ -118,7 +119,7 @@ fn offer_choices(m: &mut Machine) -> Result<()> {
         text += if depth == 0 { " in " } else { "\n  called from " };
         text += &place;
     }
-    say(m, &(text + "\n(a)bort, (c)ontinue, (t)race or (e)xit? "))?;
+    write_error(m, &(text + "\n(a)bort, (c)ontinue, (t)race or (e)xit? "))?;
     loop {
         let (word, outcome) = match m.env.host.read_key().ok().flatten() {
             Some('a' | '\x03') | None => ("abort\n", Err(Error::abort("$aborted"))),
@@ -131,6 +132,6 @@ fn offer_choices(m: &mut Machine) -> Result<()> {
             Some('e' | '\x04') => ("exit\n", Err(Error::halt(1))),
             Some(_) => continue,
         };
-        return say(m, word).and(outcome);
+        return write_error(m, word).and(outcome);
     }
 }

@@ -1,8 +1,8 @@
 //! Reads the queries that the user types or pipes in, with what only the prompt accepts: `why Goal`,
 //! a pasted `?-`, and the operators of `library(clpfd)` before it is imported.
 
-use super::session::{run_once, show};
-use super::{Ending, Session};
+use super::goal::{run_once, show};
+use super::{Outcome, Session};
 use crate::api::goals::read_goal;
 use crate::api::marshal::Variables;
 use crate::load::library;
@@ -12,11 +12,22 @@ use crate::stream::{Role, StreamId};
 use crate::syntax::{self, ClauseScanner, SyntaxError};
 use crate::term::{Functor, Term, atoms};
 
+/// The offset after the full stop of the first query in a text, if it is complete.
+pub fn query_end(text: &str) -> Option<usize> {
+    ClauseScanner::default().scan(text)
+}
+
+/// Whether a text holds only layout and comments.
+pub fn is_blank(text: &str) -> bool {
+    syntax::skip_layout(text, 0) == text.len()
+}
+
 impl Session {
     /// The next query on `user_input`, which the program's own reading shares.
     pub fn read_query(&mut self) -> Option<String> {
         let query = self.take_query();
-        // Piped input moves the console's column as if it were echoed, which it is not.
+        // Standard input and output share one column, as on a terminal that echoes. A pipe does not
+        // echo, so the answer starts at the left.
         self.engine.machine.env.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
         query
     }
@@ -31,18 +42,21 @@ impl Session {
             scanned = text[scanned..].rfind('\n').map_or(scanned, |at| scanned + at + 1);
             if let Some(end) = scanner.scan(&text[..scanned]) {
                 let line_end = text[end..].find('\n').map_or(end, |at| end + at + 1);
-                let end = if super::is_blank(&text[end..line_end]) { line_end } else { end };
+                let end = if is_blank(&text[end..line_end]) { line_end } else { end };
                 return Some(streams.take(input, end));
             }
             if !streams.fill(input).unwrap_or(false) {
                 let text = streams.text(input);
-                let end = super::query_end(text).unwrap_or(text.len());
-                return Some(streams.take(input, end)).filter(|rest| !super::is_blank(rest));
+                let end = query_end(text).unwrap_or(text.len());
+                return Some(streams.take(input, end)).filter(|rest| !is_blank(rest));
             }
         }
     }
 
-    pub(super) fn read_typed(&mut self, text: &str) -> Result<(Term, Variables), Box<SyntaxError>> {
+    pub(super) fn parse_query(
+        &mut self,
+        text: &str,
+    ) -> Result<(Term, Variables), Box<SyntaxError>> {
         let m = &mut *self.engine.machine;
         let error = match read_goal(m, text) {
             Ok((goal, variables)) if goal == Term::atom(atoms::END_OF_FILE) => {
@@ -58,11 +72,11 @@ impl Session {
             text.strip_prefix("why").filter(|rest| rest.starts_with(syntax::is_layout))
         {
             // Blanks in place of the word keep the offsets of a syntax error.
-            let (goal, variables) = self.read_typed(&format!("   {rest}"))?;
+            let (goal, variables) = self.parse_query(&format!("   {rest}"))?;
             return Ok((self.engine.machine.heap.make("why", &[goal]), variables));
         }
         if error.library != Some("clpfd")
-            || import_sparing_own_names(m, "clpfd") != Ending::Succeeded
+            || import_except_own_names(m, "clpfd") != Outcome::Succeeded
         {
             return Err(error);
         }
@@ -75,17 +89,17 @@ impl Session {
 }
 
 /// Imports a library into `user`, but for the predicates that `user` defines itself.
-fn import_sparing_own_names(m: &mut Machine, name: &str) -> Ending {
-    let mut spared = Vec::new();
+fn import_except_own_names(m: &mut Machine, name: &str) -> Outcome {
+    let mut own = Vec::new();
     for export in library::EXPORTS.iter().filter(|export| export.library().name == name) {
         let functor = Functor::new(m.heap.atoms.intern(export.name), usize::from(export.arity));
         if m.program.db.local(atoms::USER, functor).is_some_and(|id| m.program.db[id].is_defined())
         {
-            spared.push(m.heap.indicator(functor));
+            own.push(m.heap.indicator(functor));
         }
     }
-    let (name, spared) = (m.heap.atom(name), m.heap.list(&spared));
-    let args = [m.heap.make("library", &[name]), m.heap.make("except", &[spared])];
+    let (name, own) = (m.heap.atom(name), m.heap.list(&own));
+    let args = [m.heap.make("library", &[name]), m.heap.make("except", &[own])];
     let goal = m.heap.make("use_module", &args);
     run_once(m, goal)
 }

@@ -2,9 +2,10 @@
 
 use std::io;
 
-pub use crate::sat::dimacs::Fault;
-use crate::sat::{Cnf, Solver, Verdict, dimacs};
+use super::dimacs::{self, Fault};
+use super::{Cnf, Solver, Verdict};
 
+/// The clauses of a DIMACS file.
 pub struct Formula(Cnf);
 
 impl Formula {

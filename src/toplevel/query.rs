@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::answer::{self, Layout};
-use super::session::{conclude, report_syntax_error, show};
-use super::{Ending, Session};
+use super::answer::{self, Extent, Layout};
+use super::goal::{report_outcome, report_syntax_error, show};
+use super::{Outcome, Session};
 use crate::api::limits::Budget;
 use crate::api::marshal::Variables;
-use crate::api::{Error, Value, query};
+use crate::api::{Error, query};
 use crate::error::Result;
-use crate::machine::{Machine, Outcome, QueryId};
+use crate::machine::{self, Machine, QueryId};
 use crate::message::{Messages, Report};
 use crate::stream::Role;
 use crate::syntax;
@@ -17,15 +17,15 @@ use crate::term::{Functor, Term, atoms};
 
 /// How many of a query's answers to show.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pace {
+pub enum Paging {
     All,
     /// This many, and then `...` if more may follow.
     AtMost(usize),
     /// As many as the user asks for, key by key.
-    Keys,
+    Interactive,
 }
 
-const KEYS: &str = "\n  ; or space  next answer     a  all the rest\
+const KEY_HELP: &str = "\n  ; or space  next answer     a  all the rest\
                     \n  . or Enter  stop here       w  write it whole\n";
 
 enum Key {
@@ -60,7 +60,7 @@ fn read_key(m: &mut Machine, has_listed_keys: bool) -> Result<Key> {
 }
 
 /// Gives `why/1` the query's variable names, and has the tracer show the query's own goals.
-fn for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
+fn prepare_for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
     let own_why = m.heap.functor(goal).and_then(|functor| m.program.db.local(atoms::USER, functor));
     if let Some([inner]) = m
         .heap
@@ -84,52 +84,48 @@ fn for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
 
 impl Session {
     /// Runs a query and writes its answers.
-    pub fn ask(&mut self, text: &str, pace: Pace) -> Ending {
+    pub fn ask(&mut self, text: &str, paging: Paging) -> Outcome {
         let text = text.trim_start_matches('\u{feff}').trim();
-        let (goal, variables) = match self.read_typed(text) {
+        let (goal, variables) = match self.parse_query(text) {
             Ok(read) => read,
             Err(error) => return report_syntax_error(&mut self.engine.machine, text, &error),
         };
-        self.forget_terminal_state();
+        self.reclaim_terminal();
         let m = &mut *self.engine.machine;
         let loads = m.heap.as_pair(goal).is_some() || m.heap.named::<1>(goal, "consult").is_some();
-        let checks = loads && self.status.is_some();
+        let warns_afterwards = loads && self.status.is_some();
         Budget::resume(m, 0, Duration::ZERO);
-        let goal = for_debugger(m, goal, &variables);
+        let goal = prepare_for_debugger(m, goal, &variables);
         let query = query::open(m, goal, &variables);
-        let written = self.write_answers(query, &variables, pace);
+        let written = self.write_answers(query, &variables, paging);
         let m = &mut *self.engine.machine;
         m.close_query(query);
         self.clear_status();
         let m = &mut *self.engine.machine;
         m.state::<Messages>().query = Some(text.to_owned());
-        let ending = written.map(|outcome| conclude(m, outcome));
+        let ending = written.map(|outcome| report_outcome(m, outcome));
         m.state::<Messages>().query = None;
         match ending.and_then(|ending| m.env.streams.flush_all().map(|()| ending)) {
-            Ok(Ending::Succeeded) if checks => {
-                self.follow_messages(true);
+            Ok(Outcome::Succeeded) if warns_afterwards => {
+                self.set_message_gap(true);
                 self.warn_of_undefined_calls()
             }
             Ok(ending) => ending,
             Err(error) => {
                 let error = Error::raised(m, error);
                 show(m, &Report::error(error.message()));
+                // Without standard output, no later query could be answered either.
                 let output = m.env.streams.role(Role::UserOutput);
-                if output.descriptor().is_some() { Ending::Halted(1) } else { Ending::Raised }
+                if output.descriptor().is_some() { Outcome::Halted(1) } else { Outcome::Raised }
             }
         }
     }
 
-    /// Warns of each call, in the user's files, to a predicate that is not defined.
-    pub fn warn_of_undefined_calls(&mut self) -> Ending {
-        self.call(&Value::atom("$warn_undefined"))
-    }
-
     /// Writes an empty line on `user_output`, as the prompt does between queries.
-    pub fn separate(&mut self) {
+    pub fn write_separator(&mut self) {
         let m = &mut *self.engine.machine;
         m.state::<Messages>().needs_gap = false;
-        // A broken output ends the session at the next answer.
+        // If the output is broken, writing the next answer will report it.
         let _ =
             start_line(m).and_then(|()| write(m, "\n")).and_then(|()| m.env.streams.flush_all());
     }
@@ -138,8 +134,8 @@ impl Session {
         &mut self,
         query: QueryId,
         variables: &Variables,
-        mut pace: Pace,
-    ) -> Result<Outcome> {
+        mut paging: Paging,
+    ) -> Result<machine::Outcome> {
         let names: Vec<&str> = variables.names.iter().map(String::as_str).collect();
         let on_terminal = self.is_on_terminal();
         let columns =
@@ -148,22 +144,27 @@ impl Session {
         for count in 1.. {
             self.restart_status();
             let outcome = self.engine.machine.next_answer(query);
-            let [yes, no] = self.verdicts();
+            let [yes, no] = self.true_and_false();
             let m = &mut *self.engine.machine;
-            let Outcome::Answer { more } = outcome else {
-                if matches!(outcome, Outcome::Failure) {
+            let machine::Outcome::Answer { more } = outcome else {
+                if matches!(outcome, machine::Outcome::Failure) {
                     start_line(m)?;
                     write(m, &format!("{no}.\n"))?;
                 }
                 return Ok(outcome);
             };
-            let mut layout = Layout { width, abbreviate: pace == Pace::Keys };
+            let extent = if paging == Paging::Interactive {
+                Extent::Abbreviated
+            } else {
+                Extent::AsFlagSays
+            };
+            let mut layout = Layout { width, extent };
             let mut has_listed_keys = false;
             let key = loop {
                 let lay_out = |m: &mut Machine, values: Vec<Term>, goals: Vec<Term>| {
                     answer::lay_out(m, &names, &values, &goals, layout)
                 };
-                let answer = match query::solution(m, query, lay_out) {
+                let answer = match query::solution(m, query, lay_out).flatten() {
                     Ok(answer) => answer?,
                     Err(outcome) => return Ok(outcome),
                 };
@@ -179,11 +180,15 @@ impl Session {
                     return Ok(outcome);
                 }
                 write(m, " ")?;
-                match if pace == Pace::Keys { read_key(m, has_listed_keys)? } else { Key::Next } {
-                    Key::Whole => layout.abbreviate = false,
+                match if paging == Paging::Interactive {
+                    read_key(m, has_listed_keys)?
+                } else {
+                    Key::Next
+                } {
+                    Key::Whole => layout.extent = Extent::Whole,
                     Key::Unknown => {
                         has_listed_keys = true;
-                        write(m, KEYS)?;
+                        write(m, KEY_HELP)?;
                     }
                     key => break key,
                 }
@@ -192,18 +197,19 @@ impl Session {
                 return write(m, ".\n").map(|()| outcome);
             }
             write(m, ";\n")?;
-            if pace == Pace::AtMost(count) {
+            if paging == Paging::AtMost(count) {
                 return write(m, "...\n").map(|()| outcome);
             }
             if matches!(key, Key::All) {
-                pace = Pace::All;
+                paging = Paging::All;
             }
         }
-        Ok(Outcome::Failure)
+        Ok(machine::Outcome::Failure)
     }
 
-    fn verdicts(&self) -> [&'static str; 2] {
-        if self.coloured {
+    /// The words for success and for failure.
+    fn true_and_false(&mut self) -> [&'static str; 2] {
+        if self.is_coloured() {
             ["\x1b[1mtrue\x1b[0m", "\x1b[1;31mfalse\x1b[0m"]
         } else {
             ["true", "false"]

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::session::{report_syntax_error, run_once};
-use super::{Ending, Session};
+use super::goal::{report_syntax_error, run_once};
+use super::{Outcome, Session};
 use crate::load::turbo::latest_program;
 use crate::stream::Role;
 use crate::syntax::turbo::Dialect;
@@ -30,8 +30,8 @@ impl Session {
     }
 
     /// Runs a goal and lists its solutions.
-    pub fn ask_turbo(&mut self, program: &TurboProgram, text: &str) -> Ending {
-        self.forget_terminal_state();
+    pub fn ask_turbo(&mut self, program: &TurboProgram, text: &str) -> Outcome {
+        self.reclaim_terminal();
         self.restart_status();
         let m = &mut *self.engine.machine;
         let ending = match program.0.query(text) {
@@ -44,7 +44,7 @@ impl Session {
         self.clear_status();
         match self.engine.machine.env.streams.flush_all() {
             Ok(()) => ending,
-            Err(_) => Ending::Halted(1),
+            Err(_) => Outcome::Halted(1),
         }
     }
 }

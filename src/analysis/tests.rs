@@ -1,0 +1,94 @@
+use super::*;
+
+/// Analyses the first of some files, none of which is on disk.
+fn analysed(files: &[(&str, &str)]) -> Analysis {
+    let unsaved = files.iter().map(|&(name, text)| (name.into(), text.to_owned())).collect();
+    analyse(Request { file: files[0].0.into(), unsaved, time_limit: None })
+}
+
+fn place(Location { file, start, end }: &Location) -> String {
+    format!("{file}:{}:{}-{}", start.line, start.column, end.column)
+}
+
+fn diagnostics(analysis: &Analysis) -> Vec<String> {
+    let line = |it: &Diagnostic| format!("{} {}", it.code, place(&it.labels[0].0));
+    analysis.diagnostics.iter().map(line).collect()
+}
+
+fn definitions(analysis: &Analysis) -> Vec<String> {
+    let line = |Definition { predicate: Predicate { module, name, arity }, name: at, .. }: &_| {
+        format!("{module}:{name}/{arity} {}", place(at))
+    };
+    analysis.definitions.iter().map(line).collect()
+}
+
+fn references(analysis: &Analysis, wanted: &str) -> Vec<String> {
+    let line = |it: &Reference| {
+        format!("{:?} {}/{} {}", it.kind, it.predicate.module, it.predicate.arity, place(&it.name))
+    };
+    analysis.references.iter().filter(|it| it.predicate.name == wanted).map(line).collect()
+}
+
+#[test]
+fn a_text_with_errors_is_analysed_to_its_end() {
+    let text = "\u{feff}a(é, X) :- b.\r\nb(_, [1, 2]) :- c d.\r\nc --> a(1), {a(_, _)}.";
+    let analysis = analysed(&[("x.pl", text)]);
+    let expected = [
+        "singletons x.pl:1:6-7",
+        "syntax_error x.pl:2:18-18",
+        "undefined_call x.pl:1:12-13",
+        "undefined_call x.pl:3:7-11",
+    ];
+    assert_eq!(diagnostics(&analysis), expected);
+    let severities: Vec<_> = analysis.diagnostics.iter().map(|it| it.severity).collect();
+    assert_eq!(severities[..2], [Severity::Warning, Severity::Error]);
+    let expected = ["user:a/2 x.pl:1:1-2", "user:b/2 x.pl:2:1-2", "user:c/2 x.pl:3:1-2"];
+    assert_eq!(definitions(&analysis), expected);
+    assert_eq!(references(&analysis, "a"), ["Call user/3 x.pl:3:7-8", "Call user/2 x.pl:3:14-15"]);
+}
+
+#[test]
+fn references_follow_modules_operators_and_meta_arguments() {
+    let main = ":- use_module(kin, [(likes)/2, op(_, _, _)]).\n\
+                :- initialization(ann likes _).\n\
+                go(L) :- maplist(likes(ann), L), retract(kin:(_ likes bob)).\n";
+    let kin = ":- module(kin, [(likes)/2, op(700, xfx, likes)]).\n\
+               :- dynamic((likes)/2).\n\
+               ann likes bob.\n";
+    let analysis = analysed(&[("main.pl", main), ("kin.pl", kin)]);
+    assert_eq!(diagnostics(&analysis), [""; 0]);
+    assert_eq!(definitions(&analysis), ["user:go/1 main.pl:3:1-3", "kin:likes/2 kin.pl:3:5-10"]);
+    let expected = [
+        "Declaration kin/2 main.pl:1:22-27",
+        "Call kin/2 main.pl:2:23-28",
+        "Call kin/2 main.pl:3:18-23",
+        "Database kin/2 main.pl:3:49-54",
+        "Declaration kin/2 kin.pl:1:18-23",
+        "Declaration kin/2 kin.pl:2:13-18",
+    ];
+    assert_eq!(references(&analysis, "likes"), expected);
+    assert_eq!(references(&analysis, "maplist"), ["Call apply/2 main.pl:3:10-17"]);
+}
+
+#[test]
+fn goals_are_not_run_and_hooks_can_change_nothing() {
+    let path = std::env::temp_dir().join(format!("hornbill_analysis_{}", std::process::id()));
+    let text = format!(
+        ":- throw(ran).\n:- initialization(throw(ran)).\n\
+         term_expansion(a, _) :- open({path:?}, write, _).\nterm_expansion(b, _) :- halt.\na.\nb.\n"
+    );
+    let analysis = analysed(&[("x.pl", &text)]);
+    let codes: Vec<_> = analysis.diagnostics.iter().map(|it| &it.code).collect();
+    assert_eq!(codes, ["permission_error"; 2]);
+    assert!(!path.exists());
+}
+
+#[test]
+fn a_missing_file_and_an_endless_hook_are_diagnostics() {
+    let missing = analyse(Request { file: "no_such_file".into(), ..Request::default() });
+    assert_eq!(missing.diagnostics[0].code, "existence_error");
+    let unsaved = [("x.pl".into(), ":- if((repeat, fail)).\n:- endif.\na.\n".into())].into();
+    let time_limit = Some(Duration::from_millis(200));
+    let endless = analyse(Request { file: "x.pl".into(), unsaved, time_limit });
+    assert_eq!(endless.diagnostics[0].code, "time_limit_exceeded");
+}

@@ -1,0 +1,19 @@
+//! The toplevel: runs what a user types, and shows the answers and errors as the prompt does.
+//!
+//! A [`Session`] is an engine that reports to its user. Answers go to `user_output` and messages to
+//! `user_error`, through the engine's own streams, so that they keep their order with the program's
+//! output. Line editing and the command line are the client's business.
+
+mod answer;
+mod goal;
+mod input;
+mod monitor;
+mod query;
+mod session;
+mod turbo;
+
+pub use goal::Outcome;
+pub use input::{is_blank, query_end};
+pub use query::Paging;
+pub use session::{MessageCounts, Session, Settings, allows_colour};
+pub use turbo::TurboProgram;

@@ -1,0 +1,171 @@
+//! Starts and ends a session, for the console or for a test.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::api::limits::Limits;
+use crate::api::{Engine, Error, Result, Value};
+use crate::host::{SandboxHost, Standard, StatusLine, SystemHost};
+use crate::load::library;
+use crate::machine::Machine;
+use crate::message::{Messages, Style};
+use crate::stream::{Role, StreamId};
+use crate::syntax;
+use crate::term::atoms;
+
+/// An engine that shows its answers and messages to a user.
+pub struct Session {
+    pub(super) engine: Engine,
+    /// Present when the user sits at a terminal.
+    pub(super) status: Option<StatusLine>,
+    /// Where a fixture's output, answers and messages all go.
+    transcript: Option<StreamId>,
+}
+
+/// What the command line sets.
+#[derive(Default)]
+pub struct Settings {
+    pub quiet: bool,
+    pub optimise: bool,
+    pub stack_limit: Option<usize>,
+    pub arguments: Vec<String>,
+}
+
+/// How many messages of each kind have been shown.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct MessageCounts {
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+/// Whether the environment, whose variables `env` looks up, lets a terminal be coloured.
+pub fn allows_colour(env: impl Fn(&str) -> Option<String>) -> bool {
+    env("NO_COLOR").is_none_or(|value| value.is_empty()) && env("TERM").as_deref() != Some("dumb")
+}
+
+impl Session {
+    /// A session on the process's standard streams.
+    pub fn on_console(settings: Settings) -> Result<Session> {
+        let mut host = SystemHost::new();
+        let status = host.status_line();
+        let mut engine = Engine::boot(Box::new(host));
+        let m = &mut *engine.machine;
+        if m.env.host.is_terminal(Standard::Error) {
+            m.state::<Messages>().style = Style::Coloured;
+        }
+        let has_terminal =
+            [Standard::Output, Standard::Error].into_iter().any(|it| m.env.host.is_terminal(it));
+        m.state::<Messages>().colour = has_terminal && allows_colour(|name| m.env.host.env(name));
+        if let Some(bytes) = settings.stack_limit {
+            m.set_stack_limit(bytes);
+        }
+        m.env.poll_hook = Some(Box::new(flush_output));
+        let mut session = Session { engine, status, transcript: None };
+        session.set_flag("argv", Value::list(settings.arguments.into_iter().map(Value::Atom)))?;
+        if settings.quiet {
+            session.set_flag("verbose", Value::atom("silent"))?;
+        }
+        if settings.optimise {
+            session.set_flag("optimise", true.into())?;
+        }
+        Ok(session)
+    }
+
+    /// A session that reads files as if it were in `folder`, but makes them under `scratch`. It has
+    /// no input, keeps all it writes for `take_transcript`, and stops a goal after `timeout`.
+    pub fn for_fixture(folder: &Path, scratch: &Path, timeout: Duration) -> io::Result<Session> {
+        let host = Box::new(SystemHost::over(folder, scratch)?);
+        let mut engine = Engine::boot(host);
+        engine.set_limits(Limits { time: Some(timeout), ..Limits::default() }, None);
+        let m = &mut *engine.machine;
+        m.state::<Messages>().style = Style::Title;
+        let output = m.env.streams.open_memory(&mut m.exec.heap.atoms);
+        let input = m.env.streams.open_reader(&mut m.exec.heap.atoms, Box::new(io::empty()));
+        m.env.streams.adopt(input, &[Role::UserInput, Role::Input]);
+        m.env.streams.adopt(output, &[Role::UserOutput, Role::UserError, Role::Output]);
+        let mut session = Session { engine, status: None, transcript: Some(output) };
+        session.set_flag("verbose", Value::atom("silent")).map_err(io::Error::other)?;
+        Ok(session)
+    }
+
+    fn set_flag(&mut self, name: &str, value: Value) -> Result<()> {
+        let goal = Value::compound("set_prolog_flag", [Value::atom(name), value]);
+        self.engine.call(&goal)?.first().map(drop)
+    }
+
+    /// What a fixture's session has written since the last call.
+    pub fn take_transcript(&mut self) -> String {
+        let m = &mut *self.engine.machine;
+        self.transcript.inspect(|&stream| m.env.streams.set_column(stream, 0));
+        self.transcript.map(|stream| m.env.streams.take_memory(stream)).unwrap_or_default()
+    }
+
+    /// Makes a fixture's session show messages whole, and not only their first lines.
+    pub fn show_full_messages(&mut self) {
+        self.engine.machine.state::<Messages>().style = Style::Plain;
+    }
+
+    pub fn is_on_terminal(&self) -> bool {
+        self.status.is_some()
+    }
+
+    /// Whether answers and typed queries are coloured, which the flag `color_term` can change.
+    pub fn is_coloured(&mut self) -> bool {
+        let m = &mut *self.engine.machine;
+        m.state::<Messages>().colour && m.env.host.is_terminal(Standard::Output)
+    }
+
+    /// Sets whether an empty line goes before the next error or warning.
+    pub fn set_message_gap(&mut self, is_needed: bool) {
+        self.engine.machine.state::<Messages>().needs_gap = is_needed;
+    }
+
+    /// How many errors and warnings have been reported.
+    pub fn message_counts(&mut self) -> MessageCounts {
+        let messages = self.engine.machine.state::<Messages>();
+        MessageCounts { errors: messages.errors, warnings: messages.warnings }
+    }
+
+    /// The names that Tab completes: those of the predicates that a query can call.
+    pub fn predicate_names(&self) -> BTreeSet<String> {
+        let m = &*self.engine.machine;
+        let modules =
+            [atoms::USER, atoms::SYSTEM].into_iter().filter_map(|name| m.program.db.module(name));
+        let known = modules.flat_map(|module| module.predicates()).map(|id| &m.program.db[id]);
+        let defined = known.filter(|it| it.is_defined() || it.import.is_some());
+        let names = defined.map(|predicate| m.heap.text(predicate.functor.name()));
+        let exports = library::EXPORTS.iter().filter(|export| export.library().autoloaded);
+        let names = names.chain(exports.map(|export| export.name));
+        names.filter(|name| name.starts_with(syntax::starts_atom)).map(str::to_owned).collect()
+    }
+
+    /// The engine's working directory, which `cd/1` moves apart from the process's.
+    pub fn directory(&self) -> std::path::PathBuf {
+        self.engine.machine.env.host.current_directory()
+    }
+
+    /// Closes the streams that the program left open, just before the process exits. The engine's
+    /// memory is not freed: exiting does that faster.
+    pub fn finish(mut self) -> Result<()> {
+        let m = &mut *self.engine.machine;
+        // The error is worded at once, as its message names a stream that is about to be closed.
+        let flushed = m.env.streams.flush_all().map_err(|error| Error::raised(m, error));
+        let mut closed = Ok(());
+        let opened: Vec<_> = m.env.streams.ids().filter(|id| id.descriptor().is_none()).collect();
+        for stream in opened {
+            closed = closed.and(m.env.streams.close(&mut m.exec.heap.atoms, stream));
+        }
+        let closed = flushed.and(closed.map_err(|error| Error::raised(m, error)));
+        // Dropping the real host removes its temporary files.
+        m.env.host = Box::new(SandboxHost::new());
+        std::mem::forget(self);
+        closed
+    }
+}
+
+/// Runs now and then during a query, so that the reader of a pipe sees the output so far.
+fn flush_output(m: &mut Machine) -> crate::error::Result<()> {
+    m.env.streams.flush(StreamId::STANDARD_OUTPUT)
+}
