@@ -18,8 +18,13 @@ pub struct Export {
 include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
 /// Other names that programs use for a library.
-const ALIASES: &[(&str, &str)] =
-    &[("bounds", "clp/bounds"), ("clp/clpb", "clpb"), ("clp/clpfd", "clpfd")];
+const ALIASES: &[(&str, &str)] = &[
+    ("bounds", "clp/bounds"),
+    ("clp/clpb", "clpb"),
+    ("clp/clpfd", "clpfd"),
+    ("clp/clpq", "clpq"),
+    ("clp/clpr", "clpr"),
+];
 
 /// Libraries of SWI-Prolog whose predicates are built in here, or that only tune its compiler.
 const BUILT_IN: &[&str] =
@@ -30,10 +35,6 @@ const NOT_PROVIDED: &[&str] = &[
     "base64",
     "broadcast",
     "chr",
-    "clp/clpq",
-    "clp/clpr",
-    "clpq",
-    "clpr",
     "coinduction",
     "crypt",
     "crypto",
@@ -55,7 +56,6 @@ const NOT_PROVIDED: &[&str] = &[
     "settings",
     "sgml",
     "sha",
-    "simplex",
     "socket",
     "ssl",
     "thread_pool",
