@@ -24,6 +24,8 @@ replay(Seconds) :-
     maplist(directory_file_path(Folder), [steps, log, transcript], [Input, Log, Transcript]),
     read_file_to_terms(Input, Steps, []),
     asserta((user:thread_message_hook(Term, Kind, Lines) :- witness:heard(Term, Kind, Lines))),
+    % A query may start the tracer, which must not wait for a key.
+    leash(-all),
     wrap_predicate(system:halt(Status), witness, _, throw(witness_halted(Status))),
     forall(member([Text, ErrorTerms], Steps), step(Text, ErrorTerms, Seconds, Transcript, Log)),
     unwrap_predicate(system:halt/1, witness),
@@ -37,6 +39,7 @@ step(Text, ErrorTerms, Seconds, Transcript, Log) :-
     set_output(Out),
     nb_setval(witness_transcript, Out),
     ask(Query, Wanted, Seconds),
+    notrace,
     close(Out),
     events(Transcript, Events),
     exclude(is_warning, Expected, Compared),
@@ -97,7 +100,8 @@ note_answer(Bindings) :-
 
 is_hidden(Name=_) :-
     current_prolog_flag(toplevel_print_anon, false),
-    sub_atom(Name, 0, _, _, '_').
+    atom_chars(Name, ['_', Second|_]),
+    \+ char_type(Second, lower).
 
 raised(witness_halted(Status)) :- !, note(exit(Status)).
 raised(Ball) :- note(error(Ball)).
