@@ -95,6 +95,7 @@ same_instances(Answer, Other) :-
 
 % Other goals, such as those of freeze/2, may do anything when their variables are bound.
 is_constraint(freeze(_, Goal)) :- !, subsumes_term(clpfd:_, Goal).
+is_constraint({_}) :- !.
 is_constraint(Goal) :-
     predicate_property(user:Goal, implementation_module(Solver)),
     memberchk(Solver, [clpfd, clpb, dif]).
