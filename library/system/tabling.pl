@@ -2,7 +2,7 @@
 
 :- module('$tabling',
           [ (table)/1, untable/1, current_table/2, not_exists/1, call_delays/2,
-            abolish_module_tables/1, abolish_private_tables/0, '$table_modes'/2
+            abolish_module_tables/1, '$table_modes'/2
           ]).
 
 :- meta_predicate table(:), untable(:), current_table(:, -), not_exists(0), call_delays(0, -).
@@ -16,23 +16,44 @@
 %   A head such as `cost(_, _, min)` keeps one answer for each value of the unbound arguments. The
 %   modes are `min`, `max`, `sum`, `first`, `last`, `lattice(Join/3)` and `po(Keeps/2)`.
 %
-%   With `Specification as incremental`, the tables are dropped when the database changes.
+%   `Specification as Options` takes one of these, or several in brackets: `incremental` or
+%   `monotonic`, to follow changes to the dynamic predicates that are declared so; `subsumptive`, to
+%   answer a call from the table of a more general one; `max_answers(Count)`; `dynamic`; `shared`;
+%   and the defaults `opaque`, `variant` and `private`.
 table(Module:Specification) :-
     must_be(acyclic, Specification),
-    forall(declared(Specification, Module, [], Head, Options), table(Head, Options)).
+    findall(Option, default_option(Option), Defaults),
+    forall(declared(Specification, Module, Defaults, Head, Options), table(Head, Options)).
 
-table(Head, Options) :-
-    (   memberchk(dynamic, Options)
-    ->  Head = Module:Plain,
-        functor(Plain, Name, Arity),
-        dynamic(Module:Name/Arity)
+default_option(incremental) :- current_prolog_flag(table_incremental, true).
+default_option(shared) :- current_prolog_flag(table_shared, true).
+default_option(subsumptive) :- current_prolog_flag(table_subsumptive, true).
+
+% The options come latest first.
+table(Head, Reversed) :-
+    table_options(Reversed, [], Options),
+    catch('$table'(Head, Options), error(Formal, _),
+          throw(error(Formal, context(system:(table)/1, _)))),
+    (   memberchk(dynamic, Reversed)
+    ->  make_dynamic(Head)
     ;   true
     ),
-    (   ( memberchk(incremental, Options) ; memberchk(monotonic, Options) )
-    ->  '$table'(Head, true)
-    ;   '$table'(Head, false)
-    ),
     note_modes(Head).
+
+table_options([], Options, Options).
+table_options([Option|Earlier], Later, Options) :-
+    (   Option == (dynamic)
+    ->  table_options(Earlier, Later, Options)
+    ;   table_options(Earlier, [Option|Later], Options)
+    ).
+
+make_dynamic(Module:Head) :-
+    functor(Head, Name, Arity),
+    dynamic(Module:Name/Arity),
+    (   ( predicate_property(Module:Head, incremental) ; predicate_property(Module:Head, monotonic) )
+    ->  dynamic(Module:Name/Arity as incremental)
+    ;   true
+    ).
 
 note_modes(Module:Declaration) :-
     functor(Declaration, Name, Arity),
@@ -94,10 +115,7 @@ options(Option, Options0, Options) :-
     ;   Option = (First, Rest)
     ->  options(First, Options0, Options1),
         options(Rest, Options1, Options)
-    ;   memberchk(Option,
-                  [variant, subsumptive, shared, private, incremental, monotonic, opaque, dynamic])
-    ->  Options = [Option|Options0]
-    ;   throw(error(domain_error(table_option, Option), context(system:(table)/1, _)))
+    ;   Options = [Option|Options0]
     ).
 
 %!  current_table(:Goal, -Table) is nondet.
@@ -108,10 +126,9 @@ current_table(Module:Goal, Table) :-
     ->  tabled_head(Module:Head),
         '$tabled_goals'(Module:Head, Tables),
         member(Table-Goal, Tables)
-    ;   '$tabled_goals'(Module:Goal, Tables),
-        member(Table-Call, Tables),
-        Call =@= Goal
-    ->  true
+    ;   '$variant_table'(Module:Goal, Table-Subgoal),
+        strip_module(Goal, _, Plain),
+        Subgoal =@= Plain
     ).
 
 tabled_head(Module:Head) :-
@@ -124,19 +141,13 @@ tabled_head(Module:Head) :-
 abolish_module_tables(Module) :-
     forall(tabled_head(Module:Head), abolish_table_subgoals(Module:Head)).
 
-%!  abolish_private_tables is det.
-%
-%   The same as abolish_all_tables/0.
-abolish_private_tables :-
-    abolish_all_tables.
-
 %!  not_exists(:Goal) is semidet.
 %
 %   As tnot/1, for a goal that need not be tabled.
 not_exists(Goal) :-
     (   predicate_property(tabled_call(_), tabled)
     ->  true
-    ;   '$table'(tabled_call(_), false)
+    ;   '$table'(tabled_call(_), [])
     ),
     tnot(tabled_call(Goal)).
 

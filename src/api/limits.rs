@@ -77,6 +77,7 @@ impl Engine {
         if let Some(bytes) = limits.memory {
             self.machine.set_stack_limit(bytes);
             self.machine.set_program_limit(bytes);
+            crate::tabling::share_budget(&mut self.machine);
             self.machine.state::<MemoryCeiling>().0 = Some(bytes);
         }
         self.machine.state::<Budget>().limits = limits;

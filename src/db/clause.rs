@@ -39,6 +39,8 @@ pub struct Clause {
     pub code: Cell<Option<(Code, u32)>>,
     /// How often the machine has run it from its term instead.
     pub interpreted: Cell<u8>,
+    /// It was added before the older clauses, not after them.
+    pub(super) is_prepended: bool,
     pub(super) born: u64,
     pub(super) died: Cell<u64>,
 }
@@ -75,6 +77,7 @@ impl Clause {
             origin,
             code,
             interpreted: Cell::new(0),
+            is_prepended: false,
             born: 0,
             died,
         })

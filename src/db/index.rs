@@ -1,6 +1,11 @@
-//! A hash index on one argument or several, built when a call first needs it and kept up to date after.
+//! A hash index over a list of clauses, built when a call first needs it and kept up to date after.
 //!
-//! A clause with no key matches every call, so it is in every bucket.
+//! An index sorts clauses into groups: one for each key, and one for the clauses that have a
+//! variable where the key is taken from. A group that is still large can have indexes of its own,
+//! so the indexes of a predicate form a tree.
+//!
+//! Invariant: each living clause of the list is in exactly one group of an index, and a group keeps
+//! the order of the list.
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
@@ -9,44 +14,45 @@ use std::rc::Rc;
 use rustc_hash::FxBuildHasher;
 
 use super::Clause;
-use super::list::{ClauseList, Cursor, End};
+use super::list::{ClauseList, End};
 use crate::term::{Cells, Key, Term};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    Outermost,
-    Deep,
-}
-
-/// What an index takes its keys from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Basis {
-    /// A bit for each argument.
-    pub positions: u16,
-    pub depth: Depth,
+/// What an index takes its keys from. A call and a clause whose keys differ do not unify.
+pub enum Basis {
+    /// The outermost symbol of one argument.
+    Argument(usize),
+    /// A symbol inside an argument, reached by these argument positions.
+    Inside(usize, Box<[usize]>),
+    /// The leading symbols of several arguments, with a bit for each argument.
+    Whole(u16),
 }
 
 impl Basis {
-    /// None if one of the arguments is not bound far enough.
+    /// None if the arguments are not bound far enough.
     #[inline]
-    pub fn key(self, cells: Cells, args: &[Term]) -> Option<Key> {
-        let first_of = |positions: u16| {
-            let arg = cells.deref(args[positions.trailing_zeros() as usize]);
-            if self.depth == Depth::Deep { cells.deep_key(arg) } else { cells.key(arg) }
-        };
-        let (mut positions, mut key) = (self.positions, first_of(self.positions)?);
-        while !positions.is_power_of_two() {
-            positions &= positions - 1;
-            key = key.with(first_of(positions)?);
+    pub fn key(&self, cells: Cells, args: &[Term]) -> Option<Key> {
+        match *self {
+            Basis::Argument(position) => cells.key(cells.deref(args[position])),
+            Basis::Inside(position, ref path) => cells.key_at(cells.deref(args[position]), path),
+            Basis::Whole(mut positions) => {
+                let first_of = |positions: u16| {
+                    cells.deep_key(cells.deref(args[positions.trailing_zeros() as usize]))
+                };
+                let mut key = first_of(positions)?;
+                while !positions.is_power_of_two() {
+                    positions &= positions - 1;
+                    key = key.with(first_of(positions)?);
+                }
+                Some(key)
+            }
         }
-        Some(key)
     }
 }
 
 /// Keeps runs of 16 consecutive integers or atoms together. Programs tend to go through keys in the
 /// order they made them, and a large table then costs far fewer cache misses.
 #[derive(Default)]
-struct NeighbourlyHasher(u64);
+pub struct NeighbourlyHasher(u64);
 
 impl Hasher for NeighbourlyHasher {
     fn write(&mut self, bytes: &[u8]) {
@@ -67,126 +73,95 @@ impl Hasher for NeighbourlyHasher {
     }
 }
 
-enum Bucket {
+/// The clauses that an index does not tell apart. It is never empty.
+pub enum Group {
     One(Rc<Clause>),
     Many(Rc<ClauseList>),
+    Indexed(Box<(Rc<ClauseList>, Vec<Index>)>),
 }
 
 pub struct Index {
     pub basis: Basis,
-    buckets: HashMap<Key, Bucket, BuildHasherDefault<NeighbourlyHasher>>,
-    keyless: Rc<ClauseList>,
-    /// Too many clauses have no key for the index to pay.
-    abandoned: bool,
+    pub keyed: HashMap<Key, Group, BuildHasherDefault<NeighbourlyHasher>>,
+    /// The clauses with no key, which any call may match.
+    pub keyless: Option<Group>,
 }
 
+/// `entries`, in these methods, counts how often a clause is in an index, over the whole tree.
 impl Index {
-    pub fn build(basis: Basis, clauses: &ClauseList) -> Index {
-        let (buckets, keyless) = Default::default();
-        let mut index = Index { basis, buckets, keyless, abandoned: false };
-        clauses.living().iter().for_each(|clause| index.add(clause, End::Last));
+    pub fn build(basis: Basis, clauses: &ClauseList, entries: &mut usize) -> Index {
+        let mut index = Index { basis, keyed: HashMap::default(), keyless: None };
+        clauses.living().iter().for_each(|clause| index.add(clause, End::Last, entries));
         index
     }
 
+    #[inline]
     fn key(&self, clause: &Clause) -> Option<Key> {
         self.basis.key(clause.cells(), clause.term.cells())
     }
 
-    /// How many clauses the key leads to, and a cursor over them.
-    #[inline]
-    pub fn find(&self, key: Key, generation: u64) -> Option<(usize, Cursor)> {
-        let list = match self.buckets.get(&key) {
-            Some(Bucket::One(clause)) => return Some((1, Cursor::One(clause.clone()))),
-            Some(Bucket::Many(list)) => list,
-            None if self.abandoned => return None,
-            None if self.keyless.len() == 0 => return Some((0, Cursor::Done)),
-            None => &self.keyless,
-        };
-        Some((list.len(), Cursor::over(list, generation)))
-    }
-
-    pub fn add(&mut self, clause: &Rc<Clause>, end: End) {
-        if self.keyless.len() > 8 && self.keyless.len() * self.buckets.len() > 1 << 16 {
-            (self.buckets, self.keyless, self.abandoned) =
-                (Default::default(), Rc::default(), true);
-        }
-        if self.abandoned {
-            return;
-        }
-        let Some(key) = self.key(clause) else {
-            self.keyless.push(clause.clone(), end);
-            return self.buckets.values_mut().for_each(|bucket| bucket.push(clause, end));
-        };
-        match self.buckets.entry(key) {
-            Entry::Occupied(bucket) => bucket.into_mut().push(clause, end),
-            Entry::Vacant(room) if self.keyless.len() == 0 => {
-                room.insert(Bucket::One(clause.clone()));
-            }
-            Entry::Vacant(room) => {
-                room.insert(Bucket::Many(Rc::new(self.keyless.compacted()))).push(clause, end);
-            }
+    pub fn add(&mut self, clause: &Rc<Clause>, end: End, entries: &mut usize) {
+        *entries += 1;
+        match self.key(clause) {
+            Some(key) => match self.keyed.entry(key) {
+                Entry::Occupied(group) => group.into_mut().add(clause, end, entries),
+                Entry::Vacant(room) => _ = room.insert(Group::One(clause.clone())),
+            },
+            None => match &mut self.keyless {
+                Some(group) => group.add(clause, end, entries),
+                None => self.keyless = Some(Group::One(clause.clone())),
+            },
         }
     }
 
-    pub fn note_erased(&mut self, clause: &Clause) {
-        if self.abandoned {
-            return;
-        }
+    pub fn note_erased(&mut self, clause: &Clause, entries: &mut usize) {
+        *entries -= 1;
         let Some(key) = self.key(clause) else {
-            ClauseList::note_erased(&mut self.keyless);
-            return self.buckets.retain(|_, bucket| bucket.survives_erasure(self.keyless.len()));
+            self.keyless.take_if(|group| !group.survives_erasure(clause, entries));
+            return;
         };
-        if let Entry::Occupied(mut bucket) = self.buckets.entry(key)
-            && !bucket.get_mut().survives_erasure(self.keyless.len())
+        if let Entry::Occupied(mut group) = self.keyed.entry(key)
+            && !group.get_mut().survives_erasure(clause, entries)
         {
-            bucket.remove();
+            group.remove();
+            // The memory budget counts entries, so the room for them must follow their number.
+            if self.keyed.capacity() > 16 * self.keyed.len() + 1024 {
+                self.keyed.shrink_to_fit();
+            }
         }
     }
 }
 
-impl Bucket {
-    fn push(&mut self, clause: &Rc<Clause>, end: End) {
-        if let Bucket::One(only) = self {
-            let list = ClauseList::default();
-            list.push(only.clone(), End::Last);
-            *self = Bucket::Many(Rc::new(list));
-        }
-        if let Bucket::Many(list) = self {
-            list.push(clause.clone(), end);
+impl Group {
+    #[inline]
+    fn add(&mut self, clause: &Rc<Clause>, end: End, entries: &mut usize) {
+        match self {
+            Group::One(only) => {
+                let list = ClauseList::default();
+                list.push(only.clone(), End::Last);
+                list.push(clause.clone(), end);
+                *self = Group::Many(Rc::new(list));
+            }
+            Group::Many(list) => list.push(clause.clone(), end),
+            Group::Indexed(indexed) => {
+                indexed.0.push(clause.clone(), end);
+                indexed.1.iter_mut().for_each(|index| index.add(clause, end, entries));
+            }
         }
     }
 
-    /// Whether a clause with its key is left.
-    fn survives_erasure(&mut self, keyless: usize) -> bool {
-        let Bucket::Many(list) = self else { return false };
+    /// Takes note that one of its clauses is erased, and tells whether any is left.
+    #[inline]
+    fn survives_erasure(&mut self, clause: &Clause, entries: &mut usize) -> bool {
+        let list = match self {
+            Group::One(_) => return false,
+            Group::Many(list) => list,
+            Group::Indexed(indexed) => {
+                indexed.1.iter_mut().for_each(|index| index.note_erased(clause, entries));
+                &mut indexed.0
+            }
+        };
         ClauseList::note_erased(list);
-        list.len() > keyless
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::db::{ClauseKind, PredId};
-    use crate::term::{Heap, atoms};
-
-    #[test]
-    fn a_bucket_goes_with_its_last_keyed_clause() {
-        let mut heap = Heap::default();
-        let open = heap.var();
-        let [keyless, keyed] = [open, Term::small(1)].map(|arg| {
-            let parts = (heap.structure(atoms::MINUS, &[arg]), Term::TRUE);
-            let fact =
-                Clause::new(&mut heap, PredId(0), atoms::USER, parts, ClauseKind::Fact, None);
-            Rc::new(fact.unwrap())
-        });
-        let basis = Basis { positions: 1, depth: Depth::Outermost };
-        let mut index = Index::build(basis, &ClauseList::default());
-        index.add(&keyless, End::Last);
-        index.add(&keyed, End::Last);
-        keyed.died.set(1);
-        index.note_erased(&keyed);
-        assert!(index.buckets.is_empty());
-        assert_eq!(index.find(Key(Term::small(1)), 1).map(|(count, _)| count), Some(1));
+        list.len() > 0
     }
 }

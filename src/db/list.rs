@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::Clause;
+use super::sampling::Futility;
 use crate::term::{AtomMarks, Cells, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +25,7 @@ pub struct ClauseList {
     /// How many items at the front are known to be erased, so that a queue is not rescanned.
     dead_prefix: Cell<usize>,
     living: Cell<usize>,
+    pub(super) futility: Cell<Futility>,
 }
 
 impl ClauseList {
@@ -38,6 +40,25 @@ impl ClauseList {
 
     pub(super) fn first(&self) -> Option<Rc<Clause>> {
         self.items.borrow().iter().find(|clause| !clause.is_erased()).cloned()
+    }
+
+    /// Up to `size` living clauses: the first two, which every scan reaches, and others scattered so
+    /// that no regular pattern in the list hides from them.
+    pub(super) fn sample(&self, size: usize) -> Vec<Rc<Clause>> {
+        const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
+        let (items, start) = (self.items.borrow(), self.dead_prefix.get());
+        let scattered =
+            |n| ((n as f64 * GOLDEN_RATIO).fract() * (items.len() - start) as f64) as usize;
+        let mut sample = Vec::with_capacity(size);
+        for offset in [0, 1].into_iter().chain((1..4 * size).map(scattered)) {
+            if let Some(clause) = items.get(start + offset).filter(|clause| !clause.is_erased())
+                && sample.len() < size
+                && !sample.iter().any(|known| Rc::ptr_eq(known, clause))
+            {
+                sample.push(clause.clone());
+            }
+        }
+        sample
     }
 
     /// A list of the living clauses only.
@@ -91,13 +112,47 @@ impl Clause {
         marks.atom(self.module);
         self.term.mark_atoms(marks);
     }
+
+    /// As `may_match`, but it looks inside the arguments too.
+    pub(super) fn may_unify(&self, cells: Cells, args: &[Term]) -> bool {
+        let own = self.cells();
+        args.iter().zip(own.0).all(|(&arg, &pattern)| cells.may_unify(arg, own, pattern))
+    }
+
+    /// Whether it comes before another clause of its predicate.
+    #[inline]
+    fn precedes(&self, other: &Clause) -> bool {
+        if self.born < other.born { !other.is_prepended } else { self.is_prepended }
+    }
 }
 
 /// The clauses that a call has still to try.
 pub enum Cursor {
     Done,
     One(Rc<Clause>),
-    Many { list: Rc<ClauseList>, position: isize, generation: u64 },
+    Two(Rc<Clause>, Rc<Clause>),
+    Many {
+        list: Rc<ClauseList>,
+        position: isize,
+        generation: u64,
+    },
+    /// The clauses of two cursors, in the order of their predicate.
+    Merged(Box<[Side; 2]>),
+}
+
+/// The next clause of one of two merged cursors, and its others.
+pub struct Side {
+    first: Option<Rc<Clause>>,
+    rest: Cursor,
+}
+
+impl Side {
+    #[inline]
+    fn new(mut rest: Cursor, cells: Cells, args: &[Term]) -> Side {
+        let is_unchecked = matches!(rest, Cursor::One(_));
+        let first = rest.next(cells, args);
+        Side { first: first.filter(|clause| !is_unchecked || clause.may_match(cells, args)), rest }
+    }
 }
 
 impl Cursor {
@@ -107,13 +162,49 @@ impl Cursor {
         Cursor::Many { list: list.clone(), position, generation }
     }
 
+    /// As `over`, for a short list, in which it looks inside the arguments for the only match.
+    pub(super) fn over_deep_matches(
+        list: &Rc<ClauseList>,
+        cells: Cells,
+        args: &[Term],
+        generation: u64,
+    ) -> Cursor {
+        let items = list.items.borrow();
+        let mut matches = items.iter().filter(|it| !it.is_erased() && it.may_unify(cells, args));
+        match (matches.next(), matches.next()) {
+            (None, _) => Cursor::Done,
+            (Some(only), None) => Cursor::One(only.clone()),
+            _ => Cursor::over(list, generation),
+        }
+    }
+
+    /// A cursor over the clauses of both, which have none in common.
+    pub(super) fn merge(self, other: Cursor, cells: Cells, args: &[Term]) -> Cursor {
+        if self.is_done() {
+            return other;
+        }
+        let sides = [Side::new(self, cells, args), Side::new(other, cells, args)];
+        if !sides.iter().all(|side| side.rest.is_done()) {
+            return Cursor::Merged(Box::new(sides));
+        }
+        match sides.map(|side| side.first) {
+            [None, None] => Cursor::Done,
+            [Some(only), None] | [None, Some(only)] => Cursor::One(only),
+            [Some(first), Some(second)] if first.precedes(&second) => Cursor::Two(first, second),
+            [Some(second), Some(first)] => Cursor::Two(first, second),
+        }
+    }
+
     /// The next clause that may match the arguments. It looks ahead, so that after the last such
     /// clause the cursor is `Done`.
     #[inline]
     pub fn next(&mut self, cells: Cells, args: &[Term]) -> Option<Rc<Clause>> {
         let Cursor::Many { list, position, generation } = self else {
-            let Cursor::One(clause) = std::mem::replace(self, Cursor::Done) else { return None };
-            return Some(clause);
+            return match std::mem::replace(self, Cursor::Done) {
+                Cursor::One(clause) => Some(clause),
+                Cursor::Done => None,
+                merged => self.next_of_merged(merged, cells, args),
+            };
         };
         let items = list.items.borrow();
         let mut at = (*position - list.front.get()) as usize;
@@ -133,6 +224,34 @@ impl Cursor {
         found
     }
 
+    /// Gives the first clause of `merged`, and becomes a cursor over the others.
+    #[inline(never)]
+    fn next_of_merged(
+        &mut self,
+        merged: Cursor,
+        cells: Cells,
+        args: &[Term],
+    ) -> Option<Rc<Clause>> {
+        let mut sides = match merged {
+            Cursor::Two(first, second) => {
+                *self = Cursor::One(second);
+                return Some(first);
+            }
+            Cursor::Merged(sides) => sides,
+            _ => return None,
+        };
+        let second_is_next = match (&sides[0].first, &sides[1].first) {
+            (Some(first), Some(second)) => second.precedes(first),
+            (first, _) => first.is_none(),
+        };
+        let side = &mut sides[usize::from(second_is_next)];
+        let found = std::mem::replace(&mut side.first, side.rest.next(cells, args));
+        if sides.iter().any(|side| side.first.is_some()) {
+            *self = Cursor::Merged(sides);
+        }
+        found
+    }
+
     #[inline]
     pub fn is_done(&self) -> bool {
         matches!(self, Cursor::Done)
@@ -143,7 +262,16 @@ impl Cursor {
         match self {
             Cursor::Done => {}
             Cursor::One(clause) => clause.mark_atoms(marks),
+            Cursor::Two(first, second) => {
+                [first, second].iter().for_each(|it| it.mark_atoms(marks))
+            }
             Cursor::Many { list, .. } => list.mark_atoms(marks),
+            Cursor::Merged(sides) => {
+                for side in sides.iter() {
+                    side.first.iter().for_each(|clause| clause.mark_atoms(marks));
+                    side.rest.mark_atoms(marks);
+                }
+            }
         }
     }
 }

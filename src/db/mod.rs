@@ -8,14 +8,21 @@ mod clause;
 mod index;
 mod list;
 mod module;
+mod patterns;
 mod predicate;
+mod reads;
+mod sampling;
 mod select;
+#[cfg(test)]
+mod tests;
 
 pub use body::checked_body;
 pub use clause::{Clause, ClauseKind, Origin};
 pub use list::{Cursor, End};
 pub use module::Module;
+pub use patterns::PatternMap;
 pub use predicate::{Flags, PredId, Predicate};
+pub use reads::{CurrentReader, Readers};
 
 use std::ops::Index;
 use std::rc::Rc;
@@ -35,6 +42,9 @@ pub struct Database {
     epoch: u64,
     bytes: usize,
     prepare_handler: u64,
+    /// Calls use indexes. Tests turn this off, to compare with a plain scan.
+    pub indexing: bool,
+    pub reads: reads::Reads,
 }
 
 impl Index<PredId> for Database {
@@ -55,6 +65,8 @@ impl Database {
             epoch: 0,
             bytes: 0,
             prepare_handler,
+            indexing: true,
+            reads: reads::Reads::default(),
         };
         db.module_mut(atoms::SYSTEM).parent = None;
         db.module_mut(atoms::SYSTEM).library = true;
@@ -200,9 +212,9 @@ impl Database {
     pub fn add(&mut self, mut clause: Clause, end: End) -> Rc<Clause> {
         self.generation += 1;
         self.bytes += clause.bytes();
-        clause.born = self.generation;
+        (clause.born, clause.is_prepended) = (self.generation, end == End::First);
         let clause = Rc::new(clause);
-        self.change_clauses(clause.predicate, |predicate| predicate.add(&clause, end));
+        self.change_clauses(&clause, |predicate| predicate.add(&clause, end));
         clause
     }
 
@@ -214,15 +226,20 @@ impl Database {
         self.generation += 1;
         self.bytes -= clause.bytes();
         clause.died.set(self.generation);
-        self.change_clauses(clause.predicate, |predicate| predicate.note_erased(clause));
+        self.change_clauses(clause, |predicate| predicate.note_erased(clause));
         true
     }
 
     #[inline]
-    fn change_clauses(&mut self, id: PredId, change: impl FnOnce(&mut Predicate)) {
-        let predicate = self.get_mut(id);
-        let was_defined = predicate.is_defined();
+    fn change_clauses(&mut self, clause: &Clause, change: impl FnOnce(&mut Predicate)) {
+        let id = clause.predicate;
+        let predicate = &mut self.predicates[id.0 as usize];
+        if predicate.flags.incremental {
+            self.reads.note_change(clause, predicate.functor.arity());
+        }
+        let (was_defined, index_bytes) = (predicate.is_defined(), predicate.indexes.bytes());
         change(predicate);
+        self.bytes = self.bytes + predicate.indexes.bytes() - index_bytes;
         predicate.clauses_changed();
         if predicate.is_defined() != was_defined {
             self.meaning_changed(id);
@@ -238,16 +255,26 @@ impl Database {
     /// The clauses that a call with these arguments could match, as they are now.
     #[inline]
     pub fn select(&mut self, id: PredId, cells: Cells, args: &[Term]) -> Cursor {
-        let generation = self.generation;
-        self.get_mut(id).select(cells, args, generation)
+        let predicate = &mut self.predicates[id.0 as usize];
+        if predicate.flags.incremental && predicate.flags.dynamic {
+            self.reads.note_lookup(id, cells, args);
+        }
+        match &predicate.list {
+            None => Cursor::Done,
+            Some(list) if !self.indexing => Cursor::over(list, self.generation),
+            Some(list) => {
+                predicate.indexes.select(list, (cells, args), self.generation, &mut self.bytes)
+            }
+        }
     }
 
-    /// Roughly the memory that predicates and clauses take.
+    /// Roughly the memory that predicates, clauses and their indexes take.
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.bytes + self.reads.bytes()
     }
 
     pub fn mark_atoms(&self, marks: &mut AtomMarks) {
+        self.reads.mark_atoms(marks);
         for (&name, module) in &self.modules {
             marks.atom(name);
             module.exports.iter().for_each(|functor| marks.atom(functor.name()));

@@ -18,6 +18,8 @@ pub struct Flags {
     pub multifile: bool,
     pub transparent: bool,
     pub tabled: bool,
+    /// Incremental tables follow changes to its clauses, or to its tables.
+    pub incremental: bool,
 }
 
 pub struct Predicate {
@@ -102,10 +104,11 @@ impl Predicate {
         }
     }
 
-    /// Whether the clauses are likely to stay as they are.
+    /// Whether the clauses are likely to stay as they are. Those of an incremental predicate never
+    /// count as that: each call must go through `Database::select`, which records it.
     #[inline]
     pub fn is_steady(&self) -> bool {
-        !self.flags.dynamic || self.calls_until_steady == 0
+        !self.flags.dynamic || self.calls_until_steady == 0 && !self.flags.incremental
     }
 
     /// Has the entry code made anew once a dynamic predicate has become steady.

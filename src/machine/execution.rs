@@ -81,6 +81,8 @@ pub struct Execution {
     pub(super) aborting: bool,
     pub(super) outcome: Option<Outcome>,
     pub(super) fixed: FixedCode,
+    /// Counts the assignments that backtracking does not undo, such as those of `nb_setarg/3`.
+    pub permanent_assignments: usize,
 }
 
 /// What a choice point holds that does not fit on the stack.
@@ -130,6 +132,7 @@ impl Execution {
             aborting: false,
             outcome: None,
             fixed,
+            permanent_assignments: 0,
         }
     }
 }

@@ -56,6 +56,7 @@ impl Execution {
     /// Overwrites a heap cell for good. What the value points at is kept through backtracking.
     pub fn assign_for_good(&mut self, index: usize, value: Term) {
         self.heap.set_cell(index, value);
+        self.permanent_assignments += 1;
         if value.is_pointer() {
             self.keep_heap();
             if index < self.collector.old {

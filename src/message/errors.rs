@@ -329,6 +329,11 @@ fn resource(m: &Machine, what: Term) -> Report {
         return Report::error("out of memory: there are too many clauses or atoms")
             .note(format!("the limit is {megabytes:.0} MB; the flag program_space raises it"));
     }
+    if m.heap.as_name(what) == Some("private_table_space") {
+        let megabytes = crate::tabling::table_space(m) as f64 / f64::from(1 << 20);
+        return Report::error("out of memory: the tables are too large")
+            .note(format!("the limit is {megabytes:.0} MB; the flag table_space raises it"));
+    }
     if m.heap.as_name(what) != Some("stack") {
         return Report::error(format!("not enough resources: {}", words(m, what)));
     }

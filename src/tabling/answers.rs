@@ -1,19 +1,23 @@
 //! The answers of one table, in the order they were found.
 //!
-//! All lie in one vector: each is a header, with its length and truth, and then its run of cells.
+//! All lie in one vector: each is a header, with its length and truth, and then the variant
+//! encoding of its values.
 //! An answer is known by the offset of its header. Answers are only added, never moved.
 
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
-use crate::term::Term;
+use crate::db::PatternMap;
+use crate::term::variant::Decoder;
+use crate::term::{Heap, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Truth {
     True,
-    /// It rests on a negation that is not decided, or never will be.
+    /// Conditional: it rests on a delayed literal that is not decided yet, or never will be.
     Undefined,
     /// Refuted, or replaced by a better answer.
     False,
@@ -60,11 +64,13 @@ pub fn answers_from(all: &[Term], mut offset: usize) -> impl Iterator<Item = Ans
     .filter(|answer| answer.truth != Truth::False)
 }
 
-/// Answers that are still being collected. Each is filed under a key, which is a prefix of its run.
+/// The answers of an incomplete table. Each is filed under a key: its encoding, but for the values
+/// of moded arguments, which come last.
 #[derive(Default)]
 pub struct AnswerSet {
     pub cells: Vec<Term>,
-    /// Half of a key's hash, and its answer. A set's first answer is left out: most have no other.
+    /// The hash of each key, and its answer's offset. The first answer is left out, so that the many
+    /// tables with only one need no hash table.
     index: HashTable<(u32, u32)>,
 }
 
@@ -73,7 +79,8 @@ fn short_hash(key: &[Term]) -> u32 {
 }
 
 /// Spreads a short hash over the bits that the table looks at.
-fn long_hash(short: u32) -> u64 {
+#[inline]
+pub fn long_hash(short: u32) -> u64 {
     u64::from(short).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
 }
 
@@ -95,19 +102,19 @@ impl AnswerSet {
     #[inline]
     pub fn add(
         &mut self,
-        run: &[Term],
+        encoded: &[Term],
         key_length: usize,
         truth: Truth,
         replaced: Option<usize>,
     ) -> usize {
         let offset = self.cells.len();
-        self.cells.reserve(run.len() + 1);
-        self.cells.push(header(run.len(), truth));
-        self.cells.extend_from_slice(run);
+        self.cells.reserve(encoded.len() + 1);
+        self.cells.push(header(encoded.len(), truth));
+        self.cells.extend_from_slice(encoded);
         if offset == 0 {
             return offset;
         }
-        let hash = short_hash(&run[..key_length]);
+        let hash = short_hash(&encoded[..key_length]);
         if let Some(old) = replaced {
             self.set_truth(old, Truth::False);
             if let Ok(entry) = self.index.find_entry(long_hash(hash), |&(_, at)| at as usize == old)
@@ -126,5 +133,53 @@ impl AnswerSet {
     #[inline]
     pub fn bytes(&self) -> usize {
         (self.cells.capacity() + self.index.capacity()) * 8
+    }
+}
+
+/// Finds a table's answers by unification, for calls that are more specific than its subgoal.
+#[derive(Default)]
+pub struct AnswerIndex {
+    offsets: PatternMap<SmallVec<[usize; 2]>>,
+    /// The offset of the first answer that is not in the index.
+    end: usize,
+}
+
+impl AnswerIndex {
+    pub fn is_behind(&self, all: &[Term]) -> bool {
+        self.end < all.len()
+    }
+
+    /// Takes in the answers that are new, which have `width` values each. `added` sees the values
+    /// and the offset of each.
+    pub fn catch_up(
+        &mut self,
+        heap: &mut Heap,
+        all: &[Term],
+        width: usize,
+        mut added: impl FnMut(&Heap, &[Term], usize),
+    ) {
+        let top = heap.top();
+        for answer in answers_from(all, std::mem::replace(&mut self.end, all.len())) {
+            let mut decoder = Decoder::new(answer.cells);
+            let values: SmallVec<[Term; 8]> = (0..width).map(|_| decoder.next(heap)).collect();
+            self.offsets.entry(heap.cells(), &values).push(answer.offset);
+            added(heap, &values, answer.offset);
+            heap.truncate(top);
+        }
+    }
+
+    /// The offsets, in order, of the answers that may unify with the arguments of `template`.
+    pub fn matching(&mut self, heap: &Heap, template: Term) -> Vec<usize> {
+        let mut found = Vec::new();
+        self.offsets.visit_unifiable(heap.cells(), heap.args(template), |offsets| {
+            found.extend_from_slice(offsets);
+            true
+        });
+        found.sort_unstable();
+        found
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.offsets.bytes()
     }
 }

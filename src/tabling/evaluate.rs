@@ -1,151 +1,223 @@
 //! Runs tabled calls, as steps of the machine.
 //!
-//! A new table's clauses run under `reset/3` in a failure-driven loop. A call of an open table
-//! shifts, and its continuation is kept as a consumer. The leader of a component then resumes
-//! consumers with answers until nothing new turns up, and only then returns any answer.
+//! A generator runs the subgoal's clauses under `reset/3`, in a loop driven by failure. A call of
+//! an incomplete table does a `shift/1`, and the continuation is kept as a consumer. The leader of
+//! a component then resumes consumers with answers until nothing new turns up. Only then are the
+//! tables complete, and only then does the leader return any answer to its caller.
 
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use super::answers::{Truth, answer_at, answers_from};
-use super::schedule::{Consumer, Work};
-use super::store::Status;
-use super::wellfounded::{Condition, Literal, settle};
-use super::{Tables, modes};
+use super::completion::{Consumer, Work};
+use super::subgoals::Status;
+use super::wellfounded::{DelayList, Literal, simplify};
+use super::{Tables, check_memory, incremental, modes, subsumption};
 use crate::db::PredId;
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine};
 use crate::term::variant::Decoder;
 use crate::term::{Attributes, Functor, Term, atoms};
 
-// What a caller wants of a table, where it would otherwise give the variables for the answers.
-/// To go on if there is no answer.
+// A request says what a caller wants of a table. It is a term, as it is kept in frames. It is the
+// answer template, to be bound to each answer, or one of these:
+/// To go on if the table has no answer.
 const NEGATION: Term = Term::small(0);
-/// To go on at once, on a condition that is undefined.
-const DOUBT: Term = Term::small(1);
+/// To go on at once, with an undefined literal in the delay list. No table is involved.
+const UNDEFINED: Term = Term::small(1);
+/// To go on once the subgoal has been evaluated as far as it can be for now.
+pub(super) const EVALUATION: Term = Term::small(2);
 
-/// What is shifted: a table, and what is wanted of it. Its name is `[]`, which programs leave alone.
+/// What is shifted: a table and a request. Its name is `[]`, which programs leave alone.
 const BALL: Functor = Functor::new(atoms::NIL, 2);
 
-fn number(term: Term) -> usize {
+pub(super) fn number(term: Term) -> usize {
     term.small_value() as usize
 }
 
 /// Calls a tabled goal, which has no module prefix, or its negation.
 pub fn call(m: &mut Machine, predicate: PredId, goal: Term, negated: bool) -> Result<Control> {
+    call_for(m, predicate, goal, negated.then_some(NEGATION))
+}
+
+/// Calls a tabled goal for its answers, unless there is a `special` request.
+pub(super) fn call_for(
+    m: &mut Machine,
+    predicate: PredId,
+    goal: Term,
+    special: Option<Term>,
+) -> Result<Control> {
+    let (tables, heap) = (m.program.states.get::<Tables>(), &mut m.exec.heap);
+    tables.take_in_changes(&mut m.program.db);
+    let Some((owner, _, tabled)) = tables.subgoals.predicates.get_full(&predicate) else {
+        return m.call_clauses(predicate, goal);
+    };
+    let (modes, options) = (tabled.modes.clone(), tabled.options);
+    let key_variables = modes::encode_call(&mut tables.encoder, heap, modes.as_ref(), goal)?;
+    let template = heap.structure(atoms::MINUS, &tables.encoder.variables);
+    let request = special.unwrap_or(template);
+    let id = match tables.subgoals.find(owner, &tables.encoder.cells) {
+        Ok(id) => id,
+        Err(hash) => {
+            if options.subsumptive
+                && special.is_none()
+                && let Some(control) = subsumption::call(m, predicate, goal, key_variables)?
+            {
+                return Ok(control);
+            }
+            let Tables { subgoals, encoder, .. } = m.state();
+            subgoals.insert(owner, &encoder.cells, hash)
+        }
+    };
     let tables = m.program.states.get::<Tables>();
-    tables.drop_stale(&m.program.db);
-    let modes = tables.declared.get(&predicate).and_then(|declared| declared.modes.clone());
-    let is_moded = |position: usize| modes.as_ref().is_some_and(|modes| modes[position].is_some());
-    let (encoder, heap) = (&mut tables.encoder, &mut m.exec.heap);
-    encoder.clear();
-    for (position, &arg) in heap.args(goal).iter().enumerate() {
-        if !is_moded(position) {
-            encoder.push(heap, arg)?;
+    if options.follows_changes() {
+        if tables.is_suspect(id) {
+            let [predicate, special] = [Term::count(predicate.0 as usize), special.unwrap_or(goal)];
+            m.then(&[predicate, goal, special], |m| {
+                let [predicate, goal, special, ..] = m.args;
+                let special = special.as_small().map(Term::small);
+                call_for(m, PredId(number(predicate) as u32), goal, special)
+            });
+            return incremental::verify(m, id);
+        }
+        tables.reset_if_stale(id);
+        if request != EVALUATION {
+            tables.add_dependency(id);
         }
     }
-    let call = tables.store.number(predicate, &encoder.cells);
-    let indexed = encoder.variables.len();
-    if modes.is_some() {
-        let args = heap.args(goal).iter().enumerate();
-        encoder
-            .variables
-            .extend(args.filter(|&(position, _)| is_moded(position)).map(|(_, &arg)| arg));
-    }
-    let template = heap.structure(atoms::MINUS, &encoder.variables);
-    let wanted = if negated { NEGATION } else { template };
-    match tables.store.calls()[call].status.clone() {
-        Status::Complete(answers) => respond(m, answers, wanted),
-        Status::Open(table) => {
-            tables.schedule.depend_on(table);
-            suspend(m, table, wanted)
+    match tables.subgoals[id].status.clone() {
+        Status::Complete(answers) => respond(m, answers, request),
+        Status::Incomplete(table) => {
+            tables.stack.depend_on(table);
+            suspend(m, table, request)
         }
-        Status::Fresh => {
-            let table = tables.schedule.tables.len();
-            tables.store.set_status(call, Status::Open(table));
+        Status::New => {
+            let position = tables.stack.tables.len();
+            tables.subgoals.set_status(id, Status::Incomplete(position));
+            m.exec.retry(&[Term::count(position), request], schedule);
+            let choice = m.latest_choice();
+            let tables = m.state::<Tables>();
+            let table = tables.stack.push(id, choice);
+            table.moded_from = modes.as_ref().map(|_| key_variables);
+            table.answers_left = options.max_answers.unwrap_or(usize::MAX);
+            tables.announce_reader();
+            check_memory(m)?;
             let (goal, template) = match &modes {
-                Some(modes) => modes::generalise(heap, modes, goal, &encoder.variables[..indexed]),
+                Some(modes) => modes::generalise(&mut m.heap, modes, goal, template, key_variables),
                 None => (goal, template),
             };
-            m.retry(&[Term::count(table), wanted], lead);
-            let choice = m.latest_choice();
-            m.state::<Tables>().schedule.open(call, modes.map(|_| indexed), choice);
-            check_memory(m)?;
-            begin_derivation(m, table, template, Condition::default());
+            begin_derivation(m, Derivation::new(m, position, template, DelayList::default()));
             m.call_clauses(predicate, goal)
         }
     }
 }
 
-pub fn check_memory(m: &mut Machine) -> Result<()> {
-    let bytes = crate::machine::State::bytes(m.state::<Tables>());
-    if bytes > m.stack_limit() { Err(Error::out_of_memory()) } else { Ok(()) }
+/// One attempt to find answers for a table.
+#[derive(Clone, Copy)]
+pub(super) struct Derivation {
+    target: usize,
+    /// The answer template of `target`.
+    template: Term,
+    delays: DelayList,
+    /// Cutting to this mark removes the attempt's alternatives.
+    start: Term,
 }
 
-/// Has each solution of what runs next make `template` an answer of the table `target`.
+impl Derivation {
+    #[inline]
+    pub(super) fn new(m: &Machine, target: usize, template: Term, delays: DelayList) -> Derivation {
+        Derivation { target, template, delays, start: m.mark() }
+    }
+}
+
+/// Has each solution of what runs next be an answer of the derivation's table.
 #[inline]
-fn begin_derivation(m: &mut Machine, target: usize, template: Term, condition: Condition) {
+fn begin_derivation(m: &mut Machine, Derivation { target, template, delays, start }: Derivation) {
     let (ball, continuation) = (m.heap.skeleton(BALL), m.heap.var());
-    let (target, condition) = (Term::count(target), condition.to_term());
-    m.exec.then(&[target, template, condition, m.exec.mark(), ball, continuation], derived);
+    let terms = [Term::count(target), template, delays.to_term(), start, ball, continuation];
+    m.then(&terms, end_derivation);
     m.push_reset(ball, continuation);
 }
 
 #[inline]
-fn derive(
-    m: &mut Machine,
-    continuation: Term,
-    target: usize,
-    template: Term,
-    condition: Condition,
-) -> Control {
-    begin_derivation(m, target, template, condition);
+fn continue_derivation(m: &mut Machine, continuation: Term, derivation: Derivation) -> Control {
+    begin_derivation(m, derivation);
     m.call_in(atoms::SYSTEM, continuation)
 }
 
-/// A derivation has found an answer, or has to wait.
-fn derived(m: &mut Machine) -> Result<Control> {
-    let [target, template, condition, choice, ball, continuation, ..] = m.args;
-    let (target, condition) = (number(target), Condition::from_term(condition));
+/// A derivation has found an answer, or has shifted.
+fn end_derivation(m: &mut Machine) -> Result<Control> {
+    let [target, template, delays, start, ball, continuation, ..] = m.args;
+    let (target, delays) = (number(target), DelayList::from_term(delays));
     if m.heap.deref(continuation) != Term::small(0) {
-        return wait(m, target, template, condition, ball, continuation);
+        return keep_consumer(
+            m,
+            Derivation { target, template, delays, start },
+            ball,
+            continuation,
+        );
     }
-    let tables = m.program.states.get::<Tables>();
-    if tables.schedule.tables[target].moded_from.is_some() {
-        return modes::offer(m, target, template, condition);
+    let Tables { stack, encoder, .. } = m.program.states.get();
+    let table = &mut stack.tables[target];
+    if table.moded_from.is_some() {
+        return modes::combine_answer(m, target, template, delays);
     }
-    let encoder = &mut tables.encoder;
     encoder.clear();
     for &value in m.exec.heap.args(template) {
         encoder.push(&m.exec.heap, value)?;
     }
-    let run = &encoder.cells[..];
-    let is_only_answer = run.is_empty() && condition.is_none();
-    match tables.schedule.tables[target].answers.find(run).map(|known| (known.truth, known.offset))
-    {
-        Some((Truth::Undefined, offset)) => tables.schedule.support(target, offset, condition),
+    let encoded = &encoder.cells[..];
+    // Early completion: a subgoal with no variables can have no other answer.
+    let is_only_answer = encoded.is_empty() && delays.is_empty();
+    match table.answers.find(encoded).map(|known| (known.truth, known.offset)) {
+        Some((Truth::Undefined, offset)) => stack.add_derivation(target, offset, delays),
         Some(_) => {}
+        None if table.answers_left == 0 => return restrain(m, target, template, start),
         None => {
-            tables.schedule.add_answer(target, (run, run.len()), condition, None);
+            table.answers_left -= 1;
+            stack.add_answer(target, (encoded, encoded.len()), delays, None);
             check_memory(m)?;
         }
     }
     if is_only_answer {
-        m.cut(choice);
+        m.cut(start);
     }
     Ok(Control::Fail)
 }
 
+/// A table has more answers than `max_answers` lets in. They are not looked for, and one undefined
+/// answer that binds nothing stands for them all.
+#[cold]
+fn restrain(m: &mut Machine, target: usize, template: Term, start: Term) -> Result<Control> {
+    let (Tables { stack, encoder, .. }, heap) = (m.program.states.get(), &mut m.exec.heap);
+    encoder.clear();
+    for _ in 0..heap.args(template).len() {
+        let anything = heap.var();
+        encoder.push(heap, anything)?;
+    }
+    let encoded = &encoder.cells[..];
+    let delays = stack.delay_lists.add(DelayList::default(), Literal::Undefined);
+    match stack.tables[target].answers.find(encoded).map(|known| known.offset) {
+        Some(offset) => stack.add_derivation(target, offset, delays),
+        None => stack.add_answer(target, (encoded, encoded.len()), delays, None),
+    }
+    m.cut(start);
+    Ok(Control::Fail)
+}
+
 /// Whether a derivation is running, with no `findall/3` inside it whose list would come too soon.
-fn can_suspend(m: &mut Machine) -> bool {
-    let choice = m.state::<Tables>().schedule.running_choice();
+pub(super) fn can_suspend(m: &mut Machine) -> bool {
+    let choice = m.state::<Tables>().stack.running_choice();
     choice.is_some_and(|choice| !m.is_collecting_since(choice))
 }
 
-/// Hands the rest of the running derivation to `wait`.
-fn suspend(m: &mut Machine, table: usize, wanted: Term) -> Result<Control> {
-    let ball = m.heap.structure(BALL.name(), &[Term::count(table), wanted]);
+/// Hands the rest of the running derivation to `keep_consumer`.
+pub(super) fn suspend(m: &mut Machine, table: usize, request: Term) -> Result<Control> {
+    if request == EVALUATION {
+        return Ok(Control::Succeed);
+    }
+    let ball = m.heap.structure(BALL.name(), &[Term::count(table), request]);
     let shifted = if can_suspend(m) { m.shift(ball) } else { None };
     shifted.ok_or_else(|| {
         Error::existence("reset", "incomplete_table")
@@ -153,119 +225,155 @@ fn suspend(m: &mut Machine, table: usize, wanted: Term) -> Result<Control> {
     })
 }
 
-fn wait(
+fn keep_consumer(
     m: &mut Machine,
-    target: usize,
-    template: Term,
-    condition: Condition,
+    mut derivation: Derivation,
     ball: Term,
     continuation: Term,
 ) -> Result<Control> {
-    let (table, wanted) = (number(m.heap.arg(ball, 0)), m.heap.arg(ball, 1));
-    let schedule = &mut m.program.states.get::<Tables>().schedule;
-    if wanted == DOUBT {
-        let condition = schedule.conditions.and(condition, Literal::Undefined);
-        return Ok(derive(m, continuation, target, template, condition));
+    let (table, request) = (number(m.heap.arg(ball, 0)), m.heap.arg(ball, 1));
+    let Derivation { target, template, delays, .. } = derivation;
+    if request == UNDEFINED {
+        derivation.delays = m.state::<Tables>().stack.delay_lists.add(delays, Literal::Undefined);
+        return Ok(continue_derivation(m, continuation, derivation));
     }
-    let terms = m.exec.heap.structure(atoms::MINUS, &[continuation, wanted, template]);
-    let consumer =
-        Consumer { terms: m.exec.heap.store(terms, Attributes::Keep), target, condition };
-    match wanted {
-        NEGATION => schedule.await_failure(table, consumer),
-        _ => schedule.await_answers(table, consumer),
+    // The solver forgets its constraints on backtracking, so the copy must take them along.
+    let terms = m.heap.structure(atoms::MINUS, &[continuation, request, template]);
+    let terms = m.with_constraints(terms, |heap| heap.store(terms, Attributes::Keep));
+    let stack = &mut m.program.states.get::<Tables>().stack;
+    let consumer = Consumer { terms, target, target_serial: stack.tables[target].serial, delays };
+    if request == NEGATION {
+        stack.await_failure(table, consumer);
+    } else if subsumption::is_subsumed(&m.exec.heap, request) {
+        subsumption::await_answers(stack, &m.exec.heap, (table, request), consumer);
+    } else {
+        stack.await_answers(table, consumer);
     }
     check_memory(m).map(|()| Control::Fail)
 }
 
-/// Runs whenever a table's first call has no derivation left to try.
-fn lead(m: &mut Machine) -> Result<Control> {
-    let [position, wanted, ..] = m.args;
+/// The choice point of a generator: runs whenever a derivation has no alternative left.
+fn schedule(m: &mut Machine) -> Result<Control> {
+    let [position, request, ..] = m.args;
     let (table, tables) = (number(position), m.program.states.get::<Tables>());
-    if !tables.schedule.leads(table) {
-        tables.schedule.leave();
-        return suspend(m, table, wanted);
+    if !tables.stack.is_leader(table) {
+        tables.stack.leave_generator();
+        tables.announce_reader();
+        return suspend(m, table, request);
     }
-    match tables.schedule.next_work() {
-        Some(Work::Feed(source, index)) => {
-            // The consumer is loaded once, and backtracking unbinds it for each answer.
-            let terms = m.exec.heap.load(&tables.schedule.tables[source].consumers[index].0.terms);
-            m.retry(&[position, wanted], lead);
-            m.args[..3].copy_from_slice(&[Term::count(source), Term::count(index), terms]);
-            feed(m)
+    let Some(work) = tables.stack.next_work() else {
+        tables.take_in_changes(&mut m.program.db);
+        let answers = complete(tables, table);
+        return respond(m, answers, request);
+    };
+    m.exec.retry(&[position, request], schedule);
+    match work {
+        Work::Resume(source, index) => {
+            let consumer = &tables.stack.tables[source].consumers[index].0;
+            let terms = m.exec.heap.load(&consumer.terms);
+            tables.derive_for(consumer.target);
+            let loaded_at = Term::count(m.permanent_assignments);
+            m.args[..4].copy_from_slice(&[
+                Term::count(source),
+                Term::count(index),
+                terms,
+                loaded_at,
+            ]);
+            return_next_answer(m)
         }
-        Some(Work::Assume(Consumer { terms, target, condition })) => {
-            m.retry(&[position, wanted], lead);
+        Work::ResumeSubsumed(source) => subsumption::return_next_answer(m, source),
+        Work::Delay(Consumer { terms, target, delays, .. }) => {
+            tables.derive_for(target);
             let terms = m.heap.load(&terms);
-            Ok(derive(m, m.heap.arg(terms, 0), target, m.heap.arg(terms, 2), condition))
-        }
-        None => {
-            let answers = complete(tables, table);
-            respond(m, answers, wanted)
+            let derivation = Derivation::new(m, target, m.heap.arg(terms, 2), delays);
+            Ok(continue_derivation(m, m.heap.arg(terms, 0), derivation))
         }
     }
 }
 
 /// Resumes a consumer with the next answer that it has not seen.
-fn feed(m: &mut Machine) -> Result<Control> {
-    let [source, index, terms, ..] = m.args;
-    let schedule = &mut m.program.states.get::<Tables>().schedule;
-    let table = &mut schedule.tables[number(source)];
+fn return_next_answer(m: &mut Machine) -> Result<Control> {
+    let [source, index, mut terms, loaded_at, ..] = m.args;
+    let stack = &mut m.program.states.get::<Tables>().stack;
+    let table = &mut stack.tables[number(source)];
     let (consumer, seen) = &mut table.consumers[number(index)];
     let Some(answer) = answers_from(&table.answers.cells, *seen).next() else {
-        *seen = table.answers.cells.len().max(*seen);
+        *seen = table.answers.cells.len();
         return Ok(Control::Fail);
     };
     *seen = answer.end();
-    let (target, mut condition) = (consumer.target, consumer.condition);
-    if answer.truth == Truth::Undefined {
-        condition =
-            schedule.conditions.and(condition, Literal::Holds(number(source), answer.offset));
+    // One copy of the consumer serves every answer, as backtracking restores it. An assignment that
+    // backtracking does not undo may have changed it, and then it takes a new copy.
+    let now = Term::count(m.exec.permanent_assignments);
+    if now != loaded_at {
+        terms = m.exec.heap.load(&consumer.terms);
     }
-    let run = SmallVec::<[Term; 8]>::from_slice(answer.cells);
-    m.retry(&[source, index, terms], feed);
-    if !bind(m, m.heap.arg(terms, 1), &run)? {
+    let (target, mut delays) = (consumer.target, consumer.delays);
+    if answer.truth == Truth::Undefined {
+        delays = stack.delay_lists.add(delays, Literal::Positive(number(source), answer.offset));
+    }
+    let encoded = SmallVec::<[Term; 8]>::from_slice(answer.cells);
+    m.retry(&[source, index, terms, now], return_next_answer);
+    resume(m, terms, &encoded, target, delays)
+}
+
+/// Runs a consumer, whose terms are on the heap, with one answer.
+#[inline]
+pub(super) fn resume(
+    m: &mut Machine,
+    terms: Term,
+    answer: &[Term],
+    target: usize,
+    delays: DelayList,
+) -> Result<Control> {
+    if !bind(m, m.heap.arg(terms, 1), answer)? {
         return Ok(Control::Fail);
     }
-    Ok(derive(m, m.heap.arg(terms, 0), target, m.heap.arg(terms, 2), condition))
+    let derivation = Derivation::new(m, target, m.heap.arg(terms, 2), delays);
+    Ok(continue_derivation(m, m.heap.arg(terms, 0), derivation))
 }
 
-/// Moves the component that `leader` leads into the store, and gives the leader's answers.
-fn complete(Tables { schedule, store, .. }: &mut Tables, leader: usize) -> Rc<[Term]> {
-    if schedule.tables[leader..].iter().any(|table| !table.supports.is_empty()) {
-        settle(&mut schedule.tables, leader, &schedule.conditions);
+/// Completes the tables of the topmost component, and gives the answers of its leader.
+fn complete(tables: &mut Tables, leader: usize) -> Rc<[Term]> {
+    let Tables { stack, subgoals, changes, .. } = tables;
+    if stack.tables[leader..].iter().any(|table| !table.conditional.is_empty()) {
+        simplify(&mut stack.tables, leader, &stack.delay_lists);
     }
-    let mut first = None;
-    schedule.close(leader, |table| {
+    let (mut of_leader, mut abolished, now) = (None, Vec::new(), changes.tick());
+    stack.pop_tables(leader, |table| {
         let all = &table.answers.cells;
-        let answers: Rc<[Term]> = match table.moded_from {
-            Some(_) => answers_from(all, 0)
-                .flat_map(|kept| &all[kept.offset..kept.end()])
-                .copied()
-                .collect(),
+        let mut answers: Rc<[Term]> = match table.moded_from {
+            Some(_) => {
+                answers_from(all, 0).flat_map(|it| &all[it.offset..it.end()]).copied().collect()
+            }
             None => all[..].into(),
         };
-        first.get_or_insert_with(|| answers.clone());
-        store.set_status(table.call, Status::Complete(answers));
-        if table.is_abolished {
-            store.set_status(table.call, Status::Fresh);
+        if subgoals[table.subgoal].node.is_some() {
+            answers = incremental::completed(subgoals, &table, answers, now);
         }
+        of_leader.get_or_insert_with(|| answers.clone());
+        subgoals.set_status(table.subgoal, Status::Complete(answers));
+        abolished.extend(table.is_abolished.then_some(table.subgoal));
     });
-    first.unwrap_or_default()
+    abolished.into_iter().for_each(|id| tables.remove(id));
+    tables.announce_reader();
+    of_leader.unwrap_or_default()
 }
 
-/// Answers a caller from a complete table.
-fn respond(m: &mut Machine, answers: Rc<[Term]>, wanted: Term) -> Result<Control> {
+/// Serves a request from the answers of a complete table.
+pub(super) fn respond(m: &mut Machine, answers: Rc<[Term]>, request: Term) -> Result<Control> {
     let first = answers_from(&answers, 0).next().map(|answer| answer.offset);
-    match (wanted, first) {
-        (NEGATION, None) => Ok(Control::Succeed),
-        (NEGATION, _) if answers_from(&answers, 0).all(|a| a.truth != Truth::True) => doubt(m),
+    match (request, first) {
+        (EVALUATION, _) | (NEGATION, None) => Ok(Control::Succeed),
+        (NEGATION, _) if answers_from(&answers, 0).all(|a| a.truth != Truth::True) => undefined(m),
         (NEGATION, _) | (_, None) => Ok(Control::Fail),
-        (template, Some(offset)) => give(m, &answers, offset, template, None),
+        (template, Some(offset)) => return_answer(m, &answers, offset, template, None),
     }
 }
 
-/// Gives the answer at `offset`, and leaves a choice point if more follow.
-fn give(
+/// Returns the answer at `offset`, and leaves a choice point if more follow. `spare` is the box
+/// that the last such choice point held the answers in, which saves making another.
+fn return_answer(
     m: &mut Machine,
     answers: &Rc<[Term]>,
     offset: usize,
@@ -277,18 +385,18 @@ fn give(
         let state = spare.unwrap_or_else(|| Box::new(answers.clone()));
         m.retry_with(state, &[template, Term::count(next.offset)], |m| {
             let Some(state) = m.take_retry_state::<Rc<[Term]>>() else { return Ok(Control::Fail) };
-            give(m, &Rc::clone(&state), number(m.args[1]), m.args[0], Some(state))
+            return_answer(m, &Rc::clone(&state), number(m.args[1]), m.args[0], Some(state))
         });
     }
     Ok(match bind(m, template, answer.cells)? {
-        true if answer.truth == Truth::Undefined => doubt(m)?,
+        true if answer.truth == Truth::Undefined => undefined(m)?,
         bound => bound.into(),
     })
 }
 
 #[inline]
-fn bind(m: &mut Machine, template: Term, run: &[Term]) -> Result<bool> {
-    let mut decoder = Decoder::new(run);
+fn bind(m: &mut Machine, template: Term, answer: &[Term]) -> Result<bool> {
+    let mut decoder = Decoder::new(answer);
     for position in 0..m.heap.args(template).len() {
         let value = decoder.next(&mut m.heap);
         if !m.exec.unify(m.exec.heap.args(template)[position], value)? {
@@ -298,10 +406,11 @@ fn bind(m: &mut Machine, template: Term, run: &[Term]) -> Result<bool> {
     Ok(true)
 }
 
-/// Goes on, noting that what follows is neither true nor false.
-pub fn doubt(m: &mut Machine) -> Result<Control> {
+/// Goes on, noting that what follows is neither true nor false: in the delay list of the running
+/// derivation, or else where `call_delays/2` looks.
+pub fn undefined(m: &mut Machine) -> Result<Control> {
     if can_suspend(m) {
-        return suspend(m, 0, DOUBT);
+        return suspend(m, 0, UNDEFINED);
     }
     let name = m.heap.atom("$undefined");
     let goal = m.heap.make("b_setval", &[name, Term::TRUE]);

@@ -1,160 +1,171 @@
-//! Tabling: SLG resolution over delimited continuations, with variant tables and local scheduling.
+//! Tabling: SLG resolution over delimited continuations, with local scheduling.
 //!
-//! `store` remembers calls and complete answers, `schedule` holds the tables under evaluation, and
-//! `evaluate` drives both from the machine.
+//! | Word | Meaning |
+//! |---|---|
+//! | subgoal | a call of a tabled predicate, up to the names of its variables; each has a table |
+//! | answer template | the variables of a subgoal; an answer is a value for each |
+//! | generator | the first call of a subgoal, which runs its clauses |
+//! | consumer | the suspended rest of a derivation that has called an incomplete table |
+//! | component | incomplete tables that may depend on each other, and so are completed together |
+//! | leader | the oldest table of a component |
+//! | delay list | the literals that an answer rests on and whose truth is not known yet |
 //!
-//! Invariant: only complete tables outlive their evaluation. An exception that leaves a table's
-//! first call abandons it and all newer open tables, so a later call starts afresh.
+//! `subgoals` keeps the subgoals and the answers of complete tables, `completion` holds the
+//! incomplete tables, and `evaluate` drives both from the machine.
+//!
+//! Invariant: only complete tables outlive their evaluation. An exception that leaves a generator
+//! abandons its table and all newer incomplete ones, so a later call starts afresh.
 
 mod answers;
+mod completion;
+mod declare;
 mod evaluate;
+mod incremental;
 mod modes;
-mod schedule;
-mod store;
+mod subgoals;
+mod subsumption;
 mod wellfounded;
 
-pub use evaluate::{call, doubt};
+pub use declare::{Options, declare, declare_incremental, options, undeclare};
+pub use evaluate::{call, undefined};
 
-use rustc_hash::FxHashMap;
-
-use crate::db::{Database, PredId};
+use crate::db::PredId;
 use crate::error::{Error, Result};
 use crate::machine::{Machine, State};
-use crate::term::variant::{Decoder, Encoder};
-use crate::term::{Atom, AtomMarks, Term};
-use modes::Modes;
-use schedule::Schedule;
-use store::{Call, Status, Store};
-
-/// What a `table` declaration says beyond the predicate's flag.
-struct Declared {
-    modes: Option<Modes>,
-    /// Its tables are dropped when the database changes.
-    is_incremental: bool,
-}
+use crate::term::variant::Encoder;
+use crate::term::{AtomMarks, Term};
+use completion::CompletionStack;
+use incremental::Changes;
+use subgoals::{Status, SubgoalId, Subgoals};
 
 #[derive(Default)]
 struct Tables {
-    declared: FxHashMap<PredId, Declared>,
-    store: Store,
-    schedule: Schedule,
+    subgoals: Subgoals,
+    stack: CompletionStack,
     encoder: Encoder,
-    /// The database's generation when the incremental tables were last valid, if there are any.
-    valid_at: Option<u64>,
+    changes: Changes,
+    /// The flag `table_space`, if it has been set.
+    space: Option<usize>,
+    /// The tables count against `space` only, and not against the stack limit too.
+    has_own_budget: bool,
 }
 
 impl Tables {
-    #[inline]
-    fn drop_stale(&mut self, db: &Database) {
-        if self.valid_at.is_some_and(|at| at != db.generation()) && self.schedule.tables.is_empty()
-        {
-            self.valid_at = Some(db.generation());
-            let incremental = self.declared.iter().filter(|(_, declared)| declared.is_incremental);
-            let stale: Vec<PredId> = incremental.map(|(&predicate, _)| predicate).collect();
-            self.abolish(|_, call| stale.contains(&call.predicate));
+    /// Forgets a table. An incomplete one first serves the evaluation that is under way.
+    fn abolish(&mut self, id: SubgoalId) {
+        match self.subgoals[id].status {
+            Status::Incomplete(table) => self.stack.tables[table].is_abolished = true,
+            _ => self.remove(id),
         }
     }
 
-    fn abolish(&mut self, doomed: impl Fn(usize, &Call) -> bool) {
-        for number in 0..self.store.calls().len() {
-            let call = &self.store.calls()[number];
-            match call.status {
-                _ if !doomed(number, call) => {}
-                Status::Open(table) => self.schedule.tables[table].is_abolished = true,
-                _ => self.store.set_status(number, Status::Fresh),
-            }
-        }
-        if self.schedule.tables.is_empty() {
-            self.store.compact();
-        }
+    /// Forgets the tables of the predicates that are declared with such options.
+    fn abolish_where(&mut self, wanted: impl Fn(&Options) -> bool) {
+        let predicates = self.subgoals.predicates.values().filter(|it| wanted(&it.options));
+        let doomed: Vec<SubgoalId> = predicates.flat_map(|it| it.subgoals()).copied().collect();
+        doomed.into_iter().for_each(|id| self.abolish(id));
+    }
+
+    fn remove(&mut self, id: SubgoalId) {
+        self.detach(id);
+        self.subgoals.remove(id);
+    }
+
+    #[inline]
+    fn total_bytes(&self) -> usize {
+        self.subgoals.bytes + self.stack.bytes()
     }
 }
 
 impl State for Tables {
     fn mark_atoms(&self, marks: &mut AtomMarks) {
-        self.store.mark_atoms(marks);
-        self.schedule.mark_atoms(marks);
+        self.subgoals.mark_atoms(marks);
+        self.stack.mark_atoms(marks);
     }
 
     #[inline]
     fn bytes(&self) -> usize {
-        self.store.bytes() + self.schedule.bytes()
+        if self.has_own_budget { 0 } else { self.total_bytes() }
     }
 
     fn unwound_to(&mut self, choice: usize) {
-        let Some(first) = self.schedule.first_cut_off(choice) else { return };
-        let mut abandoned = 0;
-        self.schedule.close(first, |table| {
-            abandoned += 1;
-            self.store.set_status(table.call, Status::Fresh);
-        });
-        self.schedule.forget_closed();
-        // After a runaway recursion, most of the memory is in calls that were never answered.
-        if first == 0 && 2 * abandoned > self.store.calls().len() {
-            self.store.compact();
-        }
+        let Some(first) = self.stack.oldest_generator_above(choice) else { return };
+        let mut abandoned = Vec::new();
+        self.stack.pop_tables(first, |table| abandoned.push(table.subgoal));
+        abandoned.into_iter().rev().for_each(|id| self.remove(id));
+        self.announce_reader();
+    }
+}
+
+#[inline]
+fn check_memory(m: &mut Machine) -> Result<()> {
+    let (stack_limit, tables) = (m.stack_limit(), m.state::<Tables>());
+    if tables.space.is_some_and(|space| tables.total_bytes() > space) {
+        return Err(Error::resource("private_table_space"));
+    }
+    if tables.bytes() > stack_limit { Err(Error::out_of_memory()) } else { Ok(()) }
+}
+
+/// The most bytes that tables may take. Until it is set, that is the stack limit.
+pub fn table_space(m: &Machine) -> usize {
+    m.program.states.peek::<Tables>().and_then(|tables| tables.space).unwrap_or(m.stack_limit())
+}
+
+/// Limits the memory of tables. With `is_own_budget` they no longer count against the stack limit.
+pub fn set_table_space(m: &mut Machine, bytes: usize, is_own_budget: bool) {
+    let tables = m.state::<Tables>();
+    (tables.space, tables.has_own_budget) = (Some(bytes), is_own_budget);
+}
+
+/// Has the tables count against the stack limit, whatever `set_table_space` said.
+pub fn share_budget(m: &mut Machine) {
+    if m.program.states.peek::<Tables>().is_some() {
+        m.state::<Tables>().has_own_budget = false;
     }
 }
 
 /// Forgets all tables, as when the program has changed.
 pub fn abolish_all(m: &mut Machine) {
+    abolish_where(m, |_| true);
+}
+
+/// Forgets the tables of the predicates that are declared with such options.
+pub fn abolish_where(m: &mut Machine, wanted: impl Fn(&Options) -> bool) {
     if m.program.states.peek::<Tables>().is_some() {
-        m.state::<Tables>().abolish(|_, _| true);
-    }
-}
-
-/// The number and the goal of each table that a predicate has.
-pub fn tabled_goals(m: &mut Machine, predicate: PredId) -> Vec<(usize, Term)> {
-    let (tables, functor) = (m.program.states.get::<Tables>(), m.program.db[predicate].functor);
-    let modes = tables.declared.get(&predicate).and_then(|declared| declared.modes.as_ref());
-    let goal = |(number, call): (usize, &Call)| {
-        let mut decoder = Decoder::new(&call.key);
-        let argument = |position: usize| match modes.and_then(|modes| modes[position]) {
-            Some(_) => m.exec.heap.var(),
-            None => decoder.next(&mut m.exec.heap),
-        };
-        let args: Vec<Term> = (0..functor.arity()).map(argument).collect();
-        let name = functor.name();
-        (number, if args.is_empty() { name.into() } else { m.exec.heap.structure(name, &args) })
-    };
-    let exists = |call: &Call| call.predicate == predicate && !matches!(call.status, Status::Fresh);
-    tables.store.calls().iter().enumerate().filter(|(_, call)| exists(call)).map(goal).collect()
-}
-
-/// Tables the predicate of `head`, whose arguments are answer modes or unbound.
-pub fn declare(m: &mut Machine, module: Atom, head: Term, is_incremental: bool) -> Result<()> {
-    let specs = m.heap.args(head).to_vec();
-    let parse = |&spec| modes::parse(&mut m.heap, module, spec);
-    let modes: Modes = specs.iter().map(parse).collect::<Result<_>>()?;
-    let modes = modes.iter().any(Option::is_some).then_some(modes);
-    let functor = m.heap.functor(head).ok_or_else(|| Error::expected("callable", head))?;
-    let predicate = m.program.db.declare(module, functor);
-    let Tables { schedule, store, .. } = m.state();
-    if schedule.tables.iter().any(|open| store.calls()[open.call].predicate == predicate) {
-        return Err(Error::permission("table", "running_procedure", functor));
-    }
-    m.program.db.update(predicate, |predicate| predicate.flags.tabled = true);
-    m.program.on_tabled = |m, predicate, goal| evaluate::call(m, predicate, goal, false);
-    let tables = m.program.states.get::<Tables>();
-    tables.abolish(|_, call| call.predicate == predicate);
-    tables.declared.insert(predicate, Declared { modes, is_incremental });
-    tables.valid_at = tables.valid_at.or(is_incremental.then(|| m.program.db.generation()));
-    Ok(())
-}
-
-pub fn undeclare(m: &mut Machine, predicate: PredId) {
-    m.program.db.update(predicate, |predicate| predicate.flags.tabled = false);
-    m.state::<Tables>().abolish(|_, call| call.predicate == predicate);
-}
-
-/// Forgets the tables of the calls that unify with `goal`.
-pub fn abolish_matching(m: &mut Machine, predicate: PredId, goal: Term) -> Result<()> {
-    let mut doomed = Vec::new();
-    for (number, call) in tabled_goals(m, predicate) {
-        if m.tentatively(|m| m.unify(call, goal))? {
-            doomed.push(number);
+        let tables = m.program.states.get::<Tables>();
+        tables.abolish_where(wanted);
+        if tables.subgoals.is_empty() {
+            m.program.db.reads.sweep();
         }
     }
-    m.state::<Tables>().abolish(|number, _| doomed.binary_search(&number).is_ok());
+}
+
+/// The number and the subgoal of each table of `predicate` whose subgoal unifies with `goal`.
+pub fn matching_tables(m: &mut Machine, predicate: PredId, goal: Term) -> Result<Vec<(u32, Term)>> {
+    let subgoals = &mut m.program.states.get::<Tables>().subgoals;
+    let mut found = Vec::new();
+    for id in subgoals.maybe_unifiable(&mut m.exec.heap, predicate, goal) {
+        let subgoal = m.program.states.get::<Tables>().subgoals.goal(&mut m.exec.heap, id);
+        if m.tentatively(|m| m.unify(subgoal, goal))? {
+            found.push((id, subgoal));
+        }
+    }
+    Ok(found)
+}
+
+/// The number and the subgoal of the table that a call of `goal` would find, if there is one.
+pub fn variant_table(m: &mut Machine, predicate: PredId, goal: Term) -> Option<(u32, Term)> {
+    let Tables { subgoals, encoder, .. } = m.program.states.get();
+    let (owner, _, tabled) = subgoals.predicates.get_full(&predicate)?;
+    modes::encode_call(encoder, &m.exec.heap, tabled.modes.as_ref(), goal).ok()?;
+    let id = subgoals.find(owner, &encoder.cells).ok()?;
+    Some((id, subgoals.goal(&mut m.exec.heap, id)))
+}
+
+/// Forgets the tables whose subgoals unify with `goal`.
+pub fn abolish_matching(m: &mut Machine, predicate: PredId, goal: Term) -> Result<()> {
+    let doomed = matching_tables(m, predicate, goal)?;
+    let tables = m.state::<Tables>();
+    doomed.into_iter().for_each(|(id, _)| tables.abolish(id));
     Ok(())
 }

@@ -1,13 +1,12 @@
-//! Answer modes: a table keeps one answer for each value of its other arguments.
+//! Answer subsumption, or mode-directed tabling: a table keeps one answer for each value of its other arguments.
 
 use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Tables;
 use super::answers::Truth;
-use super::evaluate::check_memory;
-use super::wellfounded::Condition;
+use super::wellfounded::DelayList;
+use super::{Tables, check_memory};
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine};
 use crate::term::variant::{Decoder, Encoder};
@@ -61,11 +60,41 @@ fn predicate(
     Ok(mode(heap.atoms.pin(module), heap.atoms.pin(name)))
 }
 
-/// The goal with new variables for its moded arguments, and the template that ends in those.
-pub fn generalise(heap: &mut Heap, modes: &Modes, goal: Term, variables: &[Term]) -> (Term, Term) {
+/// Encodes the arguments of a call that have no mode, and gives the number of their variables. The
+/// encoder's variables are then the answer template: those, and after them the moded arguments.
+#[inline]
+pub fn encode_call(
+    encoder: &mut Encoder,
+    heap: &Heap,
+    modes: Option<&Modes>,
+    goal: Term,
+) -> Result<usize> {
+    encoder.clear();
+    let args = heap.args(goal).iter();
+    let Some(modes) = modes else {
+        args.into_iter().try_for_each(|&arg| encoder.push(heap, arg))?;
+        return Ok(encoder.variables.len());
+    };
+    let args = args.zip(modes.iter());
+    for (&arg, _) in args.clone().filter(|(_, mode)| mode.is_none()) {
+        encoder.push(heap, arg)?;
+    }
+    let key_variables = encoder.variables.len();
+    encoder.variables.extend(args.filter(|(_, mode)| mode.is_some()).map(|(&arg, _)| arg));
+    Ok(key_variables)
+}
+
+/// A goal and its answer template, with new variables in place of the moded arguments.
+pub fn generalise(
+    heap: &mut Heap,
+    modes: &Modes,
+    goal: Term,
+    template: Term,
+    key_variables: usize,
+) -> (Term, Term) {
     let name = heap.functor(goal).map_or(atoms::TRUE, Functor::name);
     let mut args = SmallVec::<[Term; 8]>::from_slice(heap.args(goal));
-    let mut template = SmallVec::<[Term; 8]>::from_slice(variables);
+    let mut template = SmallVec::<[Term; 8]>::from_slice(&heap.args(template)[..key_variables]);
     for (arg, _) in args.iter_mut().zip(modes.iter()).filter(|(_, mode)| mode.is_some()) {
         *arg = heap.var();
         template.push(*arg);
@@ -83,22 +112,21 @@ fn encode(encoder: &mut Encoder, heap: &Heap, values: &[Term], moded_from: usize
 }
 
 /// Combines a new answer with the table's answer for the same key, and then fails.
-pub fn offer(
+pub fn combine_answer(
     m: &mut Machine,
     target: usize,
     template: Term,
-    condition: Condition,
+    delays: DelayList,
 ) -> Result<Control> {
     let (tables, heap) = (m.program.states.get::<Tables>(), &mut m.exec.heap);
-    let table = &tables.schedule.tables[target];
+    let table = &tables.stack.tables[target];
     let moded_from = table.moded_from.unwrap_or_default();
     let mut values = SmallVec::<[Term; 8]>::from_slice(heap.args(template));
     let key_length = encode(&mut tables.encoder, heap, &values, moded_from)?;
     let Some(known) = table.answers.find(&tables.encoder.cells[..key_length]) else {
-        return keep(m, target, template, condition);
+        return keep(m, target, template, delays);
     };
-    let predicate = tables.store.calls()[table.call].predicate;
-    let modes = tables.declared.get(&predicate).and_then(|declared| declared.modes.clone());
+    let modes = &tables.subgoals.predicate(table.subgoal).1.modes;
     let mut decoder = Decoder::new(known.cells);
     let old: SmallVec<[Term; 8]> = values.iter().map(|_| decoder.next(heap)).collect();
     let mut goals = Term::TRUE;
@@ -116,10 +144,10 @@ pub fn offer(
     }
     let combined = heap.structure(atoms::MINUS, &values);
     if goals == Term::TRUE {
-        return keep(m, target, combined, condition);
+        return keep(m, target, combined, delays);
     }
-    m.then(&[Term::count(target), combined, condition.to_term()], |m| {
-        keep(m, m.args[0].small_value() as usize, m.args[1], Condition::from_term(m.args[2]))
+    m.then(&[Term::count(target), combined, delays.to_term()], |m| {
+        keep(m, m.args[0].small_value() as usize, m.args[1], DelayList::from_term(m.args[2]))
     });
     Ok(m.call_in(atoms::SYSTEM, goals))
 }
@@ -153,20 +181,20 @@ fn combine(heap: &mut Heap, mode: Mode, old: Term, new: Term) -> (Term, Option<T
 }
 
 /// Makes `template` the answer for its key, unless it is that already, and fails.
-fn keep(m: &mut Machine, target: usize, template: Term, condition: Condition) -> Result<Control> {
-    let Tables { schedule, encoder, .. } = m.program.states.get();
-    let table = &schedule.tables[target];
+fn keep(m: &mut Machine, target: usize, template: Term, delays: DelayList) -> Result<Control> {
+    let Tables { stack, encoder, .. } = m.program.states.get();
+    let table = &stack.tables[target];
     let moded_from = table.moded_from.unwrap_or_default();
     let key_length = encode(encoder, &m.exec.heap, m.exec.heap.args(template), moded_from)?;
-    let run = &encoder.cells[..];
+    let encoded = &encoder.cells[..];
     match table
         .answers
-        .find(&run[..key_length])
-        .map(|old| (old.offset, old.truth, old.cells == run))
+        .find(&encoded[..key_length])
+        .map(|old| (old.offset, old.truth, old.cells == encoded))
     {
-        Some((offset, Truth::Undefined, true)) => schedule.support(target, offset, condition),
+        Some((offset, Truth::Undefined, true)) => stack.add_derivation(target, offset, delays),
         Some((_, _, true)) => {}
-        old => schedule.add_answer(target, (run, key_length), condition, old.map(|old| old.0)),
+        old => stack.add_answer(target, (encoded, key_length), delays, old.map(|old| old.0)),
     }
     check_memory(m).map(|()| Control::Fail)
 }

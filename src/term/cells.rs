@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 
 use super::{Functor, Tag, Term};
 
+/// How far into a term the deep keys and comparisons look. It also ends them on a cyclic term.
+const LEADING_SYMBOLS: usize = 256;
+
 #[derive(Clone, Copy)]
 pub struct Cells<'a>(pub &'a [Term]);
 
@@ -118,17 +121,78 @@ impl<'a> Cells<'a> {
         Key::hashed(FxBuildHasher.hash_one((&cells[..cells.len().min(32)], cells.last())))
     }
 
-    /// A key of the term's first symbols; none if a variable is among them.
+    /// The key of the symbol that these argument positions lead to in a dereferenced term, or of
+    /// the one where they lead no further. None if a variable is on the way.
+    #[inline]
+    pub fn key_at(self, mut term: Term, path: &[usize]) -> Option<Key> {
+        for &position in path {
+            let Some(place) = self.places(term).nth(position) else { break };
+            term = self.at(place);
+        }
+        self.key(term)
+    }
+
+    /// A key of a dereferenced term's leading symbols; none if a variable is among them.
+    #[inline]
     pub fn deep_key(self, term: Term) -> Option<Key> {
-        const SYMBOLS: usize = 256;
+        if term.is_compound() { self.compound_key(term) } else { self.key(term) }
+    }
+
+    fn compound_key(self, term: Term) -> Option<Key> {
         let mut hasher = FxHasher::default();
         let mut pending = SmallVec::<[Term; 32]>::new();
         pending.push(term);
-        for _ in 0..SYMBOLS {
+        for _ in 0..LEADING_SYMBOLS {
             let Some(next) = pending.pop() else { break };
             hasher.write_u64(self.key(next)?.0.0);
-            pending.extend(self.args(next).take(SYMBOLS).rev());
+            pending.extend(self.args(next).take(LEADING_SYMBOLS).rev());
         }
         Some(Key::hashed(hasher.finish()))
+    }
+
+    /// False if a term of these cells and one of `others` differ in one of their leading symbols.
+    pub fn may_unify(self, term: Term, others: Cells, other: Term) -> bool {
+        let mut pending = SmallVec::<[(Term, Term); 16]>::new();
+        pending.push((self.deref(term), others.deref(other)));
+        for _ in 0..LEADING_SYMBOLS {
+            let Some((term, other)) = pending.pop() else { break };
+            match self.key(term).zip(others.key(other)) {
+                Some((key, other_key)) if key != other_key => return false,
+                Some(_) if term.is_compound() => {
+                    pending.extend(
+                        self.args(term).zip(others.args(other)).take(LEADING_SYMBOLS).rev(),
+                    );
+                }
+                _ => {}
+            }
+        }
+        true
+    }
+
+    /// Lays out in `out`, as stored terms are, the outlines of these terms. An outline has a term's
+    /// leading symbols, and a variable of its own in place of each variable and of all the rest. So
+    /// it is small, and unifies with whatever the term does. Equal outlines have equal cells.
+    pub fn outline(self, terms: &[Term], out: &mut Vec<Term>) {
+        out.clear();
+        out.extend_from_slice(terms);
+        let mut at = 0;
+        while let Some(&cell) = out.get(at) {
+            let term = self.deref(cell);
+            let block = match term.tag() {
+                Tag::Boxed => self.boxed(term),
+                Tag::Struct | Tag::Pair => &self.0[term.index()..self.places(term).end],
+                _ => &[],
+            };
+            if !term.is_pointer() {
+                out[at] = term;
+                at += term.raw_cells().unwrap_or(0);
+            } else if term.is_var() || out.len() + block.len() > terms.len() + LEADING_SYMBOLS {
+                out[at] = Term::pointer(Tag::Ref, at);
+            } else {
+                out[at] = Term::pointer(term.tag(), out.len());
+                out.extend_from_slice(block);
+            }
+            at += 1;
+        }
     }
 }

@@ -20,6 +20,11 @@ pub enum Attributes {
 pub struct Stored(Box<[Term]>);
 
 impl Stored {
+    /// The terms that `Cells::outline` has laid out.
+    pub fn from_outline(cells: &[Term]) -> Stored {
+        Stored(cells.into())
+    }
+
     pub fn cells(&self) -> &[Term] {
         &self.0
     }

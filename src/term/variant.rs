@@ -1,7 +1,8 @@
-//! Terms as flat runs of cells that are equal exactly when the terms are variants.
+//! The variant encoding: terms as flat lists of cells that are equal exactly when the terms are
+//! variants, that is, the same but for the names of their variables.
 //!
-//! A run lists its terms in prefix order: a compound as its functor, a box as its raw cells, and a
-//! variable as its number in order of first occurrence. No run of N terms is a prefix of another.
+//! It lists terms in prefix order: a compound as its functor, a box as its raw cells, and a variable
+//! as its number in order of first occurrence. No encoding of N terms is a prefix of another.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -9,13 +10,13 @@ use smallvec::SmallVec;
 use super::{Functor, Heap, Tag, Term};
 use crate::error::{Error, Result};
 
-/// Makes runs, reusing its memory.
+/// Encodes terms, reusing its memory.
 #[derive(Default)]
 pub struct Encoder {
     pub cells: Vec<Term>,
     /// The variables met, in order of their numbers.
     pub variables: Vec<Term>,
-    /// The numbers of those past the first few, which are searched.
+    /// The numbers of all but the first few, which a linear search finds sooner.
     numbers: FxHashMap<Term, usize>,
     pending: Vec<Term>,
 }
@@ -64,7 +65,7 @@ impl Encoder {
                     None => self.cells.push(term),
                 },
             }
-            // Only sharing or a cycle makes a run longer than the heap.
+            // Only sharing or a cycle makes an encoding longer than the heap.
             if self.cells.len() + self.pending.len() > check_at {
                 if !heap.is_acyclic(root) {
                     return Err(Error::type_error("acyclic_term", root));
@@ -90,7 +91,7 @@ impl Encoder {
     }
 }
 
-/// Builds the terms of a run on the heap, one after another.
+/// Builds the terms of an encoding on the heap, one after another.
 pub struct Decoder<'a> {
     cells: &'a [Term],
     variables: SmallVec<[Term; 4]>,

@@ -14,11 +14,15 @@ fn tabled_predicate(m: &Machine, goal: Callable) -> Option<PredId> {
         .filter(|&id| m.program.db[id].flags.tabled)
 }
 
+fn pair(m: &mut Machine, (number, subgoal): (u32, Term)) -> Term {
+    m.heap.structure(atoms::MINUS, &[Term::count(number as usize), subgoal])
+}
+
 builtins! {
-    /// '$table'(:Head, +Incremental) is det.
+    /// '$table'(:Head, +Options) is det.
     /// Tables Head's predicate. Head's arguments are answer modes, or unbound.
-    fn table(m: &mut Machine, head: Callable, is_incremental: bool) -> Result<bool> {
-        tabling::declare(m, head.module, head.term, is_incremental).map(|()| true)
+    fn table(m: &mut Machine, head: Callable, options: Vec<Term>) -> Result<bool> {
+        tabling::declare(m, head.module, head.term, &options).map(|()| true)
     }
 
     /// '$untable'(:Head) is det.
@@ -44,13 +48,41 @@ builtins! {
     /// undefined is det.
     /// Succeeds, but makes the answer neither true nor false.
     fn undefined(m: &mut Machine) -> Result<Control> {
-        tabling::doubt(m)
+        tabling::undefined(m)
     }
 
     /// abolish_all_tables is det.
     /// Forgets all tables, so that tabled goals are computed again.
     fn abolish_all_tables(m: &mut Machine) -> Result<bool> {
         tabling::abolish_all(m);
+        Ok(true)
+    }
+
+    /// abolish_private_tables is det.
+    /// Forgets all tables but those of predicates that are tabled as shared.
+    fn abolish_private_tables(m: &mut Machine) -> Result<bool> {
+        tabling::abolish_where(m, |options| !options.shared);
+        Ok(true)
+    }
+
+    /// abolish_shared_tables is det.
+    /// Forgets the tables of predicates that are tabled as shared.
+    fn abolish_shared_tables(m: &mut Machine) -> Result<bool> {
+        tabling::abolish_where(m, |options| options.shared);
+        Ok(true)
+    }
+
+    /// abolish_nonincremental_tables is det.
+    /// Forgets all tables but the incremental ones, which are kept up to date anyway.
+    fn abolish_nonincremental_tables(m: &mut Machine) -> Result<bool> {
+        tabling::abolish_where(m, |options| !options.incremental);
+        Ok(true)
+    }
+
+    /// abolish_monotonic_tables is det.
+    /// Forgets the tables of predicates that are tabled as monotonic.
+    fn abolish_monotonic_tables(m: &mut Machine) -> Result<bool> {
+        tabling::abolish_where(m, |options| options.monotonic);
         Ok(true)
     }
 
@@ -64,12 +96,21 @@ builtins! {
     }
 
     /// '$tabled_goals'(:Head, -Tables) is det.
-    /// Tables holds Number-Goal for each table of Head's predicate.
+    /// Tables holds Number-Subgoal for each table whose subgoal unifies with Head.
     fn tabled_goals(m: &mut Machine, head: Callable, tables: Term) -> Result<bool> {
-        let goals = tabled_predicate(m, head).map_or_else(Vec::new, |id| tabling::tabled_goals(m, id));
-        let pair = |(number, goal)| m.heap.structure(atoms::MINUS, &[Term::count(number), goal]);
-        let pairs: Vec<Term> = goals.into_iter().map(pair).collect();
+        let Some(predicate) = tabled_predicate(m, head) else { return m.unify(tables, Term::NIL) };
+        let found = tabling::matching_tables(m, predicate, head.term)?;
+        let pairs: Vec<Term> = found.into_iter().map(|table| pair(m, table)).collect();
         let list = m.heap.list(&pairs);
         m.unify(tables, list)
+    }
+
+    /// '$variant_table'(:Goal, -Table) is semidet.
+    /// Table is Number-Subgoal for the table that a call of Goal would find.
+    fn variant_table(m: &mut Machine, goal: Callable, table: Term) -> Result<bool> {
+        let found = tabled_predicate(m, goal).and_then(|id| tabling::variant_table(m, id, goal.term));
+        let Some(found) = found else { return Ok(false) };
+        let found = pair(m, found);
+        m.unify(table, found)
     }
 }

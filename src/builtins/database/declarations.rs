@@ -7,7 +7,8 @@ use crate::load::procedures::{
     declared_items, definable, head_functor, own_or_imported, parse_indicator,
 };
 use crate::machine::Machine;
-use crate::term::Term;
+use crate::tabling;
+use crate::term::{Functor, Term, atoms};
 
 const SPECIFIERS: &[&str] = &["?", "+", "-", "*", "++", "--", "@", "!", ":", "^", "//"];
 
@@ -21,6 +22,34 @@ fn declare(m: &mut Machine, indicators: Term, set: fn(&mut Flags)) -> Result<boo
         };
         m.program.db.update(id, |predicate| set(&mut predicate.flags));
         note_declaration(m, id);
+    }
+    Ok(true)
+}
+
+/// Has incremental tables follow these dynamic predicates.
+fn declare_incremental(m: &mut Machine, indicators: Term) -> Result<bool> {
+    for (module, item) in declared_items(&m.heap, m.context, indicators)? {
+        let (module, functor) = parse_indicator(&m.heap, module, item)?;
+        own_or_imported(m, module, functor).inspect(|&id| tabling::declare_incremental(m, id));
+    }
+    Ok(true)
+}
+
+/// Acts on each `Indicators as incremental` or `as monotonic` in a declaration.
+fn declare_table_properties(m: &mut Machine, declaration: Term) -> Result<bool> {
+    let mut pending = vec![(m.context, declaration)];
+    while let Some((module, item)) = pending.pop() {
+        let (module, item) = m.heap.strip_module(module, item);
+        if let Some((Functor::COMMA | Functor::PAIR, &[first, rest])) = m.heap.compound(item) {
+            pending.extend([(module, rest), (module, first)]);
+        } else if let Some([indicators, properties]) = m.heap.named(item, "as") {
+            let indicators = m.heap.structure(atoms::COLON, &[module.into(), indicators]);
+            for (_, property) in declared_items(&m.heap, module, properties)? {
+                if matches!(m.heap.as_name(property), Some("incremental" | "monotonic")) {
+                    declare_incremental(m, indicators)?;
+                }
+            }
+        }
     }
     Ok(true)
 }
@@ -40,13 +69,16 @@ builtins! {
     /// dynamic(+PredicateIndicators) is det.
     /// The predicates may be changed by assert and retract, and fail while they have no clauses.
     fn dynamic(m: &mut Machine, indicators: Term) -> Result<bool> {
-        declare(m, indicators, |flags| flags.dynamic = true)
+        declare(m, indicators, |flags| flags.dynamic = true)?;
+        declare_table_properties(m, indicators)
     }
 
     /// dynamic(+PredicateIndicators, +Options) is det.
-    /// As dynamic/1. The options make no difference here.
-    fn dynamic_with_options(m: &mut Machine, indicators: Term, _options: Vec<Term>) -> Result<bool> {
-        dynamic(m, indicators)
+    /// As dynamic/1. With the option incremental(true), incremental tables follow the predicates.
+    fn dynamic_with_options(m: &mut Machine, indicators: Term, options: Vec<Term>) -> Result<bool> {
+        dynamic(m, indicators)?;
+        let is_incremental = |&option: &Term| m.heap.named(option, "incremental") == Some([Term::TRUE]);
+        if options.iter().any(is_incremental) { declare_incremental(m, indicators) } else { Ok(true) }
     }
 
     /// thread_local(+PredicateIndicators) is det.

@@ -72,6 +72,9 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         flag("discontiguous", flags.discontiguous);
         flag("multifile", flags.multifile);
         flag("tabled", flags.tabled);
+        let table = id.and_then(|id| crate::tabling::options(m, id));
+        flag("incremental", table.map_or(flags.incremental, |options| options.incremental));
+        flag("monotonic", table.is_some_and(|options| options.monotonic));
         flag("transparent", flags.transparent || modes.is_some());
         flag(
             "exported",
@@ -82,6 +85,9 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         found.extend((home != module).then_some(("imported_from", Some(home.into()))));
         if wanted == Some("implementation_module") {
             found.push(("implementation_module", Some(home.into())));
+        }
+        for option in table.map_or_else(Vec::new, |options| options.terms(&mut m.heap)) {
+            found.push(("tabled", Some(option)));
         }
         if let Some(modes) = modes {
             found.push(("meta_predicate", Some(m.heap.structure(functor.name(), &modes))));

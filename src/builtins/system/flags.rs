@@ -15,6 +15,7 @@ use crate::load::{self, autoload};
 use crate::machine::{MAX_PREDICATE_ARITY, Machine, OccursCheck, State};
 use crate::message::{Messages, Policy};
 use crate::syntax::{self, Quotes, ReadOptions};
+use crate::tabling;
 use crate::term::{Atom, AtomMarks, Attributes, Stored, Term, atoms};
 
 /// The flags that cannot be changed, with their values as Prolog text.
@@ -57,7 +58,9 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("os_argv", "[]"),
     ("print_write_options", "[portray(true),numbervars(true),quoted(true)]"),
     ("rational_syntax", "compatibility"),
-    ("table_space", "1073741824"),
+    ("table_incremental", "false"),
+    ("table_shared", "false"),
+    ("table_subsumptive", "false"),
     ("toplevel_print_anon", "true"),
     ("verbose", "normal"),
     ("verbose_load", "silent"),
@@ -83,6 +86,7 @@ const LIVE: &[&str] = &[
     "prefer_rationals",
     "program_space",
     "stack_limit",
+    "table_space",
     "unknown",
 ];
 
@@ -158,6 +162,11 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
         "stack_limit" => {
             return Some(m.exec.heap.integer(m.stack_limit().try_into().unwrap_or(i64::MAX)));
         }
+        "table_space" => {
+            return Some(
+                m.exec.heap.integer(tabling::table_space(m).try_into().unwrap_or(i64::MAX)),
+            );
+        }
         "unknown" => name_of(UNKNOWNS, autoload::unknown(m, module))?,
         _ => return None,
     };
@@ -205,6 +214,14 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
                 "stack_limit" => m.set_stack_limit(bytes),
                 _ => m.set_program_limit(bytes),
             }
+        }
+        "table_space" => {
+            let (bytes, ceiling) = (NonNeg::take(m, value)?.get(), m.state::<MemoryCeiling>().0);
+            tabling::set_table_space(
+                m,
+                bytes.min(ceiling.unwrap_or(usize::MAX)),
+                ceiling.is_none(),
+            );
         }
         "unknown" => modules::info(m, module).unknown = Some(choose(m, given, UNKNOWNS)?),
         _ => return Err(Error::permission("modify", "flag", flag)),

@@ -1,0 +1,120 @@
+//! What `table` and `dynamic` declarations say about tables.
+
+use super::modes::{self, Modes};
+use super::subgoals::{Status, Tabled};
+use super::{Tables, evaluate};
+use crate::db::PredId;
+use crate::error::{Error, Result};
+use crate::machine::Machine;
+use crate::term::{Atom, Heap, Term};
+
+/// What may follow `as` in a `table` declaration.
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// A call may take its answers from the table of a more general one.
+    pub subsumptive: bool,
+    pub incremental: bool,
+    /// Kept up to date in the same way as an incremental table.
+    pub monotonic: bool,
+    /// With one thread, it only decides which of the predicates that abolish tables takes them.
+    pub shared: bool,
+    pub max_answers: Option<usize>,
+}
+
+impl Options {
+    /// Whether the tables are brought up to date when what they depend on changes.
+    #[inline]
+    pub fn follows_changes(&self) -> bool {
+        self.incremental || self.monotonic
+    }
+
+    /// The options as `predicate_property/2` shows them.
+    pub fn terms(&self, heap: &mut Heap) -> Vec<Term> {
+        let names = [
+            ("variant", !self.subsumptive),
+            ("subsumptive", self.subsumptive),
+            ("shared", self.shared),
+            ("incremental", self.incremental),
+            ("monotonic", self.monotonic),
+        ];
+        let mut terms: Vec<Term> =
+            names.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| heap.atom(name)).collect();
+        terms.extend(self.max_answers.map(|most| heap.make("max_answers", &[Term::count(most)])));
+        terms
+    }
+
+    /// Takes in one option. Of two that contradict each other, the later holds.
+    fn set(&mut self, heap: &Heap, option: Term) -> Result<()> {
+        let option = heap.deref(option);
+        match (heap.as_name(option), heap.named(option, "max_answers")) {
+            (Some(name @ ("variant" | "subsumptive")), _) => self.subsumptive = name != "variant",
+            (Some(name @ ("private" | "shared")), _) => self.shared = name != "private",
+            (Some("incremental"), _) => self.incremental = true,
+            (Some("monotonic"), _) => self.monotonic = true,
+            (Some("opaque"), _) => self.incremental = false,
+            // Every table is brought up to date lazily, when it is next called.
+            (Some("lazy"), _) => {}
+            (_, Some([count])) if count == Term::boolean(false) => self.max_answers = None,
+            (_, Some([count])) => {
+                let most = count.as_small().and_then(|most| usize::try_from(most).ok());
+                self.max_answers =
+                    Some(most.ok_or_else(|| Error::domain("nonneg_or_false", count))?);
+            }
+            _ => return Err(Error::domain("table_option", option)),
+        }
+        Ok(())
+    }
+}
+
+/// Tables the predicate of `head`, whose arguments are answer modes or unbound.
+pub fn declare(m: &mut Machine, module: Atom, head: Term, given: &[Term]) -> Result<()> {
+    let mut options = Options::default();
+    given.iter().try_for_each(|&option| options.set(&m.heap, option))?;
+    let specs = m.heap.args(head).to_vec();
+    let parse = |&spec| modes::parse(&mut m.heap, module, spec);
+    let modes: Modes = specs.iter().map(parse).collect::<Result<_>>()?;
+    let modes = modes.iter().any(Option::is_some).then_some(modes);
+    let functor = m.heap.functor(head).ok_or_else(|| Error::expected("callable", head))?;
+    if modes.is_some() && options.max_answers.is_some() {
+        return Err(Error::permission("limit_answers_of", "moded_table", functor));
+    }
+    let predicate = m.program.db.declare(module, functor);
+    let tables = m.program.states.get::<Tables>();
+    let old = tables.subgoals.of(predicate).to_vec();
+    if old.iter().any(|&id| matches!(tables.subgoals[id].status, Status::Incomplete(_))) {
+        return Err(Error::permission("table", "running_procedure", functor));
+    }
+    old.into_iter().for_each(|id| tables.remove(id));
+    tables.subgoals.predicates.insert(predicate, Tabled::new(functor, modes, options));
+    if options.follows_changes() {
+        tables.changes.activate(&m.program.db);
+    }
+    m.program.db.update(predicate, |predicate| {
+        predicate.flags.tabled = true;
+        predicate.flags.incremental |= options.follows_changes();
+    });
+    m.program.on_tabled = |m, predicate, goal| evaluate::call(m, predicate, goal, false);
+    Ok(())
+}
+
+/// Has incremental tables follow the changes to a dynamic predicate.
+pub fn declare_incremental(m: &mut Machine, predicate: PredId) {
+    m.program.db.update(predicate, |predicate| predicate.flags.incremental = true);
+    m.state::<Tables>().follow_declared_only();
+}
+
+pub fn undeclare(m: &mut Machine, predicate: PredId) {
+    m.program.db.update(predicate, |predicate| {
+        predicate.flags.tabled = false;
+        predicate.flags.incremental &= predicate.flags.dynamic;
+    });
+    let tables = m.state::<Tables>();
+    let doomed = tables.subgoals.of(predicate).to_vec();
+    doomed.into_iter().for_each(|id| tables.abolish(id));
+}
+
+/// The options of a predicate, if it is tabled.
+pub fn options(m: &Machine, predicate: PredId) -> Option<Options> {
+    let tabled = m.program.states.peek::<Tables>()?.subgoals.predicates.get(&predicate)?;
+    m.program.db[predicate].flags.tabled.then_some(tabled.options)
+}
