@@ -258,19 +258,22 @@ label(Vars) :- '$fd_search'([], Vars, none).
 %
 %   As label/1. Options choose the next variable (leftmost, ff, ffc, min, max, dom_wdeg,
 %   random_variable(Seed)), the order of values (up, down, random_value(Seed)) and the branching
-%   (step, enum, bisect). With min(Expr) or max(Expr), the best solutions come first.
+%   (step, enum, bisect). With min(Expr) or max(Expr), the best solutions come first. `free`
+%   waives any other order, which can be far faster, and threads(N) lets a hard search use N cores.
+%   With time_out(Milliseconds, Status) it succeeds once, with the best solution found in that time.
+%   Status is optimal or feasible, or, with Vars left unbound, unsatisfiable or unknown.
 labeling(Options, Vars) :-
-    '$fd_costs'(Options, Vars, Costs),
-    (   Costs == []
+    '$fd_options'(Options, Vars, Costs, Limit),
+    (   Costs-Limit == []-none
     ->  '$fd_search'(Options, Vars, none)
-    ;   call_part(optimum, cheapest_first(Costs, Options, Vars))
+    ;   call_part(optimum, label(Limit, Costs, Options, Vars))
     ).
 
 %!  fd_statistics is det.
 %
 %   Prints how many search nodes, failures and propagations there have been.
 fd_statistics :-
-    '$fd_statistics'(Nodes, Failures, Propagations),
+    '$fd_statistics'(Nodes, Failures, Propagations, _),
     format("% ~D nodes, ~D failures, ~D propagations~n", [Nodes, Failures, Propagations]).
 
 %!  fd_var(@Term) is semidet.

@@ -29,6 +29,7 @@ mod db;
 mod error;
 mod fd;
 mod host;
+mod learn;
 mod load;
 mod machine;
 mod message;

@@ -12,9 +12,9 @@ ordered(Order, X, Y) :-
     [X, Y] ins inf..sup,
     (   nonvar(Order)
     ->  order_holds(Order, X, Y)
-    ;   X #< Y #<==> Less,
-        X #> Y #<==> Greater,
-        Sign #= Greater - Less,
+    ;   X #< Y #<==> #(Less),
+        X #> Y #<==> #(Greater),
+        Greater - Less #= #(Sign),
         freeze(Sign, compare(Order, Sign, 0)),
         freeze(Order, order_holds(Order, X, Y))
     ).
@@ -29,7 +29,7 @@ priced(Vars, Pairs, Options) :-
     ->  must_be(list(list(integer)), Matrix),
         pairs_keys(Pairs, Keys),
         maplist(price(Keys), Vars, Matrix, Prices),
-        sum(Prices, #=, Cost)
+        sum(Prices, #=, #(Cost))
     ;   true
     ).
 
@@ -93,5 +93,8 @@ count(rules(Template, Counters, Updates), Item, [Arc|_], Old, New) :-
     maplist(chosen(Arc), ByCounter, New).
 
 chosen(Arc, Expressions, Value) :-
-    maplist(#=, Values, Expressions),
+    maplist(value_of, Expressions, Values),
     element(Arc, Values, Value).
+
+value_of(Expression, Value) :-
+    ( var(Expression) -> #(Expression) #= #(Value) ; Expression #= #(Value) ).

@@ -1,68 +1,80 @@
 :- module(clpfd_optimum, []).
 
-/** <module> Labeling with objectives, for library(clpfd)
+/** <module> Labeling with objectives or a time limit, for library(clpfd)
 
 Branch and bound finds the least cost. The solutions of that cost are then labelled afresh, so their
-order does not depend on how it was found. That leaves room to hurry: after a long run of cheap
-improvements each must be twice as large as the last, and what was skipped is searched afterwards.
+order does not depend on how it was found.
+
+The best solution that has not yet been an answer is kept, so that it can be given when time runs
+out. It is in a term kept(Values, Hard), which is changed in place: Values is `none` or has a value
+for each variable, and Hard says whether the learner helped to find them.
 */
 
-cheapest_first([], Options, Vars) :-
-    '$fd_search'(Options, Vars, none).
-cheapest_first([Expr|Exprs], Options, Vars) :-
-    '$fd_equal'(Cost, Expr),
-    Best = best(sup),
-    catch(minimise(Cost, Options, Vars, Best), time_limit_exceeded, Late = true),
-    Best = best(Least),
-    (   Late == true
-    ->  settle_for(Least, Cost, Options, Vars)
-    ;   Least \== sup,
-        (   Cost = Least,
-            cheapest_first(Exprs, Options, Vars)
-        ;   '$fd_less'(Least, Cost),
-            cheapest_first([Cost|Exprs], Options, Vars)
-        )
-    ).
+label(none, Costs, Options, Vars) :-
+    Kept = kept(none, false),
+    catch(cheapest_first(Costs, Options, Vars, Kept), time_limit_exceeded, settle_for(Kept, Vars)),
+    nb_setarg(1, Kept, none).
+label(until(Deadline, Status), Costs, Options, Vars) :-
+    Kept = kept(none, false),
+    catch(best(Costs, Options, Vars, Kept, Deadline, Outcome),
+          '$fd_time_out'(Deadline),
+          ( kept(Kept, Vars) -> Outcome = feasible ; Outcome = unknown )),
+    Status = Outcome.
+
+kept(kept(Values, _), Vars) :- Values \== none, Vars = Values.
 
 % Out of time, the best so far is the answer, and asking for more lets the exception go on.
-settle_for(Least, Cost, Options, Vars) :-
-    Least \== sup,
-    Cost = Least,
-    once('$fd_search'(Options, Vars, none)).
-settle_for(_, _, _, _) :-
-    throw(time_limit_exceeded).
+settle_for(Kept, Vars) :- kept(Kept, Vars).
+settle_for(_, _) :- throw(time_limit_exceeded).
 
-% Sets the argument of Best to each lower cost that is found, and binds nothing.
-minimise(Cost, Options, Vars, Best) :-
-    Objective = below(Cost, sup),
-    Run = run(0, 0),
-    forall('$fd_search'(Options, Vars, Objective), improve(Objective, Run, Best)),
-    Objective = below(_, Bound),
-    Best = best(Least),
-    (   Bound @< Least
-    ->  forall(( '$fd_at_most'(Bound, Cost), '$fd_less'(Cost, Least) ),
-               minimise(Cost, Options, Vars, Best))
-    ;   true
+cheapest_first([], Options, Vars, Kept) :-
+    search(Options, Vars, any, Kept, none).
+cheapest_first([Expr|Exprs], Options, Vars, Kept) :-
+    minimise(Expr, Options, Vars, Kept, none, Cost, Least),
+    (   Cost = Least,
+        cheapest_first(Exprs, Options, Vars, Kept)
+    ;   '$fd_less'(Least, Cost),
+        cheapest_first([Cost|Exprs], Options, Vars, Kept)
     ).
 
-improve(Objective, Run, Best) :-
-    Objective = below(Cost, Bound),
+% Under a time limit one answer is wanted, so the kept solution will do.
+best([], Options, Vars, Kept, Deadline, Outcome) :-
+    ( search(Options, Vars, any, Kept, Deadline) -> Outcome = feasible ; Outcome = unsatisfiable ).
+best([Expr|Exprs], Options, Vars, Kept, Deadline, Outcome) :-
+    (   least([Expr|Exprs], Options, Vars, Kept, Deadline)
+    ->  kept(Kept, Vars),
+        Outcome = optimal
+    ;   Outcome = unsatisfiable
+    ).
+
+least([], _, _, _, _).
+least([Expr|Exprs], Options, Vars, Kept, Deadline) :-
+    minimise(Expr, Options, Vars, Kept, Deadline, Cost, Least),
+    Cost = Least,
+    least(Exprs, Options, Vars, Kept, Deadline).
+
+search(Options, Vars, Objective, kept(Kept, Hard), Deadline) :-
+    ( Kept == none -> Values = [] ; Values = Kept ),
+    '$fd_search'(Options, Vars, plan(Objective, Values, Hard, Deadline)).
+
+% Least is the least value of Cost, which stands for Expr. Fails if there is no solution.
+minimise(Expr, Options, Vars, Kept, Deadline, Cost, Least) :-
+    '$fd_equal'(Expr, #(Cost)),
+    Objective = below(Cost, sup),
+    '$fd_statistics'(_, _, _, Before),
+    forall(search(Options, Vars, Objective, Kept, Deadline), improve(Objective, Vars, Kept)),
+    '$fd_statistics'(_, _, _, After),
+    ( After > Before -> nb_setarg(2, Kept, true) ; true ),
+    arg(2, Objective, Least),
+    Least \== sup.
+
+improve(Objective, Vars, Kept) :-
+    Objective = below(Cost, Best),
     (   var(Cost)
     ->  throw(error(instantiation_error,
                     context(labeling/2, 'the objective is not known once the variables are')))
-    ;   Cost @< Bound
-    ->  nb_setarg(1, Best, Cost),
-        stride(Run, Stride),
-        Next is Cost + 1 - Stride,
-        nb_setarg(2, Objective, Next)
+    ;   Cost @< Best
+    ->  nb_setarg(1, Kept, Vars),
+        nb_setarg(2, Objective, Cost)
     ;   true
     ).
-
-% Run holds how many improvements in a row were cheap, and the count of failures at the latest.
-stride(Run, Stride) :-
-    Run = run(Length0, Earlier),
-    '$fd_statistics'(_, Failures, _),
-    ( Failures - Earlier < 1000 -> Length is Length0 + 1 ; Length = 0 ),
-    nb_setarg(1, Run, Length),
-    nb_setarg(2, Run, Failures),
-    Stride is 1 << max(0, Length - 32).

@@ -7,12 +7,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::propagators::{
-    arithmetic, cardinality, circuit, cumulative, different, distinct, element, lex, linear, logic,
-    member, overlap, table, tripwire,
-};
+use super::propagators::{arithmetic, linear, logic, member, tripwire};
 use super::store::Outcome;
-use super::{Int, IntSet, Solver, Var};
+use super::{Global, Int, IntSet, Solver, Var};
 
 /// How a sum relates to a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,28 +93,7 @@ pub enum Kind {
     Logic(Connective),
     /// `[x, y, result]`.
     Apply(Operation),
-    AllDifferent,
-    AllDistinct,
-    /// The successors, counted from 1, form one cycle.
-    Circuit,
-    /// `[index, value, items...]`.
-    Element,
-    /// The variables equal one of the rows, which lie one after the other.
-    Table(Arc<[Int]>),
-    /// One count for each of these distinct keys, then the variables that are counted.
-    Cardinality(Box<[Int]>),
-    /// `[start, duration, end, use]` for each task.
-    Cumulative {
-        limit: Int,
-        /// Other constraints already say that each start and duration add up to the end.
-        linked: bool,
-    },
-    /// `[start, duration]` for each task.
-    Serialized,
-    /// `[x, width, y, height]` for each rectangle.
-    Disjoint,
-    /// The first half is lexicographically at most the second.
-    Lex,
+    Global(Arc<dyn Global>),
     /// `[x, flag]`: the flag is 1 once the domain of `x` is not this.
     Tripwire(IntSet),
 }
@@ -149,16 +125,7 @@ impl Solver {
             Kind::Member(set) => member::post(self, vars[0], set.clone(), vars[1]),
             &Kind::Logic(connective) => logic::post(self, connective, constraint),
             &Kind::Apply(operation) => arithmetic::post(self, operation, vars[0], vars[1], vars[2]),
-            Kind::AllDifferent => different::post(self, vars, true),
-            Kind::AllDistinct => distinct::post(self, constraint),
-            Kind::Circuit => circuit::post(self, constraint),
-            Kind::Element => element::post(self, constraint),
-            Kind::Table(rows) => table::post(self, rows.clone(), constraint),
-            Kind::Cardinality(keys) => cardinality::post(self, keys.clone(), constraint),
-            Kind::Cumulative { limit, linked } => cumulative::post(self, vars, limit, *linked),
-            Kind::Serialized => overlap::post(self, 1, constraint),
-            Kind::Disjoint => overlap::post(self, 2, constraint),
-            Kind::Lex => lex::post(self, constraint),
+            Kind::Global(global) => global.clone().post(self, constraint),
             Kind::Tripwire(domain) => tripwire::post(self, domain.clone(), constraint),
         }
     }

@@ -2,31 +2,34 @@
 //!
 //! - `store` holds the domains and undoes changes to them.
 //! - `solver` wakes propagators until nothing changes.
-//! - `constraint` says what can be posted, and `propagators` enforces it, one file per family.
+//! - `constraint` and `global` say what can be posted; `propagators` enforces it, a file per family.
 //! - `builder` turns expressions and formulas into constraints.
 //! - `network` reads constraints back, to unify, copy, show and reclaim variables.
-//! - `search` labels variables.
+//! - `search` labels variables. When that is hard it consults `learn`, by way of `translation`.
 //!
 //! Invariant: nothing wraps. Values up to 2^60 take paths written in `i64`; bigger and infinite
 //! bounds take general ones written in [`Int`].
 
 mod builder;
 mod constraint;
+mod global;
 mod int;
 mod network;
-mod propagators;
+pub mod propagators;
 mod search;
 mod set;
 mod solver;
 mod store;
 #[cfg(test)]
 mod tests;
+mod translation;
 
 pub use builder::{Builder, Comparison};
 pub use constraint::{Connective, Constraint, Kind, Linear, Operation, Relation};
+pub use global::{Global, Goal};
 pub use int::Int;
 pub use network::Network;
-pub use search::{Branching, Order, Selection, Step, Strategy};
+pub use search::{Branching, Learning, Order, Plan, Reached, Selection, Strategy};
 pub use set::IntSet;
 pub use solver::{Progress, Solver};
 pub use store::{Fail, Var};

@@ -6,9 +6,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::propagators::different::AllDifferent;
 use super::propagators::linear::{self, Form};
 use super::solver::{Built, Link, State};
-use super::store::Outcome;
+use super::store::{Checkpoint, Outcome, Store};
 use super::{Constraint, Int, IntSet, Kind, Relation, Solver, Var};
 
 /// Open variables, and the live constraints that connect them.
@@ -98,7 +99,7 @@ impl Solver {
                 && self.store.get(group.open) > 1
                 && seen.groups.insert(id)
             {
-                found.push(Constraint::new(Kind::AllDifferent, vars));
+                found.push(Constraint::global(AllDifferent, vars));
             }
         }
         let selected = since.differs.as_ref().map(|counts| counts.get(&x).copied().unwrap_or(0));
@@ -120,6 +121,21 @@ impl Solver {
     /// Everything connected to the roots by live constraints.
     pub fn network(&self, roots: &[Var]) -> Network {
         self.gather(roots, &Since::default())
+    }
+
+    /// The network around the roots as it was at a mark, and the domains then. Nothing may have been
+    /// posted since.
+    pub(super) fn network_at(&mut self, mark: usize, roots: &[Var]) -> (Network, Store) {
+        let level = self.levels[mark];
+        let mut store = self.store.clone();
+        store.restore(&level.store, Checkpoint::default());
+        let revived = self.retired[level.retired as usize..].to_vec();
+        revived.iter().for_each(|&id| self.states[id as usize] = State::Idle);
+        std::mem::swap(&mut self.store, &mut store);
+        let network = self.network(roots);
+        std::mem::swap(&mut self.store, &mut store);
+        revived.iter().for_each(|&id| self.states[id as usize] = State::Retired);
+        (network, store)
     }
 
     fn gather(&self, roots: &[Var], since: &Since) -> Network {

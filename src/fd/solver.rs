@@ -14,12 +14,12 @@ use smallvec::SmallVec;
 
 use super::propagators::different::{Differ, Group};
 use super::propagators::{Cost, Propagator, Status};
-use super::search::Search;
+use super::search::{Advisor, Learning, Search};
 use super::store::{ANY, Checkpoint, Equalities, Events, FIXED, Outcome, Store};
 use super::{Constraint, Fail, Int, IntSet, Var};
 
 /// How much work is done between two pauses.
-const FUEL: i64 = 1 << 14;
+pub(super) const FUEL: i64 = 1 << 14;
 /// In a watch: only the loss of `value`, or being fixed, matters.
 const GUARDED: Events = 0x80;
 
@@ -36,6 +36,8 @@ pub struct Statistics {
     pub nodes: u64,
     pub failures: u64,
     pub propagations: u64,
+    /// How often the learner has been consulted.
+    pub consultations: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -126,6 +128,11 @@ pub struct Solver {
     held_bytes: usize,
     pub(super) fuel: i64,
     pub statistics: Statistics,
+    pub learning: Learning,
+    /// The learner of the search that last needed one. Dropping it loses nothing but time.
+    pub(super) advisor: Option<Box<Advisor>>,
+    /// The memory that the learner took when it last ran.
+    pub(super) advisor_bytes: usize,
 }
 
 impl Solver {
@@ -166,6 +173,7 @@ impl Solver {
             + size_of_val(&self.levels[..])
             + self.built.len() * (size_of::<Built>() + size_of::<Differ>())
             + self.held_bytes
+            + self.advisor_bytes
     }
 
     #[inline]
@@ -200,7 +208,12 @@ impl Solver {
                     self.constraints.pop();
                 }
                 Built::Group => drop(self.groups.pop()),
-                Built::Search => drop(self.searches.pop()),
+                Built::Search => {
+                    self.searches.pop();
+                    if self.advisor.take_if(|it| it.search == self.searches.len()).is_some() {
+                        self.advisor_bytes = 0;
+                    }
+                }
                 Built::Memory(units) => self.held_bytes -= units as usize * 16,
             }
         }
@@ -253,6 +266,11 @@ impl Solver {
 
     pub fn restrict(&mut self, x: Var, domain: &IntSet) -> Outcome {
         self.store.restrict(x, domain)
+    }
+
+    /// Chooses whether propagation over infinite domains goes on to the end, if there is one.
+    pub fn propagate_fully(&mut self, fully: bool) {
+        self.store.propagates_fully = fully;
     }
 
     /// Starts to collect the pairs of variables that propagation makes equal.

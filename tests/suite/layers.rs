@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// What the table's last column forbids beyond the order of the layers.
-const UNKNOWN_TO: [(&str, &[&str]); 4] = [
+const UNKNOWN_TO: [(&str, &[&str]); 5] = [
     ("fd", &["term", "error"]),
+    ("learn", &["term", "error", "fd"]),
     ("sat", &["term", "error"]),
     ("code", &["compile"]),
     ("db", &["compile"]),

@@ -5,6 +5,7 @@
 use smallvec::SmallVec;
 
 use super::domains::read_domain;
+use super::flags::flags;
 use super::{
     Posted, Stop, afford, as_int, int_term, integers, owner, pause, solve, unify, variable,
 };
@@ -78,6 +79,13 @@ fn unmarked(heap: &Heap, term: Term) -> Option<Term> {
     heap.named(term, "#").or_else(|| heap.named(term, "?")).map(|[inner]| inner)
 }
 
+/// Under the flag `clpfd_monotonic`, refuses a variable that could yet be bound to an expression.
+#[inline]
+fn check_bare(m: &mut Machine, term: Term) -> Posted {
+    let is_free = term.is_var() && m.heap.attribute(term, atoms::CLPFD).is_none();
+    if is_free && flags(m).is_monotonic { Err(Error::instantiation().into()) } else { Ok(()) }
+}
+
 struct Reader {
     builder: Builder,
     tasks: SmallVec<[Task; 16]>,
@@ -147,6 +155,7 @@ impl Reader {
     fn expression(&mut self, m: &mut Machine, term: Term) -> Posted {
         let term = m.heap.deref(term);
         if term.is_var() || term.as_small().is_some() {
+            check_bare(m, term)?;
             return self.leaf(m, term);
         }
         let invalid = || Error::domain("clpfd_expression", term);
@@ -180,6 +189,7 @@ impl Reader {
         let invalid = || Error::domain("clpfd_reifiable_expression", term);
         let truth = unmarked(&m.heap, term).unwrap_or(term);
         if truth.is_var() {
+            check_bare(m, term)?;
             let x = variable(m, truth)?;
             self.builder.push_var(x);
             return Ok(m.fd.restrict(x, &IntSet::range(Int::ZERO, Int::ONE))?);
@@ -268,6 +278,7 @@ fn post_comparison(m: &mut Machine, comparison: Comparison, left: Term, right: T
         && is_equal
         && m.heap.deref(second).is(Tag::Ref)
     {
+        check_bare(m, second)?;
         let value = int_term(&mut m.heap, value);
         return unify(m, second, value);
     }
@@ -294,6 +305,7 @@ fn post_unequal(m: &mut Machine, left: Term, right: Term) -> Posted {
     if let Some((x, x_offset)) = shifted_variable(&m.heap, left)
         && let Some((y, y_offset)) = shifted_variable(&m.heap, right)
     {
+        check_bare(m, x).and_then(|()| check_bare(m, y))?;
         let (x, y) = (variable(m, x)?, variable(m, y)?);
         if m.fd.try_differ(x, y, y_offset - x_offset) {
             return Ok(());

@@ -4,17 +4,20 @@ use std::sync::Arc;
 
 use super::{Posted, Stop, integer, integers, solve, unify, variable, variables};
 use crate::error::{Error, Result};
-use crate::fd::{Constraint, Int, Kind};
+use crate::fd::propagators::{
+    cardinality, circuit, cumulative, different, distinct, element, lex, overlap, table,
+};
+use crate::fd::{Constraint, Global, Int, Kind};
 use crate::machine::Machine;
 use crate::term::{Functor, Heap, ListEnd, Term};
 
-fn post(m: &mut Machine, kind: Kind, terms: &[Term]) -> Posted {
-    let vars = variables(m, terms)?.into();
-    Ok(m.solver().post(Constraint { kind, vars })?)
+fn post(m: &mut Machine, global: impl Global + 'static, terms: &[Term]) -> Posted {
+    let constraint = Constraint::global(global, &variables(m, terms)?);
+    Ok(m.solver().post(constraint)?)
 }
 
-fn post_and_solve(m: &mut Machine, kind: Kind, terms: &[Term]) -> Result<bool> {
-    solve(m, |m| post(m, kind, terms))
+fn post_and_solve(m: &mut Machine, global: impl Global + 'static, terms: &[Term]) -> Result<bool> {
+    solve(m, |m| post(m, global, terms))
 }
 
 /// The elements of each list in a list.
@@ -45,17 +48,17 @@ fn quadruples(heap: &Heap, terms: &[Term]) -> Result<Option<Vec<Term>>> {
 builtins! {
     /// '$fd_all_different'(+Vars) is semidet.
     fn all_different(m: &mut Machine, vars: Vec<Term>) -> Result<bool> {
-        post_and_solve(m, Kind::AllDifferent, &vars)
+        post_and_solve(m, different::AllDifferent, &vars)
     }
 
     /// '$fd_all_distinct'(+Vars) is semidet.
     fn all_distinct(m: &mut Machine, vars: Vec<Term>) -> Result<bool> {
-        post_and_solve(m, Kind::AllDistinct, &vars)
+        post_and_solve(m, distinct::AllDistinct, &vars)
     }
 
     /// '$fd_circuit'(+Vars) is semidet.
     fn circuit(m: &mut Machine, vars: Vec<Term>) -> Result<bool> {
-        post_and_solve(m, Kind::Circuit, &vars)
+        post_and_solve(m, circuit::Circuit, &vars)
     }
 
     /// '$fd_element'(?Index, +Items, ?Value) is semidet.
@@ -63,7 +66,7 @@ builtins! {
         // Models use a known index as others use nth1/3, in loops over whole arrays.
         let place = index.as_small().and_then(|index| usize::try_from(index - 1).ok());
         let Some(&item) = place.and_then(|at| items.get(at)) else {
-            return post_and_solve(m, Kind::Element, &[&[index, value], &items[..]].concat());
+            return post_and_solve(m, element::Element, &[&[index, value], &items[..]].concat());
         };
         solve(m, |m| {
             for &term in items.iter().chain((!value.is_var()).then_some(&value)) {
@@ -83,7 +86,7 @@ builtins! {
                 let cells: Arc<[Int]> = fitting().flatten().cloned().collect();
                 fitting().next().ok_or(Stop::Fail)?;
                 for tuple in alike.iter().filter(|tuple| !tuple.is_empty()) {
-                    post(m, Kind::Table(cells.clone()), tuple)?;
+                    post(m, table::Table(cells.clone()), tuple)?;
                     super::afford(m, 0)?;
                 }
             }
@@ -107,27 +110,27 @@ builtins! {
             return Err(Error::domain("gcc_unique_key_pairs", pairs));
         }
         terms.extend(vars);
-        post_and_solve(m, Kind::Cardinality(keys.into()), &terms)
+        post_and_solve(m, cardinality::Cardinality(keys.into()), &terms)
     }
 
     /// '$fd_cumulative'(+Tasks, +Limit) is semidet.
     fn cumulative(m: &mut Machine, tasks: Vec<Term>, limit: Term) -> Result<bool> {
         let limit = integer(&m.heap, limit)?;
         let Some(terms) = quadruples(&m.heap, &tasks)? else { return Ok(false) };
-        post_and_solve(m, Kind::Cumulative { limit, linked: false }, &terms)
+        post_and_solve(m, cumulative::Cumulative { limit, linked: false }, &terms)
     }
 
     /// '$fd_serialized'(+Starts, +Durations) is semidet.
     fn serialized(m: &mut Machine, starts: Vec<Term>, durations: Vec<Term>) -> Result<bool> {
         durations.iter().try_for_each(|&duration| integer(&m.heap, duration).map(drop))?;
         let terms: Vec<Term> = starts.iter().zip(&durations).flat_map(|(&s, &d)| [s, d]).collect();
-        Ok(starts.len() == durations.len() && post_and_solve(m, Kind::Serialized, &terms)?)
+        Ok(starts.len() == durations.len() && post_and_solve(m, overlap::Serialized, &terms)?)
     }
 
     /// '$fd_disjoint'(+Rectangles) is semidet.
     fn disjoint(m: &mut Machine, rectangles: Vec<Term>) -> Result<bool> {
         let Some(terms) = quadruples(&m.heap, &rectangles)? else { return Ok(false) };
-        post_and_solve(m, Kind::Disjoint, &terms)
+        post_and_solve(m, overlap::Disjoint, &terms)
     }
 
     /// '$fd_lex_chain'(+Lists) is semidet.
@@ -135,7 +138,7 @@ builtins! {
         let lists = matrix(&m.heap, lists)?;
         let alike = lists.windows(2).all(|pair| pair[0].len() == pair[1].len());
         let post_all = |m: &mut Machine| {
-            lists.windows(2).try_for_each(|pair| post(m, Kind::Lex, &pair.concat()))
+            lists.windows(2).try_for_each(|pair| post(m, lex::Lex, &pair.concat()))
         };
         Ok(alike && solve(m, post_all)?)
     }
@@ -145,7 +148,8 @@ builtins! {
     fn tripwire(m: &mut Machine, var: Term, flag: Term) -> Result<bool> {
         solve(m, |m| {
             let domain = super::domains::domain_of(m, var)?;
-            post(m, Kind::Tripwire(domain), &[var, flag])
+            let vars = variables(m, &[var, flag])?;
+            Ok(m.solver().post(Constraint::new(Kind::Tripwire(domain), &vars))?)
         })
     }
 

@@ -1,4 +1,4 @@
-//! Labeling: reads the options, and runs the solver's search from one answer to the next.
+//! Labeling: runs the solver's search from one answer to the next.
 //!
 //! The search stays in the solver until it reaches a solution. It also stops when it fixes a
 //! variable that has other attributes: their hooks then run in Prolog, and a new search takes
@@ -8,64 +8,16 @@
 //! search started covers all it does, and no choice point but its own lies between.
 
 use super::domains::{domain_of, domain_term};
+use super::flags::flags;
+use super::options::{Options, read_options};
 use super::{
     Posted, as_int, bind_fixed, constrained, failure, integer, owner, pause, sole_attribute, solve,
     variable,
 };
 use crate::error::{Error, Part, Result};
-use crate::fd::{Branching, Order, Selection, Step, Strategy, Var};
+use crate::fd::{Plan, Reached, Solver, Var};
 use crate::machine::{Control, Machine};
-use crate::term::{Heap, Tag, Term, atoms};
-
-/// The strategy that options describe, and the expressions they ask to minimise.
-fn read_options(heap: &mut Heap, options: Term) -> Result<(Strategy, Vec<Term>)> {
-    let (mut strategy, mut costs) = (Strategy::default(), Vec::new());
-    // The option given so far for the selection, the order and the branching.
-    let mut given: [Option<Term>; 3] = [None; 3];
-    for option in heap.elements(options)? {
-        let unknown = || match option.is_var() {
-            true => Error::instantiation(),
-            false => Error::domain("labeling_option", option),
-        };
-        let functor = heap.functor(option).ok_or_else(unknown)?;
-        let name = heap.text(functor.name());
-        if let ("random_value" | "random_variable", 1) = (name, functor.arity()) {
-            let seed = integer(heap, heap.arg(option, 0))?.modulo(&crate::fd::Int::Small(i64::MAX));
-            strategy.seed = strategy.seed.wrapping_add(seed.small().unwrap_or(0) as u64);
-        }
-        let Strategy { selection, order, branching, .. } = &mut strategy;
-        let group;
-        match (name, functor.arity()) {
-            ("leftmost", 0) => (group, *selection) = (0, Selection::Leftmost),
-            ("ff", 0) => (group, *selection) = (0, Selection::SmallestDomain),
-            ("ffc", 0) => (group, *selection) = (0, Selection::MostConstrained),
-            ("min", 0) => (group, *selection) = (0, Selection::LeastMin),
-            ("max", 0) => (group, *selection) = (0, Selection::GreatestMax),
-            ("dom_wdeg", 0) => (group, *selection) = (0, Selection::WeightedDegree),
-            ("random_variable", 1) => (group, *selection) = (0, Selection::Random),
-            ("up", 0) => (group, *order) = (1, Order::Up),
-            ("down", 0) => (group, *order) = (1, Order::Down),
-            ("random_value", 1) => (group, *order) = (1, Order::Random),
-            ("step", 0) => (group, *branching) = (2, Branching::Step),
-            ("enum", 0) => (group, *branching) = (2, Branching::Enumerate),
-            ("bisect", 0) => (group, *branching) = (2, Branching::Bisect),
-            ("min" | "max", 1) => {
-                let (cost, is_max) = (heap.arg(option, 0), name == "max");
-                costs.push(if is_max { heap.structure(atoms::MINUS, &[cost]) } else { cost });
-                continue;
-            }
-            _ => return Err(unknown()),
-        }
-        match given[group].replace(option) {
-            None => {}
-            Some(earlier) if earlier == option => {
-                return Err(Error::domain("nonrepeating_labeling_options", options));
-            }
-            Some(_) => return Err(Error::domain("consistent_labeling_options", options)),
-        }
-    }
-    Ok((strategy, costs))
-}
+use crate::term::{Tag, Term, atoms};
 
 /// The solver variables of the variables in a list, all of which must have finite domains.
 fn finite_variables(m: &mut Machine, list: Term) -> Posted<Vec<Var>> {
@@ -90,77 +42,113 @@ fn finite_variables(m: &mut Machine, list: Term) -> Posted<Vec<Var>> {
     Ok(vars)
 }
 
-/// Goes to the next leaf. `m.args` holds the options, the variables, the objective and the search.
+/// The host's clock in milliseconds.
+fn now(m: &Machine) -> i64 {
+    m.env.host.monotonic().as_millis().try_into().unwrap_or(i64::MAX)
+}
+
+/// Reads `plan(Objective, Values, Hard, Deadline)`, which `'$fd_search'/3` describes.
+fn read_plan(m: &mut Machine, plan: Term, vars: Term) -> Posted<Plan> {
+    let Some([objective, values, hard, _]) = m.heap.named(plan, "plan") else {
+        return Ok(Plan::default());
+    };
+    let cost = m.heap.named(objective, "below").map(|[cost, _]| variable(m, cost)).transpose()?;
+    let pairs = m.heap.elements(vars)?.into_iter().zip(m.heap.elements(values)?);
+    let open = pairs.filter(|(var, _)| var.is_var()).map(|(_, value)| integer(&m.heap, value));
+    let incumbent = Some(open.collect::<Result<Vec<_>>>()?).filter(|it| !it.is_empty());
+    Ok(Plan { cost, incumbent, is_hard: hard == atoms::TRUE.into() })
+}
+
+/// Goes to the next leaf. `m.args` holds the options, the variables, the plan and the search.
 fn next_leaf(m: &mut Machine) -> Result<Control> {
-    let [options, vars, objective, search, ..] = m.args;
+    let [options, vars, plan, search, ..] = m.args;
     let id = search.small_value() as usize;
+    let [objective, _, _, deadline] = m.heap.named(plan, "plan").unwrap_or([Term::NIL; 4]);
     let best = m.heap.named(objective, "below").and_then(|[_, best]| as_int(&m.heap, best));
-    let step = loop {
+    let room = m.stack_limit().saturating_sub(m.heap.top() * size_of::<Term>());
+    let reached = loop {
         let heap = &m.exec.heap;
-        let has_hooks = |solver: &crate::fd::Solver, x| {
+        let has_hooks = |solver: &Solver, x| {
             owner(heap, solver, x)
                 .is_some_and(|var| var.is(Tag::Attributed) && sole_attribute(heap, var).is_none())
         };
-        match m.exec.fd.resume(
-            id,
-            best.as_ref(),
-            if m.exec.has_hooks { Some(&has_hooks) } else { None },
-        ) {
-            Step::Paused => pause(m)?,
-            Step::Exhausted => return failure(m).map(Control::from),
-            step => break step,
+        let awaited = m.exec.has_hooks.then_some(&has_hooks as _);
+        match m.exec.fd.resume(id, best.as_ref(), awaited, room) {
+            Reached::Pause => pause(m)?,
+            Reached::End => return failure(m).map(Control::from),
+            leaf => break leaf,
+        }
+        if deadline.as_small().is_some_and(|deadline| now(m) >= deadline) {
+            let ball = m.heap.make("$fd_time_out", &[deadline]);
+            let throw = m.heap.make("throw", &[ball]);
+            return Ok(m.call(throw));
         }
     };
     let (known, has_choices) = m.fd.search_state(id);
     if has_choices {
-        m.retry(&[options, vars, objective, search], next_leaf);
+        m.retry(&[options, vars, plan, search], next_leaf);
     }
     let consistent = bind_fixed(m, known)?;
-    if consistent && step == Step::Awaited {
-        let rest = m.heap.make("$fd_search", &[options, vars, objective]);
+    if consistent && reached == Reached::Awaited {
+        let rest = m.heap.make("$fd_search", &[options, vars, plan]);
         return Ok(m.call(rest));
     }
     Ok(consistent.into())
 }
 
 builtins! {
-    /// '$fd_costs'(+Options, +Vars, -Costs) is det.
-    /// Checks the arguments of labeling/2. Costs are the expressions to minimise.
-    fn costs(m: &mut Machine, options: Term, vars: Term, costs: Term) -> Result<bool> {
-        let (_, found) = read_options(&mut m.heap, options)?;
+    /// '$fd_options'(+Options, +Vars, -Costs, -Limit) is det.
+    /// Checks the arguments of labeling/2. Costs are the expressions to minimise. Limit is `none`, or
+    /// until(Deadline, Status) for the option time_out/2.
+    fn check_options(m: &mut Machine, options: Term, vars: Term, costs: Term, limit: Term)
+        -> Result<bool>
+    {
+        let Options { costs: found, time_out, .. } = read_options(&mut m.heap, options)?;
         if !found.is_empty() && !solve(m, |m| finite_variables(m, vars).map(drop))? {
             return Ok(false);
         }
+        let until = match time_out {
+            Some((milliseconds, status)) => {
+                let deadline = now(m).saturating_add(milliseconds);
+                let deadline = m.heap.integer(deadline);
+                m.heap.make("until", &[deadline, status])
+            }
+            None => m.heap.atom("none"),
+        };
         let found = m.heap.list(&found);
-        m.unify(costs, found)
+        Ok(m.unify(costs, found)? && m.unify(limit, until)?)
     }
 
-    /// '$fd_search'(+Options, +Vars, +Objective) is nondet.
-    /// Labels Vars. If Objective is below(Cost, Best), then whenever the search goes on, it keeps
-    /// Cost below what Best has been set to.
-    fn search(m: &mut Machine, options: Term, vars: Term, objective: Term) -> Result<Control> {
-        let (strategy, _) = read_options(&mut m.heap, options)?;
-        let (mut open, mut cost) = (Vec::new(), None);
+    /// '$fd_search'(+Options, +Vars, +Plan) is nondet.
+    /// Labels Vars. Plan is `none`, or plan(Objective, Values, Hard, Deadline). If Objective is
+    /// below(Cost, Best), then whenever the search goes on, it keeps Cost below what Best has been set
+    /// to. Values are those of a solution, or []. Hard is `true` if finding that needed the learner.
+    /// At Deadline, if that is an integer, it throws '$fd_time_out'(Deadline).
+    fn search(m: &mut Machine, options: Term, vars: Term, plan: Term) -> Result<Control> {
+        let strategy = read_options(&mut m.heap, options)?.strategy;
+        let (mut open, mut read) = (Vec::new(), Plan::default());
         let prepared = solve(m, |m| {
-            open = finite_variables(m, vars)?;
-            if let Some([var, _]) = m.heap.named(objective, "below") {
-                cost = Some(variable(m, var)?);
-            }
+            (open, read) = (finite_variables(m, vars)?, read_plan(m, plan, vars)?);
             Ok(())
         })?;
-        if !prepared || (open.is_empty() && cost.is_none()) {
+        if !prepared || (open.is_empty() && read.cost.is_none()) {
             return Ok(prepared.into());
         }
-        let id = m.solver().start_search(open, strategy, cost);
-        m.args[..4].copy_from_slice(&[options, vars, objective, Term::count(id)]);
+        m.fd.learning = flags(m).learning;
+        let id = m.solver().start_search(open, strategy, read);
+        m.args[..4].copy_from_slice(&[options, vars, plan, Term::count(id)]);
         next_leaf(m)
     }
 
-    /// '$fd_statistics'(-Nodes, -Failures, -Propagations) is det.
-    fn statistics(m: &mut Machine, nodes: Term, failures: Term, propagations: Term) -> Result<bool> {
+    /// '$fd_statistics'(-Nodes, -Failures, -Propagations, -Consultations) is det.
+    /// The last is how often a search has consulted the learner.
+    fn statistics(m: &mut Machine, nodes: Term, failures: Term, propagations: Term, consultations: Term)
+        -> Result<bool>
+    {
         let counts = m.fd.statistics;
         Ok(m.unify(nodes, Term::count(counts.nodes as usize))?
             && m.unify(failures, Term::count(counts.failures as usize))?
-            && m.unify(propagations, Term::count(counts.propagations as usize))?)
+            && m.unify(propagations, Term::count(counts.propagations as usize))?
+            && m.unify(consultations, Term::count(counts.consultations as usize))?)
     }
 }

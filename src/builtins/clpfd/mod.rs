@@ -9,8 +9,10 @@
 
 pub mod domains;
 pub mod expressions;
+pub mod flags;
 pub mod globals;
 pub mod labeling;
+mod options;
 mod portable;
 mod reclaim;
 pub mod residuals;
@@ -135,6 +137,8 @@ fn sole_attribute(heap: &Heap, var: Term) -> Option<Term> {
 
 /// Makes a dereferenced variable the owner of `x`.
 fn own(m: &mut Machine, var: Term, x: Var) {
+    let fully = flags::flags(m).propagates_fully;
+    m.fd.propagate_fully(fully);
     m.put_attribute(var, atoms::CLPFD, Term::count(x.index()));
     m.exec.fd.set_owner(x, NonZeroU64::new(m.exec.heap.deref(var).bits()));
     m.solver_hooks =

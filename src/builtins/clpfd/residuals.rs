@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::domains::domain_term;
 use super::expressions::{CONNECTIVES, OPERATIONS};
 use super::{constrained, int_term, owner, solve, unify};
-use crate::fd::{Constraint, Int, IntSet, Kind, Linear, Network, Relation, Solver, Var};
+use crate::fd::{Constraint, Goal, Int, IntSet, Kind, Linear, Network, Relation, Solver, Var};
 use crate::term::{Heap, Tag, Term, atoms};
 
 struct Shower<'a> {
@@ -13,6 +13,8 @@ struct Shower<'a> {
     solver: &'a Solver,
     /// Fresh variables for the solver's auxiliary ones.
     auxiliaries: FxHashMap<Var, Term>,
+    /// Whether a variable in an expression is written `#(Var)`.
+    is_monotonic: bool,
 }
 
 impl Shower<'_> {
@@ -28,13 +30,19 @@ impl Shower<'_> {
         }
     }
 
-    fn membership(&mut self, x: Term, set: &IntSet) -> Term {
-        let domain = domain_term(self.heap, set);
+    /// A variable as part of an expression or a formula.
+    fn operand(&mut self, x: Var) -> Term {
+        let term = self.var(x);
+        if self.is_monotonic && term.is_var() { self.heap.make("#", &[term]) } else { term }
+    }
+
+    fn membership(&mut self, x: Var, set: &IntSet) -> Term {
+        let (x, domain) = (self.var(x), domain_term(self.heap, set));
         self.heap.make("in", &[x, domain])
     }
 
     /// As `membership`, but as a comparison where one will do.
-    fn condition(&mut self, x: Term, set: &IntSet) -> Term {
+    fn condition(&mut self, x: Var, set: &IntSet) -> Term {
         let (name, value) = match (set.intervals(), set.complement().value()) {
             ([(low, high)], _) if low == high => ("#=", low.clone()),
             (_, Some(missing)) => ("#\\=", missing.clone()),
@@ -42,7 +50,7 @@ impl Shower<'_> {
             ([(Int::Inf, high)], _) if high.is_finite() => ("#=<", high.clone()),
             _ => return self.membership(x, set),
         };
-        let value = self.int(&value);
+        let (x, value) = (self.operand(x), self.int(&value));
         self.heap.make(name, &[x, value])
     }
 
@@ -63,7 +71,7 @@ impl Shower<'_> {
                 constant = constant - coefficient * value;
                 continue;
             }
-            let mut term = self.var(x);
+            let mut term = self.operand(x);
             if coefficient.abs() != 1 {
                 let factor = self.int(&coefficient.abs());
                 term = self.heap.structure(atoms::STAR, &[factor, term]);
@@ -96,77 +104,50 @@ impl Shower<'_> {
         }
     }
 
-    /// The list of what `item` makes of each chunk of terms.
-    fn chunks(
-        &mut self,
-        terms: &[Term],
-        size: usize,
-        item: fn(&mut Heap, &[Term]) -> Term,
-    ) -> Term {
-        let items: Vec<Term> = terms.chunks(size).map(|chunk| item(self.heap, chunk)).collect();
-        self.heap.list(&items)
+    fn global(&mut self, goal: &Goal) -> Term {
+        let mut all = |parts: &[Goal]| parts.iter().map(|it| self.global(it)).collect::<Vec<_>>();
+        match goal {
+            Goal::Var(x) => self.var(*x),
+            Goal::Int(value) => self.int(value),
+            Goal::Anything => self.heap.var(),
+            Goal::List(items) => {
+                let items = all(items);
+                self.heap.list(&items)
+            }
+            Goal::Compound(name, args) => {
+                let args = all(args);
+                self.heap.make(name, &args)
+            }
+        }
     }
 
     fn goal(&mut self, Constraint { kind, vars }: &Constraint) -> Term {
-        let terms: Vec<Term> = vars.iter().map(|&x| self.var(x)).collect();
-        let (name, args) = match kind {
-            Kind::Linear(linear) => return self.linear(linear, vars),
+        let operands = |this: &mut Self| vars.iter().map(|&x| this.operand(x)).collect::<Vec<_>>();
+        match kind {
+            Kind::Linear(linear) => self.linear(linear, vars),
             Kind::Reified(linear) => {
-                let relation = self.linear(linear, vars);
-                return self.reified(relation, terms[terms.len() - 1]);
+                let (terms, relation) = (operands(self), self.linear(linear, vars));
+                self.reified(relation, terms[terms.len() - 1])
             }
             Kind::Member(set) => {
-                let condition = self.condition(terms[0], set);
-                return self.reified(condition, terms[1]);
+                let (terms, condition) = (operands(self), self.condition(vars[0], set));
+                self.reified(condition, terms[1])
             }
             Kind::Logic(connective) => {
                 let name = CONNECTIVES.iter().find(|it| it.1 == *connective).map_or("", |it| it.0);
+                let terms = operands(self);
                 let formula = self.heap.make(name, &terms[..2]);
-                return self.reified(formula, terms[2]);
+                self.reified(formula, terms[2])
             }
             Kind::Apply(operation) => {
                 let name = OPERATIONS.iter().find(|it| it.1 == *operation).map(|it| it.0);
-                let operands = &terms[..if operation.is_unary() { 1 } else { 2 }];
-                ("#=", vec![self.heap.structure(name.unwrap_or(atoms::NIL), operands), terms[2]])
+                let (terms, arity) = (operands(self), if operation.is_unary() { 1 } else { 2 });
+                let applied = self.heap.structure(name.unwrap_or(atoms::NIL), &terms[..arity]);
+                self.heap.make("#=", &[applied, terms[2]])
             }
-            Kind::AllDifferent => ("all_different", vec![self.heap.list(&terms)]),
-            Kind::AllDistinct => ("all_distinct", vec![self.heap.list(&terms)]),
-            Kind::Circuit => ("circuit", vec![self.heap.list(&terms)]),
-            Kind::Element => ("element", vec![terms[0], self.heap.list(&terms[2..]), terms[1]]),
-            Kind::Table(cells) => {
-                let domains = self.solver.domains();
-                let fits = |row: &&[Int]| row.iter().zip(vars).all(|(v, &x)| domains.has(x, v));
-                let rows = cells.chunks(vars.len()).filter(fits);
-                let cells: Vec<Term> = rows.flatten().map(|value| self.int(value)).collect();
-                let lists = [&terms, &cells].map(|it| self.chunks(it, vars.len(), Heap::list));
-                ("tuples_in", lists.into())
-            }
-            Kind::Cardinality(keys) => {
-                let pair = |(key, &count)| [self.int(key), count];
-                let pairs: Vec<Term> = keys.iter().zip(&terms).flat_map(pair).collect();
-                let pairs = self.chunks(&pairs, 2, |heap, pair| heap.structure(atoms::MINUS, pair));
-                ("global_cardinality", vec![self.heap.list(&terms[keys.len()..]), pairs])
-            }
-            Kind::Cumulative { limit, .. } => {
-                let tasks = self.chunks(&terms, 4, |heap, task| {
-                    let name = heap.var();
-                    heap.make("task", &[task, &[name]].concat())
-                });
-                let limit = self.int(limit);
-                let option = self.heap.make("limit", &[limit]);
-                ("cumulative", vec![tasks, self.heap.list(&[option])])
-            }
-            Kind::Serialized => {
-                let starts = self.chunks(&terms, 2, |_, task| task[0]);
-                ("serialized", vec![starts, self.chunks(&terms, 2, |_, task| task[1])])
-            }
-            Kind::Disjoint => {
-                ("disjoint2", vec![self.chunks(&terms, 4, |heap, sides| heap.make("r", sides))])
-            }
-            Kind::Tripwire(_) => ("$fd_tripwire", terms),
-            Kind::Lex => ("lex_chain", vec![self.chunks(&terms, terms.len() / 2, Heap::list)]),
-        };
-        self.heap.make(name, &args)
+            Kind::Global(global) => self.global(&global.goal(vars, self.solver.domains())),
+            Kind::Tripwire(_) => self.global(&Goal::Compound("$fd_tripwire", Goal::vars(vars))),
+        }
     }
 
     /// Each variable's domain, followed by the constraints that no earlier variable has.
@@ -181,8 +162,7 @@ impl Shower<'_> {
         for &x in &network.vars {
             let domain = self.solver.domains().domain(x);
             if domain != IntSet::all() || network.constraints.is_empty() {
-                let var = self.var(x);
-                goals.push(self.membership(var, &domain));
+                goals.push(self.membership(x, &domain));
             }
             while let Some(constraint) = constraints.next_if(|it| it.vars.contains(&x)) {
                 goals.push(self.goal(constraint));
@@ -204,8 +184,9 @@ builtins! {
             m.heap.reserve(network.constraints.iter().map(|it| 16 + 8 * it.vars.len()).sum())?;
             let owners = network.vars.iter().filter_map(|&x| owner(&m.heap, &m.fd, x));
             let owners: Vec<Term> = owners.filter(|var| var.is(Tag::Attributed)).collect();
+            let is_monotonic = super::flags::flags(m).is_monotonic;
             let mut shower =
-                Shower { heap: &mut m.exec.heap, solver: &m.exec.fd, auxiliaries: FxHashMap::default() };
+                Shower { heap: &mut m.exec.heap, solver: &m.exec.fd, auxiliaries: FxHashMap::default(), is_monotonic };
             let found = shower.goals(network);
             let (found, owners) = (m.heap.list_onto(found, tail), m.heap.list(&owners));
             unify(m, goals, found)?;

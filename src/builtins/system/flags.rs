@@ -47,6 +47,8 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("autoload", "true"),
     ("char_conversion", "false"),
     ("character_escapes", "true"),
+    ("clpfd_learning", "auto"),
+    ("clpfd_monotonic", "false"),
     ("cpu_count", "1"),
     ("debug", "false"),
     ("debugger_write_options", "[quoted(true),portray(true),max_depth(10),spacing(next_argument)]"),
@@ -259,6 +261,7 @@ fn set(m: &mut Machine, flag: Term, mut value: Term, keeps_type: bool) -> Result
         Some(old) if m.heap.is_integer(old) => _ = i64::take(m, value)?,
         _ => {}
     }
+    crate::builtins::clpfd::flags::note_flag(m, &name, value)?;
     let value = m.heap.store(value, Attributes::Drop);
     m.state::<Settings>().0.insert(atom, Setting { value, is_writable: true });
     Ok(())

@@ -6,19 +6,67 @@
 use super::flow::Flow;
 use super::{Cost, Propagator, Status};
 use crate::fd::store::{ANY, Outcome, Store};
-use crate::fd::{Constraint, Int, IntSet, Solver, Var};
+use crate::fd::{Constraint, Global, Goal, Int, IntSet, Solver, Var};
+use crate::learn;
 
-pub fn post(solver: &mut Solver, keys: Box<[Int]>, constraint: Constraint) -> Outcome {
-    let (counts, vars) = constraint.vars.split_at(keys.len());
-    let allowed: IntSet = keys.iter().cloned().collect();
-    vars.iter().try_for_each(|&x| solver.store.restrict(x, &allowed))?;
-    counts.iter().try_for_each(|&count| solver.store.narrow(count, 0, vars.len() as i64))?;
-    let (counts, vars) = (counts.into(), vars.into());
-    let cardinality = Cardinality { keys, counts, vars, flow: Flow::default(), uses: Vec::new() };
-    solver.install(constraint, ANY, cardinality)
+/// The keys, which differ. The variables are a count for each, and then those that are counted.
+#[derive(Debug)]
+pub struct Cardinality(pub Box<[Int]>);
+
+impl Global for Cardinality {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        let keys = self.0.clone();
+        let (counts, vars) = constraint.vars.split_at(keys.len());
+        let allowed: IntSet = keys.iter().cloned().collect();
+        vars.iter().try_for_each(|&x| solver.store.restrict(x, &allowed))?;
+        counts.iter().try_for_each(|&count| solver.store.narrow(count, 0, vars.len() as i64))?;
+        let (counts, vars) = (counts.into(), vars.into());
+        let filter = Filter { keys, counts, vars, flow: Flow::default(), uses: Vec::new() };
+        solver.install(constraint, ANY, filter)
+    }
+
+    fn goal(&self, vars: &[Var], _: &Store) -> Goal {
+        let pair = |(key, &count): (&Int, &Var)| {
+            Goal::Compound("-", vec![Goal::Int(key.clone()), Goal::Var(count)])
+        };
+        let pairs = Goal::List(self.0.iter().zip(vars).map(pair).collect());
+        Goal::Compound("global_cardinality", vec![Goal::list(&vars[self.0.len()..]), pairs])
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        let (counts, vars) = vars.split_at(self.0.len());
+        for (key, &count) in self.0.iter().zip(counts) {
+            model.count(vars, key.small().unwrap_or(i64::MAX), count);
+        }
+        let terms: Vec<_> = counts.iter().map(|&count| (1, count)).collect();
+        model.equal(learn::Lit::TRUE, &terms, vars.len() as i64);
+    }
+
+    fn outputs(&self, is_fixed: &[bool]) -> Vec<usize> {
+        if is_fixed[self.0.len()..].contains(&false) {
+            Vec::new()
+        } else {
+            (0..self.0.len()).collect()
+        }
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        let (counts, items) = values.split_at(self.0.len());
+        let uses = |key: &Int| items.iter().filter(|&item| *item == key.to_big()).count();
+        self.0.iter().map(uses).sum::<usize>() == items.len()
+            && self.0.iter().zip(counts).all(|(key, count)| *count == uses(key).into())
+    }
 }
 
-struct Cardinality {
+#[cfg(test)]
+pub fn sample(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    let keys: Box<[Int]> = draw.domain().values().take(3).collect();
+    let vars = draw.arguments(keys.len() + draw.size);
+    Constraint::global(Cardinality(keys), &vars)
+}
+
+struct Filter {
     keys: Box<[Int]>,
     counts: Box<[Var]>,
     vars: Box<[Var]>,
@@ -27,9 +75,9 @@ struct Cardinality {
     uses: Vec<(i64, i64)>,
 }
 
-impl Propagator for Cardinality {
+impl Propagator for Filter {
     fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
-        let Cardinality { keys, counts, vars, flow, uses } = self;
+        let Filter { keys, counts, vars, flow, uses } = self;
         uses.clear();
         uses.resize(keys.len(), (0, 0));
         flow.choices.clear();

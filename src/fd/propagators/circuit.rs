@@ -7,32 +7,60 @@ use super::distinct::Matching;
 use super::graph::Graph;
 use super::{Cost, Propagator, Status};
 use crate::fd::store::{ANY, Outcome, Store, require};
-use crate::fd::{Constraint, Solver, Var};
+use crate::fd::{Constraint, Global, Goal, Solver, Var};
+use crate::learn;
 
-pub fn post(solver: &mut Solver, constraint: Constraint) -> Outcome {
-    let successors: Box<[Var]> = constraint.vars[..].into();
-    let size = successors.len() as i64;
-    for (node, &x) in (1..).zip(&successors) {
-        solver.store.narrow(x, 1, size)?;
-        if size > 1 {
-            solver.store.remove(x, node)?;
+/// The variables are the successors, counted from 1.
+#[derive(Debug)]
+pub struct Circuit;
+
+impl Global for Circuit {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        let successors: Box<[Var]> = constraint.vars[..].into();
+        let size = successors.len() as i64;
+        for (node, &x) in (1..).zip(&successors) {
+            solver.store.narrow(x, 1, size)?;
+            if size > 1 {
+                solver.store.remove(x, node)?;
+            }
         }
+        let matching = Matching::new(solver, &successors)?;
+        let filter = Filter { successors, matching, graph: Graph::default(), values: Vec::new() };
+        solver.install(constraint, ANY, filter)
     }
-    let matching = Matching::new(solver, &successors)?;
-    let circuit = Circuit { successors, matching, graph: Graph::default(), values: Vec::new() };
-    solver.install(constraint, ANY, circuit)
+
+    fn goal(&self, vars: &[Var], _: &Store) -> Goal {
+        Goal::Compound("circuit", vec![Goal::list(vars)])
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        model.circuit(vars);
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        let next =
+            |&node: &usize| usize::try_from(&values[node] - 1).ok().filter(|&it| it < values.len());
+        let mut tour = std::iter::successors(Some(0), next).skip(1).take(values.len());
+        tour.position(|node| node == 0) == Some(values.len() - 1)
+    }
 }
 
-struct Circuit {
+#[cfg(test)]
+pub fn sample(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    Constraint::global(Circuit, &draw.arguments(draw.size))
+}
+
+struct Filter {
     successors: Box<[Var]>,
     matching: Matching,
     graph: Graph,
     values: Vec<i64>,
 }
 
-impl Propagator for Circuit {
+impl Propagator for Filter {
     fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
-        let Circuit { successors, matching, graph, values } = self;
+        let Filter { successors, matching, graph, values } = self;
         let settled = successors.iter().all(|&x| d.is_fixed(x));
         matching.propagate(d)?;
         graph.clear();

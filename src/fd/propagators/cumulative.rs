@@ -7,23 +7,81 @@
 use super::linear::{self, Form};
 use super::{Cost, Propagator, Status};
 use crate::fd::store::{BOUNDS, Outcome, Store, require};
-use crate::fd::{Constraint, Int, Kind, Relation, Solver, Var};
+use crate::fd::{Constraint, Global, Goal, Int, Relation, Solver, Var};
+use crate::learn;
 
-pub fn post(solver: &mut Solver, vars: &[Var], limit: &Int, linked: bool) -> Outcome {
-    let tasks: Box<[[Var; 4]]> = vars.as_chunks().0.into();
-    for &[start, duration, end, usage] in tasks.iter().filter(|_| !linked) {
-        solver.store.at_least(duration, &Int::ONE)?;
-        solver.store.within(usage, &Int::ZERO, limit)?;
-        let terms = [(Int::ONE, start), (Int::ONE, duration), (Int::Small(-1), end)];
-        let terms = terms.into_iter().collect();
-        linear::post(solver, Form { terms, relation: Relation::Equal, constant: Int::ZERO })?;
-    }
-    let constraint = Constraint::new(Kind::Cumulative { limit: limit.clone(), linked: true }, vars);
-    let (changes, sure) = (Vec::new(), Vec::new());
-    solver.install(constraint, BOUNDS, Cumulative { tasks, limit: limit.clone(), changes, sure })
+/// `[start, duration, end, use]` for each task.
+#[derive(Debug)]
+pub struct Cumulative {
+    pub limit: Int,
+    /// Other constraints already say that each start and duration add up to the end.
+    pub linked: bool,
 }
 
-struct Cumulative {
+impl Global for Cumulative {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        let (tasks, limit): (Box<[[Var; 4]]>, _) =
+            (constraint.vars.as_chunks().0.into(), self.limit.clone());
+        for &[start, duration, end, usage] in tasks.iter().filter(|_| !self.linked) {
+            solver.store.at_least(duration, &Int::ONE)?;
+            solver.store.within(usage, &Int::ZERO, &limit)?;
+            let terms = [(Int::ONE, start), (Int::ONE, duration), (Int::Small(-1), end)];
+            let terms = terms.into_iter().collect();
+            linear::post(solver, Form { terms, relation: Relation::Equal, constant: Int::ZERO })?;
+        }
+        let linked =
+            Constraint::global(Cumulative { limit: limit.clone(), linked: true }, &constraint.vars);
+        solver.install(
+            linked,
+            BOUNDS,
+            Filter { tasks, limit, changes: Vec::new(), sure: Vec::new() },
+        )
+    }
+
+    fn goal(&self, vars: &[Var], _: &Store) -> Goal {
+        let task = |task: &[Var]| {
+            Goal::Compound("task", Goal::vars(task).into_iter().chain([Goal::Anything]).collect())
+        };
+        let limit = Goal::Compound("limit", vec![Goal::Int(self.limit.clone())]);
+        Goal::Compound("cumulative", vec![Goal::chunks(vars, 4, task), Goal::List(vec![limit])])
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        let task = |&[start, duration, end, usage]: &[learn::Var; 4]| learn::Task {
+            start,
+            duration,
+            end,
+            usage,
+        };
+        let tasks: Vec<learn::Task> = vars.as_chunks().0.iter().map(task).collect();
+        model.cumulative(&tasks, self.limit.small().unwrap_or(i64::MAX));
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        values.chunks(4).all(|task| {
+            let running =
+                values.chunks(4).filter(|other| other[0] <= task[0] && task[0] < other[2]);
+            task[1] > 0.into()
+                && task[3] >= 0.into()
+                && &task[0] + &task[1] == task[2]
+                && running.map(|other| &other[3]).sum::<dashu_int::IBig>() <= self.limit.to_big()
+        })
+    }
+}
+
+/// Gives each task an end of its own that fits its start and duration, so that schedules exist.
+#[cfg(test)]
+pub fn sample(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    let mut vars = Vec::new();
+    for start in draw.arguments(3) {
+        let [duration, usage] = [1, 0].map(|least| draw.seldom_open(least, least + 2));
+        vars.extend([start, duration, draw.sum(start, duration), usage]);
+    }
+    Constraint::global(Cumulative { limit: Int::Small(draw.size as i64), linked: false }, &vars)
+}
+
+struct Filter {
     tasks: Box<[[Var; 4]]>,
     limit: Int,
     /// Moments in order, each with the height of the profile from then on.
@@ -32,7 +90,7 @@ struct Cumulative {
     sure: Vec<(Int, Int, Int)>,
 }
 
-impl Cumulative {
+impl Filter {
     fn build_profile(&mut self, d: &Store) -> Outcome {
         self.changes.clear();
         self.sure.clear();
@@ -56,7 +114,7 @@ impl Cumulative {
     }
 }
 
-impl Propagator for Cumulative {
+impl Propagator for Filter {
     fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
         let is_settled = |task: &[Var; 4]| task.iter().all(|&x| d.is_fixed(x));
         let settled = self.tasks.iter().all(is_settled);

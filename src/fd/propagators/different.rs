@@ -7,8 +7,36 @@
 use std::hint::select_unpredictable;
 
 use crate::fd::solver::{Built, Link};
-use crate::fd::store::{Cell, Outcome, ones, require};
-use crate::fd::{Int, Solver, Var};
+use crate::fd::store::{Cell, Outcome, Store, ones, require};
+use crate::fd::{Constraint, Global, Goal, Int, Solver, Var};
+use crate::learn;
+
+#[derive(Debug)]
+pub struct AllDifferent;
+
+impl Global for AllDifferent {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        post(solver, &constraint.vars, true)
+    }
+
+    fn goal(&self, vars: &[Var], _: &Store) -> Goal {
+        Goal::Compound("all_different", vec![Goal::list(vars)])
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        model.all_different(vars);
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        (0..values.len()).all(|at| !values[..at].contains(&values[at]))
+    }
+}
+
+#[cfg(test)]
+pub fn sample(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    Constraint::global(AllDifferent, &draw.arguments(draw.size + 1))
+}
 
 /// The greatest offset in a `Differ`.
 pub const MAX_OFFSET: i64 = 1 << 30;

@@ -10,11 +10,35 @@
 use super::flow::Flow;
 use super::{Cost, Propagator, Status, different};
 use crate::fd::store::{ANY, Cell, Outcome, Store, ones, require};
-use crate::fd::{Constraint, Int, IntSet, Solver, Var};
+use crate::fd::{Constraint, Global, Goal, Int, IntSet, Solver, Var};
+use crate::learn;
 
-pub fn post(solver: &mut Solver, constraint: Constraint) -> Outcome {
-    let matching = Matching::new(solver, &constraint.vars)?;
-    solver.install(constraint, ANY, matching)
+#[derive(Debug)]
+pub struct AllDistinct;
+
+impl Global for AllDistinct {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        let matching = Matching::new(solver, &constraint.vars)?;
+        solver.install(constraint, ANY, matching)
+    }
+
+    fn goal(&self, vars: &[Var], _: &Store) -> Goal {
+        Goal::Compound("all_distinct", vec![Goal::list(vars)])
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        model.all_different(vars);
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        different::AllDifferent.holds(values)
+    }
+}
+
+#[cfg(test)]
+pub fn sample(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    Constraint::global(AllDistinct, &draw.arguments(draw.size + 1))
 }
 
 pub struct Matching {

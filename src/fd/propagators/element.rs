@@ -3,18 +3,50 @@
 use super::support::Support;
 use super::{Propagator, Status, channel};
 use crate::fd::store::{ANY, Outcome, Store};
-use crate::fd::{Constraint, Int, Solver, Var};
+use crate::fd::{Constraint, Global, Goal, Int, Solver, Var};
+use crate::learn;
 
-pub fn post(solver: &mut Solver, constraint: Constraint) -> Outcome {
-    let (index, value) = (constraint.vars[0], constraint.vars[1]);
-    let items: Box<[Var]> = constraint.vars[2..].into();
-    solver.store.narrow(index, 1, items.len() as i64)?;
-    let repeats = index == value || items.contains(&index) || items.contains(&value);
-    let (support, places) = (Support::default(), Vec::new());
-    solver.install(constraint, ANY, Element { index, value, items, repeats, support, places })
+/// `[index, value, items...]`.
+#[derive(Debug)]
+pub struct Element;
+
+impl Global for Element {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        let (index, value) = (constraint.vars[0], constraint.vars[1]);
+        let items: Box<[Var]> = constraint.vars[2..].into();
+        solver.store.narrow(index, 1, items.len() as i64)?;
+        let repeats = index == value || items.contains(&index) || items.contains(&value);
+        let (support, places) = (Support::default(), Vec::new());
+        solver.install(constraint, ANY, Filter { index, value, items, repeats, support, places })
+    }
+
+    fn goal(&self, vars: &[Var], _: &Store) -> Goal {
+        Goal::Compound(
+            "element",
+            vec![Goal::Var(vars[0]), Goal::list(&vars[2..]), Goal::Var(vars[1])],
+        )
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        model.element(vars[0], &vars[2..], vars[1]);
+    }
+
+    fn outputs(&self, is_fixed: &[bool]) -> Vec<usize> {
+        if is_fixed[0] && !is_fixed[2..].contains(&false) { vec![1] } else { Vec::new() }
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        usize::try_from(&values[0] - 1).is_ok_and(|at| values[2..].get(at) == Some(&values[1]))
+    }
 }
 
-struct Element {
+#[cfg(test)]
+pub fn sample(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    Constraint::global(Element, &draw.arguments(draw.size + 2))
+}
+
+struct Filter {
     index: Var,
     value: Var,
     items: Box<[Var]>,
@@ -24,9 +56,9 @@ struct Element {
     places: Vec<i64>,
 }
 
-impl Propagator for Element {
+impl Propagator for Filter {
     fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
-        let Element { index, value, repeats, .. } = *self;
+        let Filter { index, value, repeats, .. } = *self;
         if !d.is_fixed(index) {
             self.narrow(d)?;
         }
@@ -41,9 +73,9 @@ impl Propagator for Element {
     }
 }
 
-impl Element {
+impl Filter {
     fn narrow(&mut self, d: &mut Store) -> Outcome {
-        let Element { index, value, .. } = *self;
+        let Filter { index, value, .. } = *self;
         self.places.clear();
         d.push_values(index, &mut self.places);
         self.support.begin(d, value);

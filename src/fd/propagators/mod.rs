@@ -1,8 +1,8 @@
 //! The propagators, one file for each family of constraints.
 //!
-//! A family has a `post` function, which simplifies the constraint and installs a propagator
-//! together with the [`Constraint`](super::Constraint) that describes it. To add one: give it a
-//! `Kind`, an arm in `Solver::post`, and its definition in `tests`, which checks it by brute force.
+//! A family simplifies its constraint, and installs a propagator together with the
+//! [`Constraint`](super::Constraint) that describes it. The parts of expressions and formulas have a
+//! `Kind` each. Every other constraint is a [`Global`](super::Global), which tells how to add one.
 //!
 //! Invariants: a propagator never removes a value that belongs to a solution; it fails if it is
 //! run with all its variables fixed and the constraint is false; and it copes with one variable
@@ -32,6 +32,21 @@ pub mod table;
 pub mod tripwire;
 
 use super::store::{Outcome, Store};
+
+/// Makes a random case of each global constraint.
+#[cfg(test)]
+pub const SAMPLES: &[super::tests::Sample] = &[
+    cardinality::sample,
+    circuit::sample,
+    cumulative::sample,
+    different::sample,
+    distinct::sample,
+    element::sample,
+    lex::sample,
+    overlap::sample_rectangles,
+    overlap::sample_tasks,
+    table::sample,
+];
 
 /// What a propagator has left to do.
 #[derive(Clone, Copy, PartialEq, Eq)]

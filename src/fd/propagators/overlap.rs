@@ -7,12 +7,87 @@
 
 use super::{Cost, Propagator, Status};
 use crate::fd::store::{BOUNDS, Cell, Fail, Outcome, Store, require};
-use crate::fd::{Constraint, Int, Solver, Var};
+use crate::fd::{Constraint, Global, Goal, Int, Solver, Var};
+use crate::learn;
 
 /// A start and a length.
 type Extent = [Var; 2];
 
-pub fn post(solver: &mut Solver, axes: usize, constraint: Constraint) -> Outcome {
+/// `[start, duration]` for each task.
+#[derive(Debug)]
+pub struct Serialized;
+
+impl Global for Serialized {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        post(solver, 1, constraint)
+    }
+
+    fn goal(&self, vars: &[Var], _: &Store) -> Goal {
+        let column = |at: usize| Goal::chunks(vars, 2, |task| Goal::Var(task[at]));
+        Goal::Compound("serialized", vec![column(0), column(1)])
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        let tasks = vars.as_chunks().0;
+        let timed = tasks.iter().map(|&[start, length]| Some((start, model.value(length)?)));
+        match timed.collect::<Option<Vec<_>>>() {
+            Some(tasks) => model.serialized(&tasks),
+            None => model.disjoint(&tasks.chunks(1).collect::<Vec<_>>()),
+        }
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        are_apart(values, 1)
+    }
+}
+
+/// `[x, width, y, height]` for each rectangle.
+#[derive(Debug)]
+pub struct Disjoint;
+
+impl Global for Disjoint {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        post(solver, 2, constraint)
+    }
+
+    fn goal(&self, vars: &[Var], _: &Store) -> Goal {
+        let rectangles = Goal::chunks(vars, 4, |sides| Goal::Compound("r", Goal::vars(sides)));
+        Goal::Compound("disjoint2", vec![rectangles])
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        model.disjoint(&vars.as_chunks().0.chunks(2).collect::<Vec<_>>());
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        are_apart(values, 2)
+    }
+}
+
+#[cfg(test)]
+fn are_apart(values: &[dashu_int::IBig], axes: usize) -> bool {
+    let extents = values.as_chunks::<2>().0;
+    let boxes: Vec<_> = extents.chunks(axes).collect();
+    let parted = |i: usize, j: usize| {
+        boxes[i].iter().zip(boxes[j]).any(|([a, m], [b, n])| a + m <= *b || b + n <= *a)
+    };
+    extents.iter().all(|[_, length]| *length >= 0.into())
+        && (0..boxes.len()).all(|i| (0..i).all(|j| parted(i, j)))
+}
+
+#[cfg(test)]
+pub fn sample_tasks(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    Constraint::global(Serialized, &draw.shuffled(2 * draw.size))
+}
+
+#[cfg(test)]
+pub fn sample_rectangles(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    Constraint::global(Disjoint, &draw.shuffled(4 * draw.size))
+}
+
+fn post(solver: &mut Solver, axes: usize, constraint: Constraint) -> Outcome {
     let extents: Box<[Extent]> = constraint.vars.as_chunks().0.into();
     extents.iter().try_for_each(|&[_, length]| solver.store.at_least(length, &Int::ZERO))?;
     let boxes = extents.len() / axes;

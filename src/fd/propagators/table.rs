@@ -8,24 +8,72 @@ use std::sync::Arc;
 use super::support::Support;
 use super::{Cost, Propagator, Status};
 use crate::fd::store::{ANY, Cell, Outcome, Store, require};
-use crate::fd::{Constraint, Int, Solver, Var};
+use crate::fd::{Constraint, Global, Goal, Int, Solver, Var};
+use crate::learn;
 
 /// Stands for a size that says nothing about change.
 const UNKNOWN: u64 = u64::MAX;
 
-/// Posts a table of one column or more.
-pub fn post(solver: &mut Solver, cells: Arc<[Int]>, constraint: Constraint) -> Outcome {
-    let vars = &constraint.vars;
-    let first_place = |x: &Var| vars.iter().position(|y| y == x).unwrap_or(0);
-    let twins: Vec<usize> = vars.iter().map(first_place).collect();
-    let agrees = |row: &[Int]| row.iter().zip(&twins).all(|(value, &twin)| *value == row[twin]);
-    let numbered = (0..).step_by(vars.len()).zip(cells.chunks(vars.len()));
-    let rows: Box<[usize]> = numbered.filter(|(_, row)| agrees(row)).map(|(at, _)| at).collect();
-    let store = &mut solver.store;
-    let column = |&x| Column { x, size: store.new_cell(UNKNOWN), support: Support::default() };
-    let columns = vars.iter().map(column).collect();
-    let live = store.new_cell(rows.len() as u64);
-    solver.install(constraint, ANY, Table { cells, rows, live, columns })
+/// The rows of a table of one column or more, one after the other.
+#[derive(Debug)]
+pub struct Table(pub Arc<[Int]>);
+
+impl Global for Table {
+    fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
+        let (vars, cells) = (&constraint.vars, self.0.clone());
+        let first_place = |x: &Var| vars.iter().position(|y| y == x).unwrap_or(0);
+        let twins: Vec<usize> = vars.iter().map(first_place).collect();
+        let agrees = |row: &[Int]| row.iter().zip(&twins).all(|(value, &twin)| *value == row[twin]);
+        let numbered = (0..).step_by(vars.len()).zip(cells.chunks(vars.len()));
+        let rows: Box<[usize]> =
+            numbered.filter(|(_, row)| agrees(row)).map(|(at, _)| at).collect();
+        let store = &mut solver.store;
+        let column = |&x| Column { x, size: store.new_cell(UNKNOWN), support: Support::default() };
+        let columns = vars.iter().map(column).collect();
+        let live = store.new_cell(rows.len() as u64);
+        solver.install(constraint, ANY, Filter { cells, rows, live, columns })
+    }
+
+    fn goal(&self, vars: &[Var], domains: &Store) -> Goal {
+        let fits = |row: &&[Int]| row.iter().zip(vars).all(|(value, &x)| domains.has(x, value));
+        let row = |row: &[Int]| Goal::List(row.iter().cloned().map(Goal::Int).collect());
+        let rows = self.0.chunks(vars.len()).filter(fits).map(row).collect();
+        Goal::Compound("tuples_in", vec![Goal::List(vec![Goal::list(vars)]), Goal::List(rows)])
+    }
+
+    fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
+        // The learner's variables never reach the stand-in for a big value.
+        let cells: Vec<i64> =
+            self.0.iter().map(|value| value.small().unwrap_or(i64::MAX)).collect();
+        model.table(vars, cells.chunks(vars.len()));
+    }
+
+    fn outputs(&self, is_fixed: &[bool]) -> Vec<usize> {
+        let (inputs, mut outputs): (Vec<usize>, Vec<usize>) =
+            (0..is_fixed.len()).partition(|&column| is_fixed[column]);
+        let by_inputs = |a: &&[Int], b: &&[Int]| {
+            inputs.iter().map(|&at| &a[at]).cmp(inputs.iter().map(|&at| &b[at]))
+        };
+        let mut rows: Vec<&[Int]> = self.0.chunks(is_fixed.len()).collect();
+        rows.sort_unstable_by(by_inputs);
+        for pair in rows.windows(2).filter(|pair| by_inputs(&pair[0], &pair[1]).is_eq()) {
+            outputs.retain(|&column| pair[0][column] == pair[1][column]);
+        }
+        outputs
+    }
+
+    #[cfg(test)]
+    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
+        self.0
+            .chunks(values.len())
+            .any(|row| row.iter().map(Int::to_big).eq(values.iter().cloned()))
+    }
+}
+
+#[cfg(test)]
+pub fn sample(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    let cells = (0..12 * draw.size).map(|_| draw.value()).collect();
+    Constraint::global(Table(cells), &draw.arguments(draw.size))
 }
 
 struct Column {
@@ -35,7 +83,7 @@ struct Column {
     support: Support,
 }
 
-struct Table {
+struct Filter {
     cells: Arc<[Int]>,
     /// Where each row starts; the first `live` still fit.
     rows: Box<[usize]>,
@@ -43,7 +91,7 @@ struct Table {
     columns: Box<[Column]>,
 }
 
-impl Propagator for Table {
+impl Propagator for Filter {
     fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
         let mut live = d.get(self.live) as usize;
         for (place, column) in self.columns.iter().enumerate() {

@@ -7,7 +7,7 @@
 //! variable wakes its propagators only a limited number of times in one round. Likewise only so
 //! many variables do that have moved in round after round, or else a recursion that adds a link to
 //! a chain at each step would take quadratic time. No solution is invented by that: a variable
-//! that becomes finite always wakes its propagators.
+//! that becomes finite always wakes its propagators. `propagates_fully` lifts both limits.
 
 use super::wide::{MAX_SPAN, set_window};
 use super::{
@@ -252,7 +252,7 @@ impl Store {
         }
         let allowed = *moves < MAX_CREEP;
         *moves = moves.saturating_add(1 + (bits / 64) as u32);
-        allowed
+        allowed || self.propagates_fully
     }
 
     /// Moves the finite bound of a range whose other side is infinite.
@@ -263,7 +263,7 @@ impl Store {
         let domain = self.save(x);
         (domain.min, domain.max) = (low, high);
         domain.data += u64::from(is_first_move);
-        if is_first_move && domain.data > CALM_ROUNDS {
+        if is_first_move && domain.data > CALM_ROUNDS && !self.propagates_fully {
             let earlier = if self.restless.0 == round { self.restless.1 } else { 0 };
             if earlier == MAX_RESTLESS {
                 return;

@@ -96,9 +96,16 @@ pub struct Checkpoint {
     pub vars: u32,
 }
 
+impl Checkpoint {
+    /// Whether it was taken after the change at this place in `Store::history`.
+    pub fn follows(&self, change: usize) -> bool {
+        self.trail as usize > change
+    }
+}
+
 pub type Equalities = IndexSet<(Var, Var), FxBuildHasher>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Store {
     domains: Vec<Domain>,
     cells: Vec<u64>,
@@ -124,6 +131,8 @@ pub struct Store {
     pub round: u64,
     /// The last failure was no contradiction: a number was too large to compute.
     pub overflowed: bool,
+    /// Infinite domains wake their propagators as finite ones do, though that may never end.
+    pub propagates_fully: bool,
 }
 
 impl Store {
@@ -174,6 +183,15 @@ impl Store {
     /// The variables whose domains may have changed since a checkpoint, with repeats.
     pub fn touched_since(&self, checkpoint: &Checkpoint) -> impl Iterator<Item = Var> + '_ {
         self.trail[checkpoint.trail as usize..].iter().map(|&(x, _)| x)
+    }
+
+    /// The bounds that were overwritten since a checkpoint, oldest first, each with its place in time.
+    pub fn history(
+        &self,
+        since: &Checkpoint,
+    ) -> impl DoubleEndedIterator<Item = (usize, Var, (i64, i64))> + '_ {
+        let entries = self.trail.iter().enumerate().skip(since.trail as usize);
+        entries.map(|(at, (x, domain))| (at, *x, (domain.min, domain.max)))
     }
 
     /// Tells whoever wants to know that `x` and `y` must be equal.

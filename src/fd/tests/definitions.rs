@@ -50,20 +50,10 @@ fn sum_holds(sum: &Linear, values: &[IBig]) -> bool {
     }
 }
 
-fn all_pairs<T>(items: &[T], related: impl Fn(&T, &T) -> bool) -> bool {
-    (0..items.len()).all(|i| items[..i].iter().all(|other| related(other, &items[i])))
-}
-
-fn apart(a: &[IBig], b: &[IBig]) -> bool {
-    &a[0] + &a[1] <= b[0] || &b[0] + &b[1] <= a[0]
-}
-
 /// Whether a constraint holds when variable `i` has value `assignment[i]`.
 pub fn holds(constraint: &Constraint, assignment: &[Int]) -> bool {
     let v: Vec<IBig> = constraint.vars.iter().map(|x| assignment[x.index()].to_big()).collect();
     let is = |place: usize, truth: bool| v[place] == IBig::from(truth);
-    let place = |value: &IBig, count| usize::try_from(value - 1).ok().filter(|&at| at < count);
-    let lengths_are_natural = || v.iter().skip(1).step_by(2).all(|length| *length >= IBig::ZERO);
     match &constraint.kind {
         Kind::Linear(sum) => sum_holds(sum, &v),
         Kind::Reified(sum) => is(v.len() - 1, sum_holds(sum, &v)),
@@ -72,36 +62,7 @@ pub fn holds(constraint: &Constraint, assignment: &[Int]) -> bool {
             .iter()
             .any(|&(a, b)| is(0, a) && is(1, b) && is(2, connective.holds(a, b))),
         Kind::Apply(operation) => evaluate(*operation, &v[0], &v[1]).as_ref() == Some(&v[2]),
-        Kind::AllDifferent | Kind::AllDistinct => all_pairs(&v, |a, b| a != b),
-        Kind::Circuit => {
-            let tour = std::iter::successors(Some(0), |&node| place(&v[node], v.len()));
-            tour.skip(1).take(v.len()).position(|node| node == 0) == Some(v.len() - 1)
-        }
-        Kind::Element => place(&v[0], v.len() - 2).is_some_and(|at| v[at + 2] == v[1]),
-        Kind::Table(cells) => {
-            cells.chunks(v.len()).any(|row| row.iter().map(Int::to_big).eq(v.iter().cloned()))
-        }
-        Kind::Cardinality(keys) => {
-            let (counts, items) = v.split_at(keys.len());
-            let uses = |key: &Int| items.iter().filter(|&item| *item == key.to_big()).count();
-            keys.iter().map(uses).sum::<usize>() == items.len()
-                && keys.iter().zip(counts).all(|(key, count)| *count == uses(key).into())
-        }
-        Kind::Cumulative { limit, .. } => v.chunks(4).all(|task| {
-            let running = v.chunks(4).filter(|other| other[0] <= task[0] && task[0] < other[2]);
-            task[1] > IBig::ZERO
-                && task[3] >= IBig::ZERO
-                && &task[0] + &task[1] == task[2]
-                && running.map(|other| &other[3]).sum::<IBig>() <= limit.to_big()
-        }),
-        Kind::Serialized => {
-            lengths_are_natural() && all_pairs(v.as_chunks::<2>().0, |a, b| apart(a, b))
-        }
-        Kind::Disjoint => {
-            let parted = |a: &[IBig; 4], b: &[IBig; 4]| apart(a, b) || apart(&a[2..], &b[2..]);
-            lengths_are_natural() && all_pairs(v.as_chunks().0, parted)
-        }
+        Kind::Global(global) => global.holds(&v),
         Kind::Tripwire(domain) => is(1, true) || *domain == IntSet::single(v[0].clone().into()),
-        Kind::Lex => v[..v.len() / 2] <= v[v.len() / 2..],
     }
 }

@@ -6,6 +6,7 @@
 
 mod definitions;
 mod expressions;
+mod learning;
 mod models;
 mod store;
 
@@ -14,7 +15,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use super::store::Outcome;
-use super::{Branching, Int, IntSet, Order, Progress, Selection, Solver, Step, Strategy, Var};
+use super::{
+    Branching, Int, IntSet, Order, Plan, Progress, Reached, Selection, Solver, Strategy, Var,
+};
+pub use models::{Draw, Sample};
 
 /// Runs a check once for each seed. `FD_TEST_SCALE` multiplies their number, for a longer hunt.
 fn for_seeds(count: u64, check: impl Fn(&mut Random)) {
@@ -76,6 +80,7 @@ impl Random {
             order: self.pick(&[Order::Up, Order::Down, Order::Random]),
             branching: self.pick(&[Branching::Step, Branching::Enumerate, Branching::Bisect]),
             seed: self.below(100) as u64,
+            ..Strategy::default()
         }
     }
 }
@@ -95,20 +100,42 @@ fn assignments(domains: &[IntSet]) -> Vec<Vec<Int>> {
     })
 }
 
-/// The solutions that a search finds, sorted. The solver is left as it was.
-fn solutions(solver: &mut Solver, vars: &[Var], strategy: Strategy) -> Vec<Vec<Int>> {
+/// The solutions that a search finds, in order. The solver is left as it was.
+fn solutions_in_order(solver: &mut Solver, vars: &[Var], strategy: Strategy) -> Vec<Vec<Int>> {
     let vars: Vec<Var> = vars.iter().map(|&x| solver.resolve(x)).collect();
     let mark = solver.mark();
-    let search = solver.start_search(vars.clone(), strategy, None);
+    let search = solver.start_search(vars.clone(), strategy, Plan::default());
     let mut found = Vec::new();
     loop {
-        match solver.resume(search, None, None) {
-            Step::Solution => found.push(vars.iter().map(|&x| solver.store.low(x)).collect()),
-            Step::Paused | Step::Awaited => {}
-            Step::Exhausted => break,
+        match solver.resume(search, None, None, usize::MAX) {
+            Reached::Solution => found.push(vars.iter().map(|&x| solver.store.low(x)).collect()),
+            Reached::Pause | Reached::Awaited => {}
+            Reached::End => break,
         }
     }
     solver.undo_to(mark);
+    found
+}
+
+/// The same, sorted.
+fn solutions(solver: &mut Solver, vars: &[Var], strategy: Strategy) -> Vec<Vec<Int>> {
+    let mut found = solutions_in_order(solver, vars, strategy);
     found.sort();
     found
+}
+
+/// The least cost that branch and bound finds. The solver is left as it was.
+fn least(solver: &mut Solver, vars: &[Var], strategy: Strategy, cost: Var) -> Option<Int> {
+    let (mark, mut best) = (solver.mark(), None);
+    let search =
+        solver.start_search(vars.to_vec(), strategy, Plan { cost: Some(cost), ..Plan::default() });
+    loop {
+        match solver.resume(search, best.as_ref(), None, usize::MAX) {
+            Reached::Solution => best = solver.store.value(cost),
+            Reached::Pause | Reached::Awaited => {}
+            Reached::End => break,
+        }
+    }
+    solver.undo_to(mark);
+    best
 }

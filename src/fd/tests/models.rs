@@ -1,12 +1,12 @@
 //! Random constraints, alone and together, against generate-and-test.
 
 use super::definitions::holds;
-use super::{Random, assignments, for_seeds, settle, solutions};
+use super::{Random, assignments, for_seeds, least, settle, solutions};
 use crate::fd::constraint::Linear;
+use crate::fd::propagators::distinct::{self, AllDistinct};
+use crate::fd::propagators::{SAMPLES, element, table};
 use crate::fd::store::Outcome;
-use crate::fd::{
-    Connective, Constraint, Int, IntSet, Kind, Operation, Relation, Solver, Step, Var,
-};
+use crate::fd::{Connective, Constraint, Int, IntSet, Kind, Operation, Relation, Solver, Var};
 
 pub const OPERATIONS: [Operation; 17] = {
     use Operation::*;
@@ -21,119 +21,61 @@ pub const CONNECTIVES: [Connective; 6] = {
     [And, Or, Xor, Implies, ImpliedBy, Equivalent]
 };
 
-const FAMILIES: usize = 15;
-
-/// The variables to be solved for come first, and the constants after them.
+/// The variables to be solved for come first, and then constants and variables that follow from them.
 #[derive(Debug)]
-struct Model {
-    domains: Vec<IntSet>,
-    open: usize,
-    wild: bool,
-    constraints: Vec<Constraint>,
+pub(super) struct Model {
+    pub domains: Vec<IntSet>,
+    pub open: usize,
+    pub wild: bool,
+    pub constraints: Vec<Constraint>,
+    /// Variables that the constraints make the sum of two others.
+    sums: Vec<[Var; 3]>,
 }
 
 impl Model {
-    fn new(random: &mut Random, open: usize) -> Model {
+    pub fn new(random: &mut Random, open: usize) -> Model {
         let wild = random.one_in(3);
         let domains = (0..open).map(|_| random.domain(wild)).collect();
-        Model { domains, open, wild, constraints: Vec::new() }
+        Model { domains, open, wild, constraints: Vec::new(), sums: Vec::new() }
     }
 
-    fn constant(&mut self, value: Int) -> Var {
-        self.domains.push(IntSet::single(value));
-        Var(self.domains.len() as u32 - 1)
+    pub fn add(&mut self, random: &mut Random, family: Sample) {
+        let constraint = family(&mut Draw { size: 1 + random.below(4), model: self, random });
+        self.constraints.push(constraint);
     }
 
-    /// Mostly different variables, with some repeats and constants.
-    fn arguments(&mut self, random: &mut Random, count: usize) -> Vec<Var> {
-        let start = random.below(self.open);
-        let argument = |at| match random.below(10) {
-            0 => self.constant(random.value(self.wild)),
-            1 => Var(random.below(self.open) as u32),
-            _ if at >= self.open => self.constant(Int::Small(random.between(0, 3))),
-            _ => Var(((start + at) % self.open) as u32),
-        };
-        (0..count).map(argument).collect()
+    /// Removes the latest constraint, and all but the first `known` variables.
+    pub fn take_back(&mut self, known: usize) {
+        self.constraints.pop();
+        self.domains.truncate(known);
+        self.sums.retain(|sum| sum[0].index() < known);
     }
 
-    fn linear(&self, random: &mut Random, terms: usize) -> Linear {
-        let units = random.one_in(2);
-        let coefficient =
-            |_| if units { Int::Small(random.pick(&[-1, 1])) } else { random.value(self.wild) };
-        Linear {
-            coefficients: (0..terms).map(coefficient).collect(),
-            relation: random.pick(&[Relation::Equal, Relation::Unequal, Relation::AtMost]),
-            constant: random.value(self.wild),
+    /// Extends values of the first variables to all of them.
+    pub fn completed(&self, mut values: Vec<Int>) -> Vec<Int> {
+        for (at, domain) in self.domains.iter().enumerate().skip(self.open) {
+            let parts = self.sums.iter().find(|sum| sum[0].index() == at);
+            values.push(
+                parts.map_or(domain.low(), |it| &values[it[1].index()] + &values[it[2].index()]),
+            );
         }
+        values
     }
 
-    /// Makes the ends of tasks fit their starts and durations, so that some schedules exist.
-    fn tasks(&mut self, random: &mut Random) -> Vec<Var> {
-        let mut task = |random: &mut Random, start: Var, end: Var| {
-            let duration = self.constant(Int::Small(random.between(1, 3)));
-            let usage = self.constant(Int::Small(random.between(0, 2)));
-            [start, duration, end, usage]
-        };
-        let mut vars = task(random, Var(0), Var(1)).to_vec();
-        if random.one_in(2) {
-            vars.extend(task(random, Var(2), Var(3)));
-        } else {
-            vars[random.pick(&[1, 3])] = Var(2);
-        }
-        let (start, duration) = (random.between(-2, 3), random.between(1, 3));
-        vars.extend([start, duration, start + duration, 1].map(|v| self.constant(Int::Small(v))));
-        vars
-    }
-
-    fn add(&mut self, random: &mut Random, family: usize) {
-        let size = 1 + random.below(4);
-        let (kind, count) = match family {
-            0 => (Kind::Linear(self.linear(random, size)), size),
-            1 => (Kind::Reified(self.linear(random, size)), size + 1),
-            2 if size == 1 => (Kind::Member(IntSet::single(random.value(self.wild))), 2),
-            2 => (Kind::Member(random.domain(self.wild).complement()), 2),
-            3 => (Kind::Logic(random.pick(&CONNECTIVES)), 3),
-            4 => (Kind::Apply(random.pick(&OPERATIONS)), 3),
-            5 => (Kind::AllDifferent, size + 1),
-            6 => (Kind::AllDistinct, size + 1),
-            7 => (Kind::Circuit, size),
-            8 => (Kind::Element, size + 2),
-            9 => (Kind::Table((0..size * 12).map(|_| random.value(self.wild)).collect()), size),
-            10 => {
-                let keys: Box<[Int]> = random.domain(self.wild).values().take(3).collect();
-                let count = keys.len() + size;
-                (Kind::Cardinality(keys), count)
-            }
-            11 => (Kind::Cumulative { limit: Int::Small(random.between(1, 3)), linked: false }, 0),
-            12 => (Kind::Serialized, 2 * size),
-            13 => (Kind::Disjoint, 4 * size),
-            _ => (Kind::Lex, 2 * size),
-        };
-        let mut vars = if count == 0 { self.tasks(random) } else { self.arguments(random, count) };
-        let turns = if count == 0 { 0 } else { random.below(count) };
-        vars.rotate_left(turns);
-        if matches!(kind, Kind::Serialized | Kind::Disjoint | Kind::Lex) {
-            (0..count).for_each(|at| vars.swap(at, random.below(count)));
-        }
-        if matches!(kind, Kind::Apply(operation) if operation.is_unary()) {
-            vars[1] = vars[0];
-        }
-        self.constraints.push(Constraint::new(kind, &vars));
-    }
-
-    fn expected(&self) -> Vec<Vec<Int>> {
-        let mut all = assignments(&self.domains);
+    pub fn expected(&self) -> Vec<Vec<Int>> {
+        let all = assignments(&self.domains[..self.open]).into_iter();
+        let mut all: Vec<Vec<Int>> = all.map(|values| self.completed(values)).collect();
         all.retain(|assignment| self.constraints.iter().all(|it| holds(it, assignment)));
         all
     }
 
-    fn vars(&self) -> Vec<Var> {
+    pub fn vars(&self) -> Vec<Var> {
         (0..self.domains.len() as u32).map(Var).collect()
     }
 
     /// Posts the constraints. Some variables start with wider domains, which close in on the real
     /// ones later, so that every shape of domain and every general path is met.
-    fn post(&self, random: &mut Random, solver: &mut Solver) -> Outcome {
+    pub fn post(&self, random: &mut Random, solver: &mut Solver) -> Outcome {
         let is_explosive = |it: &Constraint| {
             use Operation::*;
             matches!(it.kind, Kind::Apply(Power | ShiftLeft | ShiftRight))
@@ -172,10 +114,118 @@ impl Model {
     }
 }
 
-fn random_model(random: &mut Random) -> Model {
+/// Makes a random constraint of one family.
+pub type Sample = fn(&mut Draw) -> Constraint;
+
+/// Supplies the parts of a random constraint.
+pub struct Draw<'a> {
+    /// How large to make it, from 1 to 4.
+    pub size: usize,
+    model: &'a mut Model,
+    random: &'a mut Random,
+}
+
+impl Draw<'_> {
+    pub fn value(&mut self) -> Int {
+        self.random.value(self.model.wild)
+    }
+
+    pub fn domain(&mut self) -> IntSet {
+        self.random.domain(self.model.wild)
+    }
+
+    fn variable(&mut self, domain: IntSet) -> Var {
+        self.model.domains.push(domain);
+        Var(self.model.domains.len() as u32 - 1)
+    }
+
+    /// Mostly a constant from `low` to `high`, and otherwise any variable.
+    pub fn seldom_open(&mut self, low: i64, high: i64) -> Var {
+        if self.random.one_in(6) {
+            return Var(self.random.below(self.model.open) as u32);
+        }
+        let value = self.random.between(low, high);
+        self.variable(IntSet::single(Int::Small(value)))
+    }
+
+    /// A new variable, which the constraint must make the sum of these two.
+    pub fn sum(&mut self, x: Var, y: Var) -> Var {
+        let (a, b) = (&self.model.domains[x.index()], &self.model.domains[y.index()]);
+        let sum = self.variable(a.values().flat_map(|a| b.values().map(move |b| &a + b)).collect());
+        self.model.sums.push([sum, x, y]);
+        sum
+    }
+
+    /// Mostly different variables, with some repeats and constants.
+    pub fn arguments(&mut self, count: usize) -> Vec<Var> {
+        let (open, start) = (self.model.open, self.random.below(self.model.open));
+        let argument = |at| match self.random.below(10) {
+            0 => {
+                let value = self.value();
+                self.variable(IntSet::single(value))
+            }
+            1 => Var(self.random.below(open) as u32),
+            _ if at >= open => self.seldom_open(0, 3),
+            _ => Var(((start + at) % open) as u32),
+        };
+        let mut vars: Vec<Var> = (0..count).map(argument).collect();
+        vars.rotate_left(self.random.below(count));
+        vars
+    }
+
+    /// As `arguments`, with the constants anywhere among them.
+    pub fn shuffled(&mut self, count: usize) -> Vec<Var> {
+        let mut vars = self.arguments(count);
+        (0..count).for_each(|at| vars.swap(at, self.random.below(count)));
+        vars
+    }
+
+    fn linear(&mut self) -> Linear {
+        let (size, units) = (self.size, self.random.one_in(2));
+        let coefficient =
+            |_| if units { Int::Small(self.random.pick(&[-1, 1])) } else { self.value() };
+        Linear {
+            coefficients: (0..size).map(coefficient).collect(),
+            relation: self.random.pick(&[Relation::Equal, Relation::Unequal, Relation::AtMost]),
+            constant: self.value(),
+        }
+    }
+}
+
+fn linear(draw: &mut Draw) -> Constraint {
+    Constraint::new(Kind::Linear(draw.linear()), &draw.arguments(draw.size))
+}
+
+fn reified(draw: &mut Draw) -> Constraint {
+    Constraint::new(Kind::Reified(draw.linear()), &draw.arguments(draw.size + 1))
+}
+
+fn member(draw: &mut Draw) -> Constraint {
+    let set =
+        if draw.size == 1 { IntSet::single(draw.value()) } else { draw.domain().complement() };
+    Constraint::new(Kind::Member(set), &draw.arguments(2))
+}
+
+fn logic(draw: &mut Draw) -> Constraint {
+    Constraint::new(Kind::Logic(draw.random.pick(&CONNECTIVES)), &draw.arguments(3))
+}
+
+pub(super) fn operation(draw: &mut Draw) -> Constraint {
+    let (operation, mut vars) = (draw.random.pick(&OPERATIONS), draw.arguments(3));
+    if operation.is_unary() {
+        vars[1] = vars[0];
+    }
+    Constraint::new(Kind::Apply(operation), &vars)
+}
+
+pub(super) fn families() -> Vec<Sample> {
+    [&[linear, reified, member, logic, operation], SAMPLES].concat()
+}
+
+pub(super) fn random_model(random: &mut Random) -> Model {
     let mut model = Model::new(random, 4);
     for _ in 0..random.between(1, 3) {
-        let family = if random.one_in(2) { 0 } else { random.below(FAMILIES) };
+        let family = if random.one_in(2) { linear } else { random.pick(&families()) };
         model.add(random, family);
     }
     model
@@ -183,7 +233,7 @@ fn random_model(random: &mut Random) -> Model {
 
 #[test]
 fn each_constraint_has_exactly_its_solutions() {
-    for family in 0..FAMILIES {
+    for family in families() {
         for_seeds(60, |random| {
             let mut model = Model::new(random, 4);
             model.add(random, family);
@@ -196,7 +246,7 @@ fn each_constraint_has_exactly_its_solutions() {
 fn each_operation_has_exactly_its_solutions() {
     for_seeds(1500, |random| {
         let mut model = Model::new(random, 3);
-        model.add(random, 4);
+        model.add(random, operation);
         model.check(random);
     });
 }
@@ -208,7 +258,7 @@ fn models_have_exactly_their_solutions() {
 
 #[test]
 fn domain_consistent_constraints_leave_only_supported_values() {
-    for family in [2, 3, 6, 8, 9] {
+    for family in [member, logic, distinct::sample, element::sample, table::sample] {
         for_seeds(60, |random| {
             let mut model = Model::new(random, 4);
             model.add(random, family);
@@ -236,8 +286,9 @@ fn all_distinct_finds_hall_sets_in_narrow_and_wide_domains() {
                 .collect()
         };
         let domains: Vec<IntSet> = (0..count).map(&mut domain).collect();
-        let mut model = Model { open: domains.len(), domains, wild: false, constraints: vec![] };
-        model.constraints.push(Constraint::new(Kind::AllDistinct, &model.vars()));
+        let mut model =
+            Model { open: domains.len(), domains, wild: false, constraints: vec![], sums: vec![] };
+        model.constraints.push(Constraint::global(AllDistinct, &model.vars()));
         let (expected, mut solver) = (model.expected(), Solver::default());
         if model.post(random, &mut solver).is_err() {
             return assert!(expected.is_empty(), "{model:?}");
@@ -275,6 +326,9 @@ fn merging_two_variables_equates_them_until_it_is_undone() {
 fn compacting_keeps_the_solutions_and_the_way_back() {
     for_seeds(400, |random| {
         let (mut model, mut solver) = (random_model(random), Solver::default());
+        if !model.sums.is_empty() {
+            return;
+        }
         let (early, late) = (model.constraints.len() / 2, model.constraints.clone());
         model.constraints.truncate(early);
         if model.post(random, &mut solver).is_err() {
@@ -312,17 +366,9 @@ fn compacting_keeps_the_solutions_and_the_way_back() {
 fn branch_and_bound_ends_at_the_optimum() {
     for_seeds(200, |random| {
         let (model, mut solver) = (random_model(random), Solver::default());
-        let mut best = None;
-        if model.post(random, &mut solver).is_ok() {
-            let search = solver.start_search(model.vars(), random.strategy(), Some(Var(2)));
-            loop {
-                match solver.resume(search, best.as_ref(), None) {
-                    Step::Solution => best = solver.store.value(Var(2)),
-                    Step::Exhausted => break,
-                    Step::Paused | Step::Awaited => {}
-                }
-            }
-        }
+        let posted = model.post(random, &mut solver).ok();
+        let best =
+            posted.and_then(|()| least(&mut solver, &model.vars(), random.strategy(), Var(2)));
         assert_eq!(best, model.expected().iter().map(|it| it[2].clone()).min(), "{model:?}");
     });
 }

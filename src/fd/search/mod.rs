@@ -3,13 +3,20 @@
 //! A search lives in the solver until the level it was started in is undone. Its choices are marks
 //! of the solver, so whatever happens after a leaf must be undone before it is resumed. With an
 //! objective it is branch and bound: each resumption may bring a value that later leaves must beat.
+//! A search that takes long is helped by the learner: see `advisor`.
+
+mod advisor;
+mod objective;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use super::solver::Built;
 use super::store::{Outcome, Store};
-use super::{Int, Progress, Solver, Var};
+use super::{Fail, Int, Progress, Solver, Var};
+use advisor::{Advice, Effort};
+pub use advisor::{Advisor, Learning};
+use objective::Objective;
 
 /// Which variable to branch on. Ties go to the leftmost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,19 +59,34 @@ pub struct Strategy {
     pub order: Order,
     pub branching: Branching,
     pub seed: u64,
+    /// The solutions may come in any order.
+    pub is_free: bool,
+    /// How many threads the learner may use, if more than one.
+    pub threads: usize,
 }
 
-/// Why a search has stopped.
+/// What a search is for, and what is known beforehand.
+#[derive(Default)]
+pub struct Plan {
+    /// The variable to minimise.
+    pub cost: Option<Var>,
+    /// A value for each variable that is likely to make a solution.
+    pub incumbent: Option<Vec<Int>>,
+    /// A search of the same variables has just needed the learner.
+    pub is_hard: bool,
+}
+
+/// Where a search has stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum Reached {
     /// All the variables are fixed.
     Solution,
     /// A variable that the caller waits for is fixed. The rest of this branch is the caller's.
     Awaited,
     /// Time to look for interrupts.
-    Paused,
+    Pause,
     /// No leaf is left, or a number was too large: see `take_overflow`.
-    Exhausted,
+    End,
 }
 
 /// Tells whether the caller waits for a variable to be fixed.
@@ -77,6 +99,8 @@ enum Alternative {
     NextBelow,
     Above,
     AtMost,
+    /// The whole search, after a try at a witness.
+    Anything,
 }
 
 struct Choice {
@@ -86,6 +110,8 @@ struct Choice {
     x: Var,
     value: Int,
     alternative: Alternative,
+    /// How many leaves the search had reached before it.
+    leaves: u64,
 }
 
 #[derive(Default)]
@@ -93,83 +119,131 @@ pub(super) struct Search {
     vars: Vec<Var>,
     strategy: Strategy,
     random: Option<SplitMix64>,
-    /// The variable to minimise.
-    objective: Option<Var>,
-    /// The most that it may be.
-    ceiling: Option<Int>,
+    objective: Option<Box<Objective>>,
     choices: Vec<Choice>,
     first_open: usize,
     /// Where the solver's list of fixed variables stood at the start, and at the present node.
     fixed_at_start: usize,
     fixed_at_node: usize,
-    at_leaf: bool,
+    /// The present node is done with, so the search goes on by backtracking.
+    is_spent: bool,
+    leaves: u64,
+    /// Values to try before any others, last first.
+    guide: Vec<(Var, Int)>,
+    /// The values of a solution that the learner has yet to hear of.
+    incumbent: Option<Vec<Int>>,
+    effort: Effort,
+    is_known_hard: bool,
 }
 
 impl Solver {
     /// Prepares to label variables with finite domains, and returns the search's number.
-    pub fn start_search(
-        &mut self,
-        vars: Vec<Var>,
-        strategy: Strategy,
-        least: Option<Var>,
-    ) -> usize {
+    pub fn start_search(&mut self, vars: Vec<Var>, mut strategy: Strategy, plan: Plan) -> usize {
+        // The node of an enumerating choice still holds the values that are done with, so a search
+        // that went back to it would give their solutions again.
+        if strategy.is_free && strategy.branching == Branching::Enumerate {
+            strategy.branching = Branching::Step;
+        }
         self.hold(size_of::<Search>() + size_of_val(&vars[..]));
+        self.built.push(Built::Search);
+        let values = plan.incumbent.iter().flatten().filter(|_| strategy.is_free).cloned();
         let fixed = self.store.fixed.len();
-        self.searches.push(Search {
+        let search = Search {
+            guide: vars.iter().copied().zip(values).collect(),
             vars,
             strategy,
-            objective: least,
+            objective: plan.cost.map(|cost| Box::new(Objective::new(cost, self.mark()))),
             fixed_at_start: fixed,
             fixed_at_node: fixed,
+            incumbent: plan.incumbent,
+            effort: if plan.is_hard { Effort::impatient() } else { Effort::default() },
+            is_known_hard: plan.is_hard,
             ..Search::default()
-        });
-        self.built.push(Built::Search);
+        };
+        self.searches.push(search);
+        if self.learning == Learning::Always {
+            self.fuel = 0;
+        }
         self.searches.len() - 1
     }
 
-    /// How many variables had been fixed when a search started, and whether it has choices left.
+    /// How many variables had been fixed when a search started, and whether it may have leaves left.
     pub fn search_state(&self, id: usize) -> (usize, bool) {
-        (self.searches[id].fixed_at_start, !self.searches[id].choices.is_empty())
+        let search = &self.searches[id];
+        (search.fixed_at_start, !search.choices.is_empty() || search.objective.is_some())
     }
 
-    /// Runs a search to its next leaf at which the objective is below `best`.
-    pub fn resume(&mut self, id: usize, best: Option<&Int>, awaited: Option<Awaited>) -> Step {
+    /// Runs a search to its next leaf at which the objective is below `best`. The solver may grow
+    /// to `room` bytes.
+    pub fn resume(
+        &mut self,
+        id: usize,
+        best: Option<&Int>,
+        awaited: Option<Awaited>,
+        room: usize,
+    ) -> Reached {
         let Some(mut search) = self.searches.get_mut(id).map(std::mem::take) else {
-            return Step::Exhausted;
+            return Reached::End;
         };
-        search.ceiling = best.map(|best| best - 1);
-        let step = search.run(self, awaited);
-        search.at_leaf = step != Step::Paused;
+        if let Some((objective, best)) = search.objective.as_mut().zip(best) {
+            objective.update(best, self.statistics.failures);
+        }
+        let reached = search.run(self, awaited);
+        search.is_spent = reached != Reached::Pause;
+        match reached {
+            Reached::Pause => {
+                // The learner takes at most half of what is free.
+                let room = room.saturating_sub(self.bytes() - self.advisor_bytes) / 2;
+                let advice = search.consult(self, id, room);
+                search.is_spent = search.follow(self, advice).is_err();
+            }
+            Reached::Solution if search.objective.is_some() => {
+                search.incumbent = Some(search.vars.iter().map(|&x| self.store.low(x)).collect());
+            }
+            Reached::Solution => search.effort.stuck = 0,
+            Reached::Awaited | Reached::End => {}
+        }
+        search.leaves += u64::from(reached != Reached::Pause);
         self.searches[id] = search;
-        step
+        reached
     }
 }
 
 impl Search {
-    fn run(&mut self, solver: &mut Solver, awaited: Option<Awaited>) -> Step {
-        let mut alive = !self.at_leaf && self.bound(&mut solver.store).is_ok();
+    fn run(&mut self, solver: &mut Solver, awaited: Option<Awaited>) -> Reached {
+        let mut alive = !self.is_spent && self.bound(&mut solver.store).is_ok();
         loop {
             while !alive {
-                let Some(choice) = self.choices.pop().filter(|_| !solver.store.overflowed) else {
-                    return Step::Exhausted;
+                if solver.store.overflowed {
+                    return Reached::End;
+                }
+                alive = match self.choices.pop() {
+                    Some(choice) => self.take_alternative(solver, choice).is_ok(),
+                    None if self.objective.as_mut().is_some_and(|it| it.has_skipped()) => {
+                        self.start_again(solver).is_ok()
+                    }
+                    None => return Reached::End,
                 };
-                alive = self.take_alternative(solver, choice).is_ok();
             }
             match solver.propagate() {
                 Ok(Progress::Fixpoint) => {}
-                Ok(Progress::Paused) => return Step::Paused,
+                Ok(Progress::Paused) => return Reached::Pause,
                 Err(_) => {
                     solver.statistics.failures += 1;
                     alive = false;
                     continue;
                 }
             }
-            if let Some(awaited) = awaited
-                && solver.store.fixed[self.fixed_at_node..].iter().any(|&x| awaited(solver, x))
+            if !self.guide.is_empty()
+                && let Some(outcome) = self.follow_guide(solver, awaited)
             {
-                return Step::Awaited;
+                alive = outcome.is_ok();
+                continue;
             }
-            let Some(x) = self.select(solver) else { return Step::Solution };
+            if self.has_fixed_awaited(solver, awaited) {
+                return Reached::Awaited;
+            }
+            let Some(x) = self.select(solver) else { return Reached::Solution };
             if self.strategy.selection != Selection::Leftmost {
                 solver.fuel -= (self.vars.len() - self.first_open) as i64 / 8;
             }
@@ -178,11 +252,98 @@ impl Search {
     }
 
     #[inline]
+    fn has_fixed_awaited(&self, solver: &Solver, awaited: Option<Awaited>) -> bool {
+        let fixed = || solver.store.fixed[self.fixed_at_node..].iter();
+        awaited.is_some_and(|awaited| fixed().any(|&x| awaited(solver, x)))
+    }
+
+    #[inline]
     fn bound(&self, d: &mut Store) -> Outcome {
-        match (self.objective, &self.ceiling) {
-            (Some(objective), Some(ceiling)) => d.at_most(objective, ceiling),
-            _ => Ok(()),
+        self.objective.as_ref().map_or(Ok(()), |objective| objective.cap(d))
+    }
+
+    /// Whether the caller does not care in what order the leaves come.
+    fn is_unordered(&self) -> bool {
+        self.strategy.is_free || self.objective.is_some()
+    }
+
+    /// Fails if the search must now backtrack.
+    fn follow(&mut self, solver: &mut Solver, advice: Advice) -> Outcome {
+        match advice {
+            Advice::GoOn => Ok(()),
+            Advice::Leave(depth) => {
+                self.choices.truncate(depth);
+                Err(Fail)
+            }
+            Advice::Visit(depth) => {
+                let Choice { mark, first_open, .. } = self.choices[depth];
+                self.choices.truncate(depth);
+                solver.undo_to(mark);
+                self.first_open = first_open;
+                self.enter_node(solver);
+                Ok(())
+            }
+            Advice::Try => self.try_guide(solver),
+            Advice::Finish => {
+                self.choices.clear();
+                self.objective.iter_mut().for_each(|objective| objective.floor = Int::Sup);
+                Err(Fail)
+            }
         }
+    }
+
+    /// Takes an optimisation back to its root.
+    fn return_to_root(&mut self, solver: &mut Solver) {
+        if let Some(objective) = &mut self.objective {
+            objective.start_again();
+            solver.undo_to(objective.root);
+            solver.mark();
+        }
+        self.choices.clear();
+        self.first_open = 0;
+        self.enter_node(solver);
+    }
+
+    /// Searches the costs that were skipped.
+    #[cold]
+    fn start_again(&mut self, solver: &mut Solver) -> Outcome {
+        self.return_to_root(solver);
+        self.objective.iter().try_for_each(|it| solver.store.at_least(it.cost, &it.floor))?;
+        self.bound(&mut solver.store)
+    }
+
+    /// Gives all the variables their values in the guide at once. Whatever comes of that, the whole
+    /// optimisation is still to be done afterwards.
+    fn try_guide(&mut self, solver: &mut Solver) -> Outcome {
+        self.return_to_root(solver);
+        let (mark, alternative, leaves) = (solver.mark(), Alternative::Anything, self.leaves);
+        self.choices.push(Choice {
+            mark,
+            first_open: 0,
+            x: Var(0),
+            value: Int::ZERO,
+            alternative,
+            leaves,
+        });
+        self.guide.drain(..).try_for_each(|(x, value)| solver.store.assign(x, &value))?;
+        self.bound(&mut solver.store)
+    }
+
+    /// Branches towards the next value of the guide, unless none is left. The branches are bounds,
+    /// which the learner can be told of.
+    #[cold]
+    fn follow_guide(&mut self, solver: &mut Solver, awaited: Option<Awaited>) -> Option<Outcome> {
+        let d = &solver.store;
+        while self.guide.pop_if(|(x, value)| d.value(*x).as_ref() == Some(value)).is_some() {}
+        let (x, value) = self.guide.last()?.clone();
+        if !d.has(x, &value) || self.has_fixed_awaited(solver, awaited) {
+            self.guide.clear();
+            return None;
+        }
+        Some(match value < d.high(x) {
+            true => self.choose(solver, x, value, Alternative::Above),
+            false => self.choose(solver, x, value - 1, Alternative::AtMost),
+        })
     }
 
     fn random_below(&mut self, count: u64) -> u64 {
@@ -259,7 +420,8 @@ impl Search {
             _ => solver.store.assign(x, &value),
         };
         let first_open = self.first_open;
-        self.choices.push(Choice { mark, first_open, x, value, alternative: other });
+        let leaves = self.leaves;
+        self.choices.push(Choice { mark, first_open, x, value, alternative: other, leaves });
         outcome
     }
 
@@ -272,7 +434,7 @@ impl Search {
 
     #[inline]
     fn take_alternative(&mut self, solver: &mut Solver, choice: Choice) -> Outcome {
-        let Choice { mark, first_open, x, value, alternative } = choice;
+        let Choice { mark, first_open, x, value, alternative, .. } = choice;
         solver.undo_to(mark);
         self.first_open = first_open;
         let d = &solver.store;
@@ -293,6 +455,7 @@ impl Search {
             Alternative::NextBelow => d.assign(x, &d.low(x))?,
             Alternative::Above => d.at_least(x, &(value + 1))?,
             Alternative::AtMost => d.at_most(x, &value)?,
+            Alternative::Anything => {}
         }
         self.bound(d)
     }

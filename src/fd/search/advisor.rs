@@ -1,0 +1,352 @@
+//! Brings the learner into a search that is taking long, without changing the order of its solutions.
+//!
+//! The two take turns. The search goes on at the bottom of its tree, as its options say. The learner
+//! works from the top: it takes the highest node on the search's path that it does not know to hold
+//! a solution, and either finds one there, a *witness*, or proves that there is none. Then the search
+//! leaves that node at once. It skips only what holds no solution, so its answers stay the same.
+//!
+//! Where order does not matter, the search also goes straight to each witness. That is so under the
+//! option `free`, and while the least cost is being looked for. The learner's model may lack some
+//! constraints, so a witness counts as a solution only once the search has reached it.
+//!
+//! Turns are measured in work and not in time, so a run repeats exactly.
+
+use rustc_hash::FxHashMap;
+
+use super::{Alternative, Search, Selection};
+use crate::fd::solver::FUEL;
+use crate::fd::translation::{Translation, clamped, determined};
+use crate::fd::{Int, Order, Solver, Var};
+use crate::learn::{self, Answer, Lit, Portfolio, Solution};
+
+/// The fuel that a search burns without a solution before the learner joins: some 20 ms.
+const PATIENCE: i64 = 24 * FUEL;
+/// About as much of the learner's work as takes the time of one unit of fuel.
+const WORK_PER_FUEL: i64 = 8;
+/// About how many bytes of a model can be built in that time.
+const BYTES_PER_FUEL: usize = 32;
+/// The most work in one turn, after which interrupts are looked at.
+const LONGEST_TURN: i64 = 4_000_000;
+/// The least and the most time that the learner gets, in eighths of what the search gets.
+const SHARES: (i64, i64) = (4, 128);
+
+/// When a search consults the learner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Learning {
+    Never,
+    /// Once it has gone on for a while.
+    #[default]
+    WhenHard,
+    /// At every step, from the first. This is slow, and is meant for tests.
+    Always,
+}
+
+/// What a search should do next.
+pub(super) enum Advice {
+    GoOn,
+    /// The node before this choice holds no solution.
+    Leave(usize),
+    /// The node before this choice may hold the solution that is now the search's guide.
+    Visit(usize),
+    /// The guide may be a better solution, anywhere in the tree.
+    Try,
+    /// No solution is better than the best so far.
+    Finish,
+}
+
+/// Keeps the account of how long a search has been stuck.
+#[derive(Default)]
+pub(super) struct Effort {
+    /// The fuel that it has burnt since its latest solution.
+    pub stuck: i64,
+    /// What `stuck` must reach before another attempt to build a model.
+    next_attempt: i64,
+}
+
+impl Effort {
+    /// For a search that is known to be hard.
+    pub fn impatient() -> Effort {
+        Effort { stuck: PATIENCE, next_attempt: 0 }
+    }
+}
+
+pub struct Advisor {
+    /// The number of the search that it serves.
+    pub search: usize,
+    portfolio: Portfolio,
+    /// The learner's names for the labelled variables, as far as it has them.
+    names: FxHashMap<Var, learn::Var>,
+    /// The same, in the order of labeling, with their bounds in the model.
+    labelled: Vec<(Var, learn::Var, (i64, i64))>,
+    cost: Option<learn::Var>,
+    witness: Option<Solution>,
+    /// The work that it may still do, and how fast that grows: it doubles with each answer.
+    credit: i64,
+    share: i64,
+    /// The fuel that the search was given for its latest turn.
+    turn: i64,
+}
+
+impl Search {
+    /// Called when the search pauses. The learner may take `room` bytes.
+    #[cold]
+    pub(super) fn consult(&mut self, solver: &mut Solver, id: usize, room: usize) -> Advice {
+        let is_forced = solver.learning == Learning::Always;
+        let own = solver.advisor.as_ref().filter(|advisor| advisor.search == id);
+        self.effort.stuck += own.map_or(FUEL, |advisor| advisor.turn);
+        let is_hard = self.effort.stuck >= PATIENCE && solver.learning == Learning::WhenHard;
+        let mut advice = Advice::GoOn;
+        if (is_hard || is_forced)
+            && let Some(mut advisor) = self.find_advisor(solver, id, room)
+        {
+            solver.statistics.consultations += 1;
+            let conflicts = advisor.portfolio.conflicts();
+            advice = advisor.take_turn(self, solver);
+            solver.statistics.failures += advisor.portfolio.conflicts() - conflicts;
+            // After a move the learner soon has a new question, and it has work to spend on that.
+            advisor.turn = if advisor.credit > 0 && !matches!(advice, Advice::GoOn) {
+                FUEL / 64
+            } else {
+                FUEL
+            };
+            solver.fuel = advisor.turn;
+            // A search that fits the memory without the learner must not fail because of it.
+            solver.advisor_bytes = advisor.portfolio.bytes();
+            if solver.advisor_bytes <= room {
+                solver.advisor = Some(advisor);
+            } else {
+                (solver.advisor_bytes, self.effort.next_attempt) = (0, 2 * self.effort.stuck);
+            }
+        }
+        if is_forced {
+            solver.fuel = 2;
+        }
+        advice
+    }
+
+    /// Takes the search's advisor out of the solver, or makes one if that is worth the time by now.
+    fn find_advisor(
+        &mut self,
+        solver: &mut Solver,
+        id: usize,
+        room: usize,
+    ) -> Option<Box<Advisor>> {
+        if let Some(advisor) = solver.advisor.take_if(|advisor| advisor.search == id) {
+            return Some(advisor);
+        }
+        let root =
+            self.objective.as_ref().map(|it| it.root).or(self.choices.first().map(|it| it.mark))?;
+        if self.effort.stuck < self.effort.next_attempt {
+            return None;
+        }
+        // Half of the room is left for what will be learnt.
+        let most = room / 2 / self.strategy.threads.max(1);
+        let is_urgent = solver.learning == Learning::Always || self.is_known_hard;
+        let affordable =
+            if is_urgent { most } else { most.min(self.effort.stuck as usize * BYTES_PER_FUEL) };
+        self.effort.next_attempt =
+            if affordable == most { i64::MAX } else { 4 * self.effort.stuck };
+        let advisor = Advisor::new(self, solver, id, root, affordable)?;
+        self.effort.next_attempt = 0;
+        Some(Box::new(advisor))
+    }
+
+    /// Whether skipping a failing part of the tree leaves the order of the rest as it is. Random
+    /// choices and weights depend on every node that was visited.
+    fn may_skip(&self) -> bool {
+        let is_random =
+            self.strategy.selection == Selection::Random || self.strategy.order == Order::Random;
+        let is_weighted =
+            self.strategy.selection == Selection::WeightedDegree && !self.is_known_hard;
+        self.is_unordered() || !(is_random || is_weighted)
+    }
+}
+
+impl Advisor {
+    /// Models the constraints as they were at the mark `root`, if that fits in `room` bytes.
+    fn new(
+        search: &Search,
+        solver: &mut Solver,
+        id: usize,
+        root: usize,
+        room: usize,
+    ) -> Option<Advisor> {
+        let cost = search.objective.as_ref().map(|objective| objective.cost);
+        let (network, domains) = solver.network_at(root, &[&search.vars, cost.as_slice()].concat());
+        let known = determined(&domains, &network.constraints, &search.vars);
+        let mut translation = Translation::new(&domains, room);
+        let mut names = FxHashMap::default();
+        let mut labelled = Vec::new();
+        for &x in &search.vars {
+            if let Some(name) = translation.name(x).filter(|&name| names.insert(x, name).is_none())
+            {
+                labelled.push((x, name, domains.bounds(x)));
+            }
+        }
+        let is_known = |x: &Var| known.contains(x) || domains.is_fixed(*x);
+        translation.add_all(network.constraints.iter().filter(|it| it.vars.iter().all(is_known)));
+        let cost = cost.filter(is_known).and_then(|x| translation.name(x));
+        let mut model = translation.model;
+        model.finish(&labelled.iter().map(|&(_, name, _)| name).collect::<Vec<_>>(), cost);
+        if model.is_full() {
+            return None;
+        }
+        let portfolio = Portfolio::new(model, search.strategy.threads);
+        let share =
+            if search.is_known_hard || search.strategy.is_free { SHARES.1 } else { SHARES.0 };
+        let (witness, credit, turn) = (None, 0, FUEL);
+        Some(Advisor { search: id, portfolio, names, labelled, cost, witness, credit, share, turn })
+    }
+
+    fn take_turn(&mut self, search: &mut Search, solver: &Solver) -> Advice {
+        let earned = self.turn * WORK_PER_FUEL * self.share / 8;
+        self.credit = (self.credit + earned).min(LONGEST_TURN);
+        if solver.learning == Learning::Always {
+            self.credit = LONGEST_TURN;
+        }
+        let mut work = self.portfolio.work();
+        self.catch_up(search);
+        let mut advice = None;
+        loop {
+            self.credit -= (self.portfolio.work() - work) as i64;
+            work = self.portfolio.work();
+            if advice.is_some() || self.credit <= 0 {
+                return advice.unwrap_or(Advice::GoOn);
+            }
+            advice = self.ask(search, solver);
+        }
+    }
+
+    /// Tells the learner of the solutions that the search has found.
+    fn catch_up(&mut self, search: &mut Search) {
+        if let Some(values) = search.incumbent.take() {
+            let mut hint = Vec::new();
+            for (x, value) in search.vars.iter().zip(&values) {
+                let value = clamped(value);
+                hint.extend(
+                    self.names
+                        .get(x)
+                        .into_iter()
+                        .flat_map(|x| [x.at_least(value), x.at_most(value)]),
+                );
+            }
+            if !self.witness.as_ref().is_some_and(|it| hint.iter().all(|&lit| it.satisfies(lit)))
+                && let Answer::Solution(solution) = self.portfolio.follow(&hint)
+            {
+                self.witness = Some(solution);
+            }
+        }
+        if let Some((cost, objective)) = self.cost.zip(search.objective.as_mut()) {
+            let cheaper =
+                objective.best.as_ref().map_or(Lit::TRUE, |best| cost.at_most(clamped(best) - 1));
+            self.portfolio.impose(cheaper);
+            self.witness.take_if(|witness| !witness.satisfies(cheaper));
+            objective.floor =
+                objective.floor.clone().max(self.portfolio.floor().map_or(Int::Inf, Int::Small));
+        }
+    }
+
+    /// Puts one question to the learner. Gives `None` if it is ready for another.
+    fn ask(&mut self, search: &mut Search, solver: &Solver) -> Option<Advice> {
+        let budget = self.credit as u64;
+        if self.cost.is_some() && self.witness.is_none() {
+            let answer = self.portfolio.improve(budget);
+            return Some(match self.hear(answer) {
+                Some(true) => self.lead(search, Advice::Try),
+                Some(false) => Advice::Finish,
+                None => Advice::GoOn,
+            });
+        }
+        let depth = self.first_doubt(search, solver);
+        if depth == search.choices.len() || (depth > 0 && !search.may_skip()) {
+            return Some(Advice::GoOn);
+        }
+        let assumptions = self.describe(search, solver, depth);
+        self.credit -= assumptions.len() as i64;
+        let answer = self.portfolio.solve(&assumptions, budget);
+        match self.hear(answer) {
+            Some(true)
+                if search.is_unordered() && search.choices[depth].leaves == search.leaves =>
+            {
+                Some(self.lead(search, Advice::Visit(depth)))
+            }
+            Some(true) => None,
+            Some(false) => Some(Advice::Leave(depth)),
+            None => Some(Advice::GoOn),
+        }
+    }
+
+    /// Whether an answer says that there is a solution, if it says either.
+    fn hear(&mut self, answer: Answer) -> Option<bool> {
+        let has_solution = match answer {
+            Answer::Unknown => return None,
+            Answer::Refuted => false,
+            Answer::Solution(solution) => {
+                self.witness = Some(solution);
+                true
+            }
+        };
+        self.share = (2 * self.share).min(SHARES.1);
+        Some(has_solution)
+    }
+
+    /// Makes the witness the search's guide.
+    fn lead(&self, search: &mut Search, advice: Advice) -> Advice {
+        let values = self.witness.iter().flat_map(|witness| {
+            self.labelled.iter().map(|&(x, name, _)| (x, Int::Small(witness.value(name))))
+        });
+        search.guide = values.rev().collect();
+        advice
+    }
+
+    /// The first choice whose node does not hold the witness, or else the number of choices.
+    fn first_doubt(&mut self, search: &Search, solver: &Solver) -> usize {
+        let (Some(witness), Some(first)) = (&self.witness, search.choices.first()) else {
+            return 0;
+        };
+        let d = &solver.store;
+        let admits = |name, (low, high): (i64, i64)| (low..=high).contains(&witness.value(name));
+        let excluding = self.labelled.iter().filter(|&&(x, name, _)| !admits(name, d.bounds(x)));
+        let mut lost: FxHashMap<Var, learn::Var> =
+            excluding.map(|&(x, name, _)| (x, name)).collect();
+        // Going back in time, the last variable to regain its value was the first to lose it.
+        let mut earliest = usize::MAX;
+        for (change, x, bounds) in d.history(&solver.levels[first.mark].store).rev() {
+            self.credit -= 1;
+            if lost.get(&x).is_some_and(|&name| admits(name, bounds)) {
+                lost.remove(&x);
+                earliest = change;
+            }
+        }
+        let holds = |mark: usize| lost.is_empty() && !solver.levels[mark].store.follows(earliest);
+        search.choices.partition_point(|choice| holds(choice.mark))
+    }
+
+    /// Literals that hold at the node before a choice: the branches that lead there, which seldom
+    /// change from one question to the next, and then the bounds of the labelled variables.
+    fn describe(&self, search: &Search, solver: &Solver, depth: usize) -> Vec<Lit> {
+        let mut lits = Vec::new();
+        for choice in &search.choices[..depth] {
+            let (Some(x), value) = (self.names.get(&choice.x), clamped(&choice.value)) else {
+                continue;
+            };
+            match choice.alternative {
+                Alternative::Above => lits.push(x.at_most(value)),
+                Alternative::AtMost => lits.push(x.at_least(value + 1)),
+                Alternative::Exclude | Alternative::NextAbove | Alternative::NextBelow => {
+                    lits.extend([x.at_most(value), x.at_least(value)]);
+                }
+                Alternative::Anything => {}
+            }
+        }
+        let changes = solver.store.history(&solver.levels[search.choices[depth].mark].store);
+        let earlier: FxHashMap<Var, (i64, i64)> =
+            changes.rev().map(|(_, x, bounds)| (x, bounds)).collect();
+        for &(x, name, (root_low, root_high)) in &self.labelled {
+            let (low, high) = earlier.get(&x).copied().unwrap_or(solver.store.bounds(x));
+            lits.extend((low > root_low).then(|| name.at_least(low)));
+            lits.extend((high < root_high).then(|| name.at_most(high)));
+        }
+        lits
+    }
+}

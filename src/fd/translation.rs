@@ -1,0 +1,190 @@
+//! States a network of constraints to the learner.
+//!
+//! The learner is believed when it says that part of a search has no solution. So it must never
+//! know more than labeling would find out. Labeling checks a constraint in full only once all its
+//! variables are fixed, and may leave the others unchecked in a conditional answer. So a constraint
+//! is passed on only if each of its variables is labelled, or is a function of those that are.
+//! Constraints on numbers too large for the learner are left out as well.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::store::Store;
+use super::{Connective, Constraint, Int, Kind, Linear, Operation, Relation, Var};
+use crate::learn::{self, Lit, MAX_VALUE, Model};
+
+pub struct Translation<'a> {
+    domains: &'a Store,
+    pub model: Model,
+    names: FxHashMap<Var, learn::Var>,
+}
+
+impl Translation<'_> {
+    pub fn new(domains: &Store, room: usize) -> Translation<'_> {
+        Translation { domains, model: Model::new(room), names: FxHashMap::default() }
+    }
+
+    /// The learner's variable for `x`, unless its values are too large.
+    pub fn name(&mut self, x: Var) -> Option<learn::Var> {
+        let (low, high) = self.domains.bounds(x);
+        if low < -MAX_VALUE || high > MAX_VALUE {
+            return None;
+        }
+        let new_var = || self.model.new_var(&intervals(self.domains.domain(x).intervals()));
+        Some(*self.names.entry(x).or_insert_with(new_var))
+    }
+
+    /// States constraints until the model is full.
+    pub fn add_all<'c>(&mut self, constraints: impl Iterator<Item = &'c Constraint>) {
+        // These come first because they give names to things: `X + 3`, and `X = 3`.
+        let mut constraints: Vec<&Constraint> = constraints.collect();
+        constraints.sort_by_key(|constraint| match &constraint.kind {
+            Kind::Linear(Linear { relation: Relation::Equal, .. })
+                if constraint.vars.len() <= 3 =>
+            {
+                0
+            }
+            Kind::Member(_) => 1,
+            _ => 2,
+        });
+        for constraint in constraints {
+            if !self.model.is_full() {
+                self.add(constraint);
+            }
+        }
+    }
+
+    fn add(&mut self, constraint: &Constraint) -> Option<()> {
+        let vars = constraint.vars.iter().map(|&x| self.name(x)).collect::<Option<Vec<_>>>()?;
+        let model = &mut self.model;
+        match &constraint.kind {
+            Kind::Linear(sum) => linear(model, sum, &vars, Lit::TRUE)?,
+            Kind::Reified(sum) => linear(model, sum, &vars, vars.last()?.is_true())?,
+            Kind::Member(set) => {
+                model.member(vars[0], &intervals(set.intervals()), vars[1].is_true())
+            }
+            &Kind::Logic(connective) => {
+                logic(model, connective, [0, 1, 2].map(|at| vars[at].is_true()))
+            }
+            &Kind::Apply(operation) => apply(model, operation, [vars[0], vars[1], vars[2]]),
+            Kind::Global(global) => global.teach(&vars, model),
+            Kind::Tripwire(_) => {}
+        }
+        Some(())
+    }
+}
+
+/// Bounds that are beyond the learner's values stay beyond them.
+fn intervals(intervals: &[(Int, Int)]) -> Vec<(i64, i64)> {
+    intervals.iter().map(|(low, high)| (clamped(low), clamped(high))).collect()
+}
+
+/// The value, or one on the same side of all the learner's values.
+pub fn clamped(value: &Int) -> i64 {
+    value.small().unwrap_or(value.signum() * i64::MAX).clamp(-2 * MAX_VALUE, 2 * MAX_VALUE)
+}
+
+fn linear(model: &mut Model, sum: &Linear, vars: &[learn::Var], truth: Lit) -> Option<()> {
+    let terms = sum.coefficients.iter().zip(vars).map(|(a, &x)| Some((a.small()?, x)));
+    let (terms, constant) = (terms.collect::<Option<Vec<_>>>()?, sum.constant.small()?);
+    if sum.relation == Relation::AtMost {
+        model.at_most_iff(truth, &terms, constant);
+    } else {
+        let is_equal = truth.is(sum.relation == Relation::Equal);
+        model.equal(is_equal, &terms, constant);
+        model.unequal(!is_equal, &terms, constant);
+    }
+    Some(())
+}
+
+/// A clause for each line of the truth table, without an operand where that makes no difference.
+fn logic(model: &mut Model, connective: Connective, [a, b, truth]: [Lit; 3]) {
+    let mut clauses = Vec::new();
+    for (p, q) in [(false, false), (false, true), (true, false), (true, true)] {
+        let result = connective.holds(p, q);
+        clauses.push(
+            match (connective.holds(p, !q) == result, connective.holds(!p, q) == result) {
+                (true, true) => vec![
+                    [!a.is(p), Lit::FALSE, truth.is(result)],
+                    [Lit::FALSE, !b.is(q), truth.is(result)],
+                ],
+                (false, false) => vec![[!a.is(p), !b.is(q), truth.is(result)]],
+                // The line on which either operand settles the result has the clause for this one.
+                _ => Vec::new(),
+            },
+        );
+    }
+    clauses.into_iter().flatten().for_each(|clause| model.clause(clause));
+}
+
+fn apply(model: &mut Model, operation: Operation, [x, y, z]: [learn::Var; 3]) {
+    use Operation::*;
+    let is_short = model.is_short_table(x, y);
+    match operation {
+        Max => return model.maximum(&[x, y], z),
+        Min => return model.minimum(&[x, y], z),
+        Multiply => return model.product(x, y, z),
+        Abs if !is_short => return model.absolute(x, z),
+        Power if !is_short && model.value(y) == Some(2) => return model.product(x, x, z),
+        Quotient | Div | Mod | Rem if !is_short => {
+            if let Some((quotient, remainder)) =
+                model.divide(x, y, matches!(operation, Quotient | Rem))
+            {
+                let result = if matches!(operation, Quotient | Div) { quotient } else { remainder };
+                return model.equal(Lit::TRUE, &[(1, result), (-1, z)], 0);
+            }
+        }
+        _ => {}
+    }
+    model.tabulate([x, y, z], |a, b| {
+        // Past 64, only the parity of an exponent matters to a result that the learner can hold.
+        let is_explosive = matches!(operation, Power | ShiftLeft | ShiftRight) && b.abs() > 64;
+        let b = if is_explosive { b.signum() * (64 + (b & 1)) } else { b };
+        operation.apply(&Int::Small(a), &Int::Small(b)).ok()?.small()
+    });
+}
+
+/// The variables that propagation surely fixes once `labelled` are fixed, and those themselves.
+pub fn determined(domains: &Store, constraints: &[Constraint], labelled: &[Var]) -> FxHashSet<Var> {
+    let mut known: FxHashSet<Var> = labelled.iter().copied().collect();
+    let mut readers: FxHashMap<Var, Vec<usize>> = FxHashMap::default();
+    for (id, constraint) in constraints.iter().enumerate() {
+        for &x in &constraint.vars {
+            if domains.is_fixed(x) {
+                known.insert(x);
+            } else if !known.contains(&x) {
+                readers.entry(x).or_default().push(id);
+            }
+        }
+    }
+    let mut is_due = vec![true; constraints.len()];
+    let mut due: std::collections::VecDeque<usize> = (0..constraints.len()).collect();
+    while let Some(id) = due.pop_front() {
+        is_due[id] = false;
+        let Constraint { kind, vars } = &constraints[id];
+        if vars.iter().all(|x| known.contains(x)) {
+            continue;
+        }
+        let is_fixed: Vec<bool> = vars.iter().map(|x| known.contains(x)).collect();
+        for x in outputs(kind, &is_fixed).into_iter().map(|at| vars[at]) {
+            known.insert(x);
+            let woken = readers.remove(&x).into_iter().flatten();
+            due.extend(woken.filter(|&id| !std::mem::replace(&mut is_due[id], true)));
+        }
+    }
+    known
+}
+
+/// The places of the variables that a constraint fixes once those marked are fixed.
+fn outputs(kind: &Kind, is_fixed: &[bool]) -> Vec<usize> {
+    let open: Vec<usize> = (0..is_fixed.len()).filter(|&at| !is_fixed[at]).collect();
+    let is_function = match kind {
+        Kind::Global(global) => return global.outputs(is_fixed),
+        Kind::Linear(sum) => sum.relation == Relation::Equal && open.len() == 1,
+        Kind::Logic(Connective::Xor | Connective::Equivalent) => open.len() == 1,
+        Kind::Reified(_) | Kind::Member(_) | Kind::Logic(_) | Kind::Apply(_) => {
+            open == [is_fixed.len() - 1]
+        }
+        Kind::Tripwire(_) => false,
+    };
+    if is_function { open } else { Vec::new() }
+}

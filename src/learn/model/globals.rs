@@ -1,0 +1,115 @@
+//! Constraints about the values of many variables, stated over the literals of those values.
+
+use super::Model;
+use crate::learn::literal::{Lit, Var};
+use crate::learn::propagators::{Arcs, Circuit};
+
+impl Model {
+    pub fn all_different(&mut self, vars: &[Var]) {
+        let Some(encodings) = vars.iter().map(|&x| self.encode(x)).collect::<Option<Vec<_>>>()
+        else {
+            // Different integers are the starts of tasks of length 1 that do not overlap.
+            let tasks: Vec<(Var, i64)> = vars.iter().map(|&x| (x, 1)).collect();
+            return self.serialized(&tasks);
+        };
+        let mut takers: Vec<(i64, Lit)> =
+            encodings.iter().flat_map(|it| it.iter().copied()).collect();
+        takers.sort_unstable();
+        let by_value = || takers.chunk_by(|a, b| a.0 == b.0);
+        let spare = by_value().count().checked_sub(vars.len());
+        let Some(spare) = spare else { return self.clause([]) };
+        for takers in by_value() {
+            let lits: Vec<Lit> = takers.iter().map(|&(_, lit)| lit).collect();
+            let rows = self.rows.len();
+            self.at_most_one(&lits);
+            if spare == 0 {
+                self.clause(lits.iter().copied());
+                self.rows.truncate(rows);
+                self.row_of_lits(&lits, 1, 1);
+            }
+        }
+    }
+
+    /// `count` of the variables equal `value`.
+    pub fn count(&mut self, vars: &[Var], value: i64, count: Var) {
+        let lits: Vec<Lit> = vars.iter().map(|&x| self.equals(x, value)).collect();
+        if let Some((mut terms, constant)) = self.linearise(lits.into_iter().map(|lit| (1, lit))) {
+            terms.push((-1, count));
+            self.equal(Lit::TRUE, &terms, -constant);
+        }
+    }
+
+    /// `value` is the item at `index`, counting from 1.
+    pub fn element(&mut self, index: Var, items: &[Var], value: Var) {
+        self.clause([index.at_least(1)]);
+        self.clause([index.at_most(items.len() as i64)]);
+        let choice = |(place, &item): (i64, &Var)| (self.equals(index, place), item);
+        let mut choices: Vec<(Lit, Var)> = (1..).zip(items).map(choice).collect();
+        choices.retain(|&(lit, _)| lit != Lit::FALSE);
+        let constant = |&(lit, item): &(Lit, Var)| Some((self.value(item)?, lit));
+        if let Some(options) = choices.iter().map(constant).collect() {
+            return self.select(options, value);
+        }
+        for &(lit, item) in &choices {
+            self.equal(lit, &[(1, item), (-1, value)], 0);
+        }
+        self.at_most_some(value.side(), choices.iter().map(|&(lit, item)| (lit, item.side())));
+        self.at_most_some(-value.side(), choices.iter().map(|&(lit, item)| (lit, -item.side())));
+    }
+
+    /// The variables equal one of the rows.
+    pub fn table<'a>(&mut self, vars: &[Var], rows: impl Iterator<Item = &'a [i64]>) {
+        let fits = |row: &&[i64]| row.iter().zip(vars).all(|(&value, &x)| self.contains(x, value));
+        let mut rows: Vec<&[i64]> = rows.filter(fits).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        // A column that tells the rows apart spares each of them a literal of its own.
+        let is_key = |&column: &usize| {
+            let mut values: Vec<i64> = rows.iter().map(|row| row[column]).collect();
+            values.sort_unstable();
+            values.windows(2).all(|pair| pair[0] != pair[1])
+        };
+        let key = (0..vars.len()).find(is_key);
+        let choose = |row: &&[i64]| match key {
+            Some(column) => self.equals(vars[column], row[column]),
+            None => self.new_lit(),
+        };
+        let chosen: Vec<Lit> = rows.iter().map(choose).collect();
+        self.clause(chosen.iter().copied());
+        for (column, &x) in vars.iter().enumerate() {
+            self.select(
+                rows.iter().map(|row| row[column]).zip(chosen.iter().copied()).collect(),
+                x,
+            );
+        }
+    }
+
+    /// Going from each position to the one it holds, counting from 1, is one tour of them all.
+    pub fn circuit(&mut self, successors: &[Var]) {
+        let (mut arcs, size) = (Arcs::new(), successors.len() as i64);
+        for &x in successors {
+            let Some(encoding) = self.encode(x) else { return };
+            self.clause([x.at_least(1)]);
+            self.clause([x.at_most(size)]);
+            let nodes = encoding.iter().filter(|(value, _)| (1..=size).contains(value));
+            arcs.push(nodes.map(|&(value, lit)| (value as usize - 1, lit)).collect());
+        }
+        self.all_different(successors);
+        if size > 1 {
+            self.circuits.push(arcs.clone());
+            self.add_propagator(Circuit(arcs));
+        }
+    }
+
+    /// The first of each pair, taken in order, are lexicographically at most the second.
+    pub fn lex(&mut self, pairs: impl Iterator<Item = (Var, Var)>) {
+        let mut is_tied = Lit::TRUE;
+        for (x, y) in pairs {
+            self.precedes(is_tied, x, 0, y);
+            let (is_less, stays_tied) = (self.new_lit(), self.new_lit());
+            self.at_most_iff(is_less, &[(1, x), (-1, y)], -1);
+            self.clause([!is_tied, is_less, stays_tied]);
+            is_tied = stays_tied;
+        }
+    }
+}
