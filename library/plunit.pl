@@ -448,6 +448,13 @@ summarise :-
         inform("Tests: ~w", [Summary])
     ).
 
+% For `hornbill test`, which adds up the tests of all its files.
+test_counts(Passed, Failed, Skipped) :-
+    aggregate_all(count, outcome(passed, _), Passed),
+    aggregate_all(count, outcome(failed, _), Failed),
+    aggregate_all(count, outcome(_, _), All),
+    Skipped is All - Passed - Failed.
+
 inform(Format, Arguments) :-
     (   setting(silent(true))
     ->  true

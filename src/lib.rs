@@ -52,6 +52,8 @@ pub mod tooling {
     pub mod sat {
         pub use crate::sat::dimacs::Fault;
         pub use crate::sat::formula::Formula;
+        pub use crate::sat::{Verdict, default_tuning};
+        pub use batsat::SolverOpts as Tuning;
     }
 
     pub mod toplevel {

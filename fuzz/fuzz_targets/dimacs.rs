@@ -1,7 +1,7 @@
 //! Any bytes are read as a formula or refused.
 #![no_main]
 
-use hornbill::tooling::sat::Formula;
+use hornbill::tooling::sat::{Formula, default_tuning};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     // A variable with a long number is legal, but the solver then spends its time on memory.
@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     if let Ok((formula, _)) = Formula::read(file)
         && is_small
     {
-        formula.solve(&mut std::io::sink()).expect("a sink takes anything");
+        formula.solve(default_tuning(), |_| false, &mut std::io::sink()).expect("a sink is open");
     }
 });

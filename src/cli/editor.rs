@@ -1,30 +1,29 @@
 //! The line editor: queries of several lines, history, and completion of predicates and files.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use hornbill::tooling::analysis::{TokenClass, is_name_char, tokens};
-use hornbill::tooling::toplevel::{self, Session};
+use hornbill::tooling::toplevel::{self, Session, Terminal};
 use rustyline::completion::{Completer, Pair};
 use rustyline::config::Configurer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
-use rustyline::history::FileHistory;
 use rustyline::validate::Validator;
 use rustyline::{ColorMode, CompletionType, Config, Context, Helper};
 
 use super::arguments::has_extension;
 use super::highlight;
+use super::lines::{Entered, LineReader};
 
 const HISTORY_LENGTH: usize = 2000;
 const LOADERS: [&str; 4] = ["consult(", "use_module(", "ensure_loaded(", "load_files("];
 
 pub struct Editor {
-    lines: rustyline::Editor<PromptHelper, FileHistory>,
+    lines: LineReader<PromptHelper>,
     history: Option<PathBuf>,
 }
 
@@ -34,8 +33,8 @@ struct PromptHelper {
     directory: PathBuf,
     /// The lines of this query that have been entered already.
     earlier: String,
-    /// Whether to highlight the bracket at the cursor. Not once the line has been entered.
-    matches_brackets: Cell<bool>,
+    /// Once the line has been entered, it is drawn without the hint and the bracket at the cursor.
+    entered: Entered,
 }
 
 /// `$HORNBILL_HISTORY`, which turns history off if empty, or else a file in the home folder.
@@ -54,17 +53,16 @@ fn is_complete(mut text: &str) -> bool {
 }
 
 impl Editor {
-    pub fn new() -> Result<Editor> {
+    pub fn new(terminal: Terminal) -> Result<Editor> {
         let config = Config::builder()
             .max_history_size(HISTORY_LENGTH)?
             .completion_type(CompletionType::List)
             .completion_show_all_if_ambiguous(true);
-        let mut lines = rustyline::Editor::with_config(config.build())?;
-        lines.set_helper(Some(PromptHelper::default()));
+        let mut lines = LineReader::new(config.build(), terminal)?;
         let history = history_file();
         if let Some(path) = &history {
             // There is no file before the first session.
-            let _ = lines.load_history(path);
+            let _ = lines.editor.load_history(path);
         }
         Ok(Editor { lines, history })
     }
@@ -72,13 +70,19 @@ impl Editor {
     /// Whole queries, or nothing after Ctrl-C; `None` when the user leaves.
     pub fn read(&mut self, session: &mut Session) -> Result<Option<String>> {
         let colours = if session.is_coloured() { ColorMode::Enabled } else { ColorMode::Disabled };
-        self.lines.set_color_mode(colours);
+        self.lines.editor.set_color_mode(colours);
         let (names, directory) = (session.predicate_names(), session.directory());
-        self.lines.set_helper(Some(PromptHelper { names, directory, ..PromptHelper::default() }));
+        let entered = self.lines.entered.clone();
+        self.lines.editor.set_helper(Some(PromptHelper {
+            names,
+            directory,
+            earlier: String::new(),
+            entered,
+        }));
         let mut text = String::new();
         loop {
-            match self.lines.readline(if text.is_empty() { "?- " } else { "|  " }) {
-                Ok(line) => text += &(line + "\n"),
+            match self.lines.read(if text.is_empty() { "?- " } else { "|  " }) {
+                Ok(lines) => self.take_query_lines(&(lines + "\n"), &mut text),
                 Err(ReadlineError::Eof) if text.is_empty() => return Ok(None),
                 Err(ReadlineError::Eof | ReadlineError::Interrupted) => {
                     return Ok(Some(String::new()));
@@ -95,10 +99,23 @@ impl Editor {
                 self.remember(text.trim())?;
                 return Ok(Some(text));
             }
-            if let Some(helper) = self.lines.helper_mut() {
+            if let Some(helper) = self.lines.editor.helper_mut() {
                 helper.earlier.clone_from(&text);
             }
         }
+    }
+
+    /// Adds lines to `text` until it holds whole queries. Any more lines were pasted with those, and
+    /// may be input for them, as after `[user].`
+    fn take_query_lines(&mut self, mut lines: &str, text: &mut String) {
+        while let Some(end) = lines.find('\n') {
+            *text += &lines[..=end];
+            lines = &lines[end + 1..];
+            if is_complete(text) && !toplevel::is_blank(text) {
+                break;
+            }
+        }
+        self.lines.unread(if lines.trim().is_empty() { "" } else { lines });
     }
 
     fn remember(&mut self, query: &str) -> Result<()> {
@@ -109,9 +126,9 @@ impl Editor {
                 && !(class == TokenClass::Quoted && query[span].contains('\n'))
         });
         let entry = if is_plain { lines.join("\n").replace("\n.", ".") } else { query.to_owned() };
-        if self.lines.add_history_entry(entry)?
+        if self.lines.editor.add_history_entry(entry)?
             && let Some(path) = &self.history
-            && let Err(error) = self.lines.append_history(path)
+            && let Err(error) = self.lines.editor.append_history(path)
         {
             print_error!("warning: history is not saved: {}: {error}", path.display());
             self.history = None;
@@ -200,13 +217,14 @@ impl Hinter for PromptHelper {
             Some(_) => "% a quote is still open; Ctrl-C starts again",
             None => "% a full stop ends the query; Ctrl-C starts again",
         };
-        (line.is_empty() && !self.earlier.is_empty()).then_some(Reminder(text))
+        (line.is_empty() && !self.earlier.is_empty() && !self.entered.is_set())
+            .then_some(Reminder(text))
     }
 }
 
 impl Highlighter for PromptHelper {
     fn highlight<'l>(&self, line: &'l str, cursor: usize) -> Cow<'l, str> {
-        let cursor = self.matches_brackets.get().then_some(cursor);
+        let cursor = (!self.entered.is_set()).then_some(cursor);
         highlight::paint(&self.earlier, line, cursor).into()
     }
 
@@ -214,8 +232,7 @@ impl Highlighter for PromptHelper {
         format!("\x1b[2m{hint}\x1b[0m").into()
     }
 
-    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
-        self.matches_brackets.set(kind != CmdKind::ForcedRefresh);
+    fn highlight_char(&self, _: &str, _: usize, _: CmdKind) -> bool {
         true
     }
 }

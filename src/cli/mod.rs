@@ -17,9 +17,12 @@ mod check;
 mod editor;
 mod examples;
 mod highlight;
+mod lines;
+mod minisat_options;
 mod repl;
 mod run;
 mod sat;
+mod swipl_options;
 mod testing;
 mod turbo;
 

@@ -1,14 +1,9 @@
 //! The prompt: a line editor at a terminal, and plain reading from a pipe.
 
 use anyhow::Result;
-use hornbill::tooling::toplevel::{self, MessageCounts, Outcome, Paging, Session};
+use hornbill::tooling::toplevel::{self, MessageCounts, Outcome, Paging, Session, Terminal};
 
 use super::editor::Editor;
-
-/// Answers queries until the input ends, or until one halts with the status that is returned.
-pub fn interact(session: &mut Session, quiet: bool) -> Result<Option<i32>> {
-    if session.is_on_terminal() { at_terminal(session, quiet) } else { Ok(from_pipe(session)) }
-}
 
 fn answer(session: &mut Session, query: &str, paging: Paging) -> Option<i32> {
     if let Outcome::Halted(status) = session.ask(query, paging) {
@@ -18,18 +13,35 @@ fn answer(session: &mut Session, query: &str, paging: Paging) -> Option<i32> {
     None
 }
 
-fn from_pipe(session: &mut Session) -> Option<i32> {
+/// Answers the queries on standard input until it ends, or until one halts with the status that is
+/// returned.
+pub fn from_stream(session: &mut Session, paging: Paging) -> Option<i32> {
     loop {
-        let query = session.read_query()?;
-        if let Some(status) = answer(session, &query, Paging::All) {
+        let query = session.read_query((paging == Paging::ByLine).then_some("?- "))?;
+        if let Some(status) = answer(session, &query, paging) {
             return Some(status);
         }
     }
 }
 
-fn at_terminal(session: &mut Session, quiet: bool) -> Result<Option<i32>> {
-    ctrlc::set_handler(session.start_monitor())?;
-    let mut editor = Editor::new()?;
+/// Turns on the status line, and the menu of Ctrl-C unless that key is to end the process.
+pub fn monitor(session: &mut Session, handles_ctrl_c: bool) -> Result<()> {
+    let on_ctrl_c = session.start_monitor();
+    if handles_ctrl_c {
+        ctrlc::set_handler(on_ctrl_c)?;
+    }
+    Ok(())
+}
+
+/// As [`from_stream`], with a line editor.
+pub fn at_terminal(
+    session: &mut Session,
+    terminal: Terminal,
+    quiet: bool,
+    handles_ctrl_c: bool,
+) -> Result<Option<i32>> {
+    monitor(session, handles_ctrl_c)?;
+    let mut editor = Editor::new(terminal)?;
     session.warn_of_undefined_calls();
     if !quiet {
         let gap = if session.message_counts() == MessageCounts::default() { "" } else { "\n" };

@@ -1,11 +1,12 @@
 //! Loads the command line's files, runs its goals and then the prompt, and settles the exit status.
 
+use std::io::{IsTerminal, stdin};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use hornbill::Value;
-use hornbill::tooling::toplevel::{Outcome, Session, Settings, TurboProgram};
+use hornbill::tooling::toplevel::{Outcome, Paging, Session, Settings, TurboProgram};
 
 use super::arguments::has_extension;
 use super::{repl, turbo};
@@ -15,6 +16,10 @@ pub struct Options {
     pub files: Vec<String>,
     pub goals: Vec<String>,
     pub toplevel: Option<String>,
+    /// Whether `initialization(Goal, main)` starts the program.
+    pub runs_main: bool,
+    pub quiet: bool,
+    pub handles_ctrl_c: bool,
 }
 
 /// Why the process stops: `halt/1` has run already, or has yet to run with this status.
@@ -37,24 +42,28 @@ fn load_and_run(
     session: &mut Session,
     files: &[String],
     goals: &[String],
+    runs_main: bool,
 ) -> ControlFlow<Stop, Option<TurboProgram>> {
     for file in files {
         continue_if_succeeded(session.consult(file), 1)?;
     }
     let turbo = session.turbo_program();
     goals.iter().try_for_each(|goal| continue_if_succeeded(session.run(goal), 2))?;
-    continue_if_succeeded(session.run_main(), 2)?;
+    if runs_main {
+        continue_if_succeeded(session.run_main(), 2)?;
+    }
     Continue(turbo)
 }
 
 pub fn run(options: Options) -> Result<i32> {
-    let Options { settings, files, goals, toplevel } = options;
+    let Options { settings, files, goals, toplevel, runs_main, quiet, handles_ctrl_c } = options;
     if let Some(fixture) = files.iter().find(|file| has_extension(Path::new(file), &["qa"])) {
         bail!("{fixture} is a fixture, not a program: run it with `hornbill test`");
     }
-    let quiet = settings.quiet;
+    let paging =
+        if settings.no_tty && stdin().is_terminal() { Paging::ByLine } else { Paging::All };
     let mut session = Session::on_console(settings)?;
-    let stop = match (load_and_run(&mut session, &files, &goals), toplevel) {
+    let stop = match (load_and_run(&mut session, &files, &goals, runs_main), toplevel) {
         (Break(stop), _) => stop,
         (_, Some(goal)) if goal != "prolog" => {
             continue_if_succeeded(session.run(&goal), 2).break_value().unwrap_or(Stop::With(0))
@@ -62,10 +71,15 @@ pub fn run(options: Options) -> Result<i32> {
         (Continue(Some(program)), None) if program.has_goal() => {
             Stop::With(if session.message_counts().errors > 0 { 2 } else { 0 })
         }
-        (Continue(Some(program)), None) => {
-            turbo::interact(&mut session, &program)?.map_or(Stop::With(0), Stop::Halted)
+        (Continue(Some(program)), None) => turbo::interact(&mut session, &program, handles_ctrl_c)?
+            .map_or(Stop::With(0), Stop::Halted),
+        _ => {
+            let halted = match session.terminal() {
+                Some(terminal) => repl::at_terminal(&mut session, terminal, quiet, handles_ctrl_c)?,
+                None => repl::from_stream(&mut session, paging),
+            };
+            halted.map_or(Stop::With(0), Stop::Halted)
         }
-        _ => repl::interact(&mut session, quiet)?.map_or(Stop::With(0), Stop::Halted),
     };
     finish(session, stop)
 }

@@ -2,16 +2,22 @@
 
 use anyhow::Result;
 use hornbill::tooling::toplevel::{self, Outcome, Session, TurboProgram};
+use rustyline::Config;
 use rustyline::error::ReadlineError;
-use rustyline::{Config, DefaultEditor};
+
+use super::lines::LineReader;
+use super::repl;
 
 /// Answers goals until the input ends, or until one halts with the status that is returned.
-pub fn interact(session: &mut Session, program: &TurboProgram) -> Result<Option<i32>> {
+pub fn interact(
+    session: &mut Session,
+    program: &TurboProgram,
+    handles_ctrl_c: bool,
+) -> Result<Option<i32>> {
     let mut editor = None;
-    if session.is_on_terminal() {
-        ctrlc::set_handler(session.start_monitor())?;
-        editor =
-            Some(DefaultEditor::with_config(Config::builder().auto_add_history(true).build())?);
+    if let Some(terminal) = session.terminal() {
+        repl::monitor(session, handles_ctrl_c)?;
+        editor = Some(LineReader::new(Config::default(), terminal)?);
     }
     while let Some(line) = next_line(session, editor.as_mut())? {
         if !toplevel::is_blank(&line)
@@ -23,11 +29,17 @@ pub fn interact(session: &mut Session, program: &TurboProgram) -> Result<Option<
     Ok(None)
 }
 
-fn next_line(session: &mut Session, editor: Option<&mut DefaultEditor>) -> Result<Option<String>> {
+fn next_line(session: &mut Session, editor: Option<&mut LineReader<()>>) -> Result<Option<String>> {
     let Some(editor) = editor else { return Ok(session.read_line()) };
     session.yield_terminal();
-    match editor.readline("Goal: ") {
-        Ok(line) => Ok(Some(line)),
+    match editor.read("Goal: ") {
+        Ok(mut line) => {
+            if let Some(end) = line.find('\n') {
+                editor.unread(&(line.split_off(end + 1) + "\n"));
+            }
+            editor.editor.add_history_entry(line.trim_end())?;
+            Ok(Some(line))
+        }
         Err(ReadlineError::Interrupted) => Ok(Some(String::new())),
         Err(ReadlineError::Eof) => Ok(None),
         Err(error) => Err(error.into()),

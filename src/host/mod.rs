@@ -7,9 +7,10 @@
 
 mod interrupt;
 mod platform;
+mod process;
 mod sandbox;
-mod status;
 mod system;
+mod terminal;
 
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -17,8 +18,12 @@ use std::time::Duration;
 
 pub use interrupt::Interrupt;
 pub use sandbox::SandboxHost;
-pub use status::{Abandoned, StatusLine};
 pub use system::SystemHost;
+pub use terminal::{InputCancelled, Terminal, read_key};
+
+/// The longest that a host waits for input or for a command at a time, so that the engine can look at
+/// interrupts and time limits in between. A read then fails with `io::ErrorKind::Interrupted`.
+const WAIT_SLICE: Duration = Duration::from_millis(10);
 
 /// Reads the processor time, where the platform keeps it.
 pub type CpuClock = fn() -> Option<Duration>;
@@ -85,6 +90,12 @@ impl File for io::Cursor<Vec<u8>> {
     }
 }
 
+/// A running command. Dropping it waits for its end, or kills it if the latest wait for it ran out.
+pub trait Process: Read + Write + Send {
+    /// Closes the pipe to it, and waits a moment for its exit status. `None` if it is still running.
+    fn wait(&mut self) -> io::Result<Option<i32>>;
+}
+
 fn refuse<T>() -> io::Result<T> {
     Err(io::Error::new(io::ErrorKind::PermissionDenied, "Not allowed in a sandbox"))
 }
@@ -120,9 +131,14 @@ pub trait Host: Send {
         None
     }
 
-    /// Waits for one key on the terminal, without echo. `None` when input has ended.
-    fn read_key(&self) -> io::Result<Option<char>> {
+    /// The keys of the terminal, each as soon as it is pressed and without echo, until this is dropped.
+    fn keyboard(&self) -> io::Result<Box<dyn Read>> {
         refuse()
+    }
+
+    /// Waits for one key, however long that takes. `None` when input has ended.
+    fn read_key(&self) -> io::Result<Option<char>> {
+        read_key(&mut *self.keyboard()?, || true)
     }
 
     fn zone_at(&self, _seconds_since_1970: i64) -> Zone {
@@ -202,18 +218,8 @@ pub trait Host: Send {
         refuse()
     }
 
-    /// Runs a command line and gives its exit status.
-    fn shell(&self, _command: &str) -> io::Result<i32> {
-        refuse()
-    }
-
-    /// Starts a command line and reads what it prints.
-    fn read_from_command(&self, _command: &str) -> io::Result<Box<dyn Read + Send>> {
-        refuse()
-    }
-
-    /// Starts a command line and writes to its input.
-    fn write_to_command(&self, _command: &str) -> io::Result<Box<dyn Write + Send>> {
+    /// Starts a command line in the shell, perhaps with a pipe to its input or from its output.
+    fn start(&self, _command: &str, _piped: Option<Standard>) -> io::Result<Box<dyn Process>> {
         refuse()
     }
 }

@@ -10,16 +10,19 @@ pub use unix::*;
 mod unix {
     use std::fs::OpenOptions;
     use std::io;
+    use std::os::fd::AsFd;
     use std::os::unix::fs::OpenOptionsExt;
     use std::path::Path;
+    use std::process::Child;
     use std::time::Duration;
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    use rustix::io::{Errno, retry_on_intr};
-    use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex};
+    use rustix::io::Errno;
+    use rustix::process::{Pid, Signal, kill_process};
+    use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
     use rustix::time::{ClockId, clock_gettime};
 
-    use crate::host::{Abandoned, Access};
+    use crate::host::{Access, WAIT_SLICE};
 
     pub const SHELL: [&str; 2] = ["/bin/sh", "-c"];
 
@@ -36,30 +39,61 @@ mod unix {
         Some((size.ws_row, size.ws_col))
     }
 
-    /// Runs `read` while the terminal passes on each key at once, Ctrl-C too, without echo.
-    pub fn with_raw_keys<T>(read: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-        let saved = termios::tcgetattr(io::stdin())?;
-        let mut raw = saved.clone();
-        raw.local_modes -= LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG;
-        raw.special_codes[SpecialCodeIndex::VMIN] = 1;
-        raw.special_codes[SpecialCodeIndex::VTIME] = 0;
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
-        let result = read();
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &saved)?;
-        result
+    /// While this lives, the terminal passes on each key at once, Ctrl-C too, without echo.
+    pub struct RawMode(Termios);
+
+    impl RawMode {
+        pub fn enter() -> io::Result<RawMode> {
+            let saved = termios::tcgetattr(io::stdin())?;
+            let mut raw = saved.clone();
+            raw.local_modes -= LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG;
+            raw.special_codes[SpecialCodeIndex::VMIN] = 1;
+            raw.special_codes[SpecialCodeIndex::VTIME] = 0;
+            termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
+            Ok(RawMode(saved))
+        }
     }
 
-    /// Reads from the terminal with no buffer, so that what is typed ahead stays for the next
-    /// reader. While waiting, it gives up as soon as `gives_up` says so.
-    pub fn read_terminal(buffer: &mut [u8], gives_up: impl Fn() -> bool) -> io::Result<usize> {
-        let (input, pause) = (io::stdin(), Timespec { tv_sec: 0, tv_nsec: 50_000_000 });
-        while !gives_up() {
-            match poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&pause)) {
-                Ok(0) | Err(Errno::INTR) => {}
-                _ => return Ok(retry_on_intr(|| rustix::io::read(&input, &mut *buffer))?),
+    impl Drop for RawMode {
+        fn drop(&mut self) {
+            // This fails only if the terminal has gone.
+            let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.0);
+        }
+    }
+
+    /// Waits until reading will not block, or fails with `Interrupted` after `WAIT_SLICE`.
+    pub fn wait_for_input(source: &impl AsFd) -> io::Result<()> {
+        let slice = Timespec::try_from(WAIT_SLICE).ok();
+        match poll(&mut [PollFd::new(source, PollFlags::IN)], slice.as_ref()) {
+            Ok(0) | Err(Errno::INTR) => Err(io::ErrorKind::Interrupted.into()),
+            // Reading will report any other error.
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads from the terminal with no buffer, so that what is typed ahead stays for the next reader.
+    pub fn read_terminal(buffer: &mut [u8]) -> io::Result<usize> {
+        wait_for_input(&io::stdin())?;
+        Ok(rustix::io::read(io::stdin(), buffer)?)
+    }
+
+    /// Kills a shell, and on Linux the commands that it is running. They get no process group of
+    /// their own, which would part them from the terminal and from Ctrl-C.
+    pub fn kill_with_descendants(shell: &mut Child) {
+        let (mut pending, mut stopped) = (vec![Pid::from_child(shell)], Vec::new());
+        while let Some(pid) = pending.pop() {
+            // Once stopped, it can start no more, and the numbers of its children are not reused.
+            if kill_process(pid, Signal::STOP).is_ok() {
+                let list = format!("/proc/{0}/task/{0}/children", pid.as_raw_nonzero());
+                let children = std::fs::read_to_string(list).unwrap_or_default();
+                let numbers = children.split_whitespace().filter_map(|it| it.parse().ok());
+                pending.extend(numbers.filter_map(Pid::from_raw));
+                stopped.push(pid);
             }
         }
-        Err(io::Error::other(Abandoned))
+        for pid in stopped.into_iter().rev() {
+            let _ = kill_process(pid, Signal::KILL);
+        }
     }
 
     pub fn may_access(path: &Path, access: Access) -> bool {
@@ -99,12 +133,24 @@ mod portable {
         None
     }
 
-    pub fn with_raw_keys<T>(read: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-        read()
+    pub struct RawMode;
+
+    impl RawMode {
+        pub fn enter() -> io::Result<RawMode> {
+            Ok(RawMode)
+        }
     }
 
-    pub fn read_terminal(buffer: &mut [u8], _gives_up: impl Fn() -> bool) -> io::Result<usize> {
+    pub fn wait_for_input<T>(_source: &T) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn read_terminal(buffer: &mut [u8]) -> io::Result<usize> {
         io::Read::read(&mut io::stdin(), buffer)
+    }
+
+    pub fn kill_with_descendants(shell: &mut std::process::Child) {
+        let _ = shell.kill();
     }
 
     pub fn may_access(path: &Path, access: Access) -> bool {

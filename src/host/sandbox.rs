@@ -39,7 +39,7 @@ impl Host for SandboxHost {
         self.0.entropy()
     }
 
-    /// Empty: a read that waits on the process's input would outlast any time limit.
+    /// Empty: the process's input is not the program's to take.
     fn standard_input(&self) -> Box<dyn Read + Send> {
         Box::new(std::io::empty())
     }
@@ -65,7 +65,7 @@ mod tests {
         let mut host = SandboxHost::new();
         assert!(host.open(Path::new("Cargo.toml"), OpenMode::Read).is_err());
         assert!(host.list_directory(Path::new(".")).is_err());
-        assert!(host.shell("exit 0").is_err());
+        assert!(host.start("exit 0", None).is_err());
         assert!(host.set_env("NAME", Some("value")).is_err());
         assert_eq!(host.env("PATH"), None);
         assert!(!host.may_halt());

@@ -6,11 +6,12 @@ use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Component, Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::status::Guarded;
-use super::{Access, File, Host, Metadata, OpenMode, Standard, StatusLine, Zone, platform};
+use super::process::SystemProcess;
+use super::terminal::{Keyboard, StandardInput, StandardOutput};
+use super::{Access, File, Host, Metadata, OpenMode, Process, Standard, Terminal, Zone, platform};
 
 pub struct SystemHost {
     started: Instant,
@@ -22,7 +23,7 @@ pub struct SystemHost {
     temporaries: Vec<PathBuf>,
     /// A scratch folder that stands for the root: what it lacks is read from the real place.
     overlay: Option<PathBuf>,
-    status: Option<StatusLine>,
+    terminal: Option<Terminal>,
 }
 
 impl Default for SystemHost {
@@ -40,7 +41,7 @@ impl SystemHost {
             time_zone: OnceCell::new(),
             temporaries: Vec::new(),
             overlay: None,
-            status: None,
+            terminal: None,
         }
     }
 
@@ -55,11 +56,11 @@ impl SystemHost {
         Ok(host)
     }
 
-    /// A status line, if the user is at a terminal. Ask before the standard streams are taken.
-    pub fn status_line(&mut self) -> Option<StatusLine> {
+    /// The terminal, if all three standard streams are one. Ask before the standard streams are taken.
+    pub fn terminal(&mut self) -> Option<Terminal> {
         let streams = [Standard::Input, Standard::Output, Standard::Error];
-        self.status = streams.into_iter().all(|it| self.is_terminal(it)).then(StatusLine::default);
-        self.status.clone()
+        self.terminal = streams.into_iter().all(|it| self.is_terminal(it)).then(Terminal::default);
+        self.terminal.clone()
     }
 
     fn resolve_to_read(&self, path: &Path) -> PathBuf {
@@ -78,7 +79,7 @@ impl SystemHost {
     }
 
     fn command(&self, line: &str) -> Command {
-        self.status.iter().for_each(StatusLine::clear);
+        self.terminal.iter().for_each(Terminal::clear_status);
         let [shell, flag] = platform::SHELL;
         let mut command = Command::new(shell);
         command.arg(flag).arg(line);
@@ -117,32 +118,6 @@ impl File for fs::File {
     }
 }
 
-/// A running command with one end piped. Dropping it closes the pipe and waits for the command.
-struct Pipe(Child);
-
-impl Read for Pipe {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.stdout.as_mut().map_or(Ok(0), |output| output.read(buffer))
-    }
-}
-
-impl Write for Pipe {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.stdin.as_mut().map_or(Ok(0), |input| input.write(bytes))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl Drop for Pipe {
-    fn drop(&mut self) {
-        self.0.stdout = None;
-        let _ = self.0.wait();
-    }
-}
-
 impl Host for SystemHost {
     fn monotonic(&self) -> Duration {
         self.started.elapsed()
@@ -169,15 +144,15 @@ impl Host for SystemHost {
     }
 
     fn standard_input(&self) -> Box<dyn Read + Send> {
-        Box::new(Guarded(io::stdin(), self.status.clone()))
+        Box::new(StandardInput::new(self.terminal.clone()))
     }
 
     fn standard_output(&self) -> Box<dyn Write + Send> {
-        Box::new(Guarded(io::stdout(), self.status.clone()))
+        Box::new(StandardOutput(io::stdout(), self.terminal.clone()))
     }
 
     fn standard_error(&self) -> Box<dyn Write + Send> {
-        Box::new(Guarded(io::stderr(), self.status.clone()))
+        Box::new(StandardOutput(io::stderr(), self.terminal.clone()))
     }
 
     fn is_terminal(&self, stream: Standard) -> bool {
@@ -192,18 +167,8 @@ impl Host for SystemHost {
         platform::terminal_size()
     }
 
-    fn read_key(&self) -> io::Result<Option<char>> {
-        self.status.iter().for_each(StatusLine::clear);
-        platform::with_raw_keys(|| {
-            let (mut bytes, mut byte) = (Vec::new(), [0]);
-            while platform::read_terminal(&mut byte, || false)? > 0 {
-                bytes.extend(byte);
-                if !str::from_utf8(&bytes).is_err_and(|fault| fault.error_len().is_none()) {
-                    break;
-                }
-            }
-            Ok(String::from_utf8_lossy(&bytes).chars().next())
-        })
+    fn keyboard(&self) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(Keyboard::new(self.terminal.clone())?))
     }
 
     fn zone_at(&self, seconds_since_1970: i64) -> Zone {
@@ -327,17 +292,14 @@ impl Host for SystemHost {
         Ok(())
     }
 
-    fn shell(&self, command: &str) -> io::Result<i32> {
-        let status = self.command(command).status()?;
-        status.code().ok_or_else(|| io::Error::other(status.to_string()))
-    }
-
-    fn read_from_command(&self, command: &str) -> io::Result<Box<dyn Read + Send>> {
-        Ok(Box::new(Pipe(self.command(command).stdout(Stdio::piped()).spawn()?)))
-    }
-
-    fn write_to_command(&self, command: &str) -> io::Result<Box<dyn Write + Send>> {
-        Ok(Box::new(Pipe(self.command(command).stdin(Stdio::piped()).spawn()?)))
+    fn start(&self, line: &str, piped: Option<Standard>) -> io::Result<Box<dyn Process>> {
+        let mut command = self.command(line);
+        match piped {
+            Some(Standard::Input) => command.stdin(Stdio::piped()),
+            Some(_) => command.stdout(Stdio::piped()),
+            None => &mut command,
+        };
+        Ok(Box::new(SystemProcess::new(command.spawn()?, self.terminal.clone())))
     }
 }
 

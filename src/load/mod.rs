@@ -26,6 +26,7 @@ mod tests;
 pub mod turbo;
 mod typed;
 pub mod undefined;
+mod waiting;
 
 pub use adding::{Role, note_declaration};
 pub use directives::{defer_initialization, take_branch};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Load, Loader, Pass, Sources};
 use crate::error::Result;
 use crate::machine::Machine;
-use crate::stream::{Role, StreamId};
+use crate::stream::{ReadStreams, Role, StreamId};
 use crate::syntax::{ClauseScanner, skip_layout};
 
 /// Waits for a whole clause on a stream, or for its end. Gives the length of that text.
@@ -15,7 +15,7 @@ pub fn next_clause_length(m: &mut Machine, stream: StreamId) -> Result<usize> {
         if let Some(end) = scanner.scan_prefix(m.env.streams.text(stream)) {
             return Ok(end);
         }
-        if !m.env.streams.fill(stream)? {
+        if !m.fill(stream)? {
             return Ok(m.env.streams.text(stream).len());
         }
     }

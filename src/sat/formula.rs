@@ -1,9 +1,13 @@
 //! Solves a DIMACS file, without an engine.
 
 use std::io;
+use std::time::Duration;
+
+use batsat::SolverOpts;
 
 use super::dimacs::{self, Fault};
 use super::{Cnf, Solver, Verdict};
+use crate::host::{Host, SystemHost};
 
 /// The clauses of a DIMACS file.
 pub struct Formula(Cnf);
@@ -15,12 +19,22 @@ impl Formula {
         dimacs::read(&text).map(|problem| (Formula(problem.cnf), problem.warnings))
     }
 
-    /// Writes MiniSat's result file, and says whether there is a model.
-    pub fn solve(&self, result: &mut dyn io::Write) -> io::Result<bool> {
-        let mut solver = Solver::default();
+    /// Searches for a model, and writes MiniSat's result file. Every so often it gives `should_stop`
+    /// the processor time that the process has used.
+    pub fn solve(
+        &self,
+        tuning: SolverOpts,
+        mut should_stop: impl FnMut(Duration) -> bool,
+        result: &mut dyn io::Write,
+    ) -> io::Result<Verdict> {
+        let (mut solver, host) = (Solver::new(tuning), SystemHost::new());
         solver.add(&self.0);
-        let is_satisfiable = solver.solve(&[], || false) == Verdict::Satisfiable;
-        dimacs::write_result(is_satisfiable.then_some(&solver), &self.0, result)?;
-        Ok(is_satisfiable)
+        let verdict = solver.solve(&[], || should_stop(host.process_cpu_time()));
+        match verdict {
+            Verdict::Satisfiable => dimacs::write_result(Some(&solver), &self.0, result)?,
+            Verdict::Unsatisfiable => dimacs::write_result(None, &self.0, result)?,
+            Verdict::Stopped => result.write_all(b"INDET\n")?,
+        }
+        Ok(verdict)
     }
 }

@@ -10,4 +10,4 @@ mod solver;
 mod tests;
 
 pub use cnf::{Cnf, Literal, MAX_VARIABLE};
-pub use solver::{Solver, Verdict};
+pub use solver::{Solver, Verdict, default_tuning};

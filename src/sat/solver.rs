@@ -11,10 +11,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Cnf, Literal, MAX_VARIABLE};
 
+/// What a search has found out.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Verdict {
+    /// There is a model.
     Satisfiable,
+    /// There is none.
     Unsatisfiable,
+    /// The search was stopped before it knew.
     Stopped,
 }
 
@@ -24,19 +28,26 @@ pub struct Solver {
     numbered: FxHashMap<Literal, Var>,
 }
 
+/// MiniSat's parameters of the search, but with random initial activities: taking variables in the
+/// order of a regular encoding packs the first choices into a corner. The seed is fixed, so runs repeat.
+pub fn default_tuning() -> SolverOpts {
+    SolverOpts { rnd_init_act: true, ..SolverOpts::default() }
+}
+
 impl Default for Solver {
     fn default() -> Solver {
-        let interrupt = AsyncInterrupt::default();
-        let stop = interrupt.get_handle();
-        // Taking variables in the order of a regular encoding packs the first choices into a
-        // corner. The seed is fixed, so runs repeat.
-        let options = SolverOpts { rnd_init_act: true, ..SolverOpts::default() };
-        let search = batsat::Solver::new(options, interrupt);
-        Solver { search, stop, numbered: FxHashMap::default() }
+        Solver::new(default_tuning())
     }
 }
 
 impl Solver {
+    pub fn new(tuning: SolverOpts) -> Solver {
+        let interrupt = AsyncInterrupt::default();
+        let stop = interrupt.get_handle();
+        let search = batsat::Solver::new(tuning, interrupt);
+        Solver { search, stop, numbered: FxHashMap::default() }
+    }
+
     pub fn add(&mut self, cnf: &Cnf) {
         let auxiliaries: Vec<Var> =
             (0..cnf.auxiliaries()).map(|_| self.search.new_var_default()).collect();

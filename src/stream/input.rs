@@ -62,12 +62,7 @@ impl Input {
         self.read_size = (self.read_size * 4).clamp(FIRST_READ, USUAL_READ);
         let kept = self.raw.len();
         self.raw.resize(kept + self.read_size.max(kept), 0);
-        let result = loop {
-            match guarded(|| device.read(&mut self.raw[kept..])) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => break result,
-            }
-        };
+        let result = guarded(|| device.read(&mut self.raw[kept..]));
         self.raw.truncate(kept + *result.as_ref().unwrap_or(&0));
         self.exhausted = result? == 0;
         Ok(())

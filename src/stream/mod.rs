@@ -20,8 +20,9 @@ use std::rc::Rc;
 
 pub use encoding::Encoding;
 pub use position::{Position, column_after};
+pub use reading::ReadStreams;
 use single::Device;
-pub use single::{BUFFER_SIZE, Buffering, EofAction, Stream, reason};
+pub use single::{BUFFER_SIZE, Buffering, Capacity, EofAction, Stream, reason};
 
 use crate::error::{Error, Result};
 use crate::host::{Host, OpenMode, Standard};
@@ -189,6 +190,23 @@ impl Streams {
         writer: Box<dyn Write + Send>,
     ) -> StreamId {
         self.add(atoms, Device::Writer(writer), OpenMode::Write).0
+    }
+
+    /// A stream from the output of a command, or to its input.
+    pub fn open_command(
+        &mut self,
+        atoms: &mut AtomTable,
+        host: &dyn Host,
+        command: &str,
+        mode: OpenMode,
+    ) -> io::Result<StreamId> {
+        let is_input = mode == OpenMode::Read;
+        let (piped, mode) =
+            if is_input { (Standard::Output, mode) } else { (Standard::Input, OpenMode::Write) };
+        let (id, stream) =
+            self.add(atoms, Device::Command(host.start(command, Some(piped))?), mode);
+        stream.uses_crlf = is_input;
+        Ok(id)
     }
 
     /// Opens a file as UTF-8, without reading from it.

@@ -1,8 +1,11 @@
 //! Reading text and bytes from a stream in the table.
 //!
-//! A parser looks at [`Streams::text`], calls [`Streams::fill`] while that is not enough, and then
+//! A parser looks at [`Streams::text`], calls [`ReadStreams::fill`] while that is not enough, and then
 //! consumes what it used. Everything else here is built on those three.
 
+use std::io::ErrorKind;
+
+use super::single::Device;
 use super::{Encoding, EofAction, Role, StreamId, Streams, column_after};
 use crate::error::{Error, Result};
 
@@ -11,36 +14,6 @@ impl Streams {
     #[inline]
     pub fn text(&self, id: StreamId) -> &str {
         self.get(id).map_or("", |stream| stream.input.text())
-    }
-
-    /// Appends to [`Streams::text`], waiting if need be. Returns `false` at the end of the input.
-    pub fn fill(&mut self, id: StreamId) -> Result<bool> {
-        loop {
-            let stream = self.get_mut(id)?;
-            if stream.input.decode(stream.encoding, stream.uses_crlf) {
-                return Ok(true);
-            }
-            if stream.input.exhausted {
-                return Ok(false);
-            }
-            self.read_device(id)?;
-        }
-    }
-
-    fn read_device(&mut self, id: StreamId) -> Result<()> {
-        if self.get(id)?.input.bytes().len() > self.memory_limit {
-            return Err(Error::out_of_memory());
-        }
-        if id == self.role(Role::UserInput) || id == StreamId::STANDARD_INPUT {
-            self.prompt_user(id)?;
-        }
-        let stream = self.get_mut(id)?;
-        stream.read_device().map_err(|error| stream.fault("read", &error))?;
-        if stream.is_terminal {
-            // The terminal has echoed the line, whether or not the program reads all of it.
-            self.console_column = 0;
-        }
-        Ok(())
     }
 
     fn prompt_user(&mut self, id: StreamId) -> Result<()> {
@@ -91,9 +64,67 @@ impl Streams {
         Ok(())
     }
 
-    pub fn at_end(&mut self, id: StreamId) -> Result<bool> {
-        while self.get(id)?.input.bytes().is_empty() {
-            if self.get(id)?.input.exhausted {
+    /// The first line, since the last call, in which bytes that could not be decoded were consumed.
+    pub fn take_bad_line(&mut self, id: StreamId) -> Option<u64> {
+        self.get_mut(id).ok()?.input.bad_line.take()
+    }
+
+    pub fn set_encoding(&mut self, id: StreamId, encoding: Encoding) {
+        if let Ok(stream) = self.get_mut(id) {
+            stream.set_encoding(encoding);
+        }
+    }
+}
+
+/// The ways of reading that may have to wait. They are for the owner of the streams to call, because
+/// only it can say whether a wait should go on.
+pub trait ReadStreams {
+    fn streams(&mut self) -> &mut Streams;
+
+    /// Runs between the slices of a wait. An error ends the wait, and no input is lost.
+    fn while_waiting(&mut self) -> Result<()>;
+
+    /// Appends to [`Streams::text`], waiting if need be. Returns `false` at the end of the input.
+    fn fill(&mut self, id: StreamId) -> Result<bool> {
+        loop {
+            let stream = self.streams().get_mut(id)?;
+            if stream.input.decode(stream.encoding, stream.uses_crlf) {
+                return Ok(true);
+            }
+            if stream.input.exhausted {
+                return Ok(false);
+            }
+            self.read_device(id)?;
+        }
+    }
+
+    /// Waits for more bytes, or for the end of the input.
+    fn read_device(&mut self, id: StreamId) -> Result<()> {
+        let streams = self.streams();
+        if streams.get(id)?.input.bytes().len() > streams.memory_limit {
+            return Err(Error::out_of_memory());
+        }
+        if id == streams.role(Role::UserInput) || id == StreamId::STANDARD_INPUT {
+            streams.prompt_user(id)?;
+        }
+        loop {
+            let stream = self.streams().get_mut(id)?;
+            match stream.read_device() {
+                Ok(()) => break,
+                Err(error) if error.kind() == ErrorKind::Interrupted => self.while_waiting()?,
+                Err(error) => return Err(stream.fault("read", &error)),
+            }
+        }
+        if self.streams().get(id)?.is_terminal {
+            // The terminal has echoed the line, whether or not the program reads all of it.
+            self.streams().console_column = 0;
+        }
+        Ok(())
+    }
+
+    fn at_end(&mut self, id: StreamId) -> Result<bool> {
+        while self.streams().get(id)?.input.bytes().is_empty() {
+            if self.streams().get(id)?.input.exhausted {
                 return Ok(true);
             }
             self.read_device(id)?;
@@ -102,16 +133,16 @@ impl Streams {
     }
 
     #[inline]
-    pub fn peek_char(&mut self, id: StreamId) -> Result<Option<char>> {
-        if self.text(id).is_empty() && !self.fill(id)? {
-            self.check_not_past_end(id)?;
+    fn peek_char(&mut self, id: StreamId) -> Result<Option<char>> {
+        if self.streams().text(id).is_empty() && !self.fill(id)? {
+            self.streams().check_not_past_end(id)?;
         }
-        Ok(self.text(id).chars().next())
+        Ok(self.streams().text(id).chars().next())
     }
 
     #[inline]
-    pub fn read_char(&mut self, id: StreamId) -> Result<Option<char>> {
-        let stream = self.get_mut(id)?;
+    fn read_char(&mut self, id: StreamId) -> Result<Option<char>> {
+        let stream = self.streams().get_mut(id)?;
         if id != StreamId::STANDARD_INPUT
             && let Some(plain) = stream.input.take_plain(stream.encoding, &mut stream.position)
         {
@@ -119,22 +150,22 @@ impl Streams {
         }
         let found = self.peek_char(id)?;
         match found {
-            Some(character) => self.consume(id, character.len_utf8()),
-            None => self.pass_end(id)?,
+            Some(character) => self.streams().consume(id, character.len_utf8()),
+            None => self.streams().pass_end(id)?,
         }
         Ok(found)
     }
 
     /// Buffers text up to the first character that `is_wanted`, and returns it with its offset in
     /// [`Streams::text`]. `None` leaves all the remaining input buffered.
-    pub fn find(
+    fn find_char(
         &mut self,
         id: StreamId,
         mut is_wanted: impl FnMut(char) -> bool,
     ) -> Result<Option<(usize, char)>> {
         let mut searched = 0;
         loop {
-            let text = self.text(id);
+            let text = self.streams().text(id);
             if let Some((at, found)) = text[searched..].char_indices().find(|it| is_wanted(it.1)) {
                 return Ok(Some((searched + at, found)));
             }
@@ -146,11 +177,12 @@ impl Streams {
     }
 
     /// The next line without its ending, or `None` at the end of the input.
-    pub fn read_line(&mut self, id: StreamId) -> Result<Option<String>> {
-        let newline = self.find(id, |character| character == '\n')?;
-        let mut line = self.take(id, newline.map_or(self.text(id).len(), |(at, _)| at + 1));
+    fn read_line(&mut self, id: StreamId) -> Result<Option<String>> {
+        let newline = self.find_char(id, |character| character == '\n')?;
+        let streams = self.streams();
+        let mut line = streams.take(id, newline.map_or(streams.text(id).len(), |(at, _)| at + 1));
         if line.is_empty() {
-            return self.pass_end(id).map(|()| None);
+            return self.streams().pass_end(id).map(|()| None);
         }
         if let Some(bare) = line.strip_suffix('\n') {
             line.truncate(bare.strip_suffix('\r').unwrap_or(bare).len());
@@ -158,29 +190,36 @@ impl Streams {
         Ok(Some(line))
     }
 
-    pub fn peek_byte(&mut self, id: StreamId) -> Result<Option<u8>> {
+    fn peek_byte(&mut self, id: StreamId) -> Result<Option<u8>> {
         if self.at_end(id)? {
-            self.check_not_past_end(id)?;
+            self.streams().check_not_past_end(id)?;
         }
-        Ok(self.get(id)?.input.bytes().first().copied())
+        Ok(self.streams().get(id)?.input.bytes().first().copied())
     }
 
-    pub fn read_byte(&mut self, id: StreamId) -> Result<Option<u8>> {
-        let Some(byte) = self.peek_byte(id)? else { return self.pass_end(id).map(|()| None) };
-        let stream = self.get_mut(id)?;
+    fn read_byte(&mut self, id: StreamId) -> Result<Option<u8>> {
+        let Some(byte) = self.peek_byte(id)? else {
+            return self.streams().pass_end(id).map(|()| None);
+        };
+        let stream = self.streams().get_mut(id)?;
         stream.input.skip_bytes(1);
         stream.count_byte(byte);
         Ok(Some(byte))
     }
 
-    /// The first line, since the last call, in which bytes that could not be decoded were consumed.
-    pub fn take_bad_line(&mut self, id: StreamId) -> Option<u64> {
-        self.get_mut(id).ok()?.input.bad_line.take()
-    }
-
-    pub fn set_encoding(&mut self, id: StreamId, encoding: Encoding) {
-        if let Ok(stream) = self.get_mut(id) {
-            stream.set_encoding(encoding);
+    /// Waits for the end of the command behind a stream that is about to be closed, if it has one.
+    fn wait_for_command(&mut self, id: StreamId) -> Result<()> {
+        loop {
+            let stream = self.streams().get_mut(id)?;
+            if !matches!(stream.device, Device::Command(_)) {
+                return Ok(());
+            }
+            stream.flush()?;
+            let Device::Command(process) = &mut stream.device else { return Ok(()) };
+            if !matches!(process.wait(), Ok(None)) {
+                return Ok(());
+            }
+            self.while_waiting()?;
         }
     }
 }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::input::Input;
 use super::{Encoding, Position};
 use crate::error::{Error, Result};
-use crate::host::{File, OpenMode};
+use crate::host::{File, OpenMode, Process};
 use crate::term::{Atom, Term};
 
 pub const BUFFER_SIZE: usize = 32 << 10;
@@ -15,6 +15,7 @@ pub(super) enum Device {
     File(Box<dyn File>),
     Reader(Box<dyn Read + Send>),
     Writer(Box<dyn Write + Send>),
+    Command(Box<dyn Process>),
     /// Output that stays in the buffer until it is taken.
     Memory,
 }
@@ -32,6 +33,14 @@ pub enum EofAction {
     Code,
     Error,
     Reset,
+}
+
+/// How much output a memory stream keeps.
+#[derive(Clone, Copy)]
+pub struct Capacity {
+    pub bytes: usize,
+    /// Whether writing more aborts the query. In any case the excess is dropped.
+    pub aborts: bool,
 }
 
 pub struct Stream {
@@ -53,6 +62,9 @@ pub struct Stream {
     pub uses_crlf: bool,
     pub buffering: Buffering,
     pub eof_action: EofAction,
+    pub capacity: Option<Capacity>,
+    /// Output beyond the capacity has been dropped.
+    pub is_truncated: bool,
 }
 
 /// The system's words for an error, without its number.
@@ -86,6 +98,8 @@ impl Stream {
             uses_crlf: false,
             buffering: Buffering::Full,
             eof_action: EofAction::Code,
+            capacity: None,
+            is_truncated: false,
         }
     }
 
@@ -125,7 +139,7 @@ impl Stream {
 
     #[cold]
     pub(super) fn fault(&self, action: &'static str, error: &io::Error) -> Error {
-        if error.get_ref().is_some_and(|cause| cause.is::<crate::host::Abandoned>()) {
+        if error.get_ref().is_some_and(|cause| cause.is::<crate::host::InputCancelled>()) {
             return Error::abort("$aborted");
         }
         Error::formal("io_error", vec![action.into(), self.atom.into()]).with_message(reason(error))
@@ -135,6 +149,7 @@ impl Stream {
         match &mut self.device {
             Device::File(file) => self.input.read_from(file),
             Device::Reader(reader) => self.input.read_from(reader),
+            Device::Command(process) => self.input.read_from(process),
             Device::Writer(_) | Device::Memory => self.input.read_from(&mut io::empty()),
         }
     }
@@ -200,6 +215,14 @@ impl Stream {
         if !is_due && self.output.len() < BUFFER_SIZE {
             return Ok(());
         }
+        if let Some(Capacity { bytes, aborts }) = self.capacity
+            && self.output.len() > bytes
+        {
+            let starts_character = |&at: &usize| self.output[at] & 0xc0 != 0x80;
+            self.output.truncate((0..=bytes).rfind(starts_character).unwrap_or(0));
+            self.is_truncated = true;
+            return if aborts { Err(Error::abort("output_limit_exceeded")) } else { Ok(()) };
+        }
         if matches!(self.device, Device::Memory) && self.output.len() > memory_limit {
             return Err(Error::out_of_memory());
         }
@@ -212,6 +235,7 @@ impl Stream {
             _ if self.output.is_empty() => return Ok(()),
             Device::File(file) => file,
             Device::Writer(writer) => writer,
+            Device::Command(process) => process,
             Device::Reader(_) | Device::Memory => return Ok(()),
         };
         let result = guarded(|| device.write_all(&self.output).and_then(|()| device.flush()));

@@ -3,6 +3,16 @@
 use super::*;
 use crate::host::SandboxHost;
 
+impl ReadStreams for Streams {
+    fn streams(&mut self) -> &mut Streams {
+        self
+    }
+
+    fn while_waiting(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
 /// Gives one byte at a time, so that every character and line ending is split between reads.
 struct Trickle(Cursor<Vec<u8>>);
 

@@ -8,7 +8,7 @@ use crate::api::marshal::Variables;
 use crate::load::library;
 use crate::machine::Machine;
 use crate::message::{Level, Report};
-use crate::stream::{Role, StreamId};
+use crate::stream::{ReadStreams, Role, StreamId};
 use crate::syntax::{self, ClauseScanner, SyntaxError};
 use crate::term::{Functor, Term, atoms};
 
@@ -23,8 +23,10 @@ pub fn is_blank(text: &str) -> bool {
 }
 
 impl Session {
-    /// The next query on `user_input`, which the program's own reading shares.
-    pub fn read_query(&mut self) -> Option<String> {
+    /// The next query on `user_input`, which the program's own reading shares. The prompt is shown
+    /// only at a terminal.
+    pub fn read_query(&mut self, prompt: Option<&str>) -> Option<String> {
+        self.engine.machine.env.streams.first_prompt = prompt.map(str::to_owned);
         let query = self.take_query();
         // Standard input and output share one column, as on a terminal that echoes. A pipe does not
         // echo, so the answer starts at the left.
@@ -33,22 +35,22 @@ impl Session {
     }
 
     fn take_query(&mut self) -> Option<String> {
-        let streams = &mut self.engine.machine.env.streams;
-        let input = streams.role(Role::UserInput);
+        let m = &mut *self.engine.machine;
+        let input = m.env.streams.role(Role::UserInput);
         let (mut scanner, mut scanned) = (ClauseScanner::default(), 0);
         loop {
-            let text = streams.text(input);
+            let text = m.env.streams.text(input);
             // The scanner takes whole lines: a `.` at the end of a block may not end the query.
             scanned = text[scanned..].rfind('\n').map_or(scanned, |at| scanned + at + 1);
             if let Some(end) = scanner.scan(&text[..scanned]) {
                 let line_end = text[end..].find('\n').map_or(end, |at| end + at + 1);
                 let end = if is_blank(&text[end..line_end]) { line_end } else { end };
-                return Some(streams.take(input, end));
+                return Some(m.env.streams.take(input, end));
             }
-            if !streams.fill(input).unwrap_or(false) {
-                let text = streams.text(input);
+            if !m.fill(input).unwrap_or(false) {
+                let text = m.env.streams.text(input);
                 let end = query_end(text).unwrap_or(text.len());
-                return Some(streams.take(input, end)).filter(|rest| !is_blank(rest));
+                return Some(m.env.streams.take(input, end)).filter(|rest| !is_blank(rest));
             }
         }
     }
@@ -80,7 +82,7 @@ impl Session {
         {
             return Err(error);
         }
-        if self.is_on_terminal() {
+        if self.terminal.is_some() {
             let notice = Report::error("library(clpfd) is now imported");
             show(&mut self.engine.machine, &Report { level: Level::Information, ..notice });
         }

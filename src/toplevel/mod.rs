@@ -5,6 +5,7 @@
 //! output. Line editing and the command line are the client's business.
 
 mod answer;
+mod fixture;
 mod goal;
 mod input;
 mod monitor;
@@ -12,6 +13,8 @@ mod query;
 mod session;
 mod turbo;
 
+pub use crate::host::Terminal;
+pub use fixture::{TRANSCRIPT_LIMIT, Transcript, UnitTestCounts};
 pub use goal::Outcome;
 pub use input::{is_blank, query_end};
 pub use query::Paging;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Session;
 use crate::error::{Error, Result};
-use crate::host::StatusLine;
+use crate::host::Terminal;
 use crate::machine::{Machine, State};
 use crate::message::{describe_frame, describe_predicate};
 use crate::stream::StreamId;
@@ -28,12 +28,16 @@ impl State for Baseline {}
 impl Session {
     /// Turns on the status line and the menu. The handler of Ctrl-C is to call the result.
     pub fn start_monitor(&mut self) -> impl Fn() + Send + use<> {
-        if let Some(status) = self.status.clone() {
-            self.engine.machine.env.interrupt = status.interrupt();
-            self.engine.machine.env.poll_hook = Some(Box::new(move |m| poll(m, &status)));
+        if let Some(terminal) = self.terminal.clone() {
+            self.engine.machine.env.interrupt = terminal.interrupt();
+            self.engine.machine.env.poll_hook = Some(Box::new(move |m| poll(m, &terminal)));
         }
         let handle = self.engine.interrupt_handle();
-        move || handle.interrupt()
+        let terminal = self.terminal.clone();
+        move || {
+            terminal.iter().for_each(Terminal::discard_type_ahead);
+            handle.interrupt();
+        }
     }
 
     /// Leaves the cursor at the start of an empty line, for the line editor.
@@ -48,8 +52,8 @@ impl Session {
     /// Takes the terminal back from the line editor, which has left the cursor at the start of a line.
     /// A Ctrl-C that came before now is dropped: it was not meant for the coming query.
     pub(super) fn reclaim_terminal(&mut self) {
-        if let Some(status) = &self.status {
-            status.at_line_start();
+        if let Some(terminal) = &self.terminal {
+            terminal.at_line_start();
             self.engine.machine.env.streams.set_column(StreamId::STANDARD_OUTPUT, 0);
             self.engine.machine.env.interrupt.take();
         }
@@ -63,12 +67,12 @@ impl Session {
     }
 
     pub(super) fn clear_status(&self) {
-        self.status.iter().for_each(StatusLine::clear);
+        self.terminal.iter().for_each(Terminal::clear_status);
     }
 }
 
 /// Runs now and then during a query.
-fn poll(m: &mut Machine, status: &StatusLine) -> Result<()> {
+fn poll(m: &mut Machine, terminal: &Terminal) -> Result<()> {
     if m.env.interrupt.take() {
         return interrupt_menu(m);
     }
@@ -79,7 +83,7 @@ fn poll(m: &mut Machine, status: &StatusLine) -> Result<()> {
         let columns = m.env.host.terminal_size().map_or(0, |(_, columns)| usize::from(columns));
         let mut text = progress(m, baseline, now);
         text.truncate(if columns == 0 { 79 } else { columns - 1 });
-        status.show(&text);
+        terminal.show_status(&text);
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use crate::api::{Error, query};
 use crate::error::Result;
 use crate::machine::{self, Machine, QueryId};
 use crate::message::{Messages, Report};
-use crate::stream::Role;
+use crate::stream::{ReadStreams, Role};
 use crate::syntax;
 use crate::term::{Functor, Term, atoms};
 
@@ -23,6 +23,8 @@ pub enum Paging {
     AtMost(usize),
     /// As many as the user asks for, key by key.
     Interactive,
+    /// The same, but each key is the start of a line that the user enters.
+    ByLine,
 }
 
 const KEY_HELP: &str = "\n  ; or space  next answer     a  all the rest\
@@ -45,10 +47,21 @@ fn start_line(m: &mut Machine) -> Result<()> {
     if column > 0 { write(m, "\n") } else { Ok(()) }
 }
 
-fn read_key(m: &mut Machine, has_listed_keys: bool) -> Result<Key> {
+fn read_key(m: &mut Machine, paging: Paging, has_listed_keys: bool) -> Result<Key> {
+    if matches!(paging, Paging::All | Paging::AtMost(_)) {
+        return Ok(Key::Next);
+    }
     loop {
         m.env.streams.flush_all()?;
-        return Ok(match m.env.host.read_key().ok().flatten() {
+        let key = match paging {
+            Paging::ByLine => {
+                let input = m.env.streams.role(Role::UserInput);
+                m.env.streams.first_prompt = Some(String::new());
+                m.read_line(input)?.and_then(|line| line.chars().next())
+            }
+            _ => m.env.host.read_key().ok().flatten(),
+        };
+        return Ok(match key {
             Some(';' | ' ' | '\t' | 'n' | 'r') => Key::Next,
             Some('a') => Key::All,
             Some('w') => Key::Whole,
@@ -93,7 +106,7 @@ impl Session {
         self.reclaim_terminal();
         let m = &mut *self.engine.machine;
         let loads = m.heap.as_pair(goal).is_some() || m.heap.named::<1>(goal, "consult").is_some();
-        let warns_afterwards = loads && self.status.is_some();
+        let warns_afterwards = loads && self.terminal.is_some();
         Budget::resume(m, 0, Duration::ZERO);
         let goal = prepare_for_debugger(m, goal, &variables);
         let query = query::open(m, goal, &variables);
@@ -137,7 +150,7 @@ impl Session {
         mut paging: Paging,
     ) -> Result<machine::Outcome> {
         let names: Vec<&str> = variables.names.iter().map(String::as_str).collect();
-        let on_terminal = self.is_on_terminal();
+        let on_terminal = self.terminal.is_some();
         let columns =
             self.engine.machine.env.host.terminal_size().map(|(_, columns)| usize::from(columns));
         let width = on_terminal.then(|| columns.filter(|&columns| columns > 0).unwrap_or(80));
@@ -180,11 +193,7 @@ impl Session {
                     return Ok(outcome);
                 }
                 write(m, " ")?;
-                match if paging == Paging::Interactive {
-                    read_key(m, has_listed_keys)?
-                } else {
-                    Key::Next
-                } {
+                match read_key(m, paging, has_listed_keys)? {
                     Key::Whole => layout.extent = Extent::Whole,
                     Key::Unknown => {
                         has_listed_keys = true;
@@ -196,7 +205,8 @@ impl Session {
             if !more || matches!(key, Key::Stop) {
                 return write(m, ".\n").map(|()| outcome);
             }
-            write(m, ";\n")?;
+            // With a line, the terminal has echoed the key.
+            write(m, if paging == Paging::ByLine { "" } else { ";\n" })?;
             if paging == Paging::AtMost(count) {
                 return write(m, "...\n").map(|()| outcome);
             }

@@ -1,17 +1,13 @@
-//! Starts and ends a session, for the console or for a test.
+//! Starts a session on the process's standard streams, and ends it.
 
 use std::collections::BTreeSet;
-use std::io;
-use std::path::Path;
-use std::time::Duration;
 
-use crate::api::limits::Limits;
 use crate::api::{Engine, Error, Result, Value};
-use crate::host::{SandboxHost, Standard, StatusLine, SystemHost};
+use crate::host::{SandboxHost, Standard, SystemHost, Terminal};
 use crate::load::library;
 use crate::machine::Machine;
 use crate::message::{Messages, Style};
-use crate::stream::{Role, StreamId};
+use crate::stream::StreamId;
 use crate::syntax;
 use crate::term::atoms;
 
@@ -19,18 +15,20 @@ use crate::term::atoms;
 pub struct Session {
     pub(super) engine: Engine,
     /// Present when the user sits at a terminal.
-    pub(super) status: Option<StatusLine>,
+    pub(super) terminal: Option<Terminal>,
     /// Where a fixture's output, answers and messages all go.
-    transcript: Option<StreamId>,
+    pub(super) transcript: Option<StreamId>,
 }
 
 /// What the command line sets.
 #[derive(Default)]
 pub struct Settings {
-    pub quiet: bool,
-    pub optimise: bool,
-    pub stack_limit: Option<usize>,
-    pub arguments: Vec<String>,
+    /// Prolog flags, with their values.
+    pub flags: Vec<(&'static str, Value)>,
+    /// Clauses for `file_search_path/2`, as an alias and a folder, in order.
+    pub search_paths: Vec<(String, Value)>,
+    /// Use a terminal only as a source of lines: no editing, single keys or status line.
+    pub no_tty: bool,
 }
 
 /// How many messages of each kind have been shown.
@@ -49,7 +47,7 @@ impl Session {
     /// A session on the process's standard streams.
     pub fn on_console(settings: Settings) -> Result<Session> {
         let mut host = SystemHost::new();
-        let status = host.status_line();
+        let terminal = if settings.no_tty { None } else { host.terminal() };
         let mut engine = Engine::boot(Box::new(host));
         let m = &mut *engine.machine;
         if m.env.host.is_terminal(Standard::Error) {
@@ -58,57 +56,26 @@ impl Session {
         let has_terminal =
             [Standard::Output, Standard::Error].into_iter().any(|it| m.env.host.is_terminal(it));
         m.state::<Messages>().colour = has_terminal && allows_colour(|name| m.env.host.env(name));
-        if let Some(bytes) = settings.stack_limit {
-            m.set_stack_limit(bytes);
-        }
         m.env.poll_hook = Some(Box::new(flush_output));
-        let mut session = Session { engine, status, transcript: None };
-        session.set_flag("argv", Value::list(settings.arguments.into_iter().map(Value::Atom)))?;
-        if settings.quiet {
-            session.set_flag("verbose", Value::atom("silent"))?;
+        let mut session = Session { engine, terminal, transcript: None };
+        for (name, value) in settings.flags {
+            session.set_flag(name, value)?;
         }
-        if settings.optimise {
-            session.set_flag("optimise", true.into())?;
+        for (alias, folder) in settings.search_paths {
+            let clause = Value::compound("file_search_path", [Value::Atom(alias), folder]);
+            session.engine.call(&Value::compound("assertz", [clause]))?.first()?;
         }
         Ok(session)
     }
 
-    /// A session that reads files as if it were in `folder`, but makes them under `scratch`. It has
-    /// no input, keeps all it writes for `take_transcript`, and stops a goal after `timeout`.
-    pub fn for_fixture(folder: &Path, scratch: &Path, timeout: Duration) -> io::Result<Session> {
-        let host = Box::new(SystemHost::over(folder, scratch)?);
-        let mut engine = Engine::boot(host);
-        engine.set_limits(Limits { time: Some(timeout), ..Limits::default() }, None);
-        let m = &mut *engine.machine;
-        m.state::<Messages>().style = Style::Title;
-        let output = m.env.streams.open_memory(&mut m.exec.heap.atoms);
-        let input = m.env.streams.open_reader(&mut m.exec.heap.atoms, Box::new(io::empty()));
-        m.env.streams.adopt(input, &[Role::UserInput, Role::Input]);
-        m.env.streams.adopt(output, &[Role::UserOutput, Role::UserError, Role::Output]);
-        let mut session = Session { engine, status: None, transcript: Some(output) };
-        session.set_flag("verbose", Value::atom("silent")).map_err(io::Error::other)?;
-        Ok(session)
-    }
-
-    fn set_flag(&mut self, name: &str, value: Value) -> Result<()> {
+    pub(super) fn set_flag(&mut self, name: &str, value: Value) -> Result<()> {
         let goal = Value::compound("set_prolog_flag", [Value::atom(name), value]);
         self.engine.call(&goal)?.first().map(drop)
     }
 
-    /// What a fixture's session has written since the last call.
-    pub fn take_transcript(&mut self) -> String {
-        let m = &mut *self.engine.machine;
-        self.transcript.inspect(|&stream| m.env.streams.set_column(stream, 0));
-        self.transcript.map(|stream| m.env.streams.take_memory(stream)).unwrap_or_default()
-    }
-
-    /// Makes a fixture's session show messages whole, and not only their first lines.
-    pub fn show_full_messages(&mut self) {
-        self.engine.machine.state::<Messages>().style = Style::Plain;
-    }
-
-    pub fn is_on_terminal(&self) -> bool {
-        self.status.is_some()
+    /// The terminal, if the user sits at one.
+    pub fn terminal(&self) -> Option<Terminal> {
+        self.terminal.clone()
     }
 
     /// Whether answers and typed queries are coloured, which the flag `color_term` can change.

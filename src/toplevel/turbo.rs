@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::goal::{report_syntax_error, run_once};
 use super::{Outcome, Session};
 use crate::load::turbo::latest_program;
-use crate::stream::Role;
+use crate::stream::{ReadStreams, Role};
 use crate::syntax::turbo::Dialect;
 
 pub struct TurboProgram(Rc<Dialect>);
@@ -25,8 +25,9 @@ impl Session {
 
     /// The next line of `user_input`, which goals read from too.
     pub fn read_line(&mut self) -> Option<String> {
-        let streams = &mut self.engine.machine.env.streams;
-        streams.read_line(streams.role(Role::UserInput)).ok()?
+        let m = &mut *self.engine.machine;
+        let input = m.env.streams.role(Role::UserInput);
+        m.read_line(input).ok()?
     }
 
     /// Runs a goal and lists its solutions.

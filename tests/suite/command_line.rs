@@ -26,6 +26,14 @@ fn the_exit_status_tells_how_the_goals_ended() {
         (&["--stack-limit=lots"], 2),
         (&["bad.pl", "-g", "true", "--unknown"], 2),
         (&["-f", "none", "-s", "bad.pl", "-g", "ok"], 0),
+        (&["--on-error=status", "-g", "halt", "bad.pl"], 1),
+        (&["--on-error=status", "-g", "halt(0)", "bad.pl"], 0),
+        (&["--on-error=halt", "-g", "halt(9)", "bad.pl"], 1),
+        (&["--on-warning=status", "-t", "halt", "bad.pl"], 0),
+        (&["--on-error=never"], 2),
+        (&["-F", "none", "--no-packs", "--no-tty", "--nosignals", "--threads=false"], 0),
+        (&["-sqg", "bad.pl", "ok", "--toplevel=halt(4)"], 4),
+        (&["-p", "nowhere"], 2),
         (&["help", "test"], 0),
         (&["fixture.qa"], 1),
     ] {
@@ -39,6 +47,25 @@ fn a_script_gets_its_arguments_and_its_halt_hooks() {
                   go :- current_prolog_flag(argv, Arguments), print(Arguments), nl.\n";
     let done = run(&folder_with(&[("s.pl", script)]), &["s.pl", "a b", "--verbose"], "");
     assert_eq!((done.status, &*done.out, &*done.err), (0, "['a b','--verbose']\nbye", ""));
+}
+
+#[test]
+fn options_load_files_and_set_flags_as_those_of_swipl_do() {
+    let folder = folder_with(&[
+        ("tool.pl", ":- initialization(writeln(started), main).\n"),
+        ("lib/part.pl", ":- writeln(part).\n"),
+    ]);
+    let out = |arguments: &[&str]| run(&folder, arguments, "").out;
+    assert_eq!(out(&["-s", "tool.pl"]), "started\n");
+    assert_eq!(out(&["-l", "tool.pl", "-g", "writeln(goal)"]), "goal\n");
+    assert_eq!(out(&["-p", "own=lib", "-p", "more=own(.)", "-g", "[more(part)]"]), "part\n");
+    let argv = "current_prolog_flag(argv, A), print(A)";
+    assert_eq!(out(&["-l", "tool.pl", "-g", argv, "--", "--all"]), "['--all']");
+    let os_argv = "current_prolog_flag(os_argv, [_, A, _|B]), print([A|B])";
+    assert_eq!(out(&["-g", os_argv, "--", "x"]), "['-g',--,x]");
+    let executable = out(&["-g", "current_prolog_flag(executable, E), write(E)"]);
+    let expected = fs::canonicalize(env!("CARGO_BIN_EXE_hornbill")).unwrap();
+    assert_eq!(fs::canonicalize(executable).unwrap(), expected);
 }
 
 #[test]
@@ -165,11 +192,62 @@ fn a_fixture_reads_beside_itself_and_writes_elsewhere() {
 }
 
 #[test]
-fn unit_tests_count_by_the_file() {
-    let unit = |body: &str| format!(":- begin_tests(u).\ntest(t) :- {body}.\n:- end_tests(u).\n");
-    let folder = folder_with(&[("good.plt", &unit("true")), ("bad.plt", &unit("fail"))]);
+fn each_unit_test_counts() {
+    let unit = |tests: &str| format!(":- begin_tests(u).\n{tests}\n:- end_tests(u).\n");
+    let good = unit("test(t, forall(between(1, 3, _))) :- true.\ntest(b, blocked(why)) :- fail.");
+    let bad = unit("test(a) :- fail.\ntest(b) :- true.\ntest(c) :- throw(up).");
+    let unreadable = unit("test(a) :- true.\ntest(b) :- a b.");
+    let folder = folder_with(&[("good.plt", &good), ("bad.plt", &bad), ("odd.plt", &unreadable)]);
     let done = run(&folder, &["test", "."], "");
-    assert!(done.out.contains("FAIL ./bad.plt") && done.out.ends_with("1 passed, 1 failed\n"));
+    assert!(done.out.contains("FAIL ./bad.plt") && done.out.contains("FAIL ./odd.plt"));
+    assert!(done.out.ends_with("1 skipped\n5 passed, 3 failed\n"), "{}", done.out);
+}
+
+#[test]
+fn a_flood_of_output_fails_a_query_but_not_a_unit_test() {
+    let line = "format(atom(A), '~`xt~100000|', [])";
+    let fixture =
+        format!("?- {line}, repeat, catch(writeln(A), _, true), fail.\n?- true.\ntrue.\n");
+    let unit = format!(
+        ":- begin_tests(u).\ntest(t) :- {line}, forall(between(1, 90, _), writeln(A)).\n\
+         :- end_tests(u).\n"
+    );
+    let folder = folder_with(&[("a.qa", &fixture), ("b.plt", &unit)]);
+    let done = run(&folder, &["test", "--bless", "."], "");
+    assert!(done.out.contains("wrote more than 8 MB") && done.out.len() < 2000);
+    assert!(done.out.ends_with("2 passed, 1 failed\n"));
+    assert_eq!(fs::read_to_string(folder.path().join("a.qa")).unwrap(), fixture);
+}
+
+/// A command that lived on would hold the output open, and so keep `run` from returning.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_time_out_kills_the_commands_that_are_waited_for() {
+    let fixture = "?- shell('sleep 1000; true').\n\
+                   ?- setup_call_cleanup(open(pipe('sleep 1000; true'), read, S), read(S, _), close(S)).\n\
+                   ?- open(pipe('sleep 1000; true'), read, S), get_char(S, _).\n\
+                   ?- open(pipe('sleep 1000; true'), write, S), close(S).\n";
+    let done = run(&folder_with(&[("a.qa", fixture)]), &["test", "--timeout", "0.2", "a.qa"], "");
+    assert_eq!(done.out.matches("timed out").count(), 4, "{}", done.out);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_time_limit_ends_a_wait_for_input_and_loses_none() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+    let goal =
+        "catch(call_with_time_limit(0.1, read(_)), E, writeln(E)), read(T), writeln(T), halt";
+    let mut command = crate::support::hornbill(".");
+    command.args(["-g", goal]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    input.write_all(b"half(").unwrap();
+    assert_eq!(lines.next().unwrap(), "time_limit_exceeded");
+    input.write_all(b"whole).\n").unwrap();
+    assert_eq!(lines.next().unwrap(), "half(whole)");
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]

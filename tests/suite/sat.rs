@@ -29,6 +29,31 @@ fn gives_minisats_statuses_and_result_files() {
 }
 
 #[test]
+fn reads_gzip() {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    std::io::Write::write_all(&mut packed, b"p cnf 1 1\n-1 0\n").unwrap();
+    let packed = packed.finish().unwrap();
+    assert_eq!(solve(&packed, &["in.cnf", "out"]), (10, Some("SAT\n-1 0\n".into()), String::new()));
+    let (status, _, message) = solve(&packed[..packed.len() - 6], &["in.cnf"]);
+    assert!(status == 1 && message.contains("cannot read in.cnf"), "{message}");
+}
+
+#[test]
+fn takes_minisats_options_and_says_when_a_limit_stopped_it() {
+    let tuned = ["-no-luby", "-rinc=1.5", "in.cnf", "-rnd-seed=7", "-no-pre", "-cpu-lim=1000"];
+    assert_eq!(solve(b"1 0\n", &tuned).0, 10);
+    for wrong in ["-rnd-freq=2", "-cpu-lim=soon", "-fast"] {
+        let (status, _, message) = solve(b"1 0\n", &[wrong, "in.cnf"]);
+        assert!(status == 2 && message.contains(wrong), "{message}");
+    }
+    let many_choices: String = (1..2000).map(|n| format!("{n} {} 0\n", n + 2000)).collect();
+    for limit in ["-cpu-lim=0", "-mem-lim=1"] {
+        let stopped = solve(many_choices.as_bytes(), &[limit, "in.cnf", "out"]);
+        assert_eq!(stopped, (0, Some("INDET\n".into()), String::new()));
+    }
+}
+
+#[test]
 fn names_the_line_of_a_malformed_file() {
     let message = "error: in.cnf:3: expected an integer, found `two`\n";
     assert_eq!(solve(b"p cnf 2 2\n1 0\ntwo 0\n", &["in.cnf", "out"]), (3, None, message.into()));

@@ -161,6 +161,31 @@ fn clauses_can_be_typed_in() {
 }
 
 #[test]
+fn lines_that_arrive_together_are_all_read() {
+    let lines = "A = 1.\r[user].\rlikes(ann,\r  tea).\rend_of_file.\rread(B).\rterm.\r\
+                 member(C, [x, y]).\rlikes(ann, D).\r";
+    for pasted in [lines.to_owned(), format!("\x1b[200~{lines}\x1b[201~\r")] {
+        let (mut terminal, _folder) = with_program("");
+        terminal.enter(&pasted).see("A = 1.\n\n?- [user].\n|: likes(ann,\n|:   tea).\n");
+        terminal.see("B = term.").see("C = x ").press(";").see("C = y.").see("D = tea.");
+        terminal.enter("E = 5.\rF = ").see("E = 5.").enter("6.\r").see("\nF = 6.");
+    }
+}
+
+#[test]
+fn waits_for_a_key_or_a_command_can_be_cut_short() {
+    let (mut terminal, _folder) = with_program("");
+    terminal.enter("catch(call_with_time_limit(0.1, get_single_char(_)), E, true).\r");
+    terminal.see("E = time_limit_exceeded.");
+    terminal
+        .enter("shell('trap \"\" INT; expr 6 \\\\* 7; sleep 1000').\r")
+        .see("42\n")
+        .press("\x03");
+    terminal.see("(e)xit? ").press("a").see("Execution aborted");
+    terminal.enter("X is 1 + 1.\r").see("X = 2.");
+}
+
+#[test]
 fn make_reloads_and_undefined_calls_are_warned_of() {
     let (mut terminal, folder) = with_program("size(N) :- sise(N).\n");
     terminal.see("warning: unknown procedure sise/1");
@@ -187,6 +212,8 @@ fn colour_is_used_unless_it_is_refused() {
     Terminal::start(&folder, &[]).enter("nope.\r").see("error: unknown procedure nope/0");
     let mut terminal = Terminal::start(&folder, &[("NO_COLOR", "")]);
     terminal.enter("nope(X)").see("\x1b[1;4m(\x1b[0m\x1b[36mX").press(".\r").see("error\x1b[0m");
+    terminal.enter("set_prolog_flag(color_term, false).\r").see("\ntrue.");
+    terminal.enter("nope(X).\r").see("error: unknown procedure nope/1");
 }
 
 const FAMILY: &str =

@@ -3,8 +3,9 @@
 use super::{Input, Output, strict_text};
 use crate::builtins::Argument;
 use crate::error::{Error, Result};
+use crate::host;
 use crate::machine::Machine;
-use crate::stream::{Role, StreamId, reason};
+use crate::stream::{ReadStreams, Role, StreamId, reason};
 use crate::term::{Number, Term, atoms};
 
 /// A character code, or a text of one character.
@@ -65,7 +66,7 @@ fn skip_until(m: &mut Machine, Input(id): Input, stops: impl Fn(char) -> bool) -
         let text = m.env.streams.text(id);
         let stop = text.find(&stops);
         m.env.streams.consume(id, stop.unwrap_or(text.len()));
-        if stop.is_some() || !m.env.streams.fill(id)? {
+        if stop.is_some() || !m.fill(id)? {
             return Ok(());
         }
         m.poll()?;
@@ -77,11 +78,18 @@ fn read_key(m: &mut Machine) -> Result<Option<char>> {
     const CTRL_D: char = '\x04';
     let id = m.env.streams.role(Role::UserInput);
     if id != StreamId::STANDARD_INPUT || !m.env.streams.get(id)?.is_terminal {
-        let line = m.env.streams.read_line(id)?;
+        let line = m.read_line(id)?;
         return Ok(line.map(|line| line.trim_start().chars().next().unwrap_or('\n')));
     }
     ttyflush(m)?;
-    let key = m.env.host.read_key();
+    let mut polled = Ok(());
+    let key = m.env.host.keyboard().and_then(|mut keyboard| {
+        host::read_key(&mut *keyboard, || {
+            polled = m.poll();
+            polled.is_ok()
+        })
+    });
+    polled?;
     let key =
         key.map_err(|error| Error::formal("system_error", vec![]).with_message(reason(&error)))?;
     if key == Some(CTRL_C) {
@@ -199,7 +207,7 @@ builtins! {
     /// get_char(+Stream, -Char) is semidet.
     /// Reads a character, or end_of_file.
     fn get_char_from(m: &mut Machine, stream: Input, character: Term) -> Result<bool> {
-        let found = m.env.streams.read_char(stream.0)?;
+        let found = m.read_char(stream.0)?;
         unify_char(m, character, found)
     }
 
@@ -212,7 +220,7 @@ builtins! {
     /// peek_char(+Stream, -Char) is semidet.
     /// Char is the next character, or end_of_file. It stays unread.
     fn peek_char_from(m: &mut Machine, stream: Input, character: Term) -> Result<bool> {
-        let found = m.env.streams.peek_char(stream.0)?;
+        let found = m.peek_char(stream.0)?;
         unify_char(m, character, found)
     }
 
@@ -225,7 +233,7 @@ builtins! {
     /// get_code(+Stream, -Code) is semidet.
     /// Reads a character's code, or -1 at the end.
     fn get_code_from(m: &mut Machine, stream: Input, code: Term) -> Result<bool> {
-        let found = m.env.streams.read_char(stream.0)?;
+        let found = m.read_char(stream.0)?;
         unify_code(m, code, found)
     }
 
@@ -238,7 +246,7 @@ builtins! {
     /// peek_code(+Stream, -Code) is semidet.
     /// Code is the next character's code, or -1. It stays unread.
     fn peek_code_from(m: &mut Machine, stream: Input, code: Term) -> Result<bool> {
-        let found = m.env.streams.peek_char(stream.0)?;
+        let found = m.peek_char(stream.0)?;
         unify_code(m, code, found)
     }
 
@@ -277,7 +285,7 @@ builtins! {
     /// Reads a byte from a binary stream, or -1 at the end.
     fn get_byte_from(m: &mut Machine, stream: Input, byte: Term) -> Result<bool> {
         require_bytes(m, stream.0, "input")?;
-        let found = m.env.streams.read_byte(stream.0)?;
+        let found = m.read_byte(stream.0)?;
         unify_byte(m, byte, found)
     }
 
@@ -291,7 +299,7 @@ builtins! {
     /// Byte is the next byte of a binary stream, or -1. It stays unread.
     fn peek_byte_from(m: &mut Machine, stream: Input, byte: Term) -> Result<bool> {
         require_bytes(m, stream.0, "input")?;
-        let found = m.env.streams.peek_byte(stream.0)?;
+        let found = m.peek_byte(stream.0)?;
         unify_byte(m, byte, found)
     }
 
@@ -305,7 +313,7 @@ builtins! {
     /// Reads up to and including the next Char, or to the end.
     fn skip_from(m: &mut Machine, stream: Input, last: Character) -> Result<bool> {
         skip_until(m, stream, |character| character == last.0)?;
-        m.env.streams.read_char(stream.0).map(|_| true)
+        m.read_char(stream.0).map(|_| true)
     }
 
     /// at_end_of_stream is semidet.
@@ -317,7 +325,7 @@ builtins! {
     /// at_end_of_stream(+Stream) is semidet.
     /// Nothing is left to read. It waits for input if it must.
     fn at_end_of_stream_from(m: &mut Machine, stream: Input) -> Result<bool> {
-        m.env.streams.at_end(stream.0)
+        m.at_end(stream.0)
     }
 
     /// get_single_char(-Code) is semidet.

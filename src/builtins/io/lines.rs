@@ -5,7 +5,7 @@ use super::{Input, Output, strict_text};
 use crate::builtins::{Maybe, NonNeg};
 use crate::error::Result;
 use crate::machine::Machine;
-use crate::stream::StreamId;
+use crate::stream::{ReadStreams, StreamId};
 use crate::term::{Term, atoms};
 
 /// Buffers up to `count` characters, and returns their length in bytes.
@@ -14,7 +14,7 @@ fn buffer_chars(m: &mut Machine, id: StreamId, count: usize) -> Result<usize> {
         return Ok(0);
     }
     let mut left = count;
-    let last = m.env.streams.find(id, |_| {
+    let last = m.find_char(id, |_| {
         left -= 1;
         left == 0
     })?;
@@ -22,7 +22,7 @@ fn buffer_chars(m: &mut Machine, id: StreamId, count: usize) -> Result<usize> {
 }
 
 fn copy(m: &mut Machine, Input(from): Input, Output(to): Output, mut left: usize) -> Result<bool> {
-    while left > 0 && m.env.streams.peek_char(from)?.is_some() {
+    while left > 0 && m.peek_char(from)?.is_some() {
         let text = m.env.streams.text(from);
         let length = text.char_indices().nth(left).map_or(text.len(), |(at, _)| at);
         let chunk = m.env.streams.take(from, length);
@@ -34,7 +34,7 @@ fn copy(m: &mut Machine, Input(from): Input, Output(to): Output, mut left: usize
 }
 
 fn deliver_pending(m: &mut Machine, Input(id): Input, sink: Sink, tail: Term) -> Result<bool> {
-    if m.env.streams.peek_char(id)?.is_none() {
+    if m.peek_char(id)?.is_none() {
         return Ok(m.unify(tail, Term::NIL)? && sink.deliver(m, "")?);
     }
     let text = m.env.streams.take(id, m.env.streams.text(id).len());
@@ -45,7 +45,7 @@ builtins! {
     /// read_line_to_string(+Stream, -Line) is semidet.
     /// Reads a line without its ending, or end_of_file.
     fn read_line_to_string(m: &mut Machine, stream: Input, line: Term) -> Result<bool> {
-        match m.env.streams.read_line(stream.0)? {
+        match m.read_line(stream.0)? {
             Some(text) => m.unify_new_string(line, text.trim_matches('\r')),
             None => m.unify(line, atoms::END_OF_FILE.into()),
         }
@@ -54,7 +54,7 @@ builtins! {
     /// read_line_to_codes(+Stream, -Codes) is semidet.
     /// Reads a line without its ending as a list of codes, or end_of_file.
     fn read_line_to_codes(m: &mut Machine, stream: Input, codes: Term) -> Result<bool> {
-        match m.env.streams.read_line(stream.0)? {
+        match m.read_line(stream.0)? {
             Some(text) => Sink::codes(codes, Term::NIL).deliver(m, &text),
             None => m.unify(codes, atoms::END_OF_FILE.into()),
         }
@@ -63,7 +63,7 @@ builtins! {
     /// read_line_to_codes(+Stream, -Codes, ?Tail) is semidet.
     /// Reads a line with its newline into a difference list. At the end of the input Tail is [].
     fn read_line_onto(m: &mut Machine, stream: Input, codes: Term, tail: Term) -> Result<bool> {
-        let newline = m.env.streams.find(stream.0, |character| character == '\n')?;
+        let newline = m.find_char(stream.0, |character| character == '\n')?;
         let length = newline.map_or(m.env.streams.text(stream.0).len(), |(at, _)| at + 1);
         let text = m.env.streams.take(stream.0, length);
         if newline.is_none() {
@@ -94,12 +94,12 @@ builtins! {
     ) -> Result<bool> {
         let (id, separators, pad) = (stream.0, strict_text(m, separators)?, strict_text(m, pad)?);
         let mut has_begun = false;
-        let end = m.env.streams.find(id, |character| {
+        let end = m.find_char(id, |character| {
             has_begun = has_begun || !pad.contains(character);
             has_begun && separators.contains(character)
         })?;
         let text = m.env.streams.take(id, end.map_or(m.env.streams.text(id).len(), |(at, _)| at));
-        let ending = m.env.streams.read_char(id)?.map_or(Term::small(-1), Term::code);
+        let ending = m.read_char(id)?.map_or(Term::small(-1), Term::code);
         let field = text.trim_matches(|character| pad.contains(character));
         Ok(m.unify(separator, ending)? && m.unify_new_string(string, field)?)
     }
@@ -115,7 +115,7 @@ builtins! {
     /// fill_buffer(+Stream) is det.
     /// Waits until Stream has input in its buffer, or has ended.
     fn fill_buffer(m: &mut Machine, stream: Input) -> Result<bool> {
-        m.env.streams.at_end(stream.0).map(|_| true)
+        m.at_end(stream.0).map(|_| true)
     }
 
     /// read_pending_codes(+Stream, -Codes, ?Tail) is semidet.

@@ -8,7 +8,7 @@ use crate::builtins::Argument;
 use crate::error::{Error, Part, Result};
 use crate::host::OpenMode;
 use crate::machine::{Control, Machine};
-use crate::stream::{Buffering, Encoding, EofAction, Role, StreamId};
+use crate::stream::{Buffering, Encoding, EofAction, ReadStreams, Role, StreamId};
 use crate::term::{Atom, Term};
 
 const MODES: &[(&str, OpenMode)] = &[
@@ -85,18 +85,6 @@ impl Options {
     }
 }
 
-fn open_pipe(m: &mut Machine, command: &str, mode: OpenMode) -> io::Result<StreamId> {
-    Ok(match mode {
-        OpenMode::Read => m
-            .env
-            .streams
-            .open_reader(&mut m.exec.heap.atoms, m.env.host.read_from_command(command)?),
-        _ => {
-            m.env.streams.open_writer(&mut m.exec.heap.atoms, m.env.host.write_to_command(command)?)
-        }
-    })
-}
-
 /// Opens a file, or `pipe(Command)`.
 pub(super) fn open_source(
     m: &mut Machine,
@@ -108,7 +96,7 @@ pub(super) fn open_source(
     let opened = if let Some([command]) = m.heap.named(source, "pipe") {
         let command = strict_text(m, command)?;
         m.env.streams.flush_all()?;
-        open_pipe(m, &command, mode)
+        m.env.streams.open_command(&mut m.exec.heap.atoms, &*m.env.host, &command, mode)
     } else {
         let name = FileName::take(m, source)?;
         m.env.streams.open_file(&mut m.exec.heap.atoms, &*m.env.host, &name.text, mode)
@@ -121,7 +109,8 @@ pub(super) fn open_source(
 pub(super) fn close_stream(m: &mut Machine, id: StreamId) -> Result<Control> {
     let bad_line = m.env.streams.take_bad_line(id);
     let file = m.env.streams.file_name(id).map(str::to_owned);
-    m.env.streams.close(&mut m.exec.heap.atoms, id)?;
+    let waited = m.wait_for_command(id);
+    waited.and(m.env.streams.close(&mut m.exec.heap.atoms, id))?;
     let Some((file, line)) = file.zip(bad_line) else { return Ok(Control::Succeed) };
     let warning = Part::Compound("bad_encoding", vec![file.into(), (line as i64).into()]);
     let goal = Part::Compound("print_message", vec!["warning".into(), warning]).build(&mut m.heap);

@@ -7,7 +7,7 @@ use crate::builtins::{Answers, Argument, Maybe, NonNeg};
 use crate::error::{Error, Part, Result};
 use crate::host::OpenMode;
 use crate::machine::Machine;
-use crate::stream::{BUFFER_SIZE, Buffering, Encoding, EofAction, Position, StreamId};
+use crate::stream::{BUFFER_SIZE, Buffering, Encoding, EofAction, Position, ReadStreams, StreamId};
 use crate::term::{Atom, Term};
 
 pub(super) const TYPES: &[(&str, bool)] = &[("text", false), ("binary", true)];
@@ -69,8 +69,7 @@ fn mode_name(mode: OpenMode) -> &'static str {
 fn properties(m: &mut Machine, id: StreamId) -> Result<Vec<Part>> {
     // Only a file is looked into: anything else could keep us waiting.
     let stream = m.env.streams.get(id)?;
-    let is_at_end =
-        stream.is_input() && stream.can_seek() && m.env.streams.at_end(id).unwrap_or(false);
+    let is_at_end = stream.is_input() && stream.can_seek() && m.at_end(id).unwrap_or(false);
     let stream = m.env.streams.get(id)?;
     let one = |name, value: Part| Part::Compound(name, vec![value]);
     let flag = |name, value| one(name, Term::boolean(value).into());

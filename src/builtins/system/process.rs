@@ -32,12 +32,21 @@ builtins! {
     }
 
     /// shell(+Command, -Status) is det.
-    /// Runs Command in the system's shell, and waits for its exit status.
+    /// Runs Command in the system's shell, and waits for its exit status. An interrupt or a time
+    /// limit kills it.
     fn shell_with_status(m: &mut Machine, command: Term, status: Term) -> Result<bool> {
         let line = strict_text(m, command)?;
         m.env.streams.flush_all()?;
-        let code = m.env.host.shell(&line).map_err(|it| system_error("run", "command", command, &it))?;
-        m.unify(status, Term::small(code.into()))
+        let fault = |error| system_error("run", "command", command, &error);
+        let mut process = m.env.host.start(&line, None).map_err(fault)?;
+        loop {
+            let ended = process.wait();
+            // Ctrl-C reaches the command too. It counts as an interrupt, and not as the command's fault.
+            m.poll()?;
+            if let Some(code) = ended.map_err(fault)? {
+                return m.unify(status, Term::small(code.into()));
+            }
+        }
     }
 
     /// getenv(+Name, -Value) is semidet.

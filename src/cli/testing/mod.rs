@@ -1,6 +1,7 @@
 //! `hornbill test`: runs each file in an engine and a scratch folder of its own, several at a time.
 //!
-//! Invariant: blessing replaces a file whole or not at all, and never records a time-out.
+//! Invariant: blessing replaces a file whole or not at all, and never records a query that was
+//! stopped for its time or its output.
 
 mod compare;
 mod fixture;
@@ -14,12 +15,14 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use hornbill::Value;
-use hornbill::tooling::toplevel::{Outcome, Paging, Session};
+use hornbill::tooling::toplevel::{Outcome, Paging, Session, TRANSCRIPT_LIMIT, Transcript};
 
 use super::arguments::has_extension;
 use compare::Lines;
 use fixture::{Exchange, Malformed};
+
+const EXCERPT_LINES: usize = 10;
+const EXCERPT_BYTES: usize = 1000;
 
 pub struct Options {
     pub paths: Vec<PathBuf>,
@@ -32,9 +35,19 @@ pub struct Options {
 struct FileResults {
     passed: usize,
     blessed: usize,
-    failures: Vec<String>,
+    skipped: usize,
+    failed: usize,
+    /// What to show of the failures. One report covers all the unit tests of a file.
+    reports: Vec<String>,
     /// The errors that were blessed, which are seldom what the author meant to record.
     blessed_errors: Vec<String>,
+}
+
+impl FileResults {
+    fn fail(&mut self, report: String) {
+        self.failed += 1;
+        self.reports.push(report);
+    }
 }
 
 pub fn test(options: &Options) -> Result<i32> {
@@ -45,8 +58,8 @@ pub fn test(options: &Options) -> Result<i32> {
         }
         collect(path, &mut files).with_context(|| format!("cannot read {}", path.display()))?;
     }
-    let (mut passed, mut blessed, mut failed) = (0, 0, 0);
-    let (waiting, (finished, tallies)) = (Mutex::new(files.iter()), mpsc::channel());
+    let (mut passed, mut blessed, mut failed, mut skipped) = (0, 0, 0, 0);
+    let (waiting, (finished, all_results)) = (Mutex::new(files.iter()), mpsc::channel());
     let mut out = io::stdout();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(files.len()) {
@@ -57,17 +70,20 @@ pub fn test(options: &Options) -> Result<i32> {
             });
         }
         drop(finished);
-        tallies.into_iter().try_for_each(|tally: FileResults| {
-            (passed, blessed) = (passed + tally.passed, blessed + tally.blessed);
-            failed += tally.failures.len();
-            tally.blessed_errors.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
-            tally.failures.iter().try_for_each(|failure| writeln!(out, "FAIL {failure}\n"))
+        all_results.into_iter().try_for_each(|results: FileResults| {
+            (passed, blessed) = (passed + results.passed, blessed + results.blessed);
+            (failed, skipped) = (failed + results.failed, skipped + results.skipped);
+            results.blessed_errors.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
+            results.reports.iter().try_for_each(|failure| writeln!(out, "FAIL {failure}\n"))
         })
     })?;
     if blessed > 0 {
         writeln!(out, "{blessed} blessed")?;
     }
-    let found_none = passed + blessed + failed == 0;
+    if skipped > 0 {
+        writeln!(out, "{skipped} skipped")?;
+    }
+    let found_none = passed + blessed + failed + skipped == 0;
     if found_none {
         print_error!("error: found no fixture to run");
     }
@@ -93,7 +109,7 @@ fn collect(path: &Path, files: &mut BTreeSet<PathBuf>) -> io::Result<()> {
 }
 
 fn run_file(path: &Path, options: &Options) -> FileResults {
-    let mut tally = FileResults::default();
+    let mut results = FileResults::default();
     let run = std::panic::AssertUnwindSafe(|| {
         let (whole, scratch) = (fs::canonicalize(path)?, tempfile::tempdir()?);
         // A page's examples are for a reader who is in the project's folder.
@@ -101,7 +117,7 @@ fn run_file(path: &Path, options: &Options) -> FileResults {
         let folder = whole.parent().filter(|_| !is_page).unwrap_or(Path::new("."));
         let mut session = Session::for_fixture(folder, scratch.path(), options.timeout)?;
         if has_extension(path, &["plt"]) {
-            run_unit_tests(&mut session, path, &whole, &mut tally);
+            run_unit_tests(&mut session, path, &whole, &mut results);
             return Ok(());
         }
         let text = fs::read_to_string(path)?;
@@ -111,33 +127,38 @@ fn run_file(path: &Path, options: &Options) -> FileResults {
         if steps.is_empty() && !is_page {
             bail!("it holds no query");
         }
-        run_steps(&mut session, path, &text, steps, options, &mut tally)
+        run_steps(&mut session, path, &text, steps, options, &mut results)
     });
     let done =
         std::panic::catch_unwind(run).unwrap_or_else(|_| Err(anyhow!("the engine panicked")));
-    tally.failures.extend(done.err().map(|error| format!("{}: {error:#}", path.display())));
-    tally
+    if let Err(error) = done {
+        results.fail(format!("{}: {error:#}", path.display()));
+    }
+    results
 }
 
-/// Loading the file, running its tests and reporting no error count as one test.
-fn run_unit_tests(session: &mut Session, path: &Path, whole: &Path, tally: &mut FileResults) {
-    session.show_full_messages();
-    let goals = [
-        Value::compound("use_module", [Value::compound("library", [Value::atom("plunit")])]),
-        Value::compound("consult", [Value::atom(whole.to_string_lossy())]),
-        Value::atom("run_tests"),
-    ];
-    let is_clean = goals.iter().all(|goal| session.call(goal) == Outcome::Succeeded)
-        && session.message_counts().errors == 0;
-    let any_test = Value::compound("current_test", ["_"; 5].map(Value::var));
-    if !is_clean {
-        let said = session.take_transcript();
-        tally.failures.push(format!("{}\n{}", path.display(), said.trim_end()));
-    } else if session.call(&any_test) == Outcome::Succeeded {
-        tally.passed += 1;
-    } else {
-        tally.failures.push(format!("{}: it holds no test", path.display()));
+/// Each test counts. So does, as one failure, whatever goes wrong outside the tests.
+fn run_unit_tests(session: &mut Session, path: &Path, whole: &Path, results: &mut FileResults) {
+    let (outcome, counts) = session.run_unit_tests(&whole.to_string_lossy());
+    (results.passed, results.skipped) = (counts.passed, counts.skipped);
+    let was_cut_short = !matches!(outcome, Outcome::Succeeded | Outcome::Failed);
+    let failed = counts.failed + usize::from(was_cut_short);
+    if failed > 0 || outcome == Outcome::Failed || session.message_counts().errors > 0 {
+        results.fail(format!("{}\n{}", path.display(), excerpt(&session.take_transcript())));
+        results.failed = failed.max(1);
+    } else if counts.passed + counts.skipped == 0 {
+        results.fail(format!("{}: it holds no test", path.display()));
     }
+}
+
+/// What to show of a transcript: all of it, or its start if it overflowed.
+fn excerpt(Transcript { text, is_truncated }: &Transcript) -> String {
+    if !is_truncated {
+        return text.trim_end().to_owned();
+    }
+    let start = text[..text.floor_char_boundary(EXCERPT_BYTES)].split_inclusive('\n');
+    let start: String = start.take(EXCERPT_LINES).collect();
+    format!("wrote more than {} MB, starting with:\n{}", TRANSCRIPT_LIMIT >> 20, start.trim_end())
 }
 
 fn run_steps(
@@ -146,7 +167,7 @@ fn run_steps(
     text: &str,
     steps: Vec<Exchange>,
     options: &Options,
-    tally: &mut FileResults,
+    results: &mut FileResults,
 ) -> Result<()> {
     let (mut changes, mut errors, line_end) = (Vec::new(), Vec::new(), fixture::line_end(text));
     for step in steps {
@@ -159,37 +180,43 @@ fn run_steps(
                 let before = session.message_counts().errors;
                 session.consult_text(&name, &program);
                 let said = session.take_transcript();
-                if session.message_counts().errors > before {
-                    tally.failures.push(format!("{name}\n{}", said.trim_end()));
+                if session.message_counts().errors > before || said.is_truncated {
+                    results.fail(format!("{name}\n{}", excerpt(&said)));
                 }
                 continue;
             }
         };
         let expected = Lines::new(&text[place.clone()].replace(line_end, "\n"));
+        session.expect_output(place.len());
         let ending = session.ask(&query, Paging::AtMost(expected.answers_wanted()));
-        let mut said = session.take_transcript();
+        let transcript = session.take_transcript();
+        let heading = format!("{}:{line}\n?- {query}", path.display());
+        if transcript.is_truncated {
+            results.fail(format!("{heading}\n{}", excerpt(&transcript)));
+            continue;
+        }
+        let mut said = transcript.text;
         if let Outcome::Halted(status) = ending {
             said += if said.is_empty() || said.ends_with('\n') { "" } else { "\n" };
             said += &format!("exit: {status}");
         }
         let actual = Lines::new(&said);
-        let heading = format!("{}:{line}\n?- {query}", path.display());
         if ending == Outcome::TimedOut {
-            tally.failures.push(format!("{heading}\ntimed out after {:?}", options.timeout));
+            results.fail(format!("{heading}\ntimed out after {:?}", options.timeout));
         } else if expected.allow(&actual) {
-            tally.passed += 1;
+            results.passed += 1;
         } else if options.bless {
             if let Some(error) = actual.0.iter().find(|line| line.starts_with("error: ")) {
                 errors.push(format!("{}: `{query}` now expects {error}", path.display()));
             }
             changes.push((place, actual.0));
         } else {
-            tally.failures.push(format!("{heading}\n{}", expected.diff(&actual)));
+            results.fail(format!("{heading}\n{}", expected.diff(&actual)));
         }
     }
     if !changes.is_empty() {
         replace(path, text, &fixture::rewritten(text, &changes)).context("cannot bless it")?;
-        (tally.blessed, tally.blessed_errors) = (changes.len(), errors);
+        (results.blessed, results.blessed_errors) = (changes.len(), errors);
     }
     Ok(())
 }

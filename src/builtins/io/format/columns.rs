@@ -3,6 +3,8 @@
 //! `~t` marks a place where padding may go. A column stop shares the missing width among the marks
 //! made since the stop before, so text after the first mark is held back until then.
 
+use smallvec::SmallVec;
+
 use crate::error::Result;
 use crate::stream::column_after;
 use crate::term::Heap;
@@ -21,6 +23,13 @@ pub struct Columns {
     /// The column at offset `measured` of the text.
     column: u64,
     measured: usize,
+}
+
+/// The order in which marks get the padding that cannot be shared equally. As in SWI-Prolog, it is
+/// the middle one, then those 1 to its right, 2 to its left, 3 to its right and so on; then the rest.
+fn spare_padding_rank(mark: usize, count: usize) -> (bool, usize) {
+    let distance = mark.abs_diff(count / 2);
+    ((mark > count / 2) != (distance % 2 == 1), distance)
 }
 
 impl Columns {
@@ -59,9 +68,12 @@ impl Columns {
         }
         let (start, count) = (self.fills[0].at, self.fills.len());
         let held = self.text.split_off(start);
+        let mut favoured: SmallVec<[usize; 4]> = (0..count).collect();
+        favoured.sort_by_key(|&n| spare_padding_rank(n, count));
+        favoured.truncate(missing % count);
+        favoured.sort_unstable();
         for n in 0..count {
-            // What cannot be shared equally goes to the last marks.
-            let share = missing / count + usize::from(count - n <= missing % count);
+            let share = missing / count + usize::from(favoured.binary_search(&n).is_ok());
             self.repeat(heap, self.fills[n].character, share)?;
             let end = self.fills.get(n + 1).map_or(held.len(), |next| next.at - start);
             self.text.push_str(&held[self.fills[n].at - start..end]);
