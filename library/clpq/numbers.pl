@@ -4,7 +4,7 @@
 
 A field is `clpq`, whose numbers are integers and rationals, or `clpr`, whose numbers are floats.
 The rest of the solver is the same for both: a number's type says whether it is exact.
-Sizes are compared with two tests, not abs/1, which is several times slower on floats.
+Sizes are compared with two tests, because abs/1 and negation are slow on floats.
 */
 
 %!  field_number(+Field, +Number, -Value) is det.
@@ -49,9 +49,9 @@ sum(A, B, Sum) :-
     Raw is A + B,
     (   float(Raw)
     ->  Noise is 1.0e-10 * A,
-        (   Raw > Noise, Raw > -Noise
+        (   Raw > Noise, Raw + Noise > 0.0
         ->  Sum = Raw
-        ;   Raw < Noise, Raw < -Noise
+        ;   Raw < Noise, Raw + Noise < 0.0
         ->  Sum = Raw
         ;   Opposite is -B,
             order(Order, A, Opposite),
@@ -67,9 +67,9 @@ order(Order, A, B) :-
     (   float(A)
     ->  Excess is A - B,
         Noise is 1.0e-13 * A,
-        (   Excess > 1.0e-10, Excess > Noise, Excess > -Noise
+        (   Excess > 1.0e-10, Excess > Noise, Excess + Noise > 0.0
         ->  Order = (>)
-        ;   Excess < -1.0e-10, Excess < Noise, Excess < -Noise
+        ;   Excess < -1.0e-10, Excess < Noise, Excess + Noise < 0.0
         ->  Order = (<)
         ;   Order = (=)
         )

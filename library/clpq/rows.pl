@@ -130,7 +130,7 @@ add_row(row(D1, C1, Terms1), Factor, row(D2, C2, Terms2), row(D, C, Terms)) :-
 %   User, unless it is `none`, becomes a user of each node that this brings in.
 cancel(row(D0, C0, Terms0), A, row(_, C1, Terms1), B, User, Row) :-
     (   float(A)
-    ->  N is -A / B,
+    ->  N is (0.0 - A) / B,
         Added is C1 * N,
         Row = row(1, C, Terms),
         sum(C0, Added, C),
@@ -165,9 +165,9 @@ merge(As, M, Bs, N, User, Sum) :-
             ->  (   float(A)
                 ->  C is A + B * N,
                     Noise is 1.0e-10 * A,
-                    (   C > Noise, C > -Noise
+                    (   C > Noise, C + Noise > 0.0
                     ->  Sum = t(C, X, Rest)
-                    ;   C < Noise, C < -Noise
+                    ;   C < Noise, C + Noise < 0.0
                     ->  Sum = t(C, X, Rest)
                     ;   Sum = Rest
                     )
