@@ -33,9 +33,7 @@ const BUILT_IN: &[&str] =
 /// Libraries of SWI-Prolog, and folders of them, that are left out on purpose.
 const NOT_PROVIDED: &[&str] = &[
     "base64",
-    "broadcast",
     "chr",
-    "coinduction",
     "crypt",
     "crypto",
     "dicts",
@@ -53,7 +51,6 @@ const NOT_PROVIDED: &[&str] = &[
     "redis",
     "sandbox",
     "semweb",
-    "settings",
     "sgml",
     "sha",
     "socket",
