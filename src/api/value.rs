@@ -231,13 +231,13 @@ impl fmt::Display for BigInt {
 
 /// An exact fraction in lowest terms.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub struct Rational(pub(super) Box<RBig>);
+pub struct Rational(pub(super) Box<crate::term::Ratio>);
 
 impl Rational {
     /// The fraction, unless the denominator is zero.
     pub fn new(numerator: BigInt, denominator: BigInt) -> Option<Rational> {
         let fraction = || RBig::from_parts_signed(numerator.0, denominator.0.clone());
-        (!denominator.0.is_zero()).then(|| Rational(Box::new(fraction())))
+        (!denominator.0.is_zero()).then(|| Rational(Box::new(fraction().into())))
     }
 
     /// The numerator, which carries the sign.

@@ -11,17 +11,17 @@ use dashu_ratio::RBig;
 use super::float::{Rounding, nearest_float};
 use super::{Flags, to_integer};
 use crate::error::{Error, Result};
-use crate::term::{Heap, Number};
+use crate::term::{Heap, Number, Ratio};
 
 enum Operands {
     Integers(IBig, IBig),
-    Ratios(RBig, RBig),
+    Ratios(Ratio, Ratio),
     Floats(f64, f64),
 }
 
-pub(super) fn to_ratio(number: Number) -> Result<RBig> {
+pub(super) fn to_ratio(number: Number) -> Result<Ratio> {
     match number {
-        Number::Int(value) => Ok(value.into()),
+        Number::Int(value) => Ok(IBig::from(value).into()),
         Number::Big(value) => Ok(value.into()),
         Number::Rational(value) => Ok(*value),
         Number::Float(_) => Err(Error::type_error("rational", number)),
@@ -41,7 +41,7 @@ pub(super) fn bits(number: &Number) -> usize {
 /// Refuses a result of this many bits if the budget has no room for it and its working copies.
 pub(super) fn afford_bits(heap: &Heap, bits: usize) -> Result<()> {
     const COPIES: usize = 3;
-    if bits < 1024 { Ok(()) } else { heap.afford(bits / 8 * COPIES) }
+    if bits < 1024 { Ok(()) } else { heap.afford((bits / 8).saturating_mul(COPIES)) }
 }
 
 impl Flags {
@@ -195,6 +195,7 @@ pub fn compare(x: &Number, y: &Number) -> Option<Ordering> {
         (Number::Big(x), Number::Big(y)) => Some(x.cmp(y)),
         (Number::Big(x), Number::Int(y)) => Some(x.cmp(&IBig::from(*y))),
         (Number::Int(x), Number::Big(y)) => Some(IBig::from(*x).cmp(y)),
+        (Number::Rational(x), Number::Rational(y)) => Some(x.cmp(y)),
         _ => Some(x.to_rational().cmp(&y.to_rational())),
     }
 }

@@ -1,16 +1,19 @@
 //! Walks an expression.
 //!
 //! A shallow expression of machine integers and floats is tried first, in registers. Anything else,
-//! errors included, starts again on explicit stacks, with the arguments taken last to first.
+//! errors included, starts again on explicit stacks, with the arguments taken last to first. An
+//! argument that is already a number stays on the heap until its function is applied.
 
-use super::integer::small;
+use super::basic::bits;
+use super::integer::{small, try_small};
+use super::wide::in_place;
 use super::{Evaluator, Rounding, blame, not_evaluable, power, table};
 use crate::error::{Error, Part, Result};
 use crate::term::{Functor, Heap, Number, Tag, Term, View, atoms};
 
 const QUICK_DEPTH: u32 = 12;
-/// With this many steps waiting, the expression is checked for cycles, once.
-const SUSPICIOUS_DEPTH: usize = 1024;
+/// Stacks that have grown past this many frames are freed after use.
+const KEPT_FRAMES: usize = 1 << 14;
 
 #[derive(Clone, Copy)]
 enum Quick {
@@ -19,17 +22,24 @@ enum Quick {
     Unknown,
 }
 
-enum Task {
-    Evaluate(Term),
-    Apply(Functor),
-    Restore(Rounding),
+/// A compound that waits for the value of an argument.
+#[derive(Clone, Copy)]
+struct Frame {
+    compound: Term,
+    position: u32,
+    /// The mode outside the compound, which `roundtoward` puts back.
+    rounding: Rounding,
 }
 
 /// Empty between evaluations; kept for their room.
 #[derive(Default)]
 pub(super) struct Stacks {
-    steps: Vec<Task>,
+    /// The path from the root to the subexpression being evaluated.
+    frames: Vec<Frame>,
+    /// Computed arguments that wait for the others of their compound.
     values: Vec<Number>,
+    /// The size of `values`, which counts against the memory budget.
+    bits: usize,
 }
 
 impl Evaluator {
@@ -94,7 +104,7 @@ impl Evaluator {
     fn eval_any(&mut self, heap: &Heap, term: Term) -> Result<Number> {
         let rounding = self.flags.rounding;
         let result = self.run(heap, term);
-        if result.is_err() || self.stacks.steps.capacity() > SUSPICIOUS_DEPTH {
+        if result.is_err() || self.stacks.frames.capacity() > KEPT_FRAMES {
             self.flags.rounding = rounding;
             self.stacks = Stacks::default();
         }
@@ -102,72 +112,111 @@ impl Evaluator {
     }
 
     fn run(&mut self, heap: &Heap, root: Term) -> Result<Number> {
-        let mut finite = false;
-        self.enter(heap, root)?;
-        while let Some(step) = self.stacks.steps.pop() {
-            match step {
-                Task::Evaluate(term) => self.enter(heap, term)?,
-                Task::Apply(functor) => {
-                    let value = self.apply(heap, functor)?;
-                    self.stacks.values.push(value);
-                }
-                Task::Restore(rounding) => self.flags.rounding = rounding,
-            }
-            if self.stacks.steps.len() >= SUSPICIOUS_DEPTH && !finite {
-                if !heap.is_acyclic(root) {
-                    return Err(Error::type_error("expression", root).with_message("cyclic term"));
-                }
-                finite = true;
+        let mut value = self.descend(heap, root, root)?;
+        while let Some(frame) = self.stacks.frames.pop() {
+            let (functor, args) = heap.compound(frame.compound).expect("a frame holds a compound");
+            let position = frame.position as usize;
+            if let (0, &[_, right], &Number::Int(x)) = (position, args, &value)
+                && let Some(y) = heap.deref(right).as_small()
+                && let Some(result) = small(functor.name(), x, y)
+            {
+                value = Number::Int(result);
+            } else if functor == Functor::new(atoms::ROUNDTOWARD, 2) {
+                self.flags.rounding = frame.rounding;
+            } else if let Some(next) = last_to_evaluate(heap, &args[..position]) {
+                self.stacks.push(value);
+                heap.afford(self.stacks.bits / 8)?;
+                self.stacks.frames.push(Frame { position: next as u32, ..frame });
+                value = self.descend(heap, root, args[next])?;
+            } else {
+                self.stacks.push(value);
+                value = self.apply(heap, functor, args)?;
             }
         }
-        Ok(self.pop())
+        Ok(value)
     }
 
-    /// Pushes the value of a leaf, or the steps of a compound.
-    fn enter(&mut self, heap: &Heap, term: Term) -> Result<()> {
-        let Stacks { steps, values } = &mut self.stacks;
+    /// Goes down to the first subexpression that can be computed at once, and gives its value.
+    fn descend(&mut self, heap: &Heap, root: Term, mut term: Term) -> Result<Number> {
+        loop {
+            term = heap.deref(term);
+            let Some((functor, args)) = heap.compound(term).filter(|_| term.is(Tag::Struct)) else {
+                return self.leaf(heap, term);
+            };
+            let rounding = self.flags.rounding;
+            let position = if functor == Functor::new(atoms::ROUNDTOWARD, 2) {
+                self.flags.rounding = Rounding::from_term(heap, args[1])?;
+                0
+            } else if let Some(position) = last_to_evaluate(heap, args) {
+                position
+            } else {
+                return self.apply(heap, functor, args);
+            };
+            // A path into a cycle repeats itself, so it comes to meet its own midpoint (Floyd).
+            let frames = &mut self.stacks.frames;
+            if frames.get(frames.len() / 2).is_some_and(|middle| middle.compound == term) {
+                return Err(Error::type_error("expression", root).with_message("cyclic term"));
+            }
+            frames.push(Frame { compound: term, position: position as u32, rounding });
+            term = args[position];
+        }
+    }
+
+    fn leaf(&mut self, heap: &Heap, term: Term) -> Result<Number> {
         match heap.view(term) {
-            View::Number(number) => values.push(number),
-            View::Var(_) => return Err(Error::instantiation()),
-            View::Atom(name) if !name.is_text() => {
-                return Err(Error::type_error("evaluable", name));
-            }
-            View::Atom(name) => steps.push(Task::Apply(Functor::new(name, 0))),
-            View::String(text) => values.push(only_code(text).ok_or_else(|| not_single(term))?),
-            View::Compound(Functor::PAIR, _) => values.push(listed_code(heap, term)?),
-            View::Compound(functor, &[inner, mode]) if functor.name() == atoms::ROUNDTOWARD => {
-                let rounding = Rounding::from_term(heap, mode)?;
-                steps.extend([Task::Restore(self.flags.rounding), Task::Evaluate(inner)]);
-                self.flags.rounding = rounding;
-            }
-            View::Compound(functor, args) => {
-                steps.push(Task::Apply(functor));
-                steps.extend(args.iter().map(|&arg| Task::Evaluate(arg)));
-            }
+            View::Number(number) => Ok(number),
+            View::Var(_) => Err(Error::instantiation()),
+            View::Atom(name) if !name.is_text() => Err(Error::type_error("evaluable", name)),
+            View::Atom(name) => self.apply(heap, Functor::new(name, 0), &[]),
+            View::String(text) => only_code(text).ok_or_else(|| not_single(term)),
+            View::Compound(..) => listed_code(heap, term),
         }
-        Ok(())
     }
 
-    fn apply(&mut self, heap: &Heap, functor: Functor) -> Result<Number> {
-        match (functor.name(), functor.arity()) {
-            (name, 0) => table::constant(name).ok_or_else(|| not_evaluable(functor))?(self),
-            (name, 1) => {
-                let x = self.pop();
+    /// The values of the arguments that are not numbers are on the stack, the first on top.
+    fn apply(&mut self, heap: &Heap, functor: Functor, args: &[Term]) -> Result<Number> {
+        let stacks = &mut self.stacks;
+        let mut operand = |argument| heap.as_number(argument).unwrap_or_else(|| stacks.pop());
+        match (functor.name(), args) {
+            (name, []) => table::constant(name).ok_or_else(|| not_evaluable(functor))?(self),
+            (name, &[x]) => {
+                let x = operand(x);
                 self.unary(heap, name, x)
             }
-            (name, 2) => {
-                let (x, y) = (self.pop(), self.pop());
-                self.binary(heap, name, x, y)
+            (name, &[x, y]) => {
+                if let Some(value) = in_place(heap, name, heap.deref(x), heap.deref(y)) {
+                    return Ok(Number::Int(value as i64));
+                }
+                let (x, y) = (operand(x), operand(y));
+                match try_small(name, &x, &y) {
+                    Some(value) => Ok(value),
+                    None => self.binary(heap, name, x, y),
+                }
             }
-            (atoms::POWM, 3) => power::modular(self.pop(), self.pop(), self.pop())
+            (atoms::POWM, &[x, y, z]) => power::modular(heap, operand(x), operand(y), operand(z))
                 .map_err(|error| blame(error, functor)),
             _ => Err(not_evaluable(functor)),
         }
     }
+}
+
+impl Stacks {
+    fn push(&mut self, value: Number) {
+        self.bits += bits(&value);
+        self.values.push(value);
+    }
 
     fn pop(&mut self) -> Number {
-        self.stacks.values.pop().expect("every evaluated argument leaves a value")
+        let value = self.values.pop().expect("every evaluated argument leaves a value");
+        self.bits -= bits(&value);
+        value
     }
+}
+
+/// The position of the last argument that is not a number.
+#[inline(always)]
+fn last_to_evaluate(heap: &Heap, args: &[Term]) -> Option<usize> {
+    args.iter().rposition(|&argument| !heap.is_number(argument))
 }
 
 fn only_code(text: &str) -> Option<Number> {

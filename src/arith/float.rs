@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use dashu_int::IBig;
-use dashu_ratio::RBig;
+use dashu_ratio::{RBig, Relaxed};
 
 use super::Flags;
 use super::basic::compare_exactly;
@@ -149,7 +149,7 @@ impl Flags {
 
 /// Rounds to an integer. Infinities and NaN stay as they are.
 #[inline]
-pub(super) fn whole(number: Number, float: fn(f64) -> f64, ratio: fn(&RBig) -> IBig) -> Number {
+pub(super) fn whole(number: Number, float: fn(f64) -> f64, ratio: fn(&Relaxed) -> IBig) -> Number {
     match number {
         Number::Float(value) if value.abs() < i64::MAX as f64 => Number::Int(float(value) as i64),
         Number::Float(_) => number.to_rational().map_or(number, Number::from),
@@ -177,9 +177,9 @@ pub(super) fn simplest(number: &Number) -> Result<Number> {
         let whole = rest.trunc();
         let next = (&whole * &newer.0 + older.0, &whole * &newer.1 + older.1);
         let convergent = RBig::from_parts_signed(next.0.clone(), next.1.clone());
-        if rest.is_int() || convergent.to_f64().value() == target {
+        if rest.denominator().is_one() || convergent.to_f64().value() == target {
             return Ok(convergent.into());
         }
-        (older, newer, rest) = (newer, next, RBig::ONE / rest.fract());
+        (older, newer, rest) = (newer, next, rest.fractional_part().inverse());
     }
 }

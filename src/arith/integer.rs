@@ -6,6 +6,7 @@ use dashu_base::{BitTest, DivRem, Gcd, Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
 use super::basic::{afford_bits, bits};
+use super::word;
 use crate::error::{Error, Result};
 use crate::term::{Atom, Heap, Number, atoms};
 
@@ -111,17 +112,13 @@ pub fn floored_division(x: IBig, y: &IBig) -> Result<(IBig, IBig)> {
     Ok((quotient - 1_u8, remainder + y))
 }
 
-pub(super) fn gcd(x: &IBig, y: &IBig) -> IBig {
-    if x.is_zero() && y.is_zero() { IBig::ZERO } else { x.gcd(y).into() }
-}
-
 pub(super) fn lcm(heap: &Heap, x: Number, y: Number) -> Result<Number> {
     afford_bits(heap, bits(&x) + bits(&y))?;
     let (x, y) = (to_integer(x)?, to_integer(y)?);
     if x.is_zero() {
         return Ok(Number::Int(0));
     }
-    Ok(unsigned((&x / gcd(&x, &y) * y).unsigned_abs()))
+    Ok(unsigned((&x / word::gcd(&x, &y) * y).unsigned_abs()))
 }
 
 /// `<<` or `>>`. A negative distance shifts the other way.

@@ -12,8 +12,10 @@ mod plain;
 mod power;
 mod random;
 mod ratio;
+mod root;
 mod table;
 mod wide;
+mod word;
 
 pub use basic::compare;
 pub use float::{Rounding, nearest_float};

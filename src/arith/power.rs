@@ -4,13 +4,12 @@
 use dashu_base::{BitTest, EstimatedLog2, Sign, UnsignedAbs};
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::{IBig, UBig};
-use dashu_ratio::RBig;
 
-use super::basic::{afford_bits, compare, is_negative, negate, to_ratio};
+use super::basic::{afford_bits, bits, compare, is_negative, negate, to_ratio};
 use super::integer::{natural, positive, to_integer, try_small, unsigned};
-use super::{Flags, nearest_float};
+use super::{Flags, nearest_float, root};
 use crate::error::{Error, Result};
-use crate::term::{Heap, Number, atoms};
+use crate::term::{Heap, Number, Ratio, atoms};
 
 /// `**` and `^`.
 pub(super) fn raise(flags: &Flags, heap: &Heap, base: Number, exponent: Number) -> Result<Number> {
@@ -51,21 +50,17 @@ fn inexact(flags: &Flags, base: &Number, exponent: &Number) -> Result<Number> {
 }
 
 /// The base is not zero.
-fn exact(heap: &Heap, base: RBig, exponent: &IBig) -> Result<Number> {
+fn exact(heap: &Heap, base: Ratio, exponent: &IBig) -> Result<Number> {
     let times = usize::try_from(exponent.unsigned_abs()).map_err(|_| Error::out_of_memory())?;
     let (above, below) = base.into_parts();
     let bits_each = f64::from(above.log2_bounds().1 + below.log2_bounds().1);
     afford_bits(heap, (bits_each * times as f64) as usize)?;
-    let (above, below) = (above.pow(times), below.pow(times));
-    Ok(match exponent.sign() {
-        Sign::Positive if below.is_one() => above.into(),
-        Sign::Positive => RBig::from_parts(above, below).into(),
-        Sign::Negative => RBig::from_parts_signed(below.into(), above).into(),
-    })
+    let power = Ratio::from_reduced(above.pow(times), below.pow(times));
+    Ok(if exponent.sign() == Sign::Negative { power.inverse() } else { power }.into())
 }
 
 /// A rational exponent: an odd root of a negative number is negative.
-fn fractional(flags: &Flags, heap: &Heap, base: Number, exponent: &RBig) -> Result<Number> {
+fn fractional(flags: &Flags, heap: &Heap, base: Number, exponent: &Ratio) -> Result<Number> {
     let (times, degree) = (exponent.numerator(), exponent.denominator());
     let negative = is_negative(&base);
     if negative && !degree.bit(0) {
@@ -76,8 +71,8 @@ fn fractional(flags: &Flags, heap: &Heap, base: Number, exponent: &RBig) -> Resu
         let (root, rest) = natural_root(&value, degree);
         rest.is_zero().then_some(root)
     };
-    let root = to_ratio(size.clone()).ok().map(RBig::into_parts).and_then(|(above, below)| {
-        Some(RBig::from_parts(exact_root(above.unsigned_abs())?.into(), exact_root(below)?))
+    let root = to_ratio(size.clone()).ok().map(Ratio::into_parts).and_then(|(above, below)| {
+        Some(Ratio::from_reduced(exact_root(above.unsigned_abs())?.into(), exact_root(below)?))
     });
     let power = match root {
         Some(root) => exact(heap, root, times)?,
@@ -89,17 +84,14 @@ fn fractional(flags: &Flags, heap: &Heap, base: Number, exponent: &RBig) -> Resu
 fn natural_root(value: &UBig, degree: &UBig) -> (UBig, UBig) {
     match usize::try_from(degree) {
         _ if value.is_zero() => (UBig::ZERO, UBig::ZERO),
-        Ok(degree) if degree < value.bit_len() => {
-            let root = value.nth_root(degree);
-            let rest = value - root.pow(degree);
-            (root, rest)
-        }
+        Ok(degree) if degree < value.bit_len() => root::root_and_remainder(value, degree),
         _ => (UBig::ONE, value - UBig::ONE),
     }
 }
 
 /// The integer root nearest zero, and what is left over. Both have the sign of `value`.
-pub fn root_and_remainder(degree: Number, value: Number) -> Result<(Number, Number)> {
+pub fn root_and_remainder(heap: &Heap, degree: Number, value: Number) -> Result<(Number, Number)> {
+    afford_bits(heap, bits(&value))?;
     let degree = positive(degree)?;
     let (sign, size) = to_integer(value)?.into_parts();
     if sign == Sign::Negative && !degree.bit(0) {
@@ -110,10 +102,19 @@ pub fn root_and_remainder(degree: Number, value: Number) -> Result<(Number, Numb
 }
 
 /// `powm`.
-pub(super) fn modular(base: Number, exponent: Number, modulus: Number) -> Result<Number> {
+pub(super) fn modular(
+    heap: &Heap,
+    base: Number,
+    exponent: Number,
+    modulus: Number,
+) -> Result<Number> {
     let (base, exponent, modulus) = (natural(base)?, natural(exponent)?, positive(modulus)?);
     if modulus.is_one() {
         return Ok(Number::Int(0));
     }
+    // A long exponent is taken several bits at a time, with a table of powers of the base.
+    let length = exponent.bit_len().max(2);
+    let table = 1 + 4 * length / length.ilog2().pow(2) as usize;
+    afford_bits(heap, modulus.bit_len().saturating_mul(table))?;
     Ok(unsigned(ConstDivisor::new(modulus).reduce(base).pow(&exponent).residue()))
 }

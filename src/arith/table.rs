@@ -2,12 +2,12 @@
 
 use std::f64::consts;
 
-use dashu_ratio::RBig;
+use dashu_ratio::Relaxed;
 
 use super::basic::{self, is_negative};
 use super::float::{self, nearest_float};
 use super::integer::{self, operation};
-use super::{Evaluator, power};
+use super::{Evaluator, power, word};
 use crate::error::{Error, Result};
 use crate::term::{Atom, Heap, Number, Term, atoms};
 
@@ -56,17 +56,17 @@ pub(super) fn unary(name: Atom) -> Option<Unary> {
         },
 
         atoms::FLOAT => |e, _, x| e.flags.check(e.flags.to_float(&x)?),
-        atoms::INTEGER | atoms::ROUND => |_, _, x| Ok(float::whole(x, f64::round, RBig::round)),
-        atoms::TRUNCATE | atoms::TRUNC => |_, _, x| Ok(float::whole(x, f64::trunc, RBig::trunc)),
-        atoms::CEILING | atoms::CEIL => |_, _, x| Ok(float::whole(x, f64::ceil, RBig::ceil)),
-        atoms::FLOOR => |_, _, x| Ok(float::whole(x, f64::floor, RBig::floor)),
+        atoms::INTEGER | atoms::ROUND => |_, _, x| Ok(float::whole(x, f64::round, Relaxed::round)),
+        atoms::TRUNCATE | atoms::TRUNC => |_, _, x| Ok(float::whole(x, f64::trunc, Relaxed::trunc)),
+        atoms::CEILING | atoms::CEIL => |_, _, x| Ok(float::whole(x, f64::ceil, Relaxed::ceil)),
+        atoms::FLOOR => |_, _, x| Ok(float::whole(x, f64::floor, Relaxed::floor)),
         atoms::FLOAT_INTEGER_PART => |e, _, x| match x {
             Number::Float(x) => e.flags.check(x.trunc()),
             exact => Ok(basic::to_ratio(exact)?.trunc().into()),
         },
         atoms::FLOAT_FRACTIONAL_PART => |e, _, x| match x {
             Number::Float(x) => e.flags.check(libm::modf(x).0),
-            exact => Ok(basic::to_ratio(exact)?.fract().into()),
+            exact => Ok(basic::to_ratio(exact)?.fractional_part().into()),
         },
         atoms::RATIONAL => |_, _, x| float::exact(&x),
         atoms::RATIONALIZE => |_, _, x| float::simplest(&x),
@@ -128,7 +128,7 @@ pub(super) fn binary(name: Atom) -> Option<Binary> {
         atoms::BIT_AND => |_, _, x, y| operation(atoms::BIT_AND, x, y, |x, y| x & y),
         atoms::BIT_OR => |_, _, x, y| operation(atoms::BIT_OR, x, y, |x, y| x | y),
         atoms::XOR => |_, _, x, y| operation(atoms::XOR, x, y, |x, y| x ^ y),
-        atoms::GCD => |_, _, x, y| operation(atoms::GCD, x, y, |x, y| integer::gcd(&x, &y)),
+        atoms::GCD => |_, _, x, y| operation(atoms::GCD, x, y, |x, y| word::gcd(&x, &y).into()),
         atoms::LCM => |_, heap, x, y| integer::lcm(heap, x, y),
         atoms::SHIFT_LEFT => |_, heap, x, y| integer::shift(heap, atoms::SHIFT_LEFT, x, y),
         atoms::SHIFT_RIGHT => |_, heap, x, y| integer::shift(heap, atoms::SHIFT_RIGHT, x, y),

@@ -7,6 +7,7 @@ use dashu_base::Sign;
 use dashu_int::IBig;
 
 use super::basic::afford_bits;
+use super::word::remainder;
 use crate::term::{Atom, Heap, Term, atoms};
 
 /// `name(left, right)` for dereferenced terms; none if the general way is needed.
@@ -14,6 +15,9 @@ use crate::term::{Atom, Heap, Term, atoms};
 pub fn wide_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> Option<Term> {
     if let (Some(x), Some(y)) = (two_words(heap, left), two_words(heap, right)) {
         return in_registers(name, x, y).map(|value| heap.wide_integer(value));
+    }
+    if let Some(value) = in_place(heap, name, left, right) {
+        return Some(Term::small(value as i64));
     }
     let is_common =
         matches!(name, atoms::PLUS | atoms::MINUS | atoms::STAR | atoms::DOUBLE_SLASH | atoms::MOD);
@@ -35,6 +39,25 @@ pub fn wide_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> O
         _ if x.sign() == y.sign() => x % y,
         _ => return None,
     }))
+}
+
+/// What can be read off a long positive integer where it lies, given a small one that is not negative.
+/// A program that uses an integer as a set of bits would otherwise copy it for each bit.
+#[inline]
+pub(super) fn in_place(heap: &Heap, name: Atom, left: Term, right: Term) -> Option<u64> {
+    let swapped = name == atoms::BIT_AND && left.as_small().is_some();
+    let (long, short) = if swapped { (right, left) } else { (left, right) };
+    let (Sign::Positive, words) = heap.as_sign_words(long)? else { return None };
+    let short = u64::try_from(short.as_small()?).ok()?;
+    match name {
+        atoms::BIT_AND => Some(words[0] & short),
+        atoms::GETBIT => {
+            Some(words.get(short as usize / 64).map_or(0, |word| word >> (short % 64) & 1))
+        }
+        atoms::MOD | atoms::REM if short.is_power_of_two() => Some(words[0] & (short - 1)),
+        atoms::MOD | atoms::REM => remainder(words, short),
+        _ => None,
+    }
 }
 
 #[inline(always)]
@@ -94,14 +117,15 @@ mod tests {
 
     #[test]
     fn the_short_cut_agrees_with_the_general_way() {
-        let powers = [0, 1, 6, 7, 60, 63, 64, 126, 127, 128, 200].map(|bits| IBig::ONE << bits);
+        let powers =
+            [0, 1, 6, 7, 60, 63, 64, 126, 127, 128, 200, 3000].map(|bits| IBig::ONE << bits);
         let sizes = powers.iter().flat_map(|power| [power - 1, power.clone(), power + 1]);
         let numbers: Vec<Number> =
             sizes.flat_map(|size: IBig| [(-&size).into(), size.into()]).collect();
         let (mut heap, mut evaluator) = (Heap::default(), Evaluator::default());
         let terms: Vec<Term> = numbers.iter().map(|number| heap.number(number)).collect();
         let mut taken = 0;
-        for name in "+ - * // rem mod div /\\ \\/ xor << >>".split(' ') {
+        for name in "+ - * // rem mod div /\\ \\/ xor << >> getbit".split(' ') {
             let name = heap.atoms.intern(name);
             for (i, j) in (0..terms.len()).flat_map(|i| (0..terms.len()).map(move |j| (i, j))) {
                 let Some(quick) = wide_operation(&mut heap, name, terms[i], terms[j]) else {

@@ -116,7 +116,9 @@ fn read_unsigned(text: &str, start: usize) -> Result<(Number, usize), Failure> {
         Numeral::Rational { divider } => {
             let part = |digits| integer_value(digits, 10).to_rational();
             match (part(&text[start..divider]), part(&text[divider + 1..end])) {
-                (Some(above), Some(below)) if below != RBig::ZERO => (above / below).into(),
+                (Some(above), Some(below)) if !below.is_zero() => {
+                    RBig::from_parts_signed(above.trunc(), below.trunc()).into()
+                }
                 _ => return Err(illegal()),
             }
         }

@@ -2,11 +2,12 @@
 //!
 //! Invariant: equal values have equal cells, padding included, so boxes compare as memory.
 
+use std::cmp::Ordering;
+
 use dashu_base::Sign;
 use dashu_int::{IBig, UBig, Word};
-use dashu_ratio::RBig;
 
-use super::{Heap, Number, Tag, Term};
+use super::{Heap, Number, Ratio, Tag, Term};
 
 const FLOAT: u8 = 0;
 const POSITIVE: u8 = 1;
@@ -15,6 +16,8 @@ const NEGATIVE: u8 = 2;
 const RATIONAL: u8 = 3;
 const ASCII: u8 = 4;
 const UNICODE: u8 = 5;
+/// A long string that is not ASCII: its length in bytes, its [`CharacterCounts`], then the text.
+const COUNTED: u8 = 6;
 
 const _: () = assert!(size_of::<Word>() == 8, "big integers are kept in 64-bit words");
 
@@ -29,10 +32,42 @@ fn signed(negative: bool, cells: &[Term]) -> IBig {
     IBig::from_sign_words(sign, as_words(cells))
 }
 
-fn ratio_parts(cells: &[Term]) -> (IBig, UBig) {
+fn ratio_from(cells: &[Term]) -> Ratio {
     let length = cells[0].0 as i64;
     let (above, below) = cells[1..].split_at(length.unsigned_abs() as usize);
-    (signed(length < 0, above), UBig::from_words(as_words(below)))
+    Ratio::from_reduced(signed(length < 0, above), UBig::from_words(as_words(below)))
+}
+
+/// For each block of a UTF-8 text, how many characters start in it or before it. With these, a
+/// position is found without reading the text from its start.
+#[derive(Clone, Copy)]
+pub struct CharacterCounts<'a>(pub &'a [u64]);
+
+impl CharacterCounts<'_> {
+    /// The bytes in a block. A text of one block needs no counts.
+    pub const BLOCK: usize = 128;
+
+    pub fn of(text: &str) -> impl Iterator<Item = u64> {
+        text.as_bytes().chunks(Self::BLOCK).scan(0, |count, block| {
+            let starts_character = |byte: &u8| u8::from(byte & 0xc0 != 0x80);
+            *count += u64::from(block.iter().map(starts_character).sum::<u8>());
+            Some(*count)
+        })
+    }
+
+    pub fn total(self) -> usize {
+        self.0.last().map_or(0, |&count| count as usize)
+    }
+
+    /// A place at most a block before a position in `text`: its offsets in characters and in bytes.
+    pub fn place_before(self, text: &str, position: usize) -> (usize, usize) {
+        // The byte offset exceeds the position by at most what all wide characters add.
+        let first = (position / Self::BLOCK).min(self.0.len());
+        let last = ((position + text.len() - self.total()) / Self::BLOCK).min(self.0.len());
+        let block = first + self.0[first..last].partition_point(|&count| count <= position as u64);
+        let characters = CharacterCounts(&self.0[..block]).total();
+        (characters, text.ceil_char_boundary(block * Self::BLOCK))
+    }
 }
 
 impl Term {
@@ -126,7 +161,17 @@ impl Heap {
     }
 
     pub fn string(&mut self, text: &str) -> Term {
-        let term = self.open_box(if text.is_ascii() { ASCII } else { UNICODE }, text.len());
+        let term = match text.is_ascii() {
+            true => self.open_box(ASCII, text.len()),
+            false if text.len() <= CharacterCounts::BLOCK => self.open_box(UNICODE, text.len()),
+            false => {
+                let blocks = text.len().div_ceil(CharacterCounts::BLOCK);
+                let term = self.open_box(COUNTED, (1 + blocks) * 8 + text.len());
+                self.cells.push(Term(text.len() as u64));
+                self.cells.extend(CharacterCounts::of(text).map(Term));
+                term
+            }
+        };
         let (whole, rest) = text.as_bytes().as_chunks::<8>();
         self.cells.extend(whole.iter().map(|&bytes| Term(u64::from_ne_bytes(bytes))));
         if !rest.is_empty() {
@@ -151,7 +196,7 @@ impl Heap {
         }
         match self.box_kind(term)? {
             FLOAT => Some(Number::Float(f64::from_bits(self.cells[term.index() + 1].0))),
-            ASCII | UNICODE => None,
+            ASCII.. => None,
             kind => Some(self.exact_number(kind, &self.box_cells(term)[1..])),
         }
     }
@@ -160,20 +205,39 @@ impl Heap {
         if kind != RATIONAL {
             return signed(kind == NEGATIVE, cells).into();
         }
-        let (above, below) = ratio_parts(cells);
-        RBig::from_parts(above, below).into()
+        ratio_from(cells).into()
     }
 
-    /// The numerator and denominator of a dereferenced integer or rational.
-    pub fn as_ratio(&self, term: Term) -> Option<(IBig, UBig)> {
+    /// A dereferenced integer or rational as a fraction.
+    pub fn as_ratio(&self, term: Term) -> Option<Ratio> {
         if let Some(value) = term.as_small() {
-            return Some((value.into(), UBig::ONE));
+            return Some(IBig::from(value).into());
         }
         let (kind, cells) = (self.box_kind(term)?, &self.box_cells(term)[1..]);
         match kind {
-            POSITIVE | NEGATIVE => Some((signed(kind == NEGATIVE, cells), UBig::ONE)),
-            _ => (kind == RATIONAL).then(|| ratio_parts(cells)),
+            POSITIVE | NEGATIVE => Some(signed(kind == NEGATIVE, cells).into()),
+            _ => (kind == RATIONAL).then(|| ratio_from(cells)),
         }
+    }
+
+    /// The order of two dereferenced integers, without copying them; none for other terms.
+    pub fn compare_integers(&self, left: Term, right: Term) -> Option<Ordering> {
+        let beyond_small =
+            |sign| if sign == Sign::Negative { Ordering::Less } else { Ordering::Greater };
+        Some(match (left.as_small(), right.as_small()) {
+            (Some(a), Some(b)) => a.cmp(&b),
+            (None, Some(_)) => beyond_small(self.as_sign_words(left)?.0),
+            (Some(_), None) => beyond_small(self.as_sign_words(right)?.0).reverse(),
+            (None, None) => {
+                let ((sign, a), (other, b)) =
+                    (self.as_sign_words(left)?, self.as_sign_words(right)?);
+                if sign != other {
+                    return Some(beyond_small(sign));
+                }
+                let size = a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()));
+                if sign == Sign::Negative { size.reverse() } else { size }
+            }
+        })
     }
 
     /// The sign and the words, lowest first, of a dereferenced integer that is not small.
@@ -187,10 +251,23 @@ impl Heap {
     #[inline]
     pub fn as_i64(&self, term: Term) -> Option<i64> {
         let term = self.deref(term);
-        term.as_small().or_else(|| match self.as_number(term)? {
-            Number::Int(value) => Some(value),
+        term.as_small().or_else(|| match self.as_sign_words(term)? {
+            (sign, &[size]) => i64::try_from(sign * i128::from(size)).ok(),
             _ => None,
         })
+    }
+
+    /// The header that a dereferenced box would have with no counts in it, the counts, and the cells
+    /// of the value itself.
+    #[inline]
+    pub fn box_parts(&self, term: Term) -> (Term, CharacterCounts<'_>, &[Term]) {
+        let cells = self.box_cells(term);
+        if cells[0].raw_kind() != COUNTED {
+            return (cells[0], CharacterCounts(&[]), &cells[1..]);
+        }
+        let length = cells[1].0 as usize;
+        let (counts, text) = cells[2..].split_at(length.div_ceil(CharacterCounts::BLOCK));
+        (Term::raw_header(UNICODE, length), CharacterCounts(as_words(counts)), text)
     }
 
     #[inline]
@@ -200,11 +277,10 @@ impl Heap {
         if self.box_kind(term)? < ASCII {
             return None;
         }
-        let cells = self.box_cells(term);
-        // SAFETY: `string` copied this many bytes of a `str` into the cells after the header.
+        let (header, _, cells) = self.box_parts(term);
+        // SAFETY: `string` copied this many bytes of a `str` into these cells.
         Some(unsafe {
-            let bytes =
-                std::slice::from_raw_parts(cells[1..].as_ptr().cast(), cells[0].raw_bytes());
+            let bytes = std::slice::from_raw_parts(cells.as_ptr().cast(), header.raw_bytes());
             std::str::from_utf8_unchecked(bytes)
         })
     }
@@ -225,5 +301,44 @@ impl Heap {
     pub fn is_number(&self, term: Term) -> bool {
         let term = self.deref(term);
         term.is(Tag::Int) || self.box_kind(term).is_some_and(|kind| kind < ASCII)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_is_found_near_every_position() {
+        let mut heap = Heap::default();
+        for unit in ["é", "a€", "😀", "plain text with one ü", "€€€€€€€€€a"]
+        {
+            for text in [128, 129, 256, 700].map(|bytes: usize| unit.repeat(bytes / unit.len() + 2))
+            {
+                let term = heap.string(&text);
+                assert_eq!(heap.as_string(term), Some(&text[..]));
+                let (_, counts, _) = heap.box_parts(term);
+                let offsets: Vec<usize> =
+                    text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
+                assert_eq!(counts.total(), offsets.len() - 1);
+                for (position, offset) in offsets.iter().enumerate() {
+                    let (characters, bytes) = counts.place_before(&text, position);
+                    assert_eq!(offsets[characters], bytes);
+                    assert!(offset - bytes <= CharacterCounts::BLOCK);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn integers_compare_in_place_as_their_values_do() {
+        let sizes = [0, 59, 60, 63, 64, 128, 129].map(|bits| IBig::ONE << bits);
+        let values: Vec<IBig> = sizes.iter().flat_map(|size| [size - 1, size + 1, -size]).collect();
+        let mut heap = Heap::default();
+        for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+            let (left, right) = (heap.big(a), heap.big(b));
+            assert_eq!(heap.compare_integers(left, right), Some(a.cmp(b)));
+            assert_eq!(heap.as_i64(left), i64::try_from(a).ok());
+        }
     }
 }

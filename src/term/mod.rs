@@ -19,10 +19,11 @@ pub mod variant;
 mod walk;
 
 pub use atom::{Atom, AtomMarks, AtomTable};
+pub use boxes::CharacterCounts;
 pub use cell::{Functor, MAX_ARITY, Tag, Term};
 pub use cells::{Cells, Key};
 pub use heap::{Heap, View};
 pub use list::ListEnd;
-pub use number::Number;
+pub use number::{Number, Ratio};
 pub use revisit::Revisits;
 pub use stored::{Attributes, Stored};

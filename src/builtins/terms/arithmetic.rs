@@ -29,6 +29,9 @@ pub fn unify_number(m: &mut Machine, term: Term, number: impl Into<Number>) -> R
 }
 
 fn order(m: &mut Machine, left: Term, right: Term) -> Result<Option<Ordering>> {
+    if let Some(order) = m.heap.compare_integers(left, right) {
+        return Ok(Some(order));
+    }
     let left = m.env.arith.eval(&m.exec.heap, left)?;
     Ok(arith::compare(&left, &m.env.arith.eval(&m.exec.heap, right)?))
 }
@@ -153,7 +156,7 @@ builtins! {
         root: Term,
         remainder: Term,
     ) -> Result<bool> {
-        let (whole, rest) = arith::root_and_remainder(degree.into(), integer.into())?;
+        let (whole, rest) = arith::root_and_remainder(&m.heap, degree.into(), integer.into())?;
         Ok(unify_number(m, root, whole)? && unify_number(m, remainder, rest)?)
     }
 

@@ -56,7 +56,8 @@ fn spell(
             let unused = numbers.len();
             sink(&tagged(Tag::Ref, *numbers.entry(next).or_insert(unused)).to_le_bytes());
         } else if next.is(Tag::Boxed) {
-            heap.box_cells(next).iter().for_each(|cell| sink(&cell.bits().to_le_bytes()));
+            let (header, _, value) = heap.box_parts(next);
+            [header].iter().chain(value).for_each(|cell| sink(&cell.bits().to_le_bytes()));
         } else {
             sink(&next.bits().to_le_bytes());
         }

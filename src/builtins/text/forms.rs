@@ -4,7 +4,7 @@ use crate::builtins::Argument;
 use crate::error::{Error, Result};
 use crate::machine::{Machine, Text};
 use crate::syntax;
-use crate::term::{Heap, Tag, Term};
+use crate::term::{CharacterCounts, Heap, Tag, Term};
 
 /// The text of a dereferenced atom, string or number.
 #[inline]
@@ -26,6 +26,9 @@ pub(super) fn char_count(heap: &Heap, text: &Text) -> usize {
     match text {
         Text::Atom(atom) => heap.atoms.char_count(*atom),
         Text::String(term) if heap.is_ascii_string(*term) => text.as_str(heap).len(),
+        Text::String(term) if text.as_str(heap).len() > CharacterCounts::BLOCK => {
+            heap.box_parts(*term).1.total()
+        }
         _ => text.as_str(heap).chars().count(),
     }
 }
@@ -49,7 +52,7 @@ impl Argument for Atomic {
 }
 
 /// An atom, a string, a number, or a list of codes or characters.
-pub(super) struct AnyText(pub Text);
+pub struct AnyText(pub Text);
 
 impl Argument for AnyText {
     #[inline]

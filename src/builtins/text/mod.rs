@@ -4,6 +4,7 @@ pub mod characters;
 pub mod conversion;
 pub mod forms;
 pub mod joining;
+mod places;
 pub mod subtext;
 
 use crate::machine::Builtin;

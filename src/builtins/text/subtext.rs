@@ -5,50 +5,11 @@
 
 use super::characters::lower;
 use super::forms::{Atomic, Form, char_count, spelling};
+use super::places::Place;
 use crate::builtins::{Argument, Maybe, NonNeg};
 use crate::error::{Error, Part, Result};
 use crate::machine::{Control, Machine, Text};
 use crate::term::{Heap, Term};
-
-/// A place between two characters.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Place {
-    chars: usize,
-    bytes: usize,
-}
-
-impl Place {
-    /// The place before character `chars`, which is not before this one. The text has `total`.
-    fn forward_to(mut self, text: &str, total: usize, chars: usize) -> Place {
-        if total == text.len() {
-            return Place { chars, bytes: chars };
-        }
-        // Counting a stretch is much quicker than stepping, and so many bytes never overshoot.
-        while self.chars < chars.min(total) {
-            let end = text.ceil_char_boundary(self.bytes + chars - self.chars);
-            self = self.past(&text[self.bytes..end]);
-        }
-        self
-    }
-
-    fn past(self, text: &str) -> Place {
-        Place { chars: self.chars + text.chars().count(), bytes: self.bytes + text.len() }
-    }
-
-    /// One character on; none at the end.
-    fn next(self, text: &str) -> Option<Place> {
-        let width = text[self.bytes..].chars().next()?.len_utf8();
-        Some(Place { chars: self.chars + 1, bytes: self.bytes + width })
-    }
-
-    fn save(self, terms: &mut [Term]) {
-        terms[..2].copy_from_slice(&[Term::count(self.chars), Term::count(self.bytes)]);
-    }
-
-    fn restore(terms: &[Term]) -> Place {
-        Place { chars: terms[0].small_value() as usize, bytes: terms[1].small_value() as usize }
-    }
-}
 
 // An enumeration keeps the built-in's five arguments, with texts as atoms or strings, and then these.
 const AS_ATOM: usize = 5;
@@ -149,13 +110,23 @@ fn sub_text(m: &mut Machine, form: Form) -> Result<Control> {
     // The first answer gives all the slack to the last count that is free.
     let start = before.unwrap_or(if length.is_some() && after.is_some() { slack } else { 0 });
     let end = start + length.unwrap_or(if after.is_some() { slack } else { 0 });
-    let text = m.text(&whole);
-    let start = Place::default().forward_to(text, total, start);
-    let end = start.forward_to(text, total, end);
+    let start = Place::find(m, &whole, total, start);
+    let end = match end - start.chars {
+        short @ ..32 => start.forward(m.text(&whole), short),
+        _ => Place::find(m, &whole, total, end),
+    };
+    if let (Some(part), 2..) = (&part, known.clone().count())
+        && m.text(&whole)[start.bytes..end.bytes] != *m.text(part)
+    {
+        return Ok(Control::Fail);
+    }
     m.args[0] = held(&mut m.heap, whole);
     (m.args[AS_ATOM], m.args[TOTAL]) = (Term::boolean(form == Form::Atom), Term::count(total));
     if known.count() >= 2 {
-        return unify_part(m, start, end);
+        return match part {
+            Some(_) => unify_positions(m, start.chars, end.chars).map(Control::from),
+            None => unify_part(m, start, end),
+        };
     }
     start.save(&mut m.args[START..]);
     end.save(&mut m.args[END..]);
@@ -164,18 +135,10 @@ fn sub_text(m: &mut Machine, form: Form) -> Result<Control> {
     next_occurrence(m)
 }
 
-fn code_at(heap: &Heap, text: &Text, index: usize) -> Option<char> {
-    let (offset, spelt) = (index.checked_sub(1)?, text.as_str(heap));
-    let is_ascii = match text {
-        Text::Atom(_) => char_count(heap, text) == spelt.len(),
-        Text::String(term) => heap.is_ascii_string(*term),
-        Text::Owned(_) => false,
-    };
-    if is_ascii {
-        spelt.as_bytes().get(offset).map(|&byte| byte.into())
-    } else {
-        spelt.chars().nth(offset)
-    }
+fn code_at(m: &mut Machine, text: &Text, index: usize) -> Option<char> {
+    let total = char_count(&m.heap, text);
+    let place = Place::find(m, text, total, index.checked_sub(1).filter(|&offset| offset < total)?);
+    m.text(text)[place.bytes..].chars().next()
 }
 
 /// Enumerates for `string_code/3`, from the place that follows its arguments.
@@ -233,7 +196,12 @@ builtins! {
         start: Maybe<NonNeg>,
         part: Atomic,
     ) -> Result<bool> {
-        let (text, part) = (m.text(&text.0), m.text(&part.0));
+        let (total, first) = (char_count(&m.heap, &text.0), start.value.map_or(0, NonNeg::get));
+        if first > total {
+            return Ok(false);
+        }
+        let from = Place::find(m, &text.0, total, first);
+        let (text, part) = (&m.text(&text.0)[from.bytes..], m.text(&part.0));
         let occurs_at = |offset: usize| {
             let mut rest = text[offset..].chars();
             part.chars().all(|wanted| {
@@ -241,10 +209,9 @@ builtins! {
             })
         };
         let offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
-        let found = offsets.enumerate().find(|&(position, offset)| {
-            start.value.is_none_or(|start| start.get() == position) && occurs_at(offset)
-        });
-        found.map_or(Ok(false), |(position, _)| m.unify(start.term, Term::count(position)))
+        let tries = if start.value.is_some() { 1 } else { usize::MAX };
+        let found = offsets.take(tries).position(occurs_at);
+        found.map_or(Ok(false), |position| m.unify(start.term, Term::count(first + position)))
     }
 
     /// string_code(?Index, +Text, ?Code) is nondet.
@@ -260,14 +227,14 @@ builtins! {
             Place::default().save(&mut m.args[3..]);
             return next_code(m);
         };
-        let Some(found) = code_at(&m.heap, &text, index.get()) else { return Ok(Control::Fail) };
+        let Some(found) = code_at(m, &text, index.get()) else { return Ok(Control::Fail) };
         m.unify(code, Term::code(found)).map(Control::from)
     }
 
     /// get_string_code(+Index, +Text, -Code) is det.
     /// Code is the character at Index, counting from 1. An Index outside the text is an error.
     fn get_string_code(m: &mut Machine, index: i64, text: Text, code: Term) -> Result<bool> {
-        let Some(found) = code_at(&m.heap, &text, index.try_into().unwrap_or(0)) else {
+        let Some(found) = code_at(m, &text, index.try_into().unwrap_or(0)) else {
             let range = Part::Compound(
                 "range",
                 vec![1.into(), Term::count(char_count(&m.heap, &text)).into()],

@@ -254,7 +254,7 @@ fn negative(number: &Number) -> Number {
     match number {
         Number::Int(value) => (-dashu_int::IBig::from(*value)).into(),
         Number::Big(value) => (-value).into(),
-        Number::Rational(value) => (-&**value).into(),
+        Number::Rational(value) => (-(**value).clone()).into(),
         Number::Float(value) => Number::Float(-value),
     }
 }

@@ -5,9 +5,8 @@ use std::fmt::Write;
 
 use dashu_base::UnsignedAbs;
 use dashu_int::{IBig, UBig};
-use dashu_ratio::RBig;
 
-use crate::term::Number;
+use crate::term::{Number, Ratio};
 
 /// No float has more digits than this, and Rust's formatter refuses very long precisions.
 const FLOAT_DIGITS: usize = 1100;
@@ -47,7 +46,7 @@ pub fn integer(value: &IBig, decimals: usize, groups: Option<(usize, char)>, out
 }
 
 /// `|value| * 10^power`, rounded.
-fn scaled(value: &RBig, power: i64) -> UBig {
+fn scaled(value: &Ratio, power: i64) -> UBig {
     let scale = UBig::from(10u8).pow(power.unsigned_abs() as usize);
     let (top, bottom) = (value.numerator().unsigned_abs(), value.denominator().clone());
     let (top, bottom) = if power < 0 { (top, bottom * scale) } else { (top * scale, bottom) };
