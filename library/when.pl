@@ -13,31 +13,25 @@ the condition cannot become true without binding one of them.
 %   Runs Goal once Condition holds. It is built from nonvar(X), ground(X) and ?=(X, Y) with `,`
 %   and `;`.
 when(Condition, Goal) :-
-    (   \+ acyclic_skeleton(Condition, [])
-    ->  type_error(expression, Condition)
-    ;   well_formed(Condition)
+    (   well_formed(Condition, Condition, 0, _)
     ->  run_or_wait(Condition, Goal)
     ;   domain_error(when_condition, Condition)
     ).
 
-acyclic_skeleton(Condition, Above) :-
-    (   nonvar(Condition),
-        (   Condition = (Left, Right)
-        ;   Condition = (Left ; Right)
-        )
-    ->  \+ ( member(Outer, Above), same_term(Outer, Condition) ),
-        acyclic_skeleton(Left, [Condition|Above]),
-        acyclic_skeleton(Right, [Condition|Above])
-    ;   true
-    ).
-
-well_formed(Condition), var(Condition) => instantiation_error(Condition).
-well_formed(nonvar(_)) => true.
-well_formed(ground(_)) => true.
-well_formed(?=(_, _)) => true.
-well_formed((Left, Right)) => well_formed(Left), well_formed(Right).
-well_formed((Left ; Right)) => well_formed(Left), well_formed(Right).
-well_formed(_) => fail.
+well_formed(Part, _, _, _), var(Part) => instantiation_error(Part).
+well_formed(nonvar(_), _, _, _) => true.
+well_formed(ground(_), _, _, _) => true.
+well_formed(?=(_, _), _, _, _) => true.
+well_formed(Part, Whole, Depth, Mark), ( Part = (_, _) ; Part = (_ ; _) ) =>
+    % A path into a cycle comes back to the part marked at the last power of two (Brent).
+    ( same_term(Part, Mark) -> type_error(expression, Whole) ; true ),
+    Deeper is Depth + 1,
+    ( Deeper /\ Depth =:= 0 -> Marked = Part ; Marked = Mark ),
+    arg(1, Part, Left),
+    arg(2, Part, Right),
+    well_formed(Left, Whole, Deeper, Marked),
+    well_formed(Right, Whole, Deeper, Marked).
+well_formed(_, _, _, _) => fail.
 
 run_or_wait(Condition, Goal) :-
     (   pending(Condition, Rest, Triggers, [])
@@ -46,10 +40,18 @@ run_or_wait(Condition, Goal) :-
     ).
 
 % Fails if the condition holds. Otherwise gives what is left of it, and the variables to watch.
+% What is left of ground(Term) also lists the parts of Term that are not yet known to be ground.
 pending(nonvar(X), nonvar(X), [X|Tail], Tail) :-
     var(X).
-pending(ground(Term), ground(Term), [X|Tail], Tail) :-
-    term_variables(Term, [X|_]).
+pending(ground(Term), Rest, Triggers, Tail) :-
+    pending(ground(Term, [Term]), Rest, Triggers, Tail).
+pending(ground(Term, [Part|Parts]), Rest, Triggers, Tail) :-
+    (   var(Part)
+    ->  Rest = ground(Term, [Part|Parts]),
+        Triggers = [Part|Tail]
+    ;   term_variables(Part, Unseen, Parts),
+        pending(ground(Term, Unseen), Rest, Triggers, Tail)
+    ).
 pending(?=(X, Y), ?=(X, Y), Triggers, Tail) :-
     unifiable(X, Y, Bindings),
     Bindings \== [],
@@ -88,8 +90,15 @@ wake([waiting(Woken, Condition, Goal)|Earlier]) :-
     (   nonvar(Woken)
     ->  true
     ;   Woken = true,
-        run_or_wait(Condition, Goal)
+        nested_rightwards(Condition, Rotated),
+        run_or_wait(Rotated, Goal)
     ).
+
+% Brings the first part of a conjunction to the top, so that the next wake-up need not dig for it.
+nested_rightwards(((First, Second), Rest), Rotated) =>
+    nested_rightwards((First, Second, Rest), Rotated).
+nested_rightwards(Condition, Rotated) =>
+    Rotated = Condition.
 
 attribute_goals(Variable) -->
     { get_attr(Variable, when, Suspensions) },
@@ -99,7 +108,12 @@ residuals([]) --> [].
 residuals([waiting(Woken, Condition, Goal)|Earlier]) -->
     residuals(Earlier),
     (   { var(Woken) }
-    ->  { Woken = true },
-        [when(Condition, Goal)]
+    ->  { Woken = true, as_written(Condition, Written) },
+        [when(Written, Goal)]
     ;   []
     ).
+
+as_written(ground(Term, _), Written) => Written = ground(Term).
+as_written((A, B), Written) => Written = (Left, Right), as_written(A, Left), as_written(B, Right).
+as_written((A ; B), Written) => Written = (Left ; Right), as_written(A, Left), as_written(B, Right).
+as_written(Condition, Written) => Written = Condition.

@@ -171,7 +171,7 @@ impl Pass<'_> {
         let modified = locate::modified(self.m, &path);
         let (text, undecoded) = locate::read_text(self.m, &path)?;
         let source = self.sources().get_mut(id);
-        (source.text, source.modified) = (Rc::new(text.into()), modified);
+        (source.text, source.modified) = (super::Lines::new(text), modified);
         let reader = Reader::new(id, source.text.clone(), undecoded);
         self.sources().get_mut(file).includes.push(id);
         if let Some(load) = self.load() {
@@ -197,7 +197,7 @@ impl Pass<'_> {
         let lines = line as usize + old[span].matches('\n').count();
         let head = old.split_inclusive('\n').take(lines);
         let text: String = head.chain(new.split_inclusive('\n').skip(lines)).collect();
-        let text = Rc::new(text.into());
+        let text = super::Lines::new(text);
         self.sources().get_mut(id).text = Rc::clone(&text);
         if let Some(Load { reader, .. }) = self.load() {
             (reader.text, reader.undecoded) = (text, None);

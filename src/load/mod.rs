@@ -48,6 +48,7 @@ use crate::syntax::{ReadOptions, Span};
 use crate::term::{Atom, AtomMarks, Functor, Stored, atoms};
 use directives::Branch;
 use modules::{Imports, ModuleInfo};
+pub use sources::Lines;
 use sources::SourceText;
 
 pub static PRELUDE: &str = include_str!("../../prelude.pl");

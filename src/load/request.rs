@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -218,7 +217,7 @@ impl Pass<'_> {
         (into, imports, reexport): Importer,
     ) {
         unload(self.m, file);
-        let text = Rc::new(text);
+        let text = super::Lines::new(text);
         let source = self.sources().get_mut(file);
         (source.text, source.is_loaded, source.context) = (text.clone(), true, into);
         let is_library = source.is_library;

@@ -4,6 +4,8 @@
 //! clauses that point into the old one have been erased.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -17,7 +19,38 @@ use crate::term::{Atom, atoms};
 /// What a clause's `Origin::source` holds.
 pub type SourceId = u32;
 
-pub type SourceText = Rc<Cow<'static, str>>;
+pub type SourceText = Rc<Lines>;
+
+/// A text, and where its lines start. That is worked out when a message first needs it.
+#[derive(Clone, Default)]
+pub struct Lines {
+    text: Cow<'static, str>,
+    starts: OnceCell<Vec<usize>>,
+}
+
+impl Lines {
+    pub fn new(text: impl Into<Cow<'static, str>>) -> SourceText {
+        Rc::new(Lines { text: text.into(), starts: OnceCell::new() })
+    }
+
+    pub(super) fn append(&mut self, more: &str) {
+        self.text.to_mut().push_str(more);
+        self.starts.take();
+    }
+
+    pub fn starts(&self) -> &[usize] {
+        let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+        self.starts.get_or_init(|| [0].into_iter().chain(after_breaks).collect())
+    }
+}
+
+impl Deref for Lines {
+    type Target = Cow<'static, str>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.text
+    }
+}
 
 pub struct Source {
     /// An absolute path, `library(Name)`, or the name given to a text. It is pinned.

@@ -41,7 +41,7 @@ impl Pass<'_> {
         // With no other holder, the text grows in place.
         m.state::<Sources>().get_mut(source).text = Rc::default();
         let Some(Load { reader, .. }) = m.state::<Loader>().loads.last_mut() else { return Ok(()) };
-        Rc::make_mut(&mut reader.text).to_mut().push_str(&clause);
+        Rc::make_mut(&mut reader.text).append(&clause);
         reader.is_typed = true;
         let text = reader.text.clone();
         m.state::<Sources>().get_mut(source).text = text;

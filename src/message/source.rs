@@ -1,11 +1,10 @@
 //! Finds the text that a message is about, and reads a clause of it again with its spans.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::rc::Rc;
 
 use crate::db::Origin;
-use crate::load::{self, Sources};
+use crate::load::{self, Lines, Sources};
 use crate::machine::Machine;
 use crate::syntax::turbo::Item;
 use crate::syntax::{self, Clause, ReadOptions, Span, SpanNode, SyntaxError};
@@ -14,7 +13,7 @@ use crate::term::{Atom, Functor, Heap, Term};
 pub struct SourceText {
     /// As it is shown; a query has none.
     pub path: Option<String>,
-    pub text: Rc<Cow<'static, str>>,
+    pub text: Rc<Lines>,
     /// What the text was translated to, if it is Turbo Prolog.
     pub turbo: Option<Rc<[Item]>>,
 }
@@ -34,7 +33,7 @@ pub fn place(m: &Machine, origin: Origin) -> Option<String> {
 impl SourceText {
     /// A text that is in no file, such as a query.
     pub fn typed(text: &str) -> SourceText {
-        SourceText { path: None, text: Rc::new(text.to_owned().into()), turbo: None }
+        SourceText { path: None, text: Lines::new(text.to_owned()), turbo: None }
     }
 
     pub fn numbered(m: &Machine, number: u32) -> Option<SourceText> {
@@ -54,14 +53,14 @@ impl SourceText {
 
     /// The number, from 1, of the line that holds an offset.
     pub fn line_at(&self, offset: usize) -> usize {
-        self.text[..self.text.floor_char_boundary(offset)].matches('\n').count() + 1
+        self.text.starts().partition_point(|&start| start <= offset)
     }
 
     /// A line without its indentation.
     pub fn line(&self, number: usize) -> Span {
-        let mut lines = self.text.split_inclusive('\n');
-        let start: usize = lines.by_ref().take(number.saturating_sub(1)).map(str::len).sum();
-        let line = lines.next().unwrap_or_default().trim_end();
+        let start = self.text.starts().get(number.saturating_sub(1));
+        let start = start.copied().unwrap_or(self.text.len());
+        let line = self.text[start..].lines().next().unwrap_or_default().trim_end();
         start + line.len() - line.trim_start().len()..start + line.len()
     }
 

@@ -15,9 +15,9 @@ use super::{
     variable,
 };
 use crate::error::{Error, Part, Result};
-use crate::fd::{Plan, Reached, Solver, Var};
+use crate::fd::{Plan, Reached, Selection, Solver, Var};
 use crate::machine::{Control, Machine};
-use crate::term::{Tag, Term, atoms};
+use crate::term::{Heap, Tag, Term, atoms};
 
 /// The solver variables of the variables in a list, all of which must have finite domains.
 fn finite_variables(m: &mut Machine, list: Term) -> Posted<Vec<Var>> {
@@ -59,6 +59,11 @@ fn read_plan(m: &mut Machine, plan: Term, vars: Term) -> Posted<Plan> {
     Ok(Plan { cost, incumbent, is_hard: hard == atoms::TRUE.into() })
 }
 
+/// Whether binding a dereferenced term runs Prolog code.
+fn has_hooks(heap: &Heap, var: Term) -> bool {
+    var.is(Tag::Attributed) && sole_attribute(heap, var).is_none()
+}
+
 /// Goes to the next leaf. `m.args` holds the options, the variables, the plan and the search.
 fn next_leaf(m: &mut Machine) -> Result<Control> {
     let [options, vars, plan, search, ..] = m.args;
@@ -68,11 +73,9 @@ fn next_leaf(m: &mut Machine) -> Result<Control> {
     let room = m.stack_limit().saturating_sub(m.heap.top() * size_of::<Term>());
     let reached = loop {
         let heap = &m.exec.heap;
-        let has_hooks = |solver: &Solver, x| {
-            owner(heap, solver, x)
-                .is_some_and(|var| var.is(Tag::Attributed) && sole_attribute(heap, var).is_none())
-        };
-        let awaited = m.exec.has_hooks.then_some(&has_hooks as _);
+        let is_awaited =
+            |solver: &Solver, x| owner(heap, solver, x).is_some_and(|var| has_hooks(heap, var));
+        let awaited = m.exec.has_hooks.then_some(&is_awaited as _);
         match m.exec.fd.resume(id, best.as_ref(), awaited, room) {
             Reached::Pause => pause(m)?,
             Reached::End => return failure(m).map(Control::from),
@@ -90,10 +93,27 @@ fn next_leaf(m: &mut Machine) -> Result<Control> {
     }
     let consistent = bind_fixed(m, known)?;
     if consistent && reached == Reached::Awaited {
-        let rest = m.heap.make("$fd_search", &[options, vars, plan]);
+        let rest = m.heap.make("$fd_search_on", &[options, vars, plan]);
         return Ok(m.call(rest));
     }
     Ok(consistent.into())
+}
+
+/// Starts a search on `first`, which is `vars` or as much of it as can be labelled before a hook runs.
+fn start(m: &mut Machine, [options, vars, plan]: [Term; 3], first: Term) -> Result<Control> {
+    let strategy = read_options(&mut m.heap, options)?.strategy;
+    let (mut open, mut read) = (Vec::new(), Plan::default());
+    let prepared = solve(m, |m| {
+        (open, read) = (finite_variables(m, first)?, read_plan(m, plan, first)?);
+        Ok(())
+    })?;
+    if !prepared || (open.is_empty() && read.cost.is_none()) {
+        return Ok(prepared.into());
+    }
+    m.fd.learning = flags(m).learning;
+    let id = m.solver().start_search(open, strategy, read);
+    m.args[..4].copy_from_slice(&[options, vars, plan, Term::count(id)]);
+    next_leaf(m)
 }
 
 builtins! {
@@ -125,19 +145,30 @@ builtins! {
     /// to. Values are those of a solution, or []. Hard is `true` if finding that needed the learner.
     /// At Deadline, if that is an integer, it throws '$fd_time_out'(Deadline).
     fn search(m: &mut Machine, options: Term, vars: Term, plan: Term) -> Result<Control> {
-        let strategy = read_options(&mut m.heap, options)?.strategy;
-        let (mut open, mut read) = (Vec::new(), Plan::default());
-        let prepared = solve(m, |m| {
-            (open, read) = (finite_variables(m, vars)?, read_plan(m, plan, vars)?);
-            Ok(())
-        })?;
-        if !prepared || (open.is_empty() && read.cost.is_none()) {
-            return Ok(prepared.into());
+        start(m, [options, vars, plan], vars)
+    }
+
+    /// '$fd_search_on'(+Options, +Vars, +Plan) is nondet.
+    /// As '$fd_search'/3, after hooks have run. So that many wake-ups do not each cost the whole list,
+    /// it drops what is labelled, and from left to right looks no further than the next hook.
+    fn search_on(m: &mut Machine, options: Term, vars: Term, plan: Term) -> Result<Control> {
+        if m.heap.named(plan, "plan").is_some_and(|[_, values, _, _]| values != Term::NIL) {
+            return search(m, options, vars, plan);
         }
-        m.fd.learning = flags(m).learning;
-        let id = m.solver().start_search(open, strategy, read);
-        m.args[..4].copy_from_slice(&[options, vars, plan, Term::count(id)]);
-        next_leaf(m)
+        let mut vars = vars;
+        while let Some((_, rest)) = m.heap.as_pair(vars).filter(|&(var, _)| m.heap.is_integer(var)) {
+            vars = rest;
+        }
+        let mut first = vars;
+        if read_options(&mut m.heap, options)?.strategy.selection == Selection::Leftmost {
+            let (mut taken, mut rest) = (Vec::new(), vars);
+            while let Some((var, following)) = m.heap.as_pair(rest) {
+                taken.push(var);
+                rest = if has_hooks(&m.heap, m.heap.deref(var)) { Term::NIL } else { following };
+            }
+            first = m.heap.list(&taken);
+        }
+        start(m, [options, vars, plan], first)
     }
 
     /// '$fd_statistics'(-Nodes, -Failures, -Propagations, -Consultations) is det.
