@@ -71,6 +71,31 @@ write_line(Line) :-
     writedevice(screen),
     format("~N~w~n", [Line]).
 
+% After exit/1 or an error in Goal, runs Handler and fails.
+trap(Goal, Code, Handler) :-
+    ( is_trapping -> Outside = true ; Outside = false ),
+    catch(( b_setval('$turbo_trap', true), call(Goal), b_setval('$turbo_trap', Outside) ),
+          Ball,
+          (   (   trapped_code(Ball, Found)
+              ->  Code = Found
+              ;   throw(Ball)
+              ),
+              once(Handler),
+              fail
+          )).
+
+is_trapping :-
+    nb_current('$turbo_trap', true).
+
+trapped_code('$turbo_exit'(Code), Code).
+trapped_code(error(_, _), 1000).
+
+exit :-
+    ( is_trapping -> exit(0) ; halt ).
+
+exit(Code) :-
+    ( is_trapping -> throw('$turbo_exit'(Code)) ; halt(Code) ).
+
 % Nothing is drawn. What a program asks about the screen is 0.
 screen(Arguments) :-
     term_variables(Arguments, Asked),

@@ -71,10 +71,10 @@ impl<'a, 't> Cursor<'a, 't> {
     }
 
     /// Calls `item` until the tokens run out. After an error, goes on at the first later token
-    /// that `resumes` accepts, given the one before it.
+    /// that `resumes` accepts. It is given the faulty item's first token, the previous and the next.
     pub fn each(
         &mut self,
-        resumes: fn(&Token, &Token) -> bool,
+        resumes: fn(&Token, &Token, &Token) -> bool,
         mut item: impl FnMut(&mut Self) -> Result<(), Fault>,
     ) -> Vec<Fault> {
         let mut faults = Vec::new();
@@ -83,7 +83,9 @@ impl<'a, 't> Cursor<'a, 't> {
             if let Err(fault) = item(self) {
                 faults.push(fault);
                 self.at = self.at.max(start + 1);
-                while self.peek().is_some_and(|next| !resumes(&self.tokens[self.at - 1], next)) {
+                while self.peek().is_some_and(|next| {
+                    !resumes(&self.tokens[start], &self.tokens[self.at - 1], next)
+                }) {
                     self.at += 1;
                 }
             }

@@ -70,7 +70,7 @@ impl<'d> Translator<'d> {
         let holds_goals = matches!(goal.form, Form::And | Form::Or)
             || matches!(
                 self.standard(name, goal.parts.len()),
-                Some(Standard::Not | Standard::Findall | Standard::OnFact(_))
+                Some(Standard::Not | Standard::Findall | Standard::Trap | Standard::OnFact(_))
             );
         for (part, domain) in goal.parts.iter().zip(self.domains(name, goal.parts.len())) {
             if holds_goals { self.infer(part) } else { self.values.infer(part, domain) }
@@ -125,6 +125,11 @@ impl<'d> Translator<'d> {
                 let template = self.values.data(&parts[0], "")?;
                 let results = self.values.data(&parts[2], "")?;
                 Output::compound("findall", [template, self.body(&parts[1])?, results], span)
+            }
+            Some(Standard::Trap) => {
+                let goal = self.body(&parts[0])?.in_module(self.module);
+                let handler = self.body(&parts[2])?.in_module(self.module);
+                Output::runtime("trap", [goal, self.values.data(&parts[1], "")?, handler], span)
             }
             Some(Standard::OnFact(name)) => match &parts[0].form {
                 Form::Variable(any) if any == "_" && name.starts_with("retract") => {

@@ -30,6 +30,8 @@ pub struct Token<'t> {
     pub text: &'t str,
     pub span: Span,
     pub starts_line: bool,
+    /// The bytes before the first token of its line.
+    pub indentation: usize,
 }
 
 impl Token<'_> {
@@ -57,6 +59,7 @@ const SYMBOLS: &[&str] = &[
 pub struct Lexer<'t> {
     text: &'t str,
     at: usize,
+    indentation: usize,
     ended: bool,
 }
 
@@ -64,7 +67,7 @@ impl<'t> Lexer<'t> {
     pub fn new(text: &'t str) -> Lexer<'t> {
         // DOS editors end a file with Ctrl-Z.
         let text = text.split('\x1a').next().unwrap_or(text);
-        Lexer { text, at: 0, ended: false }
+        Lexer { text, at: 0, indentation: 0, ended: false }
     }
 }
 
@@ -78,10 +81,20 @@ impl<'t> Iterator for Lexer<'t> {
         let rest = skip_layout(&self.text[self.at..]);
         let start = self.text.len() - rest.len();
         let starts_line = self.at == 0 || self.text[self.at..start].contains(['\n', '\r']);
+        if starts_line {
+            self.indentation =
+                start - self.text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+        }
         let (kind, length) = token(rest);
         self.at = start + length;
         self.ended = kind == Kind::End;
-        Some(Token { kind, text: &rest[..length], span: start..self.at, starts_line })
+        Some(Token {
+            kind,
+            text: &rest[..length],
+            span: start..self.at,
+            starts_line,
+            indentation: self.indentation,
+        })
     }
 }
 

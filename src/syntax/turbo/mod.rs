@@ -19,7 +19,7 @@ mod values;
 use cursor::Cursor;
 use declarations::Declarations;
 use goals::{Translator, indicator};
-use lexer::{Lexer, Token};
+use lexer::{Kind, Lexer, Token};
 pub use output::Output;
 use parser::{Form, Node, Parser, Rule};
 use sections::{Block, Section};
@@ -117,7 +117,7 @@ fn read_declarations(blocks: &[Block], faults: &mut Vec<Fault>) -> Declarations 
             _ => declared.read_predicate(cursor, database),
         };
         if !matches!(section, Section::Clauses | Section::Goal) {
-            faults.extend(Cursor::new(tokens).each(|_, next| next.starts_line, read));
+            faults.extend(Cursor::new(tokens).each(|_, _, next| next.starts_line, read));
         }
     }
     declared
@@ -137,11 +137,23 @@ fn read_bodies(
                 _ => parser.rule().map(|rule| rules.push(rule)),
             }
         };
-        if matches!(section, Section::Clauses | Section::Goal) {
-            faults.extend(Cursor::new(tokens).each(|last, _| last.is("."), read));
-        }
+        faults.extend(match section {
+            Section::Clauses => Cursor::new(tokens).each(starts_clause, read),
+            Section::Goal => Cursor::new(tokens).each(|_, last, _| last.is("."), read),
+            _ => continue,
+        });
     }
     (rules, goals)
+}
+
+/// Whether a clause starts at `next`, after a faulty one that began at `first`. If that one lacks
+/// its full stop, the next is known by a name that starts a line which is indented no deeper.
+fn starts_clause(first: &Token, last: &Token, next: &Token) -> bool {
+    let ends_goal = last.is_any(&[")", "]", "!"])
+        || last.kind != Kind::Symbol && !last.is_any(&["if", "and", "or"]);
+    let is_head = next.kind == Kind::Name && !next.is_any(&["if", "and", "or"]);
+    last.is(".")
+        || ends_goal && is_head && next.starts_line && next.indentation <= first.indentation
 }
 
 impl Dialect {

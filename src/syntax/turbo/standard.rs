@@ -10,6 +10,7 @@ pub enum Standard {
     Variadic(&'static str, usize),
     Not,
     Findall,
+    Trap,
     /// A Prolog built-in whose argument is a fact. The name of a database may follow.
     OnFact(&'static str),
     /// A predicate of `library(turbo)` that takes a file and the predicates of a database.
@@ -95,7 +96,7 @@ pub fn predicate(name: &str, arity: usize) -> Option<Standard> {
         ("nl", 0) => Prolog("nl"),
         ("free", 1) => Prolog("var"),
         ("bound", 1) => Prolog("nonvar"),
-        ("exit", 0 | 1) => Prolog("halt"),
+        ("exit", 0 | 1) => Runtime("exit", &[INT]),
         ("random", 1) => Prolog("random"),
         ("existfile", 1) => Prolog("exists_file"),
         ("deletefile", 1) => Prolog("delete_file"),
@@ -106,6 +107,7 @@ pub fn predicate(name: &str, arity: usize) -> Option<Standard> {
         ("format", 2..) => Variadic("formatted", 2),
         ("not", 1..) => Not,
         ("findall", 3) => Findall,
+        ("trap", 3) => Trap,
         ("assert" | "assertz", 1 | 2) => OnFact("assertz"),
         ("asserta", 1 | 2) => OnFact("asserta"),
         ("retract", 1 | 2) => OnFact("retract"),
