@@ -9,6 +9,9 @@
 A row is a term such as row(ann, 31). The options are separator(Code), ignore_quotes(Boolean),
 strip(Boolean), convert(Boolean), case(up, down or preserve), functor(Name), arity(Arity),
 match_arity(Boolean) and skip_header(CommentStart).
+
+An empty line is a row of one empty field. Where rows must have more, empty lines at the end are
+ignored. Any other row of the wrong length is a domain error, which names its line.
 */
 
 :- use_module(library(dcg/basics), [eol//0, eos//0, string_without//2, whites//0]).
@@ -32,15 +35,24 @@ csv_options(csv(Separator, Plain, Strip, Convert, Case, Name, Arity, Match), Opt
 %   The text of Rows, which is written if they are ground and read otherwise.
 csv(Rows) --> csv(Rows, []).
 csv(Rows, Options) -->
-    { csv_options(Format, Options) },
     (   { ground(Rows) }
-    ->  foldl(emit_row(Format), Rows)
-    ;   { option(skip_header(Start), Options) }
-    ->  { string_codes(Start, Codes) },
-        header(Codes),
-        rows(Format, Rows)
-    ;   rows(Format, Rows)
+    ->  { csv_options(Format, Options) },
+        foldl(emit_row(Format), Rows)
+    ;   records(text, Options, Rows)
     ).
+
+% Source is `text`, file(File), or stream(Line) for a stream that is at that line.
+records(Source, Options, Rows) -->
+    here(Text),
+    { csv_options(Format, Options) },
+    (   { option(skip_header(Start), Options) }
+    ->  { string_codes(Start, Codes) },
+        header(Codes)
+    ;   []
+    ),
+    rows(Format, Source-Text, Rows).
+
+here(Text, Text, Text).
 
 header(Start) -->
     (   literal(Start)
@@ -56,23 +68,46 @@ empty_lines --> [].
 literal(Codes, List, Tail) :-
     append(Codes, Tail, List).
 
-rows(Format, Rows) -->
-    (   eos
+rows(Format, Origin, Rows) -->
+    (   ( eos ; { needs_several_fields(Format) }, empty_lines, eos )
     ->  { Rows = [] }
-    ;   row(Format, Row),
+    ;   row(Format, Origin, Row),
         { Rows = [Row|Others] },
-        rows(Format, Others)
+        rows(Format, Origin, Others)
     ).
 
-row(Format, Row) -->
+needs_several_fields(csv(_, _, _, _, _, _, Arity, Match)) :-
+    Match \== false,
+    integer(Arity),
+    Arity > 1.
+
+row(Format, Origin, Row) -->
+    here(Start),
     fields(Format, Fields),
     { Format = csv(_, _, _, _, _, Name, Expected, Match),
       length(Fields, Arity),
       (   ( Expected = Arity ; Match == false )
       ->  Row =.. [Name|Fields]
-      ;   domain_error(row_arity(Expected), Arity)
+      ;   place(Origin, Start, Place),
+          throw(error(domain_error(row_arity(Expected), Arity), context(_, Place)))
       )
     }.
+
+place(Source-Text, Rest, Place) :-
+    ( Source = stream(First) -> true ; First = 1 ),
+    line_of(Text, Rest, First, Line),
+    (   Source = file(File)
+    ->  format(atom(Place), "in the row at line ~d of ~w", [Line, File])
+    ;   format(atom(Place), "in the row at line ~d", [Line])
+    ).
+
+line_of(Text, Rest, Line0, Line) :-
+    (   same_term(Text, Rest)
+    ->  Line = Line0
+    ;   Text = [Code|Codes],
+        ( ( Code == 0'\n ; Code == 0'\r, Codes \= [0'\n|_] ) -> Line1 is Line0 + 1 ; Line1 = Line0 ),
+        line_of(Codes, Rest, Line1, Line)
+    ).
 
 fields(Format, [Value|Values]) -->
     { Format = csv(Separator, Plain, Strip, Convert, Case, _, _, _) },
@@ -153,8 +188,9 @@ csv_read_file(File, Rows) :-
     csv_read_file(File, Rows, []).
 csv_read_file(File, Rows, Options0) :-
     file_options(File, Options0, Options),
-    read_file_to_codes(File, Codes, Options),
-    phrase(csv(Read, Options), Codes),
+    % A CR LF inside quotes is data, so the stream must not join it.
+    read_file_to_codes(File, Codes, [newline(posix)|Options]),
+    phrase(records(file(File), Options, Read), Codes),
     Rows = Read.
 
 file_options(File, Options0, Options) :-
@@ -167,11 +203,16 @@ file_options(File, Options0, Options) :-
 
 %!  csv_read_stream(+Stream, -Rows, +Options) is semidet.
 %
-%   Rows are the records left in Stream.
+%   Rows are the records left in Stream, which is set to newline(posix).
 csv_read_stream(Stream, Rows, Options) :-
+    line_count(Stream, Line),
+    keep_returns(Stream),
     read_stream_to_codes(Stream, Codes),
-    phrase(csv(Read, Options), Codes),
+    phrase(records(stream(Line), Options, Read), Codes),
     Rows = Read.
+
+keep_returns(Stream) :-
+    ( stream_property(Stream, newline(posix)) -> true ; set_stream(Stream, newline(posix)) ).
 
 %!  csv_read_file_row(+File, -Row, +Options) is nondet.
 %
@@ -184,21 +225,33 @@ csv_read_file_row(File, Row, Options) :-
 %!  csv_read_row(+Stream, -Row, +Compiled) is semidet.
 %
 %   Row is the next record of Stream, or `end_of_file`. Compiled comes from csv_options/2.
+%   Stream is set to newline(posix), so that a CR LF inside quotes is kept.
 csv_read_row(Stream, Row, Format) :-
-    (   at_end_of_stream(Stream)
-    ->  Row = end_of_file
-    ;   record(Stream, Format, [], Read),
-        Row = Read
-    ).
+    line_count(Stream, Line),
+    keep_returns(Stream),
+    record(Stream, Format, stream(Line), [], Read),
+    Row = Read.
 
 % A quoted field may hold line breaks, so lines are added until they make a record.
-record(Stream, Format, Before, Row) :-
+record(Stream, Format, Source, Before, Row) :-
     read_line_to_codes(Stream, Line, []),
-    Line \== [],
     append(Before, Line, Codes),
-    (   phrase(row(Format, Row), Codes)
-    ->  true
-    ;   record(Stream, Format, Codes, Row)
+    (   ( Codes == [] ; needs_several_fields(Format), phrase(empty_lines, Codes), ends(Stream) )
+    ->  Row = end_of_file
+    ;   Line \== [],
+        (   phrase(row(Format, Source-Codes, Row), Codes)
+        ->  true
+        ;   record(Stream, Format, Source, Codes, Row)
+        )
+    ).
+
+% Skips empty lines, and says whether nothing follows them.
+ends(Stream) :-
+    peek_code(Stream, Code),
+    (   memberchk(Code, `\r\n`)
+    ->  get_code(Stream, _),
+        ends(Stream)
+    ;   Code == -1
     ).
 
 %!  csv_write_file(+File, +Rows) is det.

@@ -7,6 +7,9 @@
 
 The file is a journal of created(Time), assert(Fact), asserta(Fact), retract(Fact) and
 retractall(Pattern, Count). A change is written before it is made, so none is made that is not kept.
+
+Each entry is one line. A kill or a full disk can tear the last one: loading leaves it out, and it is
+cut off before the next is appended. Loading never changes the file, which may be another's to write.
 */
 
 :- meta_predicate
@@ -14,7 +17,8 @@ retractall(Pattern, Count). A change is written before it is made, so none is ma
 :- multifile declared/2.    % declared(Module, Declaration)
 :- dynamic
     attached/2,             % attached(Module, File)
-    journal/2.              % journal(Module, Stream), while the file is open
+    journal/2,              % journal(Module, Stream), while the file is open
+    torn/1.                 % torn(File), if its last entry was found torn
 
 %!  persistent(:Declarations) is det.
 %
@@ -61,17 +65,38 @@ change(Verb, Module, Declaration, Fact) :-
     replay(Entry, Module).
 
 log(Module, Entry) :-
-    (   journal(Module, Out)
-    ->  true
-    ;   attached(Module, File)
-    ->  ( exists_file(File) -> Mode = append ; Mode = write ),
-        open(File, Mode, Out, [encoding(utf8)]),
-        assertz(journal(Module, Out)),
-        ( Mode == write -> write_header(Out) ; true )
-    ;   existence_error(db_file, Module)
+    ( attached(Module, File) -> true ; existence_error(db_file, Module) ),
+    ( journal(Module, Out) -> true ; open_journal(Module, File, Out) ),
+    seek(Out, 0, eof, Size),
+    catch(( ( Size =:= 0 -> write_header(Out) ; true ), write_entry(Out, Entry), flush_output(Out) ),
+          Error,
+          (   retractall(journal(Module, _)),
+              close(Out, [force(true)]),
+              truncate(File, Size),
+              throw(Error)
+          )).
+
+open_journal(Module, File, Out) :-
+    (   exists_file(File),
+        ( retract(torn(File)) ; lacks_last_newline(File) ),
+        read_journal(File, _, torn(Size))
+    ->  truncate(File, Size)
+    ;   true
     ),
-    write_entry(Out, Entry),
-    flush_output(Out).
+    open(File, append, Out, [encoding(utf8)]),
+    assertz(journal(Module, Out)),
+    ( lacks_last_newline(File) -> nl(Out) ; true ).
+
+lacks_last_newline(File) :-
+    \+ size_file(File, 0),
+    setup_call_cleanup(open(File, read, In, [type(binary)]),
+                       ( seek(In, -1, eof, _), \+ get_byte(In, 0'\n) ),
+                       close(In)).
+
+truncate(File, Size) :-
+    setup_call_cleanup(open(File, update, Out, [type(binary)]),
+                       ( seek(Out, Size, bof, _), set_end_of_stream(Out) ),
+                       close(Out)).
 
 write_header(Out) :-
     get_time(Now),
@@ -102,7 +127,8 @@ current_persistent_predicate(Module:Name/Arity) :-
 %!  db_attach(:File, +Options) is det.
 %
 %   Keeps the module's persistent facts in File, and loads those that it holds. Every change is
-%   flushed at once, whatever the option sync says.
+%   flushed at once, whatever the option sync says. A last entry that was only partly written is
+%   left out, with a warning. Damage anywhere else is a syntax error.
 %
 %   @error permission_error(attach, db, File) if the module has another file.
 db_attach(Module:File, Options) :-
@@ -115,19 +141,42 @@ db_attach(Module:File, Options) :-
 
 load(Module, File) :-
     (   exists_file(File)
-    ->  setup_call_cleanup(open(File, read, In, [encoding(utf8)]), entries(In, Entries), close(In)),
+    ->  read_journal(File, Entries, End),
+        ( End = torn(_) -> note_torn(File) ; true ),
         forget(Module),
         forall(member(Entry, Entries), replay(Entry, Module))
     ;   true
     ).
 
-entries(In, Entries) :-
-    read_term(In, Entry, [double_quotes(string)]),
-    (   Entry == end_of_file
-    ->  Entries = []
+note_torn(File) :-
+    ( torn(File) -> true ; assertz(torn(File)) ),
+    print_message(warning, format("the last entry of ~w is incomplete, and is left out", [File])).
+
+% End is `whole`, or torn(Size) if only the first Size bytes hold whole entries.
+read_journal(File, Entries, End) :-
+    setup_call_cleanup(open(File, read, In, [encoding(utf8)]), entries(In, Entries, End), close(In)).
+
+entries(In, Entries, End) :-
+    byte_count(In, Size),
+    catch(read_term(In, Entry, [double_quotes(string)]), error(syntax_error(What), Where), true),
+    (   nonvar(What)
+    ->  ( only_torn_after(In, Size) -> true ; throw(error(syntax_error(What), Where)) ),
+        Entries = [],
+        End = torn(Size)
+    ;   Entry == end_of_file
+    ->  Entries = [],
+        End = whole
     ;   Entries = [Entry|Rest],
-        entries(In, Rest)
+        entries(In, Rest, End)
     ).
+
+% The rest of the file is part of one line, and does not end as an entry does.
+only_torn_after(In, Size) :-
+    seek(In, Size, bof, _),
+    read_string(In, _, Rest),
+    \+ sub_string(Rest, _, _, _, ").\n"),
+    split_string(Rest, "", " \n", [Line]),
+    \+ sub_string(Line, _, _, _, "\n").
 
 forget(Module) :-
     forall(persistent_fact(Module, Fact), retractall(Module:Fact)).

@@ -64,6 +64,11 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
         ("type_error", &[expected, found]) => return type_error(m, raised, expected, found),
         ("permission_error", &[action, kind, what]) => return permission(m, action, kind, what),
         ("resource_error", &[what]) => return resource(m, what),
+        ("domain_error", &[domain, found])
+            if let Some([fields]) = m.heap.named(domain, "row_arity") =>
+        {
+            format!("expected a row of {} fields, found {}", shown(m, fields), shown(m, found))
+        }
         ("domain_error", &[domain, found]) => {
             format!("expected {}, found `{}`", expectation(m, domain), shown(m, found))
         }
