@@ -50,6 +50,7 @@ parse_time(Text, Stamp) :-
 %
 %   Text is the time Stamp in the Format iso_8601, as in 2006-12-08T17:29:44+01:00, or
 %   rfc_1123, as in Fri, 08 Dec 2006 15:29:44 GMT. Without a zone it is local time.
+%   Fails on a day or a time that does not exist.
 parse_time(Text, Format, Stamp) :-
     text_to_string(Text, String),
     string_codes(String, Codes),
@@ -64,22 +65,33 @@ moment(iso_8601, date(Year, Month, Day, Hour, Minute, Second, West, _, _)) -->
     ).
 moment(rfc_1123, date(Year, Month, Day, Hour, Minute, Second, West, _, _)) -->
     [_, _, _], ", ", ( digits(2, Day) ; digits(1, Day) ), " ", month_name(Month), " ",
-    digits(4, Year), " ", clock(Hour, Minute, Second), ( " " ; [] ), zone(West).
+    digits(4, Year), " ", { is_day(Year, Month, Day) },
+    clock(Hour, Minute, Second), ( " " ; [] ), zone(West).
 
-day_in_year(_, Month, Day) --> dash, digits(2, Month), dash, digits(2, Day).
-day_in_year(_, 1, Day) --> dash, digits(3, Day).
-day_in_year(_, Month, 1) --> "-", digits(2, Month).
+day_in_year(Year, Month, Day) -->
+    dash, digits(2, Month), dash, digits(2, Day), { is_day(Year, Month, Day) }.
+day_in_year(Year, 1, Day) --> dash, digits(3, Day), { date_field('%Y', date(Year, 1, Day), Year) }.
+day_in_year(_, Month, 1) --> "-", digits(2, Month), { between(1, 12, Month) }.
 day_in_year(Year, 1, Day) -->
     dash, "W", digits(2, Week), ( dash, digits(1, InWeek) ; { InWeek = 1 } ),
     % The fourth of January always lies in week 1.
-    { day_of_the_week(date(Year, 1, 4), Fourth), Day is 4 - Fourth + 7 * (Week - 1) + InWeek }.
+    { day_of_the_week(date(Year, 1, 4), Fourth),
+      Day is 4 - Fourth + 7 * (Week - 1) + InWeek,
+      date_field('%V', date(Year, 1, Day), Week)
+    }.
 day_in_year(_, 1, 1) --> [].
+
+% A day that its month lacks would be carried over into another month.
+is_day(Year, Month, Day) :-
+    date_field('%m', date(Year, Month, Day), Month).
 
 clock(Hour, Minute, Second) -->
     digits(2, Hour),
     (   colon, digits(2, Minute), ( colon, seconds(Second) ; { Second = 0 } )
     ;   { Minute = 0, Second = 0 }
-    ).
+    ),
+    % 24:00 is the end of the day, and second 60 is a leap second.
+    { Hour < 24 -> Minute < 60, Second < 61 ; Hour =:= 24, Minute + Second =:= 0 }.
 
 seconds(Second) -->
     digits(2, Whole),
@@ -92,7 +104,7 @@ zone(0) --> "Z" ; "GMT" ; "UTC".
 zone(West) -->
     ( "+", { Sign = -1 } ; "-", { Sign = 1 } ),
     digits(2, Hours), ( colon, digits(2, Minutes) ; { Minutes = 0 } ),
-    { West is Sign * (Hours * 3600 + Minutes * 60) }.
+    { Hours < 24, Minutes < 60, West is Sign * (Hours * 3600 + Minutes * 60) }.
 zone(_) --> [].
 
 month_name(Month) -->

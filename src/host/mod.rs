@@ -11,6 +11,7 @@ mod process;
 mod sandbox;
 mod system;
 mod terminal;
+mod zones;
 
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ pub use interrupt::Interrupt;
 pub use sandbox::SandboxHost;
 pub use system::SystemHost;
 pub use terminal::{InputCancelled, Terminal, read_key};
+pub use zones::{CYCLE_SECONDS, CYCLE_YEARS, within_calendar};
 
 /// The longest that a host waits for input or for a command at a time, so that the engine can look at
 /// interrupts and time limits in between. A read then fails with `io::ErrorKind::Interrupted`.
@@ -141,8 +143,9 @@ pub trait Host: Send {
         read_key(&mut *self.keyboard()?, || true)
     }
 
-    fn zone_at(&self, _seconds_since_1970: i64) -> Zone {
-        Zone::utc()
+    /// None if the variable `TZ` names no zone.
+    fn zone_at(&self, _seconds_since_1970: i64) -> Option<Zone> {
+        Some(Zone::utc())
     }
 
     fn may_halt(&self) -> bool {

@@ -11,7 +11,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::process::SystemProcess;
 use super::terminal::{Keyboard, StandardInput, StandardOutput};
-use super::{Access, File, Host, Metadata, OpenMode, Process, Standard, Terminal, Zone, platform};
+use super::{
+    Access, File, Host, Metadata, OpenMode, Process, Standard, Terminal, Zone, platform, zones,
+};
 
 pub struct SystemHost {
     started: Instant,
@@ -19,7 +21,7 @@ pub struct SystemHost {
     directory: Option<PathBuf>,
     /// Variables set or removed, over those of the process.
     environment: BTreeMap<String, Option<String>>,
-    time_zone: OnceCell<Option<tz::TimeZone>>,
+    time_zone: OnceCell<Option<jiff::tz::TimeZone>>,
     temporaries: Vec<PathBuf>,
     /// A scratch folder that stands for the root: what it lacks is read from the real place.
     overlay: Option<PathBuf>,
@@ -171,17 +173,9 @@ impl Host for SystemHost {
         Ok(Box::new(Keyboard::new(self.terminal.clone())?))
     }
 
-    fn zone_at(&self, seconds_since_1970: i64) -> Zone {
-        let rules = self.time_zone.get_or_init(|| match self.env("TZ") {
-            Some(name) => tz::TimeZone::from_posix_tz(&name).ok(),
-            None => tz::TimeZone::local().ok(),
-        });
-        let found = rules.as_ref().and_then(|it| it.find_local_time_type(seconds_since_1970).ok());
-        found.map_or_else(Zone::utc, |local| Zone {
-            seconds_east: local.ut_offset(),
-            name: local.time_zone_designation().to_owned(),
-            is_summer_time: local.is_dst(),
-        })
+    fn zone_at(&self, seconds_since_1970: i64) -> Option<Zone> {
+        let rules = self.time_zone.get_or_init(|| zones::rules(self.env("TZ").as_deref()));
+        Some(zones::zone_at(rules.as_ref()?, seconds_since_1970))
     }
 
     fn may_halt(&self) -> bool {

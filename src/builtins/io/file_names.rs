@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
-use glob::{MatchOptions, Pattern};
-
+use super::wildcards::{self, Part};
 use super::{FileName, strict_text};
-use crate::builtins::Maybe;
+use crate::builtins::options::options;
+use crate::builtins::text::forms::AnyText;
+use crate::builtins::{Argument, Maybe};
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::term::Term;
-
-/// The most patterns that the braces of one may stand for.
-const MAX_ALTERNATIVES: usize = 10_000;
 
 /// The directory and the last part of a name.
 pub(super) fn split(name: &str) -> (&str, &str) {
@@ -47,57 +45,35 @@ fn expand_variables(m: &Machine, name: &str) -> Result<String> {
     Ok(expanded + rest)
 }
 
-/// The patterns without braces that `a{b,c}` stands for.
-fn alternatives(pattern: &str) -> Result<Vec<String>> {
-    let (mut waiting, mut plain) = (vec![pattern.to_owned()], Vec::new());
-    for _ in 0..MAX_ALTERNATIVES {
-        let Some(pattern) = waiting.pop() else { return Ok(plain) };
-        let innermost = pattern.split_once('}').and_then(|(upto, after)| {
-            upto.rsplit_once('{').map(|(before, inside)| (before, inside, after))
-        });
-        match innermost {
-            Some((before, inside, after)) => {
-                let choices = inside.split(',').take(MAX_ALTERNATIVES);
-                waiting.extend(choices.map(|it| format!("{before}{it}{after}")));
-            }
-            None => plain.push(pattern),
-        }
-        if waiting.len() > MAX_ALTERNATIVES {
-            break;
-        }
-    }
-    Err(Error::representation("pattern_alternatives"))
-}
-
-fn compile(pattern: &str) -> Result<Pattern> {
-    let mut characters: Vec<char> = pattern.chars().collect();
-    characters.dedup_by(|next, previous| *next == '*' && *previous == '*');
-    Pattern::new(&String::from_iter(characters))
-        .map_err(|fault| Error::domain("pattern", pattern.to_owned()).with_message(fault.msg))
+fn fits(m: &Machine, pattern: AnyText, text: AnyText, ignores_case: bool) -> Result<bool> {
+    let alternatives = wildcards::parse(m.text(&pattern.0))?;
+    Ok(alternatives.iter().any(|it| wildcards::matches(it, m.text(&text.0), ignores_case)))
 }
 
 /// The existing paths that fit a pattern without braces.
-fn matching_paths(m: &Machine, pattern: &str) -> Result<Vec<String>> {
-    let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+fn matching_paths(m: &Machine, pattern: &[Part]) -> Vec<String> {
     let mut paths = vec![String::new()];
-    for (depth, part) in pattern.split('/').enumerate() {
+    for (depth, part) in pattern.split(|part| *part == Part::Literal('/')).enumerate() {
         if depth > 0 {
             paths.iter_mut().for_each(|path| path.push('/'));
         }
-        if !part.contains(['*', '?', '[']) {
-            paths.iter_mut().for_each(|path| path.push_str(part));
+        if let Some(name) = wildcards::literal(part) {
+            paths.iter_mut().for_each(|path| path.push_str(&name));
             continue;
         }
-        let wildcard = compile(part)?;
+        let is_wanted = |name: &String| {
+            let is_hidden = name.starts_with('.') && part[0] != Part::Literal('.');
+            !is_hidden && wildcards::matches(part, name, false)
+        };
         for directory in std::mem::take(&mut paths) {
             let listed = m.env.host.list_directory(&Path::new(".").join(&directory));
             let names = listed.unwrap_or_default().into_iter();
-            let fitting = names.filter(|name| wildcard.matches_with(name, options));
+            let fitting = names.filter(is_wanted);
             paths.extend(fitting.map(|name| format!("{directory}{name}")));
         }
     }
     paths.retain(|path| m.env.host.metadata(Path::new(path)).is_ok());
-    Ok(paths)
+    paths
 }
 
 builtins! {
@@ -162,8 +138,10 @@ builtins! {
         let pattern = expand_variables(m, &pattern.text)?;
         let mut paths = Vec::new();
         if pattern.contains(['*', '?', '[', '{']) {
-            for alternative in alternatives(&pattern)? {
-                paths.append(&mut matching_paths(m, &alternative)?);
+            let alternatives = wildcards::parse(&pattern)?;
+            match wildcards::literal(&alternatives[0]).filter(|_| alternatives.len() == 1) {
+                Some(name) => paths.push(name),
+                None => paths.extend(alternatives.iter().flat_map(|it| matching_paths(m, it))),
             }
         } else {
             paths.push(pattern);
@@ -176,14 +154,22 @@ builtins! {
     }
 
     /// wildcard_match(+Pattern, +Text) is semidet.
-    /// Text fits Pattern, with *, ?, [...] and {a,b}.
-    fn wildcard_match(m: &mut Machine, pattern: Term, text: Term) -> Result<bool> {
-        let text = strict_text(m, text)?;
-        for alternative in alternatives(&strict_text(m, pattern)?)? {
-            if compile(&alternative)?.matches(&text) {
-                return Ok(true);
+    /// Text fits Pattern, with *, ?, [a-z] and {a,b}. A character after a backslash is itself.
+    fn wildcard_match(m: &mut Machine, pattern: AnyText, text: AnyText) -> Result<bool> {
+        fits(m, pattern, text, false)
+    }
+
+    /// wildcard_match(+Pattern, +Text, +Options) is semidet.
+    /// As wildcard_match/2. With case_sensitive(false), a letter matches in either case.
+    fn wildcard_match_with(m: &mut Machine, pattern: AnyText, text: AnyText, list: Term)
+        -> Result<bool>
+    {
+        let mut ignores_case = false;
+        for (name, value) in options(m, list)? {
+            if m.heap.text(name) == "case_sensitive" {
+                ignores_case = !bool::take(m, value)?;
             }
         }
-        Ok(false)
+        fits(m, pattern, text, ignores_case)
     }
 }

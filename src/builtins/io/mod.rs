@@ -9,6 +9,7 @@ pub mod format;
 pub mod lines;
 pub mod opening;
 pub mod properties;
+mod wildcards;
 
 use std::io;
 use std::path::Path;

@@ -1,21 +1,16 @@
 //! Time stamps, calendar dates, and their text.
 
-use tz::UtcDateTime;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::Offset;
 
 use crate::builtins::Argument;
 use crate::builtins::io::{capture, strict_text};
 use crate::error::{Error, Part, Result};
-use crate::host::Zone;
-use crate::machine::Machine;
+use crate::host::{CYCLE_SECONDS, CYCLE_YEARS, Zone, within_calendar};
+use crate::machine::{Machine, State};
+use crate::message::{self, Level, Report};
 use crate::term::{Term, atoms};
 
-const DAYS: [&str; 7] =
-    ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-#[rustfmt::skip]
-const MONTHS: [&str; 12] = [
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-];
 const DAY: i64 = 24 * 60 * 60;
 
 /// Any number, as a float.
@@ -34,11 +29,36 @@ fn out_of_range<E>(_: E) -> Error {
     Error::representation("time")
 }
 
+/// The value of `TZ` that was last warned about.
+#[derive(Default)]
+struct UnknownZone(Option<String>);
+
+impl State for UnknownZone {}
+
+fn local_zone(m: &mut Machine, seconds_since_1970: i64) -> Result<Zone> {
+    if let Some(zone) = m.env.host.zone_at(seconds_since_1970) {
+        return Ok(zone);
+    }
+    let name = m.env.host.env("TZ").unwrap_or_default();
+    if m.state::<UnknownZone>().0.replace(name.clone()).as_ref() != Some(&name) {
+        let report = Report::error(format!("TZ is `{name}`, which is not a known time zone"))
+            .note("local times are given in UTC")
+            .help(
+                "set TZ to a name such as Europe/Paris, or install the time zone database (tzdata)",
+            );
+        let term = Part::Compound("unknown_time_zone", vec![name.into()]).build(&mut m.heap);
+        message::show(m, &Report { level: Level::Warning, ..report }, term)?;
+    }
+    Ok(Zone::utc())
+}
+
 /// A moment, as the clocks of one zone show it.
 struct Moment {
     stamp: f64,
     zone: Zone,
-    clock: UtcDateTime,
+    /// Right in all but the year, if that has more than four digits.
+    clock: DateTime,
+    year: i64,
 }
 
 impl Moment {
@@ -47,19 +67,18 @@ impl Moment {
             return Err(out_of_range(stamp));
         }
         let shown = (stamp.floor() as i64).saturating_add(zone.seconds_east.into());
-        Ok(Moment {
-            stamp,
-            zone,
-            clock: UtcDateTime::from_timespec(shown, 0).map_err(out_of_range)?,
-        })
+        let (moved, cycles) = within_calendar(shown);
+        let clock = Offset::UTC.to_datetime(moved);
+        let year = i32::try_from(i64::from(clock.year()) + cycles * CYCLE_YEARS);
+        Ok(Moment { stamp, zone, clock, year: year.map_err(out_of_range)?.into() })
     }
 
-    fn local(m: &Machine, stamp: f64) -> Result<Moment> {
-        Moment::new(stamp, m.env.host.zone_at(stamp.floor() as i64))
+    fn local(m: &mut Machine, stamp: f64) -> Result<Moment> {
+        Moment::new(stamp, local_zone(m, stamp.floor() as i64)?)
     }
 
     /// The moment of a `date/3` or `date/9`. Fields out of range carry over into the next.
-    fn of_date(m: &Machine, date: Term) -> Result<Moment> {
+    fn of_date(m: &mut Machine, date: Term) -> Result<Moment> {
         let zero = Term::small(0);
         let short = || m.heap.named(date, "date").map(|[y, mo, d]| [y, mo, d, zero, zero, zero]);
         let long = m.heap.named::<9>(date, "date").map(|all| all.map(|it| m.heap.deref(it)));
@@ -68,9 +87,11 @@ impl Moment {
             fields.ok_or_else(|| Error::expected("time", date))?.map(|it| m.heap.deref(it));
         let whole = |term| i32::try_from(i64::take(m, term)?).map(i64::from).map_err(out_of_range);
         let months = whole(year)? * 12 + whole(month)? - 1;
-        let year = i32::try_from(months.div_euclid(12)).map_err(out_of_range)?;
-        let first = UtcDateTime::new(year, months.rem_euclid(12) as u8 + 1, 1, 0, 0, 0, 0);
-        let shown = first.map_err(out_of_range)?.unix_time()
+        let (year, month) = (months.div_euclid(12), months.rem_euclid(12) as i8 + 1);
+        let first = Date::new((year % CYCLE_YEARS) as i16, month, 1);
+        let first = first.and_then(|first| Offset::UTC.to_timestamp(first.into()));
+        let shown = first.map_err(out_of_range)?.as_second()
+            + year / CYCLE_YEARS * CYCLE_SECONDS
             + (whole(day)? - 1) * DAY
             + whole(hour)? * 3600
             + whole(minute)? * 60;
@@ -81,18 +102,18 @@ impl Moment {
                 is_summer_time: summer == Term::TRUE,
             },
             Some([.., name, _]) if m.heap.as_name(name) == Some("UTC") => Zone::utc(),
-            _ => m.env.host.zone_at(shown - i64::from(m.env.host.zone_at(shown).seconds_east)),
+            _ => {
+                let nearby = local_zone(m, shown)?;
+                local_zone(m, shown - i64::from(nearby.seconds_east))?
+            }
         };
         let stamp = (shown - i64::from(zone.seconds_east)) as f64 + Seconds::take(m, second)?.0;
         Moment::new(stamp, zone)
     }
 
-    /// The ISO 8601 year and week: those of the week's Thursday.
-    fn iso_week(&self) -> (i64, i64) {
-        let to_thursday = 3 - (i64::from(self.clock.week_day()) + 6) % 7;
-        let thursday = UtcDateTime::from_timespec(self.clock.unix_time() + to_thursday * DAY, 0);
-        let thursday = thursday.unwrap_or(self.clock);
-        (thursday.year().into(), i64::from(thursday.year_day()) / 7 + 1)
+    /// The year that the ISO 8601 week belongs to.
+    fn week_year(&self) -> i64 {
+        self.year + i64::from(self.clock.iso_week_date().year() - self.clock.year())
     }
 
     fn format(&self, pattern: &str) -> Result<String> {
@@ -116,21 +137,14 @@ impl Moment {
     }
 
     fn field(&self, letter: char, digits: Option<u32>, has_colon: bool) -> Result<String> {
-        let clock = &self.clock;
-        let (year, hour) = (i64::from(clock.year()), i64::from(clock.hour()));
-        let (week_day, year_day) = (i64::from(clock.week_day()), i64::from(clock.year_day()));
-        let (day, month) = (DAYS[week_day as usize], MONTHS[usize::from(clock.month()) - 1]);
         let two = |value: i64| format!("{value:02}");
         Ok(match letter {
-            'a' => day[..3].into(),
-            'A' => day.into(),
-            'b' | 'h' => month[..3].into(),
-            'B' => month.into(),
+            _ if "aAbBdehHIjklmMnpPRStTuUVwW%".contains(letter) => {
+                self.clock.strftime(&format!("%{letter}")).to_string()
+            }
             'c' | '+' => self.format("%a %b %e %T %Y")?,
-            'C' => two(year.div_euclid(100)),
-            'd' => two(clock.month_day().into()),
+            'C' => two(self.year.div_euclid(100)),
             'D' | 'x' => self.format("%m/%d/%y")?,
-            'e' => format!("{:2}", clock.month_day()),
             'f' => {
                 let width = digits.unwrap_or(6);
                 let scale = 10u64.pow(width);
@@ -138,31 +152,13 @@ impl Moment {
                 format!("{:01$}", part.min(scale - 1), width as usize)
             }
             'F' => self.format("%Y-%m-%d")?,
-            'g' => two(self.iso_week().0.rem_euclid(100)),
-            'G' => self.iso_week().0.to_string(),
-            'H' => two(hour),
-            'I' => two((hour + 11) % 12 + 1),
-            'j' => format!("{:03}", year_day + 1),
-            'k' => format!("{hour:2}"),
-            'l' => format!("{:2}", (hour + 11) % 12 + 1),
-            'm' => two(clock.month().into()),
-            'M' => two(clock.minute().into()),
-            'n' => "\n".into(),
-            'p' => if hour < 12 { "AM" } else { "PM" }.into(),
-            'P' => if hour < 12 { "am" } else { "pm" }.into(),
+            'g' => two(self.week_year().rem_euclid(100)),
+            'G' => self.week_year().to_string(),
             'r' => self.format("%I:%M:%S %p")?,
-            'R' => self.format("%H:%M")?,
             's' => self.stamp.floor().to_string(),
-            'S' => two(clock.second().into()),
-            't' => "\t".into(),
-            'T' | 'X' => self.format("%H:%M:%S")?,
-            'u' => ((week_day + 6) % 7 + 1).to_string(),
-            'U' => two((year_day + 7 - week_day) / 7),
-            'V' => two(self.iso_week().1),
-            'w' => week_day.to_string(),
-            'W' => two((year_day + 7 - (week_day + 6) % 7) / 7),
-            'y' => two(year.rem_euclid(100)),
-            'Y' => year.to_string(),
+            'X' => self.format("%T")?,
+            'y' => two(self.year.rem_euclid(100)),
+            'Y' => self.year.to_string(),
             'z' => {
                 let sign = if self.zone.seconds_east < 0 { '-' } else { '+' };
                 let minutes = self.zone.seconds_east.unsigned_abs() / 60;
@@ -170,7 +166,6 @@ impl Moment {
                 format!("{sign}{:02}{colon}{:02}", minutes / 60, minutes % 60)
             }
             'Z' => self.zone.name.clone(),
-            '%' => "%".into(),
             _ => return Err(Error::existence("format", format!("%{letter}"))),
         })
     }
@@ -204,10 +199,10 @@ builtins! {
             _ if zone.is_var() => return Err(Error::instantiation()),
             _ => return Err(Error::domain("timezone", zone)),
         };
-        let Moment { clock, zone, .. } = moment;
+        let Moment { clock, zone, year, .. } = moment;
         let second = f64::from(clock.second()) + (stamp.0 - stamp.0.floor());
-        let mut fields: Vec<Part> = vec![i64::from(clock.year()).into()];
-        let small = [clock.month(), clock.month_day(), clock.hour(), clock.minute()];
+        let mut fields: Vec<Part> = vec![year.into()];
+        let small = [clock.month(), clock.day(), clock.hour(), clock.minute()];
         fields.extend(small.map(|field| i64::from(field).into()));
         fields.extend([Part::Number(second.into()), (-i64::from(zone.seconds_east)).into()]);
         fields.extend([zone.name.into(), summer.into()]);
@@ -242,7 +237,10 @@ builtins! {
     /// %f gives fractions of a second.
     fn format_time(m: &mut Machine, output: Term, format: Term, time: Term) -> Result<bool> {
         let moment = match m.heap.is_number(time) {
-            true => Moment::local(m, Seconds::take(m, time)?.0)?,
+            true => {
+                let Seconds(stamp) = Seconds::take(m, time)?;
+                Moment::local(m, stamp)?
+            }
             false => Moment::of_date(m, time)?,
         };
         let format = strict_text(m, format)?;
