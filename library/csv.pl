@@ -229,20 +229,35 @@ csv_read_file_row(File, Row, Options) :-
 csv_read_row(Stream, Row, Format) :-
     line_count(Stream, Line),
     keep_returns(Stream),
-    record(Stream, Format, stream(Line), [], Read),
+    record(Stream, Format, stream(Line), Read),
     Row = Read.
 
-% A quoted field may hold line breaks, so lines are added until they make a record.
-record(Stream, Format, Source, Before, Row) :-
-    read_line_to_codes(Stream, Line, []),
-    append(Before, Line, Codes),
-    (   ( Codes == [] ; needs_several_fields(Format), phrase(empty_lines, Codes), ends(Stream) )
+record(Stream, Format, Source, Row) :-
+    read_line_to_codes(Stream, Line, Tail),
+    (   Line == []
     ->  Row = end_of_file
-    ;   Line \== [],
-        (   phrase(row(Format, Source-Codes, Row), Codes)
-        ->  true
-        ;   record(Stream, Format, Source, Codes, Row)
-        )
+    ;   needs_several_fields(Format),
+        \+ \+ ( Tail = [], phrase(empty_lines, Line) ),
+        ends(Stream)
+    ->  Row = end_of_file
+    ;   whole_record(Stream, Format, Source, Line-Tail, Row)
+    ).
+
+% A quoted field may hold line breaks, so lines are added until they make a record.
+whole_record(Stream, Format, Source, Codes-Tail, Row) :-
+    (   Tail = [],
+        phrase(row(Format, Source-Codes, Row), Codes)
+    ->  true
+    ;   lines_to_quote(Stream, Tail, Rest),
+        whole_record(Stream, Format, Source, Codes-Rest, Row)
+    ).
+
+lines_to_quote(Stream, Codes, Rest) :-
+    \+ at_end_of_stream(Stream),
+    read_line_to_codes(Stream, Codes, Tail),
+    (   \+ \+ ( Tail = [], memberchk(0'", Codes) )
+    ->  Rest = Tail
+    ;   lines_to_quote(Stream, Tail, Rest)
     ).
 
 % Skips empty lines, and says whether nothing follows them.

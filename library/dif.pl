@@ -59,10 +59,18 @@ attr_unify_hook(Constraints, Other) :-
 check_constant([]).
 check_constant([apart(Retired, Left, Right)|Constraints]) :-
     (   compound(Left)
-    ->  repost(Retired, Left, Right)
+    ->  ( stays_as_it_is(Retired, Left, Right) -> true ; repost(Retired, Left, Right) )
     ;   Left \== Right
     ),
     check_constant(Constraints).
+
+% A constant brings no new variable to watch, so a long constraint that is still open need not be
+% reduced. That would cost its whole length, many times over, at every binding.
+stays_as_it_is(Retired, Left, Right) :-
+    var(Retired),
+    compound_name_arity(Left, _, Length),
+    Length > 16,
+    \+ ?=(Left, Right).
 
 repost_all([]).
 repost_all([apart(Retired, Left, Right)|Constraints]) :-

@@ -167,7 +167,8 @@ impl Solver {
             let links = &self.links[x.index()];
             links.watches.len() + links.differs.len() + 16 * links.groups.len()
         };
-        let (kept, lost) = if load(x) >= load(y) { (x, y) } else { (y, x) };
+        // With nothing to move, keep `y`, whose owner lives on: or else its forwarding chain would grow.
+        let (kept, lost) = if load(x) >= load(y).max(1) { (x, y) } else { (y, x) };
         let (mut seen, mut moved) = (Seen::default(), Vec::new());
         self.describe(lost, &Since::default(), &mut seen, &mut moved);
         seen.propagators.into_iter().for_each(|id| self.retire(id));

@@ -114,7 +114,7 @@ impl IntSet {
 
     pub fn intersection(&self, other: &IntSet) -> IntSet {
         let mut common = IntSet::default();
-        let (mut i, mut j) = (0, 0);
+        let (mut i, mut j) = (self.0.len() - self.reaching(&other.low()).len(), 0);
         while let (Some(a), Some(b)) = (self.0.get(i), other.0.get(j)) {
             let (low, high) = ((&a.0).max(&b.0), (&a.1).min(&b.1));
             if low <= high {

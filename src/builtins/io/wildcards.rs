@@ -21,9 +21,11 @@ pub enum Part {
 }
 
 /// The patterns without braces that a pattern stands for.
-pub fn parse(pattern: &str) -> Result<Vec<Vec<Part>>> {
+type Alternatives = Vec<Vec<Part>>;
+
+pub fn parse(pattern: &str) -> Result<Alternatives> {
     // For each open brace: the patterns before it, and its alternatives up to the last comma.
-    let mut open: Vec<(Vec<Vec<Part>>, Vec<Vec<Part>>)> = Vec::new();
+    let mut open: Vec<(Alternatives, Alternatives)> = Vec::new();
     let (mut current, mut rest, mut made) = (vec![Vec::new()], pattern.chars(), 0_usize);
     while let Some(character) = rest.next() {
         let part = match (character, open.last_mut()) {

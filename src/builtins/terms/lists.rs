@@ -16,7 +16,14 @@ fn fresh_list(heap: &mut Heap, length: usize, tail: Term) -> Result<Term> {
 /// before the tail, and those to add.
 fn next_length(m: &mut Machine) -> Result<Control> {
     let [tail, length, known, added, ..] = m.args;
-    let added = added.small_value() as usize;
+    let (mut tail, mut known, mut added) = (tail, known, added.small_value() as usize);
+    // Binding a plain tail before the choice point keeps this element for all the longer lists.
+    if added == 1 && m.heap.deref(tail).is(Tag::Ref) {
+        let rest = m.heap.var();
+        let longer = fresh_list(&mut m.heap, 1, rest)?;
+        m.unify(tail, longer)?;
+        (tail, known, added) = (rest, Term::count(known.small_value() as usize + 1), 0);
+    }
     m.retry(&[tail, length, known, Term::count(added + 1)], next_length);
     let rest = fresh_list(&mut m.heap, added, Term::NIL)?;
     let total = Term::count(known.small_value() as usize + added);

@@ -9,6 +9,8 @@
 //! a chain at each step would take quadratic time. No solution is invented by that: a variable
 //! that becomes finite always wakes its propagators. `propagates_fully` lifts both limits.
 
+use std::borrow::Cow;
+
 use super::wide::{MAX_SPAN, set_window};
 use super::{
     ANY, Checkpoint, Domain, Events, FIXED, LIMIT, MAX, MIN, Outcome, Shape, Store, Var, require,
@@ -216,16 +218,27 @@ impl Store {
         match (set.intervals(), self.word(x)) {
             ([(low, high)], _) => self.within(x, low, high),
             (_, Some((from, _))) => self.keep_window(x, from, set_window(set, from)),
+            ([(Int::Inf, below), (above, Int::Sup)], _)
+                if self.domains[x.index()].shape == Shape::Set && *above == below + 2 =>
+            {
+                match modest(below) {
+                    Some(below) => self.remove_from_set(x, below + 1),
+                    None => self.restrict_general(x, set),
+                }
+            }
             _ => self.restrict_general(x, set),
         }
     }
 
     #[inline(never)]
     pub(super) fn restrict_general(&mut self, x: Var, set: &IntSet) -> Outcome {
-        let old = self.domain(x);
+        let old = match self.domains[x.index()] {
+            Domain { shape: Shape::Set, data, .. } => Cow::Borrowed(&self.sets[data as usize]),
+            _ => Cow::Owned(self.domain(x)),
+        };
         let new = old.intersection(set);
         require(!new.is_empty())?;
-        if new == old {
+        if new == *old {
             return Ok(());
         }
         let (low, high) = (new.low(), new.high());
@@ -233,6 +246,7 @@ impl Store {
             | (Events::from(low != old.low()) * MIN)
             | (Events::from(high != old.high()) * MAX)
             | (Events::from(low == high) * FIXED);
+        drop(old);
         let domain = *self.save(x);
         self.domains[x.index()] = self.encode(domain, &new);
         if (low.is_finite() && high.is_finite()) || self.may_creep(x, low.bits() + high.bits()) {
@@ -275,22 +289,29 @@ impl Store {
         }
     }
 
-    /// Removes a value from a domain that is kept as a set, with no copy unless it is a bound.
+    /// Removes a value from a domain that is kept as a set, with no copy unless its shape may change.
     pub(super) fn remove_from_set(&mut self, x: Var, value: i64) -> Outcome {
         let place = self.domains[x.index()].data as u32;
         let (set, hole) = (&self.sets[place as usize], Int::Small(value));
         if !set.contains(&hole) {
             return Ok(());
         }
-        if hole == set.low() || hole == set.high() {
-            return self.exclude_general(x, &hole);
+        let moved =
+            (Events::from(hole == set.low()) * MIN) | (Events::from(hole == set.high()) * MAX);
+        let stays_wide =
+            matches!(set.intervals(), [_, (low, _), .., (_, high), _] if high - low >= MAX_SPAN);
+        if moved != 0 && !(stays_wide && self.is_small(x)) {
+            return self.restrict_general(x, &IntSet::single(hole).complement());
         }
         self.edit_set(place, |set| set.remove(&hole));
         if place < self.floor.sets {
             self.holes.push((place, value));
         }
-        self.save(x);
-        self.notify(x, ANY);
+        let set = &self.sets[place as usize];
+        let bounds = set.low().small().zip(set.high().small()).filter(|_| moved != 0);
+        let domain = self.save(x);
+        (domain.min, domain.max) = bounds.unwrap_or((domain.min, domain.max));
+        self.notify(x, ANY | moved);
         Ok(())
     }
 
