@@ -62,11 +62,13 @@ fn library_tables(root: &Path) -> Result<String, Box<dyn Error>> {
     for (index, (name, path)) in files.iter().enumerate() {
         let autoloaded = name.starts_with("system/")
             || !(name.contains('/') || IMPORT_ONLY.contains(&name.as_str()));
+        let text = fs::read_to_string(path)?;
+        let module = module_name(&text);
         writeln!(
             code,
-            "Library {{ name: {name:?}, text: include_str!({path:?}), autoloaded: {autoloaded} }},"
+            "Library {{ name: {name:?}, module: {module:?}, text: include_str!({path:?}), autoloaded: {autoloaded} }},"
         )?;
-        for item in export_list(&fs::read_to_string(path)?) {
+        for item in export_list(&text) {
             if !item.starts_with("op(") {
                 let (name, arity) = indicator(&item)
                     .ok_or_else(|| format!("{}: cannot export {item}", path.display()))?;
@@ -98,6 +100,12 @@ fn collect_files(
         }
     }
     Ok(())
+}
+
+/// The name in a file's `:- module` directive.
+fn module_name(text: &str) -> &str {
+    let rest = text.lines().find_map(|line| line.strip_prefix(":- module(")).unwrap_or_default();
+    rest.split(',').next().unwrap_or_default().trim_matches('\'')
 }
 
 /// The items of the export list in a file's `:- module` directive, without layout or comments.

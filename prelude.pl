@@ -48,3 +48,8 @@ call_cleanup(Goal, Cleanup) :-
 
 call_cleanup(Goal, Catcher, Cleanup) :-
     '$call_cleanup'(Goal, Catcher, Cleanup).
+
+% The libraries in the binary are searched straight after this clause. So a folder that is added
+% with asserta/1 or library_directory/1 can hide one of them, and any other cannot.
+user:file_search_path(library, Folder) :-
+    user:library_directory(Folder).

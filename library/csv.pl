@@ -277,8 +277,7 @@ csv_write_file(File, Rows) :-
     csv_write_file(File, Rows, []).
 csv_write_file(File, Rows, Options0) :-
     file_options(File, Options0, Options),
-    option(encoding(Encoding), Options, utf8),
-    setup_call_cleanup(open(File, write, Stream, [encoding(Encoding)]),
+    setup_call_cleanup(open(File, write, Stream, Options),
                        csv_write_stream(Stream, Rows, Options),
                        close(Stream)).
 

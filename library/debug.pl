@@ -9,7 +9,7 @@
 :- multifile prolog:assertion_failed/2.
 
 % topic(Topic, Streams): the topic is off when it has no streams.
-:- dynamic topic/2, timed/0.
+:- dynamic topic/2, time_format/1.
 
 %!  assertion(:Goal) is det.
 %
@@ -92,9 +92,10 @@ debug(Topic, Format, Arguments) :-
 
 report(Stream, Format, Module:Arguments) :-
     format(Stream, "~N% ", []),
-    (   timed
+    (   time_format(Clock)
     ->  get_time(Now),
-        format_time(Stream, '[%T.%3f] ', Now)
+        format_time(string(Time), Clock, Now),
+        format(Stream, "[~w] ", [Time])
     ;   true
     ),
     Module:format(Stream, Format, Arguments),
@@ -103,9 +104,10 @@ report(Stream, Format, Module:Arguments) :-
 
 %!  debug_message_context(+Change) is det.
 %
-%   `+time` starts each message with the time of day, and `-time` stops that.
-debug_message_context(+time) => retractall(timed), assertz(timed).
-debug_message_context(-time) => retractall(timed).
+%   `+time` or +time(Format) starts each message with the time of day, and `-time` stops that.
+debug_message_context(+time) => debug_message_context(+time('%T.%3f')).
+debug_message_context(+time(Format)) => retractall(time_format(_)), assertz(time_format(Format)).
+debug_message_context(-time) => retractall(time_format(_)).
 debug_message_context(Change) => must_be(oneof([+thread, -thread, +time, -time]), Change).
 
 %!  list_debug_topics is det.
@@ -116,12 +118,15 @@ list_debug_topics :-
 
 %!  list_debug_topics(+Options) is det.
 %
-%   Like list_debug_topics/0, narrowed by active(Boolean) and search(Text).
-list_debug_topics(Options) :-
+%   Like list_debug_topics/0, narrowed by active(Boolean), output(Stream) and search(Text). A text
+%   alone stands for search(Text).
+list_debug_topics(Given) :-
+    ( is_list(Given) -> Options = Given ; Options = [search(Given)] ),
     option(active(On), Options, _),
     option(search(Part), Options, ''),
     forall(( debugging(Topic, On),
+             forall(option(output(To), Options), ( topic(Topic, Streams), memberchk(To, Streams) )),
              format(atom(Text), "~p", [Topic]),
-             once(sub_atom(Text, _, _, _, Part))
+             sub_atom_icasechk(Text, _, Part)
            ),
            format(user_error, "% ~w~t~32| ~w~n", [Text, On])).

@@ -50,6 +50,7 @@ reconsult(Files) :- consult(Files).
 
 %!  fileerrors(-Old, +New) is det.
 %
-%   A file that cannot be opened always raises an error, so Old is `true` and New must be.
-fileerrors(true, New) :-
-    must_be(oneof([true]), New).
+%   Reads and sets the flag fileerrors: whether a file that cannot be opened raises an error.
+fileerrors(Old, New) :-
+    current_prolog_flag(fileerrors, Old),
+    set_prolog_flag(fileerrors, New).

@@ -97,17 +97,31 @@ ensure_directory(Directory) :-
 %
 %   Path is an entry of Directory. The options are recursive(Bool), hidden(Bool),
 %   extensions(List), matches(Pattern), exclude(Pattern), exclude_directory(Pattern),
-%   access(Mode) and file_type(directory). Links to directories are not entered.
+%   access(Mode), file_type(Type), follow_links(Bool) and file_errors(error, warning or fail). A
+%   link back to a directory that is being searched is not entered.
 directory_member(Directory, Path, Options) :-
-    entry(Directory, Name, Entry),
+    directory_member(Directory, [], Path, Options).
+
+directory_member(Directory, Above, Path, Options) :-
+    option(file_errors(OnError), Options, warning),
+    Error = error(_, _),
+    catch(entry(Directory, Name, Entry), Error, unreadable(OnError, Error)),
     \+ ( memberchk(hidden(false), Options), sub_atom(Name, 0, 1, _, '.') ),
     (   forall(member(Option, Options), admits(Option, Name, Entry)),
         Path = Entry
     ;   memberchk(recursive(true), Options),
-        is_real_directory(Entry),
+        (   is_real_directory(Entry)
+        ->  true
+        ;   \+ memberchk(follow_links(false), Options),
+            exists_directory(Entry),
+            \+ ( member(Searched, [Directory|Above]), same_file(Searched, Entry) )
+        ),
         \+ ( memberchk(exclude_directory(Pattern), Options), wildcard_match(Pattern, Name) ),
-        directory_member(Entry, Path, Options)
+        directory_member(Entry, [Directory|Above], Path, Options)
     ).
+
+unreadable(error, Error) :- throw(Error).
+unreadable(warning, Error) :- print_message(warning, Error), fail.
 
 admits(extensions(Allowed), Name, _) :-
     !,
@@ -117,7 +131,13 @@ admits(matches(Pattern), Name, _) :- !, wildcard_match(Pattern, Name).
 admits(exclude(Pattern), Name, _) :- !, \+ wildcard_match(Pattern, Name).
 admits(access(Mode), _, Path) :- !, access_file(Path, Mode).
 admits(file_type(directory), _, Path) :- !, exists_directory(Path).
-admits(file_type(prolog), Name, _) :- !, file_name_extension(_, pl, Name).
+admits(file_type(regular), _, Path) :- !, exists_file(Path).
+admits(file_type(source), Name, Path) :- !, admits(file_type(prolog), Name, Path).
+admits(file_type(Type), Name, _) :-
+    Type \== txt,
+    !,
+    prolog_file_type(Extension, Type),
+    file_name_extension(_, Extension, Name).
 admits(_, _, _).
 
 entry(Directory, Name, Path) :-

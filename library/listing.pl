@@ -27,7 +27,8 @@ defined(Module:Head) :-
 %
 %   Prints the clauses of predicates. What is a name, Name/Arity, Name//Arity, a head that the
 %   clauses must match, or a list of these. Variables have their names from the source, unless
-%   Options holds variable_names(generated).
+%   Options holds variable_names(generated). With source(true), a clause from a file is shown as
+%   the text that it was read from.
 %
 %   @error existence_error if no predicate fits.
 listing(What) :-
@@ -89,7 +90,11 @@ list_predicate(Module:Head, Context, Options) :-
         forall(member([Keyword, What], Lines),
                format(":- ~w ~W.~n", [Keyword, What, [quoted(true), numbervars(true)]])),
         ( Lines == [] -> true ; nl ),
-        forall('$listed_clause'(Module:Head, Clause, Names), list_clause(Clause, Names, Options)),
+        (   memberchk(source(true), Options)
+        ->  forall(rule(Module:Head, Clause, Reference), list_source(Reference, Clause))
+        ;   forall('$listed_clause'(Module:Head, Clause, Names),
+                   list_clause(Clause, Names, Options))
+        ),
         nl
     ).
 
@@ -100,13 +105,21 @@ declaration(Head, Indicator, [table, Declared]) :-
     predicate_property(Head, tabled),
     ( '$table_modes'(Head, Modes) -> Declared = Modes ; Declared = Indicator ).
 declaration(Head, Indicator, [Keyword, Indicator]) :-
-    member(Keyword, [dynamic, multifile]),
+    member(Keyword, [dynamic, volatile, multifile, public]),
     predicate_property(Head, Keyword).
 declaration(Head, Indicator, Line) :-
     (   predicate_property(Head, meta_predicate(Modes))
     ->  Line = [meta_predicate, Modes]
     ;   predicate_property(Head, transparent),
         Line = [module_transparent, Indicator]
+    ).
+
+list_source(Reference, Clause) :-
+    (   '$clause_text'(Reference, Text)
+    ->  clause_property(Reference, file(File)),
+        clause_property(Reference, line_count(Line)),
+        format("% From ~w:~d~n~w~n", [File, Line, Text])
+    ;   portray_clause(Clause)
     ).
 
 list_clause(Clause, Names, Options) :-

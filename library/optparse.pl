@@ -20,7 +20,8 @@ opt_arguments(Specification, Options, Positional) :-
 %!  opt_parse(+Specification, +Arguments, -Options, -Positional, +Settings) is det.
 %
 %   Options holds Key(Value) for the defaults and then for the flags in Arguments. Settings are
-%   output_functor(Name), for Name(Key, Value), and duplicated_flags(keeplast, keepfirst or keepall).
+%   output_functor(Name), for Name(Key, Value), duplicated_flags(keeplast, keepfirst or keepall),
+%   and allow_empty_flag_spec(false), which refuses an option that has no flag.
 %
 %   @error existence_error(commandline_option, Flag) for a flag that is not described.
 opt_parse(Specification, Arguments, Options, Positional) :-
@@ -28,6 +29,11 @@ opt_parse(Specification, Arguments, Options, Positional) :-
 
 opt_parse(Specification, Arguments, Options, Positional, Settings) :-
     require_specification(Specification),
+    forall(( option(allow_empty_flag_spec(false), Settings),
+             member(Described, Specification),
+             \+ help_row(Described, _)
+           ),
+           throw(error(domain_error(non_empty_flag_spec, Described), _))),
     must_be(list(atomic), Arguments),
     scan(Arguments, Specification, Given, Rest),
     option(duplicated_flags(Keep), Settings, keeplast),

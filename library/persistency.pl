@@ -17,6 +17,7 @@ cut off before the next is appended. Loading never changes the file, which may b
 :- multifile declared/2.    % declared(Module, Declaration)
 :- dynamic
     attached/2,             % attached(Module, File)
+    syncing/2,              % syncing(Module, flush, close or none)
     journal/2,              % journal(Module, Stream), while the file is open
     torn/1.                 % torn(File), if its last entry was found torn
 
@@ -74,7 +75,8 @@ log(Module, Entry) :-
               close(Out, [force(true)]),
               truncate(File, Size),
               throw(Error)
-          )).
+          )),
+    ( syncing(Module, close) -> sync(close, Module, File) ; true ).
 
 open_journal(Module, File, Out) :-
     (   exists_file(File),
@@ -126,18 +128,21 @@ current_persistent_predicate(Module:Name/Arity) :-
 
 %!  db_attach(:File, +Options) is det.
 %
-%   Keeps the module's persistent facts in File, and loads those that it holds. Every change is
-%   flushed at once, whatever the option sync says. A last entry that was only partly written is
-%   left out, with a warning. Damage anywhere else is a syntax error.
+%   Keeps the module's persistent facts in File, and loads those that it holds. A last entry that
+%   was only partly written is left out, with a warning. Damage anywhere else is a syntax error.
+%   With sync(close) the file is closed after each change, and with `flush` or `none` it is flushed.
 %
 %   @error permission_error(attach, db, File) if the module has another file.
 db_attach(Module:File, Options) :-
-    must_be(list, Options),
+    option(sync(How), Options, flush),
+    must_be(oneof([close, flush, none]), How),
     (   attached(Module, Known)
     ->  ( Known == File -> true ; permission_error(attach, db, File) )
     ;   load(Module, File),
         assertz(attached(Module, File))
-    ).
+    ),
+    retractall(syncing(Module, _)),
+    assertz(syncing(Module, How)).
 
 load(Module, File) :-
     (   exists_file(File)

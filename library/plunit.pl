@@ -11,7 +11,7 @@ everything of the module around it. There each `test(Name, Options) :- Body` bec
 'unit test'(Name, File:Line, Options, Call) and a clause of 'unit body'/2 for Call to run.
 */
 
-:- multifile system:term_expansion/2, prolog:assertion_failed/2.
+:- multifile system:term_expansion/2, prolog:assertion_failed/2, prolog:make_hook/2.
 
 :- dynamic
     unit/3,         % unit(Name, Module, Options)
@@ -23,8 +23,10 @@ everything of the module around it. There each `test(Name, Options) :- Body` bec
 
 %!  set_test_options(+Options) is det.
 %
-%   load(never) leaves tests out of the files loaded from now on, and silent(true) reports only
-%   what goes wrong.
+%   load(never) leaves tests out of the files loaded from now on, and load(normal) does so while
+%   the flag optimise is on. silent(true) reports only what goes wrong. run(make) has make/0 run
+%   the units of the files that it loads, and run(make(all)) every unit. timeout(Seconds) limits
+%   each test that has no limit of its own.
 set_test_options(Options) :-
     must_be(list(compound), Options),
     forall(member(Option, Options),
@@ -88,7 +90,7 @@ expansion(Term, Clauses) :-
     open_unit(_, Module, _),
     prolog_load_context(module, Module),
     !,
-    (   setting(load(never))
+    (   ( setting(load(never)) ; setting(load(normal)), current_prolog_flag(optimise, true) )
     ->  Term \= (:- end_tests(_)),
         Term \== end_of_file,
         Clauses = []
@@ -168,17 +170,18 @@ unit_test(Module, Name, Place, Options, Call) :-
 
 %!  load_test_files(+Options) is det.
 %
-%   Loads the `.plt` file beside each loaded source file that has one.
-load_test_files(_) :-
+%   Loads the `.plt` file beside each loaded source file that has one, with the Options of
+%   load_files/2.
+load_test_files(Options) :-
     forall(( source_file(Source),
              file_name_extension(Base, _, Source),
              file_name_extension(Base, plt, Tests),
              Tests \== Source,
              exists_file(Tests)
            ),
-           (   module_property(Module, file(Source))
-           ->  ensure_loaded(Module:Tests)
-           ;   ensure_loaded(user:Tests)
+           (   ( module_property(Module, file(Source)) -> true ; Module = user ),
+               append(Options, [if(not_loaded)], LoadOptions),
+               load_files(Module:Tests, LoadOptions)
            )).
 
 %!  run_tests is semidet.
@@ -186,7 +189,7 @@ load_test_files(_) :-
 %!  run_tests(+Which, +Options) is semidet.
 %
 %   Runs tests and reports on them, and fails if any does. Which is `all`, a unit, Unit:Test,
-%   Unit:Tests, or a list of these. Options are accepted and have no effect.
+%   Unit:Tests, or a list of these. Options are those of set_test_options/1, for this run.
 run_tests :-
     run_tests(all).
 run_tests(Which) :-
@@ -195,8 +198,25 @@ run_tests(Which) :-
     forall(member(Unit:Names, Selection), run_unit(Unit, Names)),
     summarise,
     \+ outcome(failed, _).
-run_tests(Which, _) :-
-    run_tests(Which).
+run_tests(Which, Options) :-
+    findall(Setting, setting(Setting), Usual),
+    setup_call_cleanup(set_test_options(Options),
+                       run_tests(Which),
+                       ( retractall(setting(_)), set_test_options(Usual) )).
+
+prolog:make_hook(after, Files) :-
+    (   setting(run(make(all)))
+    ->  run_tests
+    ;   setting(run(make)),
+        setof(Unit, defined_in(Files, Unit), Units)
+    ->  run_tests(Units)
+    ),
+    fail.
+
+defined_in(Files, Unit) :-
+    unit(Unit, Module, _),
+    unit_test(Module, _, File:_, _, _),
+    memberchk(File, Files).
 
 selection(Which, Selection, Tail) :-
     must_be(nonvar, Which),
@@ -291,7 +311,7 @@ caught(Ball, raised(Ball)) :-
     ).
 
 judge(Module, Test, Options, Call) :-
-    (   memberchk(timeout(Seconds), Options),
+    (   time_limit(Module, Options, Seconds),
         Seconds > 0
     ->  Goal = call_with_time_limit(Seconds, Module:Call)
     ;   Goal = Module:Call
@@ -314,6 +334,15 @@ judge(Module, Test, Options, Call) :-
         assertz(outcome(fixme(Reason, State), Test))
     ;   conclude(Verdict, Test)
     ).
+
+% The test's own limit, or else its unit's, or else that of all tests.
+time_limit(Module, Options, Seconds) :-
+    (   memberchk(timeout(Seconds), Options)
+    ;   unit(_, Module, UnitOptions),
+        memberchk(timeout(Seconds), UnitOptions)
+    ;   setting(timeout(Seconds))
+    ),
+    !.
 
 verdict(Options, Module, Goal, Verdict) :-
     (   member(Option, Options),

@@ -5,24 +5,33 @@
 %!  print_term(+Term, +Options) is det.
 %
 %   Writes Term quoted, breaking any list or compound that would pass the right margin into one
-%   argument a line. Options are output(Stream), right_margin(Column), left_margin(Column) and
-%   write_options(List).
+%   argument a line. Options are output(Stream), right_margin(Column), left_margin(Column),
+%   write_options(List), operators(Boolean), fullstop(Boolean), nl(Boolean), tab_width(Columns) to
+%   indent with tabs, and indent_arguments(Columns) for the later arguments of a compound.
 print_term(Term, Options) :-
     current_output(Current),
     option(output(Stream), Options, Current),
     option(right_margin(Margin), Options, 72),
     line_position(Stream, Here),
     option(left_margin(Column), Options, Here),
-    option(write_options(Style), Options, [quoted(true), numbervars(true), portray(true)]),
+    option(write_options(Given), Options, [quoted(true), numbervars(true), portray(true)]),
+    ( option(operators(false), Options) -> Style = [ignore_ops(true)|Given] ; Style = Given ),
     \+ \+ (   cyclic_term(Term)
           ->  write_term(Stream, Term, Style)
           ;   copy_term_nat(Term, Plain),
               numbervars(Plain, 0, _, [singletons(true)]),
-              lay_out(page(Stream, Margin, [numbervars(true)|Style]), Column, 1200, Plain)
-          ).
+              lay_out(page(Stream, Margin, [numbervars(true)|Style], Options), Column, 1200, Plain)
+          ),
+    (   option(fullstop(true), Options)
+    ->  write_term(Stream, '.', [partial(true)]),
+        ( option(nl(true), Options) -> nl(Stream) ; put_char(Stream, ' ') )
+    ;   option(nl(true), Options)
+    ->  nl(Stream)
+    ;   true
+    ).
 
 lay_out(Page, Column, Priority, Term) :-
-    Page = page(Stream, Margin, Style),
+    Page = page(Stream, Margin, Style, Options),
     format(string(Flat), "~W", [Term, [priority(Priority)|Style]]),
     string_length(Flat, Width),
     (   ( Column + Width =< Margin ; \+ compound(Term) ; Term = '$VAR'(_) )
@@ -31,18 +40,27 @@ lay_out(Page, Column, Priority, Term) :-
     ->  write(Stream, '[ '),
         Inner is Column + 2,
         one_a_line(Term, Page, Inner),
-        format(Stream, "~n~*c]", [Column, 0'\s])
-    ;   Term =.. [Operator, Left, Right],
+        new_line(Page, Column),
+        write(Stream, ']')
+    ;   \+ option(operators(false), Options),
+        Term =.. [Operator, Left, Right],
         memberchk(Operator, [-, =, :]),
         atomic(Left),
         ( is_list(Right) ; \+ is_operation(Right) )
     ->  format(string(Label), "~W ~w ", [Left, [priority(0)|Style], Operator]),
         after(Label, Page, Column, [Right])
-    ;   is_operation(Term)
+    ;   is_operation(Term),
+        \+ option(operators(false), Options)
     ->  write(Stream, Flat)
     ;   compound_name_arguments(Term, Name, Arguments),
         format(string(Opening), "~W(", [Name, Style]),
-        after(Opening, Page, Column, Arguments),
+        (   option(indent_arguments(Step), Options),
+            integer(Step)
+        ->  write(Stream, Opening),
+            Inner is Column + Step,
+            one_a_line(Arguments, Page, Inner)
+        ;   after(Opening, Page, Column, Arguments)
+        ),
         write(Stream, ')')
     ).
 
@@ -66,6 +84,12 @@ one_a_line([Term|Terms], Page, Column) :-
     (   Terms == []
     ->  true
     ;   arg(1, Page, Stream),
-        format(Stream, ",~n~*c", [Column, 0'\s]),
+        write(Stream, ','),
+        new_line(Page, Column),
         one_a_line(Terms, Page, Column)
     ).
+
+new_line(page(Stream, _, _, Options), Column) :-
+    option(tab_width(Width), Options, 0),
+    ( Width > 0 -> divmod(Column, Width, Tabs, Spaces) ; Tabs-Spaces = 0-Column ),
+    format(Stream, "~n~*c~*c", [Tabs, 0'\t, Spaces, 0'\s]).

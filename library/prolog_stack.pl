@@ -16,7 +16,8 @@ backtrace(Depth) :-
 %!  get_prolog_backtrace(+Depth, -Frames, +Options) is det.
 %
 %   Frames describes the program's running clauses, innermost first: at most Depth, and at most
-%   eight. A clause that has made its last call is no longer running.
+%   eight. A clause that has made its last call is no longer running. Frames hold no goals, so
+%   Options, which say how goals are kept, have nothing to act on.
 get_prolog_backtrace(Depth, Frames) :-
     must_be(nonneg, Depth),
     % The machine works the frames out only for an error that is not the latest one again.

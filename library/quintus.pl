@@ -145,7 +145,7 @@ midstring(Whole, Middle, Ends, Before, Length, After) :-
 
 %!  mode(+Declaration) is det.
 %
-%   Accepts a mode declaration, which the compiler does not need.
+%   Accepts a mode declaration: advice that the compiler does not need.
 mode(_).
 
 %!  no_style_check(+Check) is det.

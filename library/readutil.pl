@@ -55,7 +55,10 @@ read_file_to_codes(File, Codes, Options) :-
 %   read_term/3.
 read_file_to_terms(File, Terms, Options) :-
     option(tail(Tail), Options, []),
-    include(named([double_quotes, module, syntax_errors, var_prefix]), Options, ReadOptions),
+    include(named([ back_quotes, character_escapes, cycles, dotlists, double_quotes, module,
+                    syntax_errors, var_prefix
+                  ]),
+            Options, ReadOptions),
     reading(File, Options, Stream, read_terms(Stream, ReadOptions, Read, Tail)),
     Terms = Read.
 
@@ -68,8 +71,8 @@ read_terms(Stream, Options, Terms, Tail) :-
     ).
 
 reading(File, Options, Stream, Goal) :-
-    include(named([extensions, file_errors, file_type, relative_to]), Options, PathOptions),
-    include(named([bom, encoding, newline, type]), Options, OpenOptions),
+    include(named([expand, extensions, file_errors, file_type, relative_to]), Options, PathOptions),
+    include(named([bom, encoding, eof_action, lock, newline, type, wait]), Options, OpenOptions),
     absolute_file_name(File, Path, [access(read)|PathOptions]),
     setup_call_cleanup(open(Path, read, Stream, OpenOptions), Goal, close(Stream)).
 

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # Names that look private, but that SWI-Prolog documents.
 DOCUMENTED = {
+    "'$source_location'",
     "clpfd:init_propagator",
     "clpfd:kill",
     "clpfd:make_propagator",

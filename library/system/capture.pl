@@ -9,9 +9,13 @@
 %!  with_output_to(+Sink, :Goal) is semidet.
 %
 %   Runs Goal once, and gives what it writes to the current output to Sink, which is
-%   atom(A), string(S), codes(Cs), codes(Cs, Tail), chars(Cs) or chars(Cs, Tail).
+%   atom(A), string(S), codes(Cs), codes(Cs, Tail), chars(Cs) or chars(Cs, Tail), or a stream.
 with_output_to(Sink, Goal) :-
-    capture(Sink, 0, Goal).
+    (   is_stream(Sink)
+    ->  current_output(Previous),
+        setup_call_cleanup(set_output(Sink), once(Goal), set_output(Previous))
+    ;   capture(Sink, 0, Goal)
+    ).
 
 '$format_call'(Goal, Column, Text) :-
     capture(string(Text), Column, without_bindings(Goal)).

@@ -60,6 +60,10 @@ each_in_list([Term|Terms], Step, Results) :-
 finish(_, _, _, Term, Term) :-
     var(Term),
     !.
+finish(Grammar, Module, Hooks, Place:Term, Place:Expanded) :-
+    subsumes_term('$source_location'(_, _), Place),
+    !,
+    finish(Grammar, Module, Hooks, Term, Expanded).
 finish(Grammar, Module, Hooks, Term, Expanded) :-
     (   Term = (_ --> _)
     ->  call(Grammar, Term, Clause)

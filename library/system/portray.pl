@@ -18,6 +18,10 @@ replace(Term, Hook, Rest, Texts0, Texts) :-
     (   nonvar(Term),
         with_output_to(string(Text), portrayed(Hook, Term))
     ->  Texts0 = [Rest-Text|Texts]
+    ;   attvar(Term),
+        portrays_attributes(Hook)
+    ->  with_output_to(string(Text), portray_attributes(Term)),
+        Texts0 = [Rest-Text|Texts]
     ;   \+ compound(Term)
     ->  Rest = Term,
         Texts0 = Texts
@@ -42,5 +46,29 @@ replace_elements(List, Hook, Rest, Texts0, Texts) :-
 
 portrayed(portray-_, Term) :-
     \+ \+ user:portray(Term).
+portrayed(blobs-_, Term) :-
+    blob(Term, Type),
+    \+ memberchk(Type, [text, reserved_symbol]),
+    \+ \+ user:portray(Term).
 portrayed((Module:Goal)-Options, Term) :-
     \+ \+ call(Module:Goal, Term, Options).
+
+portrays_attributes(_-Options) :-
+    current_prolog_flag(write_attributes, Usual),
+    option(attributes(portray), Options, Usual).
+
+portray_attributes(Variable) :-
+    write_term(Variable, [attributes(ignore)]),
+    get_attrs(Variable, Attributes),
+    portray_attributes(Attributes, Variable, '{'),
+    write('}').
+
+portray_attributes([], _, _).
+portray_attributes(att(Module, Value, Rest), Variable, Separator) :-
+    write(Separator),
+    (   current_predicate(Module:attr_portray_hook/2),
+        Module:attr_portray_hook(Value, Variable)
+    ->  true
+    ;   format("~w = ...", [Module])
+    ),
+    portray_attributes(Rest, Variable, ', ').

@@ -1,12 +1,12 @@
 % The less common declarations, and operations on whole predicates.
 
 :- module('$predicates',
-          [ (@)/2, ($)/0, ($)/1, copy_predicate_clauses/2, compile_predicates/1, current_functor/2,
-            det/1, expects_dialect/1, non_terminal/1, redefine_system_predicate/1, require/1,
-            (volatile)/1
+          [ (@)/2, ($)/0, ($)/1, copy_predicate_clauses/2, current_functor/2,
+            det/1, expects_dialect/1, require/1,
+            '$undefined_global'/3, '$undefined_predicate'/1
           ]).
 
-:- meta_predicate $(0), copy_predicate_clauses(:, :).
+:- meta_predicate $(0), copy_predicate_clauses(:, :), require(:).
 
 %!  @(+Goal, +Module) is nondet.
 %
@@ -74,25 +74,59 @@ copy_predicate_clauses(FromModule:FromName/Arity, ToModule:ToName/ToArity) :-
     ;   existence_error(procedure, FromName/Arity)
     ).
 
-%!  compile_predicates(+Indicators) is det.
 %!  det(+Indicators) is det.
-%!  non_terminal(+Indicators) is det.
-%!  redefine_system_predicate(+Head) is det.
-%!  require(+Indicators) is det.
-%!  volatile(+Indicators) is det.
 %
-%   Accepted so that programs which use them load. They change nothing that a correct program sees.
-compile_predicates(_).
-
+%   Accepted so that programs which use it load.
 det(_).
 
-non_terminal(_).
+%!  require(:Indicators) is det.
+%
+%   Imports each of the predicates from the library that has it, whatever the flag autoload says.
+%   One that is neither defined nor in a library is reported.
+require(Module:Indicators) :-
+    ( is_list(Indicators) -> List = Indicators ; comma_list(Indicators, List) ),
+    forall(member(Indicator, List), require(Module, Indicator)).
 
-redefine_system_predicate(_).
+require(Module, Indicator) :-
+    must_be(ground, Indicator),
+    (   Indicator = Name/Arity
+    ->  true
+    ;   Indicator = Name//Visible
+    ->  Arity is Visible + 2
+    ;   type_error(predicate_indicator, Indicator)
+    ),
+    (   current_predicate(Module:Name/Arity)
+    ->  true
+    ;   '$library_export'(Name, Arity, Library)
+    ->  Module:use_module(library(Library), [Name/Arity])
+    ;   print_message(error, error(existence_error(procedure, Name/Arity), _))
+    ).
 
-require(_).
+% Lets exception/3 define the predicate of Goal. Whatever action it answers, the call is tried again.
+'$undefined_predicate'(Module:Goal) :-
+    functor(Goal, Name, Arity),
+    ( Module == user -> Indicator = Name/Arity ; Indicator = Module:Name/Arity ),
+    ignore(user:exception(undefined_predicate, Indicator, _)),
+    '$call_undefined'(Module:Goal).
 
-volatile(_).
+% Lets exception/3 define the global variable Name. Otherwise is `fail` or `error`. A hook that asks
+% for the same variable is not asked again.
+'$undefined_global'(Name, Value, Otherwise) :-
+    (   nb_current('$defining_globals', Open) -> true ; Open = [] ),
+    (   \+ memberchk(Name, Open),
+        b_setval('$defining_globals', [Name|Open]),
+        user:exception(undefined_global_variable, Name, Action)
+    ->  b_setval('$defining_globals', Open)
+    ;   Action = Otherwise
+    ),
+    (   Action == retry,
+        nb_current(Defined, Found),
+        Defined == Name
+    ->  Value = Found
+    ;   Action \== fail,
+        Otherwise == error,
+        existence_error(variable, Name)
+    ).
 
 %!  expects_dialect(+Dialect) is det.
 %

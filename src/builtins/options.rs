@@ -1,6 +1,6 @@
-//! Lists of options, each written `name(Value)` or `name = Value`.
+//! Lists of options, each written `name(Value)`, `name = Value`, or `name` for `name(true)`.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
 use crate::term::{Atom, Functor, Term};
 
@@ -12,10 +12,25 @@ pub fn options(m: &Machine, list: Term) -> Result<Vec<(Atom, Term)>> {
                 m.heap.deref(name).as_atom().zip(Some(value))
             }
             Some((functor, &[value])) => Some((functor.name(), value)),
-            _ => None,
+            Some(_) => None,
+            None => {
+                option.as_atom().filter(|_| !m.env.arith.flags.iso).map(|name| (name, Term::TRUE))
+            }
         };
         let (name, value) = parts.ok_or_else(|| Error::expected("option", option))?;
         Ok((name, m.heap.deref(value)))
     };
     m.heap.elements(list)?.into_iter().map(split).collect()
+}
+
+/// Passes over an option that is not known, since programs hand one list to several predicates. In
+/// ISO mode it is an error, and so it is if it has no value.
+pub fn unknown_option(m: &Machine, domain: &'static str, list: Term, name: Atom) -> Result<()> {
+    let is_named = |&option: &Term| m.heap.functor(option).is_some_and(|it| it.name() == name);
+    let option = m.heap.elements(list)?.into_iter().find(is_named);
+    match option {
+        Some(bare) if !bare.is_compound() => Err(Error::type_error("option", bare)),
+        _ if !m.env.arith.flags.iso => Ok(()),
+        _ => Err(Error::domain(domain, option.map_or(Part::from(name), Part::from))),
+    }
 }

@@ -83,6 +83,11 @@ impl Zone {
 /// An open file.
 pub trait File: Read + Write + Seek + Send {
     fn truncate(&mut self, length: u64) -> io::Result<()>;
+
+    /// Takes an advisory lock without waiting. False if another process holds one that conflicts.
+    fn try_lock(&mut self, _is_exclusive: bool) -> io::Result<bool> {
+        refuse()
+    }
 }
 
 impl File for io::Cursor<Vec<u8>> {
@@ -157,6 +162,16 @@ pub trait Host: Send {
     }
 
     fn open(&self, _path: &Path, _mode: OpenMode) -> io::Result<Box<dyn File>> {
+        refuse()
+    }
+
+    /// As `open`. A file that this creates gets these POSIX permission bits, less the umask.
+    fn open_with_permissions(
+        &self,
+        _path: &Path,
+        _mode: OpenMode,
+        _permissions: u32,
+    ) -> io::Result<Box<dyn File>> {
         refuse()
     }
 

@@ -105,8 +105,18 @@ mod unix {
         rustix::fs::access(path, wanted).is_ok()
     }
 
-    pub fn for_owner_only(options: &mut OpenOptions) -> &mut OpenOptions {
-        options.mode(0o600)
+    pub fn set_permissions(options: &mut OpenOptions, permissions: u32) {
+        options.mode(permissions);
+    }
+
+    /// Takes a `fcntl` lock, the kind that SWI-Prolog takes, so that the two respect each other's.
+    pub fn try_lock(file: &std::fs::File, is_exclusive: bool) -> io::Result<bool> {
+        use rustix::fs::FlockOperation::{NonBlockingLockExclusive, NonBlockingLockShared};
+        let kind = if is_exclusive { NonBlockingLockExclusive } else { NonBlockingLockShared };
+        match rustix::fs::fcntl_lock(file, kind) {
+            Err(Errno::AGAIN | Errno::ACCESS) => Ok(false),
+            outcome => Ok(outcome.map(|()| true)?),
+        }
     }
 }
 
@@ -158,7 +168,13 @@ mod portable {
             .is_ok_and(|found| access != Access::Write || !found.permissions().readonly())
     }
 
-    pub fn for_owner_only(options: &mut OpenOptions) -> &mut OpenOptions {
-        options
+    /// There are no POSIX permissions to set.
+    pub fn set_permissions(_options: &mut OpenOptions, _permissions: u32) {}
+
+    pub fn try_lock(file: &std::fs::File, is_exclusive: bool) -> io::Result<bool> {
+        match if is_exclusive { file.try_lock() } else { file.try_lock_shared() } {
+            Err(std::fs::TryLockError::WouldBlock) => Ok(false),
+            outcome => Ok(outcome.map(|()| true)?),
+        }
     }
 }

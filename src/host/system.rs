@@ -118,6 +118,10 @@ impl File for fs::File {
     fn truncate(&mut self, length: u64) -> io::Result<()> {
         self.set_len(length)
     }
+
+    fn try_lock(&mut self, is_exclusive: bool) -> io::Result<bool> {
+        platform::try_lock(self, is_exclusive)
+    }
 }
 
 impl Host for SystemHost {
@@ -187,13 +191,27 @@ impl Host for SystemHost {
     }
 
     fn open(&self, path: &Path, mode: OpenMode) -> io::Result<Box<dyn File>> {
+        self.open_with_permissions(
+            path,
+            mode,
+            if mode == OpenMode::CreateNew { 0o600 } else { 0o666 },
+        )
+    }
+
+    fn open_with_permissions(
+        &self,
+        path: &Path,
+        mode: OpenMode,
+        permissions: u32,
+    ) -> io::Result<Box<dyn File>> {
         let mut options = fs::OpenOptions::new();
+        platform::set_permissions(&mut options, permissions);
         match mode {
             OpenMode::Read => options.read(true),
             OpenMode::Write => options.write(true).create(true).truncate(true),
             OpenMode::Append => options.append(true).create(true),
             OpenMode::Update => options.write(true).create(true),
-            OpenMode::CreateNew => platform::for_owner_only(options.write(true).create_new(true)),
+            OpenMode::CreateNew => options.write(true).create_new(true),
         };
         let path =
             if mode == OpenMode::Read { self.resolve_to_read(path) } else { self.resolve(path) };

@@ -27,13 +27,21 @@ pub fn note_declaration(m: &mut Machine, id: PredId) {
 }
 
 impl Pass<'_> {
-    pub(super) fn add_clause(&mut self, module: Atom, clause: Term, role: Role) -> Result<()> {
+    /// `place` is the source and line that the clause claims, if not those being read.
+    pub(super) fn add_clause(
+        &mut self,
+        module: Atom,
+        clause: Term,
+        role: Role,
+        place: Option<(SourceId, u32)>,
+    ) -> Result<PredId> {
         let parts = ClauseParts::of(&mut self.m.heap, module, clause)?;
         let load = self.m.program.states.get::<Loader>().loads.last();
-        let origin = load.map(|load| &load.reader).map(|reader| Origin {
-            source: reader.source,
-            offset: reader.span.start as u32,
-            line: reader.line,
+        let origin = load.map(|load| &load.reader).map(|reader| {
+            let (source, line) = place.unwrap_or((reader.source, reader.line));
+            // Of another file no text has been read, so there is no offset to point at.
+            let offset = if source == reader.source { reader.span.start as u32 } else { 0 };
+            Origin { source, offset, line }
         });
         let clause = match load.and_then(|load| load.current) {
             Some((module, functor, id))
@@ -52,8 +60,7 @@ impl Pass<'_> {
                 clause
             }
         };
-        self.m.program.db.add(clause, End::Last);
-        Ok(())
+        Ok(self.m.program.db.add(clause, End::Last).predicate)
     }
 
     /// The clause for `id` follows one of another predicate.
@@ -137,7 +144,9 @@ impl Pass<'_> {
 
     /// Warns that a module's own definition hides the predicate it imports.
     pub(super) fn report_override(&mut self, module: Atom, hidden: PredId) {
-        if !self.m.program.db.is_library(module) {
+        if !self.m.program.db.is_library(module)
+            && self.loader().flags.warn_override_implicit_import
+        {
             let hidden = &self.m.program.db[hidden];
             let hidden = Part::from(hidden.functor).in_module(hidden.module);
             let hidden = hidden.build(&mut self.m.heap);

@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{How, Load, Loader, Pass, Reader, SourceId, locate, position};
+use super::{Load, LoadOptions, Loader, Pass, Reader, SourceId, encoding_named, locate, position};
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine};
-use crate::stream::Encoding;
 use crate::term::{Atom, Attributes, Functor, Term};
 
 /// Built-ins that bind nothing and call nothing, so that they can run in the middle of a pass.
@@ -93,8 +92,8 @@ impl Pass<'_> {
         let functor = functor.ok_or_else(|| Error::expected("callable", goal))?;
         let args: Vec<Term> = heap.args(goal).iter().map(|&arg| heap.deref(arg)).collect();
         let name = heap.text(functor.name()).to_owned();
-        let exporting = How { reexport: true, ..How::ONCE };
-        let (spec, how) = match (name.as_str(), &args[..]) {
+        let exporting = LoadOptions { reexport: true, ..LoadOptions::ONCE };
+        let (spec, options) = match (name.as_str(), &args[..]) {
             ("module", &[name, exports] | &[name, exports, _]) => {
                 return self.declare_module(name, exports);
             }
@@ -105,16 +104,28 @@ impl Pass<'_> {
                 defer_initialization(self.m, goal, false);
                 return Ok(());
             }
-            ("[|]", _) | ("[]", []) => (goal, How::CONSULT),
-            ("consult", &[spec]) => (spec, How::CONSULT),
-            ("use_module" | "ensure_loaded", &[spec]) => (spec, How::ONCE),
-            ("use_module", &[spec, list]) => (spec, How { imports: Some(list), ..How::ONCE }),
+            // Setting this flag starts or stops the debugger, which is written in Prolog.
+            ("set_prolog_flag" | "create_prolog_flag", &[flag, ..])
+                if self.m.heap.as_name(self.m.heap.strip_module(module, flag).1)
+                    == Some("debug") =>
+            {
+                if !self.loader().checking {
+                    self.run_later(module, goal);
+                }
+                return Ok(());
+            }
+            ("[|]", _) | ("[]", []) => (goal, LoadOptions::CONSULT),
+            ("consult", &[spec]) => (spec, LoadOptions::CONSULT),
+            ("use_module" | "ensure_loaded", &[spec]) => (spec, LoadOptions::ONCE),
+            ("use_module", &[spec, list]) => {
+                (spec, LoadOptions { imports: Some(list), ..LoadOptions::ONCE })
+            }
             ("reexport", &[spec]) => (spec, exporting),
-            ("reexport", &[spec, list]) => (spec, How { imports: Some(list), ..exporting }),
+            ("reexport", &[spec, list]) => (spec, LoadOptions { imports: Some(list), ..exporting }),
             _ => return self.other_directive(module, goal, functor, &name),
         };
         // What expansion has made is run term by term, so a load in it must end before the next.
-        let rest = if self.is_reading { self.open(module, spec, how)? } else { Some(goal) };
+        let rest = if self.is_reading { self.open(module, spec, options)? } else { Some(goal) };
         if let Some(rest) = rest {
             self.run_later(module, rest);
         }
@@ -160,19 +171,24 @@ impl Pass<'_> {
     }
 
     fn include(&mut self, spec: Term) -> Result<()> {
+        if self.m.heap.args(spec).len() == 1 {
+            // An alias such as library(Name) is looked up in Prolog, which then includes the path.
+            self.actions.push(self.m.heap.make("$load_include", &[spec]));
+            return Ok(());
+        }
         let path = locate::find_file(self.m, spec)?;
         let id = self.source_named(&path.to_string_lossy());
         let Some(load) = self.load() else { return Ok(()) };
-        let file = load.file;
+        let (file, encoding) = (load.file, load.reader.encoding);
         if load.includers.iter().chain([&load.reader]).any(|reader| reader.source == id) {
             return Err(Error::permission("include", "source_sink", spec)
                 .with_message("the file includes itself"));
         }
         let modified = locate::modified(self.m, &path);
-        let (text, undecoded) = locate::read_text(self.m, &path)?;
+        let (text, undecoded) = locate::read_text(self.m, &path, encoding)?;
         let source = self.sources().get_mut(id);
         (source.text, source.modified) = (super::Lines::new(text), modified);
-        let reader = Reader::new(id, source.text.clone(), undecoded);
+        let reader = Reader::new(id, source.text.clone(), encoding, undecoded);
         self.sources().get_mut(file).includes.push(id);
         if let Some(load) = self.load() {
             load.includers.push(std::mem::replace(&mut load.reader, reader));
@@ -180,19 +196,17 @@ impl Pass<'_> {
         Ok(())
     }
 
-    /// Decodes the file again if it says that a byte is a character. The Unicode encodings have
-    /// been told apart already, by the byte-order mark.
+    /// Decodes the rest of the file again, in the encoding that it names.
     fn set_encoding(&mut self, name: Term) -> Result<()> {
-        let text = self.m.heap.as_name(name).ok_or_else(|| Error::expected("atom", name))?;
-        let encoding = Encoding::named(text).ok_or_else(|| Error::domain("encoding", name))?;
+        let encoding = encoding_named(&self.m.heap, name)?;
         let Some((id, span, line)) = position(self.m) else { return Ok(()) };
+        let before = self.load().map(|load| std::mem::replace(&mut load.reader.encoding, encoding));
         let source = self.sources().get(id);
-        if encoding.is_unicode() || source.modified.is_none() || source.text.is_ascii() {
+        if before == Some(encoding) || source.modified.is_none() || source.text.is_ascii() {
             return Ok(());
         }
         let (name, old) = (source.name, source.text.clone());
-        let bytes = locate::read_bytes(self.m, Path::new(self.m.heap.text(name)))?;
-        let new = locate::with_line_feeds(&encoding_rs::mem::decode_latin1(&bytes));
+        let (new, _) = locate::read_text(self.m, Path::new(self.m.heap.text(name)), encoding)?;
         // What has been read stays as it is, up to the end of the directive's line.
         let lines = line as usize + old[span].matches('\n').count();
         let head = old.split_inclusive('\n').take(lines);

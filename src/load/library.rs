@@ -5,6 +5,8 @@
 pub struct Library {
     /// What goes inside `library(...)`, such as `dcg/basics`.
     pub name: &'static str,
+    /// The module that it declares.
+    pub module: &'static str,
     pub text: &'static str,
     pub autoloaded: bool,
 }
@@ -64,7 +66,14 @@ const NOT_PROVIDED: &[&str] = &[
     "zlib",
 ];
 
+/// The libraries that SWI-Prolog lacks. A program's own library of such a name always wins.
+const HORNBILL_ONLY: &[&str] = &["sat", "turbo"];
+
 impl Library {
+    pub fn is_hornbill_only(&self) -> bool {
+        HORNBILL_ONLY.contains(&self.name) || self.is_part() || self.is_system()
+    }
+
     /// Whether it is an inner part of another library, as `clpb/bdd` is, and so not for programs.
     pub fn is_part(&self) -> bool {
         self.name.split_once('/').is_some_and(|(whole, _)| find(whole).is_some())

@@ -7,7 +7,7 @@ use super::{Loader, Sources};
 use crate::error::{Error, Part, Result};
 use crate::host::OpenMode;
 use crate::machine::Machine;
-use crate::stream::reason;
+use crate::stream::{Encoding, reason};
 use crate::syntax::format_number;
 use crate::term::{Functor, Heap, Term, View};
 
@@ -88,7 +88,7 @@ pub(super) fn modified(m: &Machine, path: &Path) -> Option<f64> {
     m.env.host.metadata(path).ok().map(|found| found.modified)
 }
 
-pub(super) fn read_bytes(m: &Machine, path: &Path) -> Result<Vec<u8>> {
+fn read_bytes(m: &Machine, path: &Path) -> Result<Vec<u8>> {
     let size = m.env.host.metadata(path).map_or(0, |found| found.size);
     let too_large = || Error::resource("source_file_size");
     if size > MAX_SOURCE_BYTES {
@@ -106,7 +106,7 @@ pub(super) fn read_bytes(m: &Machine, path: &Path) -> Result<Vec<u8>> {
 }
 
 /// The text with every kind of line end written as a line feed.
-pub(super) fn with_line_feeds(text: &str) -> String {
+fn with_line_feeds(text: &str) -> String {
     if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n")
     } else {
@@ -114,10 +114,16 @@ pub(super) fn with_line_feeds(text: &str) -> String {
     }
 }
 
-/// The file's text, and where the first bytes were that could not be decoded.
-pub(super) fn read_text(m: &Machine, path: &Path) -> Result<(String, Option<usize>)> {
+/// The file's text, and where the first bytes were that could not be decoded. A byte-order mark
+/// overrules `encoding`.
+pub(super) fn read_text(
+    m: &Machine,
+    path: &Path,
+    encoding: Encoding,
+) -> Result<(String, Option<usize>)> {
     let bytes = read_bytes(m, path)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let (encoding, mark) = Encoding::of_mark(&bytes).unwrap_or((encoding, 0));
+    let (text, malformed) = encoding.decode_checked(&bytes[mark..]);
     let text = with_line_feeds(&text);
     let undecoded = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { None };
     Ok((text, undecoded))

@@ -10,6 +10,7 @@
 mod adding;
 pub mod autoload;
 mod directives;
+pub mod flags;
 pub mod goals;
 pub mod grammar;
 pub mod library;
@@ -17,6 +18,8 @@ mod locate;
 mod meta;
 pub mod modules;
 pub mod operators;
+mod optimise;
+mod options;
 mod pass;
 pub mod procedures;
 mod request;
@@ -30,30 +33,37 @@ mod waiting;
 
 pub use adding::{Role, note_declaration};
 pub use directives::{defer_initialization, take_branch};
+pub use flags::{flags, read_options, with_write_flags};
 pub use locate::{absolute_path, library_name, path_text};
 pub use meta::meta_modes;
+pub use options::{LoadOptions, encoding_named};
 pub use pass::{Pass, expansion_hooks};
-pub use request::{How, abandon, has_changed, load, load_text, load_typed, note_exception, unload};
+pub use request::{abandon, has_changed, load, load_text, load_typed, note_exception, unload};
 pub use sources::{SourceId, Sources};
 pub use typed::next_clause_length;
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::db::{Clause, PredId};
 use crate::machine::{Machine, State};
+use crate::stream::Encoding;
+use crate::syntax::Span;
 use crate::syntax::turbo::Item;
-use crate::syntax::{ReadOptions, Span};
 use crate::term::{Atom, AtomMarks, Functor, Stored, atoms};
 use directives::Branch;
-use modules::{Imports, ModuleInfo};
+use flags::{FileFlags, Flags};
+use modules::ModuleInfo;
+use options::Request;
+use procedures::Mark;
 pub use sources::Lines;
 use sources::SourceText;
 
 pub static PRELUDE: &str = include_str!("../../prelude.pl");
 
-/// The predicates by which a program changes how files are found and read.
+/// The predicates by which a program changes how files and predicates are found and read.
 const HOOKS: &[(&str, usize)] = &[
     ("term_expansion", 2),
     ("term_expansion", 4),
@@ -61,6 +71,8 @@ const HOOKS: &[(&str, usize)] = &[
     ("goal_expansion", 4),
     ("file_search_path", 2),
     ("library_directory", 1),
+    ("prolog_load_file", 2),
+    ("exception", 3),
 ];
 
 /// Which warnings `style_check/1` has left on.
@@ -80,6 +92,7 @@ pub struct Loader {
     /// The module that clauses go to, and whose flags and operators apply to what is read.
     pub module: Atom,
     pub style: Style,
+    pub flags: Flags,
     /// Only declarations are run, for `analysis`.
     pub checking: bool,
     /// `Goal-Place`, from `initialization(Goal, main)`.
@@ -89,6 +102,10 @@ pub struct Loader {
     pub modules: FxHashMap<Atom, ModuleInfo>,
     /// The imports that no program asked for, which give way silently.
     pub autoloaded: FxHashSet<PredId>,
+    /// For each predicate that `autoload/1,2` has declared, the goal that loads it.
+    autoload_goals: FxHashMap<PredId, Stored>,
+    /// The declarations that do not change how a predicate runs.
+    marks: FxHashSet<(PredId, Mark)>,
     /// What the directives that a check did not run would have defined.
     presumed: FxHashSet<PredId>,
     /// The first file that declared each predicate dynamic or discontiguous.
@@ -101,6 +118,9 @@ impl Default for Loader {
         Loader {
             module: atoms::USER,
             style: Style::default(),
+            flags: Flags::default(),
+            autoload_goals: FxHashMap::default(),
+            marks: FxHashSet::default(),
             checking: false,
             main: None,
             ended_by: None,
@@ -116,6 +136,7 @@ impl Default for Loader {
 impl State for Loader {
     fn mark_atoms(&self, marks: &mut AtomMarks) {
         let goals = self.loads.iter().flat_map(|load| &load.initializations);
+        let goals = goals.chain(self.autoload_goals.values());
         goals.chain(&self.main).chain(&self.ended_by).for_each(|goal| goal.mark_atoms(marks));
     }
 }
@@ -134,13 +155,13 @@ struct Load {
     reader: Reader,
     /// The readers that wait for an `:- include` to end.
     includers: Vec<Reader>,
-    /// The module that asked for the file, and what it wants of the exports.
-    into: Atom,
-    imports: Imports,
-    reexport: bool,
+    request: Request,
+    /// The processor time at the start, if the end is to be announced.
+    announced_since: Option<Duration>,
     /// What to restore at the end.
     outer_module: Atom,
     outer_style: Style,
+    outer_flags: FileFlags,
     /// The predicate of the latest clause.
     current: Option<(Atom, Functor, PredId)>,
     /// The predicates that have got a clause, each with the source and line of its first.
@@ -159,6 +180,8 @@ struct Load {
 struct Reader {
     source: SourceId,
     text: SourceText,
+    /// What the text was decoded from.
+    encoding: Encoding,
     /// Where the next term starts.
     next: usize,
     /// The latest term, and the line it starts on.
@@ -173,9 +196,24 @@ struct Reader {
 }
 
 impl Reader {
-    fn new(source: SourceId, text: SourceText, undecoded: Option<usize>) -> Reader {
+    fn new(
+        source: SourceId,
+        text: SourceText,
+        encoding: Encoding,
+        undecoded: Option<usize>,
+    ) -> Reader {
         let next = if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 };
-        Reader { source, text, next, span: 0..0, line: 1, undecoded, turbo: None, is_typed: false }
+        Reader {
+            source,
+            text,
+            encoding,
+            next,
+            span: 0..0,
+            line: 1,
+            undecoded,
+            turbo: None,
+            is_typed: false,
+        }
     }
 
     /// The line of an offset, counted from the latest term's start.
@@ -213,18 +251,6 @@ pub fn install(m: &mut Machine) {
 pub fn position(m: &Machine) -> Option<(SourceId, Span, u32)> {
     let reader = &m.program.states.peek::<Loader>()?.loads.last()?.reader;
     Some((reader.source, reader.span.clone(), reader.line))
-}
-
-/// How text is read in a module, given its flags `double_quotes` and `back_quotes`.
-pub fn read_options(m: &Machine, module: Atom) -> ReadOptions {
-    let mut options = ReadOptions { module, ..ReadOptions::default() };
-    if let Some(info) =
-        m.program.states.peek::<Loader>().and_then(|loader| loader.modules.get(&module))
-    {
-        options.double_quotes = info.double_quotes.unwrap_or(options.double_quotes);
-        options.back_quotes = info.back_quotes.unwrap_or(options.back_quotes);
-    }
-    options
 }
 
 /// The module of the file being loaded, or else the one that queries are typed in.

@@ -1,12 +1,15 @@
 //! Module declarations, and importing what a module exports.
 
+use smallvec::SmallVec;
+
 use super::operators::declare_operators;
+use super::options::Request;
 use super::procedures::parse_indicator;
 use super::{Loader, Pass, SourceId, library};
 use crate::db::PredId;
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
-use crate::syntax::{Op, OpKind, Quotes};
+use crate::syntax::{Op, OpKind, ReadOptions};
 use crate::term::{Atom, Functor, Heap, Term, atoms};
 
 /// What happens on a call to a predicate that is not defined.
@@ -22,14 +25,52 @@ pub enum Unknown {
 pub struct ModuleInfo {
     pub file: Option<SourceId>,
     pub exported_operators: Vec<Op>,
-    pub double_quotes: Option<Quotes>,
-    pub back_quotes: Option<Quotes>,
+    /// The flags that say how its text is read.
+    pub syntax: ReadOptions,
+    /// The modules that it inherits from after the first, which is the database's `parent`.
+    pub later_parents: Vec<Atom>,
     pub unknown: Option<Unknown>,
 }
 
 pub fn info(m: &mut Machine, module: Atom) -> &mut ModuleInfo {
     m.program.db.module_mut(module);
     m.state::<Loader>().modules.entry(module).or_default()
+}
+
+/// The modules that `module` looks in for the names that it lacks, in order.
+pub fn parents(m: &Machine, module: Atom) -> impl Iterator<Item = Atom> + '_ {
+    let first = m.program.db.module(module).map_or(Some(atoms::USER), |module| module.parent);
+    let info = m.program.states.peek::<Loader>().and_then(|loader| loader.modules.get(&module));
+    first.into_iter().chain(info.into_iter().flat_map(|info| info.later_parents.iter().copied()))
+}
+
+/// The module and all that it inherits from, once each, in the order in which they are searched.
+pub fn ancestors(m: &Machine, module: Atom) -> SmallVec<[Atom; 4]> {
+    let (mut found, mut pending) = (SmallVec::new(), SmallVec::<[Atom; 4]>::from_slice(&[module]));
+    while let Some(next) = pending.pop() {
+        if !found.contains(&next) {
+            found.push(next);
+            let at = pending.len();
+            pending.extend(parents(m, next));
+            pending[at..].reverse();
+        }
+    }
+    found
+}
+
+/// Replaces the modules that `module` inherits from. The built-ins stay visible if there is none.
+pub fn set_parents(m: &mut Machine, module: Atom, parents: &[Atom]) -> Result<()> {
+    if parents.iter().any(|&parent| ancestors(m, parent).contains(&module)) {
+        let error = Error::permission("add_import", "module", module);
+        return Err(error.with_message("would create a cycle"));
+    }
+    parents.iter().for_each(|&parent| _ = m.program.db.module_mut(parent));
+    let last_resort = (module != atoms::SYSTEM).then_some(atoms::SYSTEM);
+    m.program.db.module_mut(module).parent = parents.first().copied().or(last_resort);
+    info(m, module).later_parents = parents.iter().skip(1).copied().collect();
+    super::autoload::forget_inherited(m);
+    m.program.db.reset_all_code();
+    Ok(())
 }
 
 /// The second argument of `use_module/2`.
@@ -168,6 +209,8 @@ impl Pass<'_> {
     pub(super) fn declare_module(&mut self, name: Term, exports: Term) -> Result<()> {
         let Some(load) = self.load() else { return Ok(()) };
         let (file, is_library) = (load.file, load.is_library);
+        let Request { module: chosen, redefine_module, .. } = load.request;
+        let name = chosen.map_or(name, Term::from);
         let mut module = self.module_name(name, file)?;
         let items = self.m.heap.elements(exports)?;
         if let Some(other) = info(self.m, module).file.filter(|&other| other != file)
@@ -176,6 +219,8 @@ impl Pass<'_> {
             if is_library {
                 // The program has taken the library's name for a module of its own.
                 module = self.sources().get(file).name;
+            } else if redefine_module && !self.sources().get(other).is_library {
+                super::unload(self.m, other);
             } else {
                 self.load().into_iter().for_each(|load| load.ended = true);
                 let other = self.sources().get(other).name;
@@ -185,6 +230,7 @@ impl Pass<'_> {
         }
         self.sources().get_mut(file).module = Some(module);
         self.loader().module = module;
+        super::autoload::release_reserved(self.m, module);
         *info(self.m, module) = ModuleInfo { file: Some(file), ..ModuleInfo::default() };
         let declared = self.m.program.db.module_mut(module);
         declared.exports.clear();
@@ -236,7 +282,10 @@ impl Pass<'_> {
     pub(super) fn check_exports(&mut self, file: SourceId) {
         let Some(module) = self.sources().get(file).module else { return };
         for functor in self.m.program.db.module_mut(module).exports.clone() {
-            if !super::autoload::is_known(self.m, module, functor) {
+            // What it imports from a module that is still loading may yet be defined there.
+            let db = &self.m.program.db;
+            let is_imported = db.local(module, functor).is_some_and(|id| db[id].import.is_some());
+            if !is_imported && !super::autoload::is_known(self.m, module, functor) {
                 let args = [module.into(), self.m.heap.indicator(functor)];
                 self.report("error", "undefined_export", &args);
             }
@@ -244,11 +293,8 @@ impl Pass<'_> {
     }
 
     /// Imports from the module of a file, if it has one.
-    pub(super) fn import_file(
-        &mut self,
-        file: SourceId,
-        (into, imports, reexport): (Atom, Imports, bool),
-    ) {
+    pub(super) fn import_file(&mut self, file: SourceId, request: &Request) {
+        let &Request { into, ref imports, reexport, .. } = request;
         let Some(module) = self.sources().get(file).module.filter(|&module| module != into) else {
             return;
         };

@@ -2,6 +2,8 @@
 
 use smallvec::SmallVec;
 
+use super::modules::ancestors;
+use super::procedures::{Mark, mark};
 use super::{Load, Loader, Role, SourceId, Sources, abandon, grammar, read_options};
 use crate::db::PredId;
 use crate::error::{Error, ErrorKind, Part, Result};
@@ -29,14 +31,21 @@ pub struct Pass<'m> {
 /// are tried. No program's hook applies to a library.
 pub fn expansion_hooks(m: &Machine, module: Atom, name: &str) -> Hooks {
     let Some(name) = m.heap.atoms.find(name) else { return Hooks::new() };
-    let parent = |&module: &Atom| match m.program.db.module(module) {
-        _ if m.program.db.is_library(module) => None,
-        Some(known) => known.parent,
-        None => Some(atoms::USER),
+    if module == atoms::SYSTEM {
+        return Hooks::new();
+    }
+    let mut modules = match m.program.db.is_library(module) {
+        true => SmallVec::from_slice(&[module]),
+        false => ancestors(m, module),
     };
-    let modules = std::iter::successors(Some(module).filter(|&it| it != atoms::SYSTEM), parent);
+    modules.sort_by_key(|&module| module == atoms::SYSTEM);
     let local = |module| [4, 2].map(|arity| m.program.db.local(module, Functor::new(name, arity)));
-    modules.flat_map(local).flatten().filter(|&id| m.program.db[id].clause_count() > 0).collect()
+    modules
+        .into_iter()
+        .flat_map(local)
+        .flatten()
+        .filter(|&id| m.program.db[id].clause_count() > 0)
+        .collect()
 }
 
 /// Turns each goal `$` of a rule that has just been read into the cut that it stands for.
@@ -174,6 +183,7 @@ impl<'m> Pass<'m> {
             self.check_singletons(&clause);
         }
         commit_at_guards(&mut self.m.heap, term);
+        self.remove_debug_goals(module, term);
         if !self.expand_later(term) {
             self.take(term, Role::Ordinary)?;
         }
@@ -252,11 +262,39 @@ impl<'m> Pass<'m> {
         }
     }
 
-    fn add_rule(&mut self, module: Atom, mut term: Term, role: Role) -> Result<()> {
-        if let Some([head, body]) = self.m.heap.matches(term, grammar::RULE) {
+    fn add_rule(&mut self, module: Atom, term: Term, role: Role) -> Result<()> {
+        let (place, mut term) = self.claimed_place(term)?;
+        let grammar_rule = self.m.heap.matches(term, grammar::RULE);
+        if let Some([head, body]) = grammar_rule {
             term = grammar::translate_rule(&mut self.m.heap, head, body, grammar::Opening::InHead)?;
         }
-        self.add_clause(module, term, role)
+        let id = self.add_clause(module, term, role, place)?;
+        if grammar_rule.is_some() {
+            mark(self.m, id, Mark::NonTerminal);
+        }
+        Ok(())
+    }
+
+    /// Takes `'$source_location'(File, Line):Clause` apart, as generated code writes a clause.
+    fn claimed_place(&mut self, term: Term) -> Result<(Option<(SourceId, u32)>, Term)> {
+        let heap = &self.m.heap;
+        let Some([prefix, clause]) = heap.matches(term, Functor::COLON) else {
+            return Ok((None, term));
+        };
+        let Some([file, line]) = heap.named(prefix, "$source_location") else {
+            return Ok((None, term));
+        };
+        let number = line.as_small().and_then(|line| u32::try_from(line).ok());
+        let number = number.ok_or_else(|| Error::expected("integer", line))?;
+        let name = super::path_text(heap, file)?;
+        let source = self.source_named(&name);
+        // Counting it as included has the clause erased when the file is loaded again.
+        if let Some(file) = self.load().map(|load| load.file)
+            && !self.sources().is_part_of(source, file)
+        {
+            self.sources().get_mut(file).includes.push(source);
+        }
+        Ok((Some((source, number)), clause))
     }
 
     pub(super) fn check_singletons(&mut self, clause: &syntax::Clause) {

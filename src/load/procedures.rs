@@ -38,6 +38,25 @@ pub fn is_core(heap: &Heap, functor: Functor) -> bool {
         .is_some_and(|names| names.contains(name) && names.split(' ').any(|core| core == name))
 }
 
+/// A declaration that a predicate can have, but that does not change how it runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mark {
+    NonTerminal,
+    Public,
+    Volatile,
+    ThreadLocal,
+    /// It may be defined although an ISO built-in has its name.
+    Redefined,
+}
+
+pub fn mark(m: &mut Machine, id: PredId, mark: Mark) {
+    m.state::<Loader>().marks.insert((id, mark));
+}
+
+pub fn has_mark(m: &Machine, id: PredId, mark: Mark) -> bool {
+    m.program.states.peek::<Loader>().is_some_and(|loader| loader.marks.contains(&(id, mark)))
+}
+
 /// Whether the predicate is part of the system, as opposed to a library or a program.
 pub fn is_built_in(m: &Machine, id: PredId) -> bool {
     let module = m.program.db[id].module;
@@ -73,8 +92,15 @@ pub fn definable(m: &mut Machine, module: Atom, functor: Functor) -> Result<Pred
     let refused = if predicate.is_defined() {
         predicate.builtin.is_some() || !is_open && is_built_in(m, id) && !by_library()
     } else {
-        !by_library() && is_core(&m.heap, functor)
+        let is_allowed = || {
+            has_mark(m, id, Mark::Redefined)
+                || super::flags(m).has_system_access && !functor.is_control()
+        };
+        !by_library() && is_core(&m.heap, functor) && !is_allowed()
     };
+    if module == atoms::USER && !predicate.is_defined() {
+        super::autoload::reserve_in_libraries(m, functor);
+    }
     if refused { Err(Error::permission("modify", "static_procedure", functor)) } else { Ok(id) }
 }
 

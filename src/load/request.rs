@@ -2,81 +2,60 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::flags::Verbosity;
 use super::library::{self, Library};
 use super::modules::Imports;
-use super::{Load, Loader, Pass, Reader, SourceId, Sources, Style, locate};
+use super::options::{Reload, Request};
+use super::{Load, LoadOptions, Loader, Pass, Reader, SourceId, Sources, Style, locate};
 use crate::db::Flags;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::machine::{Control, Machine};
-use crate::term::{Atom, Attributes, Functor, Heap, Tag, Term, atoms};
-
-/// When a file that has been loaded before is read again.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum When {
-    Always,
-    Changed,
-    Never,
-}
-
-/// The options of a load. Prolog passes them on as `how(If, Imports, Reexport)`.
-#[derive(Clone, Copy)]
-pub struct How {
-    pub again: When,
-    /// As in `use_module/2`; none means all.
-    pub imports: Option<Term>,
-    pub reexport: bool,
-}
-
-impl How {
-    pub const CONSULT: How = How { again: When::Always, imports: None, reexport: false };
-    pub const ONCE: How = How { again: When::Never, ..How::CONSULT };
-
-    pub fn from_term(heap: &Heap, term: Term) -> Result<How> {
-        let [again, imports, reexport] =
-            heap.named(term, "how").ok_or_else(|| Error::expected("load_options", term))?;
-        let again = match heap.as_name(again) {
-            Some("true") => When::Always,
-            Some("changed" | "exists") => When::Changed,
-            Some("not_loaded") => When::Never,
-            _ => return Err(Error::domain("if", again)),
-        };
-        Ok(How { again, imports: Some(imports), reexport: reexport == Term::TRUE })
-    }
-
-    fn to_term(self, heap: &mut Heap) -> Term {
-        let again = heap.atom(["true", "changed", "not_loaded"][self.again as usize]);
-        let imports = self.imports.unwrap_or_else(|| heap.atom("all"));
-        heap.make("how", &[again, imports, Term::boolean(self.reexport)])
-    }
-}
+use crate::term::{Atom, Attributes, Functor, Tag, Term, atoms};
 
 /// Loads a file, a library or a list of them into the calling module.
-pub fn load(m: &mut Machine, spec: Term, how: How) -> Result<Control> {
+pub fn load(m: &mut Machine, spec: Term, options: LoadOptions) -> Result<Control> {
     let module = m.context;
-    let goal = Pass::run(m, |pass| pass.open(module, spec, how))?;
+    let goal = Pass::run(m, |pass| pass.open(module, spec, options))?;
     Ok(goal.map_or(Control::Succeed, |goal| m.call(goal)))
 }
 
 /// Loads a text as if it were the file `name`.
-pub fn load_text(m: &mut Machine, name: Atom, text: String) -> Result<Control> {
-    load_named(m, name, Some(text))
+pub fn load_text(
+    m: &mut Machine,
+    name: Atom,
+    text: String,
+    options: LoadOptions,
+) -> Result<Control> {
+    load_named(m, name, Some(text), options)
 }
 
 /// Loads what is typed as if it were the file `name`.
 pub fn load_typed(m: &mut Machine, name: Atom) -> Result<Control> {
-    load_named(m, name, None)
+    load_named(m, name, None, LoadOptions::CONSULT)
 }
 
-fn load_named(m: &mut Machine, name: Atom, text: Option<String>) -> Result<Control> {
+fn load_named(
+    m: &mut Machine,
+    name: Atom,
+    text: Option<String>,
+    options: LoadOptions,
+) -> Result<Control> {
     let (module, name) = (m.context, m.heap.atoms.pin(name));
+    let request = options.request(&mut m.heap, module)?;
     let goal = Pass::run(m, |pass| {
         let file = pass.sources().declare(name);
-        if !pass.is_open(file) {
+        if pass.is_open(file)
+            || options.reload == Reload::Never && pass.sources().get(file).is_loaded
+        {
+            pass.import_file(file, &request);
+        } else {
             let is_typed = text.is_none();
-            pass.begin(file, text.unwrap_or_default().into(), None, (module, Imports::All, false));
+            pass.sources().get_mut(file).modified = request.modified;
+            pass.begin(file, text.unwrap_or_default().into(), None, request);
             if let Some(load) = pass.load() {
                 load.reader.is_typed = is_typed;
             }
@@ -92,7 +71,7 @@ pub(super) fn load_prelude(m: &mut Machine, text: &'static str) {
         let file = pass.sources().declare(name);
         let source = pass.sources().get_mut(file);
         (source.is_library, source.is_system) = (true, true);
-        pass.begin(file, text.into(), None, (atoms::SYSTEM, Imports::All, false));
+        pass.begin(file, text.into(), None, Request::new(atoms::SYSTEM, Imports::All));
         Ok(None)
     });
     debug_assert!(matches!(left, Ok(None)), "the prelude needs Prolog at {:?}", super::position(m));
@@ -120,17 +99,29 @@ pub fn note_exception(m: &mut Machine, depth: usize, ball: Term) {
 impl Loader {
     fn pop(&mut self) -> Option<Load> {
         let load = self.loads.pop()?;
-        (self.module, self.style) = (load.outer_module, load.outer_style);
+        (self.module, self.flags.file) = (load.outer_module, load.outer_flags);
+        if load.request.scope_settings {
+            self.style = load.outer_style;
+        }
         Some(load)
     }
 }
 
-/// The module that asks for a file, what it imports, and whether it exports that too.
-type Importer = (Atom, Imports, bool);
+/// Whether `user` has more than `count` clauses for a hook.
+pub(super) fn has_clauses(m: &Machine, name: &str, arity: usize, count: usize) -> bool {
+    let hook = m.heap.atoms.find(name);
+    let hook = hook.and_then(|name| m.program.db.local(atoms::USER, Functor::new(name, arity)));
+    hook.is_some_and(|id| m.program.db[id].clause_count() > count)
+}
 
 impl Pass<'_> {
     /// Starts to load `spec`, or gives the goal that will.
-    pub(super) fn open(&mut self, module: Atom, spec: Term, how: How) -> Result<Option<Term>> {
+    pub(super) fn open(
+        &mut self,
+        module: Atom,
+        spec: Term,
+        options: LoadOptions,
+    ) -> Result<Option<Term>> {
         let heap = &mut self.m.heap;
         let (module, mut spec) = heap.strip_module(module, spec);
         let module = heap.atoms.pin(module);
@@ -140,62 +131,77 @@ impl Pass<'_> {
                 [only] if !matches!(heap.functor(only), Some(Functor::PAIR | Functor::COLON)) => {
                     spec = only;
                 }
-                _ => return Ok(Some(self.delegate("$load_each", module, spec, how))),
+                _ => return Ok(Some(self.delegate("$load_each", module, spec, options))),
             }
         }
         if spec == Term::atom(atoms::USER) {
             return Ok(Some(heap.make("$load_user", &[module.into()])));
         }
-        let importer = (module, Imports::from_term(heap, how.imports)?, how.reexport);
-        if let Some(name) = locate::library_name(heap, spec) {
+        let request = options.request(heap, module)?;
+        let by_program = !self.m.program.db.is_library(module);
+        let is_hooked = by_program && has_clauses(self.m, "prolog_load_file", 2, 0);
+        if is_hooked && !options.is_past_hook(&self.m.heap) {
+            return Ok(Some(self.delegate("$load_hooked", module, spec, options)));
+        }
+        // The prelude has the one clause of file_search_path/2 that every program starts with.
+        let may_be_hidden = by_program
+            && spec.is_compound()
+            && (has_clauses(self.m, "file_search_path", 2, 1)
+                || has_clauses(self.m, "library_directory", 1, 0));
+        if let Some(name) = locate::library_name(&self.m.heap, spec).filter(|_| !may_be_hidden) {
             if let Some(library) = library::find(&name) {
-                self.open_library(library, importer);
+                self.open_library(library, request);
                 return Ok(None);
             } else if library::is_built_in(&name) {
                 return Ok(None);
-            } else if library::is_not_provided(&name) {
-                self.report("error", "not_provided", &[spec]);
-                return Ok(None);
             }
         }
-        if heap.args(spec).len() == 1 {
-            return Ok(Some(self.delegate("$load_alias", module, spec, how)));
+        if self.m.heap.args(spec).len() == 1 {
+            return Ok(Some(self.delegate("$load_alias", module, spec, options)));
         }
-        let path = locate::find_file(self.m, spec)?;
-        self.open_file(&path, how.again, importer)?;
-        Ok(None)
+        let expands = options.expand || self.loader().flags.file_name_variables;
+        let is_pattern = locate::path_text(&self.m.heap, spec)?.contains(['$', '*', '?', '[', '{']);
+        match locate::find_file(self.m, spec) {
+            Err(_) if expands && is_pattern => {
+                Ok(Some(self.delegate("$load_pattern", module, spec, options)))
+            }
+            found => self.open_file(&found?, options.reload, request).map(|()| None),
+        }
     }
 
-    fn delegate(&mut self, name: &str, module: Atom, spec: Term, how: How) -> Term {
-        let how = how.to_term(&mut self.m.heap);
-        self.m.heap.make(name, &[module.into(), spec, how])
+    /// The goal that has `library/system/source_files.pl` go on with a request.
+    fn delegate(&mut self, name: &str, module: Atom, spec: Term, options: LoadOptions) -> Term {
+        let options = options.to_list(&mut self.m.heap);
+        self.m.heap.make(name, &[module.into(), spec, options])
     }
 
-    pub(super) fn open_library(&mut self, library: &'static Library, importer: Importer) {
+    pub(super) fn open_library(&mut self, library: &'static Library, request: Request) {
         let file = self.source_named(&library.source_name());
         let source = self.sources().get_mut(file);
         if source.is_loaded {
-            return self.import_file(file, importer);
+            return self.import_file(file, &request);
         }
         (source.is_library, source.is_system) = (true, library.is_system());
-        self.begin(file, library.text.into(), None, importer);
+        self.begin(file, library.text.into(), None, Request { module: None, ..request });
     }
 
-    fn open_file(&mut self, path: &Path, again: When, importer: Importer) -> Result<()> {
+    fn open_file(&mut self, path: &Path, reload: Reload, request: Request) -> Result<()> {
         let file = self.source_named(&path.to_string_lossy());
-        let wanted = match again {
+        let wanted = match reload {
             _ if !self.sources().get(file).is_loaded => true,
-            When::Always => true,
-            When::Changed => has_changed(self.m, file),
-            When::Never => false,
+            Reload::Always => true,
+            Reload::IfChanged => has_changed(self.m, file),
+            Reload::Never => false,
         };
         if !wanted || self.is_open(file) {
-            self.import_file(file, importer);
+            self.import_file(file, &request);
             return Ok(());
         }
-        self.sources().get_mut(file).modified = locate::modified(self.m, path);
-        let (text, undecoded) = locate::read_text(self.m, path)?;
-        self.begin(file, text.into(), undecoded, importer);
+        self.sources().get_mut(file).modified =
+            request.modified.or_else(|| locate::modified(self.m, path));
+        let encoding = request.encoding.unwrap_or(self.m.env.streams.default_encoding);
+        let (text, undecoded) = locate::read_text(self.m, path, encoding)?;
+        self.begin(file, text.into(), undecoded, request);
         Ok(())
     }
 
@@ -214,8 +220,10 @@ impl Pass<'_> {
         file: SourceId,
         text: Cow<'static, str>,
         undecoded: Option<usize>,
-        (into, imports, reexport): Importer,
+        request: Request,
     ) {
+        let into = request.into;
+        let encoding = request.encoding.unwrap_or(self.m.env.streams.default_encoding);
         unload(self.m, file);
         let text = super::Lines::new(text);
         let source = self.sources().get_mut(file);
@@ -223,7 +231,18 @@ impl Pass<'_> {
         let is_library = source.is_library;
         let items = self.translate_turbo(&text, into);
         self.sources().get_mut(file).turbo = items.clone();
-        let turbo = items.map(|items| (items, 0));
+        let mut reader = Reader::new(file, text, encoding, undecoded);
+        reader.turbo = items.map(|items| (items, 0));
+        if !request.check_script {
+            reader.next = 0;
+        }
+        let flags = &mut self.loader().flags.file;
+        let outer_flags = *flags;
+        flags.optimise = request.optimise.unwrap_or(flags.optimise);
+        if let Some(silent) = request.silent {
+            flags.verbose_load = if silent { Verbosity::Silent } else { Verbosity::Normal };
+        }
+        let announced_since = if is_library { None } else { self.announce_start(file) };
         let loader = self.loader();
         let outer_style = loader.style;
         if is_library {
@@ -233,11 +252,11 @@ impl Pass<'_> {
         loader.loads.push(Load {
             file,
             is_library,
-            reader: Reader { turbo, ..Reader::new(file, text, undecoded) },
+            reader,
             includers: Vec::new(),
-            into,
-            imports,
-            reexport,
+            request,
+            announced_since,
+            outer_flags,
             outer_module: std::mem::replace(&mut loader.module, module),
             outer_style,
             current: None,
@@ -260,11 +279,51 @@ impl Pass<'_> {
         if !load.is_library {
             self.check_exports(load.file);
         }
-        self.import_file(load.file, (load.into, load.imports, load.reexport));
+        self.import_file(load.file, &load.request);
         for goal in &load.initializations {
             let goal = self.m.heap.load(goal);
             self.actions.push(goal);
         }
+        if let Some(start) = load.announced_since {
+            self.announce_end(&load, start);
+        }
+    }
+
+    /// Says that a load starts, if the flag `verbose_load` asks for that. Gives the processor time
+    /// if the flag asks for its end.
+    fn announce_start(&mut self, file: SourceId) -> Option<Duration> {
+        let depth = self.loader().loads.len();
+        match self.loader().flags.file.verbose_load {
+            Verbosity::Silent => return None,
+            Verbosity::Brief if depth > 0 => return None,
+            Verbosity::Brief | Verbosity::Normal => {}
+            Verbosity::Full => {
+                let name = self.sources().get(file).name.into();
+                let args = [Term::count(depth), self.m.heap.make("file", &[name, name])];
+                let start = self.m.heap.make("start", &args);
+                self.report("informational", "load_file", &[start]);
+            }
+        }
+        Some(self.m.env.host.cpu_time())
+    }
+
+    fn announce_end(&mut self, load: &Load, start: Duration) {
+        let depth = self.loader().loads.len();
+        let m = &mut *self.m;
+        let sources = m.program.states.get::<Sources>();
+        let (source, heap) = (sources.get(load.file), &mut m.exec.heap);
+        let clauses = source.predicates.iter().flat_map(|&id| m.program.db[id].clauses());
+        let origins = clauses.filter_map(|clause| clause.origin);
+        let args = [
+            Term::count(depth),
+            heap.make("file", &[source.name.into(); 2]),
+            heap.atom("compiled"),
+            source.module.unwrap_or(load.request.into).into(),
+            heap.float(m.env.host.cpu_time().saturating_sub(start).as_secs_f64()),
+            Term::count(origins.filter(|at| sources.is_part_of(at.source, load.file)).count()),
+        ];
+        let done = heap.make("done", &args);
+        self.report("informational", "load_file", &[done]);
     }
 }
 

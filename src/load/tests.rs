@@ -2,6 +2,7 @@
 
 use super::library::{EXPORTS, LIBRARIES};
 use super::modules::Imports;
+use super::options::Request;
 use super::{Pass, Sources, install};
 use crate::host::SandboxHost;
 use crate::machine::Machine;
@@ -16,7 +17,7 @@ fn every_library_loads_natively_and_defines_its_exports() {
     let mut problems = Vec::new();
     for library in LIBRARIES {
         let left = Pass::run(&mut m, |pass| {
-            pass.open_library(library, (atoms::SYSTEM, Imports::NONE, false));
+            pass.open_library(library, Request::new(atoms::SYSTEM, Imports::NONE));
             Ok(None)
         });
         if let Some(goal) = left.unwrap() {

@@ -2,15 +2,19 @@
 
 use std::rc::Rc;
 
-use super::{Load, Loader, Pass, Sources};
+use super::{Load, Loader, Pass, Sources, read_options, source_module};
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::stream::{ReadStreams, Role, StreamId};
-use crate::syntax::{ClauseScanner, skip_layout};
+use crate::syntax::{ClauseScanner, ReadOptions, skip_layout};
 
 /// Waits for a whole clause on a stream, or for its end. Gives the length of that text.
-pub fn next_clause_length(m: &mut Machine, stream: StreamId) -> Result<usize> {
-    let mut scanner = ClauseScanner::default();
+pub fn next_clause_length(
+    m: &mut Machine,
+    stream: StreamId,
+    options: &ReadOptions,
+) -> Result<usize> {
+    let mut scanner = ClauseScanner::starting_at(0, options);
     loop {
         if let Some(end) = scanner.scan_prefix(m.env.streams.text(stream)) {
             return Ok(end);
@@ -33,7 +37,8 @@ impl Pass<'_> {
         let source = reader.source;
         let m = &mut *self.m;
         let stream = m.env.streams.role(Role::UserInput);
-        let length = next_clause_length(m, stream)?;
+        let options = read_options(m, source_module(m));
+        let length = next_clause_length(m, stream, &options)?;
         let clause = m.env.streams.take(stream, length);
         if skip_layout(&clause, 0) == length {
             return m.env.streams.pass_end(stream);

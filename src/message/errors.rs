@@ -262,6 +262,11 @@ fn existence(m: &mut Machine, kind: Term, missing: Term) -> Report {
                 .help(suggest::for_unknown_procedure(m, module, functor))
         }
         (Some("source_sink" | "file"), _) if m.heap.named::<1>(missing, "library").is_some() => {
+            let name = load::library_name(&m.heap, missing);
+            if name.is_some_and(|name| load::library::is_not_provided(&name)) {
+                return Report::error(format!("hornbill has no {}", shown(m, missing)))
+                    .note("it is one of the libraries of SWI-Prolog that are left out");
+            }
             let mut report = Report::error(format!("there is no {}", shown(m, missing)));
             report.helps.extend(suggest::for_library(&plain(m, m.heap.arg(missing, 0))));
             report

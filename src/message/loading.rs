@@ -55,6 +55,14 @@ pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
         ("unhandled_exception", &[ball]) => unhandled(m, ball),
         ("not_provided", &[what]) => Report::error(format!("hornbill has no {}", shown(m, what)))
             .note("it is one of the libraries of SWI-Prolog that are left out"),
+        ("load_file", &[event]) => load_event(m, event)?,
+        ("autoload", &[what, from]) => {
+            Report::error(format!("autoloading {} from {}", predicate(m, what), shown(m, from)))
+        }
+        ("flag_has_no_effect", &[flag, value]) => {
+            let (flag, value) = (shown(m, flag), shown(m, value));
+            Report::error(format!("hornbill always behaves as if the flag {flag} were {value}"))
+        }
         ("undefined_export", &[module, what]) => {
             let (module, what) = (shown(m, module), predicate(m, what));
             Report::error(format!("module {module} exports {what}, but does not define it"))
@@ -74,6 +82,18 @@ pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
         ("format", &[text, _]) => Report::error(plain(m, text)),
         _ => return None,
     })
+}
+
+/// The start or the end of a load, as the flag `verbose_load` asks for them.
+fn load_event(m: &Machine, event: Term) -> Option<Report> {
+    let path = |file| Some(short_path(m, &plain(m, m.heap.named::<2>(file, "file")?[1])));
+    if let Some([_, file]) = m.heap.named(event, "start") {
+        return Some(Report::error(format!("loading {}", path(file)?)));
+    }
+    let [_, file, _, module, _, clauses] = m.heap.named(event, "done")?;
+    let (module, clauses) = (shown(m, module), clauses.as_small()?);
+    let plural = if clauses == 1 { "" } else { "s" };
+    Some(Report::error(format!("{} loaded into {module}, {clauses} clause{plural}", path(file)?)))
 }
 
 /// Says which term of a file was being loaded, unless the report is about that already.

@@ -41,9 +41,14 @@ impl Encoding {
 
     /// The text of a complete run of bytes. Bad ones become U+FFFD.
     pub fn decode(self, bytes: &[u8]) -> String {
+        self.decode_checked(bytes).0.into_owned()
+    }
+
+    /// As `decode`, and whether there were bad bytes.
+    pub fn decode_checked(self, bytes: &[u8]) -> (std::borrow::Cow<'_, str>, bool) {
         match self.decoder() {
-            Some(decoder) => decoder.encoding().decode_without_bom_handling(bytes).0.into_owned(),
-            None => encoding_rs::mem::decode_latin1(bytes).into_owned(),
+            Some(decoder) => decoder.encoding().decode_without_bom_handling(bytes),
+            None => (encoding_rs::mem::decode_latin1(bytes), false),
         }
     }
 
@@ -59,7 +64,7 @@ impl Encoding {
     }
 
     /// The encoding that a byte-order mark at the start of `bytes` names, and the mark's length.
-    pub(super) fn of_mark(bytes: &[u8]) -> Option<(Encoding, usize)> {
+    pub fn of_mark(bytes: &[u8]) -> Option<(Encoding, usize)> {
         let (encoding, length) = encoding_rs::Encoding::for_bom(bytes)?;
         Some((Encoding::named(encoding.name())?, length))
     }
@@ -71,6 +76,10 @@ impl Encoding {
             Encoding::Utf16Be | Encoding::Utf16Le => 2 * text.encode_utf16().count(),
             Encoding::Latin1 | Encoding::Ascii | Encoding::Octet => text.chars().count(),
         }
+    }
+
+    pub(super) fn can_encode(self, character: char) -> bool {
+        self.encode(character.encode_utf8(&mut [0; 4]), &mut Vec::new())
     }
 
     /// Appends `text`, or stops at the first character that cannot be encoded and returns `false`.

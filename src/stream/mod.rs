@@ -22,7 +22,7 @@ pub use encoding::Encoding;
 pub use position::{Position, column_after};
 pub use reading::ReadStreams;
 use single::Device;
-pub use single::{BUFFER_SIZE, Buffering, Capacity, EofAction, Stream, reason};
+pub use single::{Buffering, Capacity, EofAction, Stream, Unencodable, reason};
 
 use crate::error::{Error, Result};
 use crate::host::{Host, OpenMode, Standard};
@@ -101,6 +101,8 @@ pub struct Streams {
     pub prompt: String,
     /// Replaces the prompt once.
     pub first_prompt: Option<String>,
+    /// The flag `encoding`: that of a text file for which none is given.
+    pub default_encoding: Encoding,
     /// The most bytes that one stream may hold in memory.
     memory_limit: usize,
 }
@@ -118,6 +120,7 @@ impl Streams {
             console_column: 0,
             prompt: "|: ".into(),
             first_prompt: None,
+            default_encoding: Encoding::Utf8,
             memory_limit: 1 << 30,
         };
         let (_, input) = streams.add(atoms, Device::Reader(host.standard_input()), OpenMode::Read);
@@ -216,8 +219,12 @@ impl Streams {
         host: &dyn Host,
         path: &str,
         mode: OpenMode,
+        permissions: Option<u32>,
     ) -> io::Result<StreamId> {
-        let mut file = host.open(Path::new(path), mode)?;
+        let mut file = match permissions {
+            Some(permissions) => host.open_with_permissions(Path::new(path), mode, permissions)?,
+            None => host.open(Path::new(path), mode)?,
+        };
         // A device or a pipe has no end to seek to.
         let start = if mode == OpenMode::Append { file.seek(SeekFrom::End(0)).ok() } else { None };
         let (id, stream) = self.add(atoms, Device::File(file), mode);

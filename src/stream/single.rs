@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::host::{File, OpenMode, Process};
 use crate::term::{Atom, Term};
 
-pub const BUFFER_SIZE: usize = 32 << 10;
+const BUFFER_SIZE: usize = 32 << 10;
 
 pub(super) enum Device {
     File(Box<dyn File>),
@@ -43,6 +43,18 @@ pub struct Capacity {
     pub aborts: bool,
 }
 
+/// What writing does with a character that the encoding lacks.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Unencodable {
+    Error,
+    /// Writes `\xE9\`.
+    Prolog,
+    /// Writes `\u00E9`.
+    Unicode,
+    /// Writes `&#233;`.
+    Xml,
+}
+
 pub struct Stream {
     pub(super) atom: Atom,
     pub(super) serial: u64,
@@ -61,10 +73,16 @@ pub struct Stream {
     /// Input reads CR LF as a line feed; output writes a line feed as CR LF.
     pub uses_crlf: bool,
     pub buffering: Buffering,
+    /// Full buffering holds back this many bytes of output.
+    pub buffer_size: usize,
     pub eof_action: EofAction,
     pub capacity: Option<Capacity>,
     /// Output beyond the capacity has been dropped.
     pub is_truncated: bool,
+    pub unencodable: Unencodable,
+    pub ignores_write_errors: bool,
+    /// The last byte of the output that has left the buffer.
+    last_flushed: Option<u8>,
 }
 
 /// The system's words for an error, without its number.
@@ -97,9 +115,13 @@ impl Stream {
             has_byte_order_mark: false,
             uses_crlf: false,
             buffering: Buffering::Full,
+            buffer_size: BUFFER_SIZE,
             eof_action: EofAction::Code,
             capacity: None,
             is_truncated: false,
+            unencodable: Unencodable::Error,
+            ignores_write_errors: false,
+            last_flushed: None,
         }
     }
 
@@ -117,6 +139,12 @@ impl Stream {
 
     pub fn is_past_end(&self) -> bool {
         self.input.past_end
+    }
+
+    /// The last character written. One beyond ASCII is given as some letter.
+    pub fn last_written(&self) -> Option<char> {
+        let byte = self.output.last().copied().or(self.last_flushed)?;
+        Some(if byte.is_ascii() { byte.into() } else { 'a' })
     }
 
     pub fn encoding(&self) -> Encoding {
@@ -184,6 +212,10 @@ impl Stream {
         } else {
             self.encoding.encode(text, &mut self.output)
         };
+        if !is_encoded && self.unencodable != Unencodable::Error {
+            self.output.truncate(before);
+            return self.write_escaped(text, memory_limit);
+        }
         self.position.bytes += (self.output.len() - before) as u64;
         if !is_encoded {
             return Err(
@@ -192,6 +224,19 @@ impl Stream {
         }
         self.position.advance(text);
         self.flush_if_due(text.as_bytes(), memory_limit)
+    }
+
+    #[cold]
+    fn write_escaped(&mut self, text: &str, memory_limit: usize) -> Result<()> {
+        let escape = |character: char| match (character as u32, self.unencodable) {
+            _ if self.encoding.can_encode(character) => character.to_string(),
+            (code, Unencodable::Xml) => format!("&#{code};"),
+            (code @ ..=0xFFFF, Unencodable::Unicode) => format!("\\u{code:04X}"),
+            (code, Unencodable::Unicode) => format!("\\U{code:08X}"),
+            (code, _) => format!("\\x{code:X}\\"),
+        };
+        let escaped: String = text.chars().map(escape).collect();
+        self.write(&escaped, memory_limit)
     }
 
     pub(super) fn write_byte(&mut self, byte: u8, memory_limit: usize) -> Result<()> {
@@ -212,7 +257,7 @@ impl Stream {
             Buffering::Line => written.contains(&b'\n'),
             Buffering::None => true,
         };
-        if !is_due && self.output.len() < BUFFER_SIZE {
+        if !is_due && self.output.len() < self.buffer_size {
             return Ok(());
         }
         if let Some(Capacity { bytes, aborts }) = self.capacity
@@ -239,9 +284,18 @@ impl Stream {
             Device::Reader(_) | Device::Memory => return Ok(()),
         };
         let result = guarded(|| device.write_all(&self.output).and_then(|()| device.flush()));
+        self.last_flushed = self.output.last().copied();
         self.output.clear();
         self.output.shrink_to(2 * BUFFER_SIZE);
-        result.map_err(|error| self.fault("write", &error))
+        match result {
+            Err(error) if !self.ignores_write_errors => Err(self.fault("write", &error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes an advisory lock on the file, without waiting. False if another process holds one.
+    pub fn try_lock(&mut self, is_exclusive: bool) -> Result<bool> {
+        self.file()?.try_lock(is_exclusive).map_err(|error| self.fault("lock", &error))
     }
 
     fn file(&mut self) -> Result<&mut dyn File> {

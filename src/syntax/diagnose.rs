@@ -102,7 +102,9 @@ pub(super) fn diagnose(
         .or_else(|| scene.typographic_quote())
         .or_else(|| scene.runaway_quote())
         .unwrap_or_else(|| scene.describe());
-    let next = next.or_else(|| ClauseScanner::starting_at(start).scan(text)).unwrap_or(text.len());
+    let next = next
+        .or_else(|| ClauseScanner::starting_at(start, options).scan(text))
+        .unwrap_or(text.len());
     SyntaxError { formal, span, cause, hint, related, library, next }
 }
 

@@ -1,5 +1,6 @@
 //! Finds the ends of layout, comments, quoted text and clauses, without building anything.
 
+use super::ReadOptions;
 use super::chars::{char_at, is_layout};
 use super::tokens::{TokenClass, token_at};
 
@@ -63,10 +64,10 @@ fn escape_end(bytes: &[u8], at: usize) -> usize {
 }
 
 /// The offset after the quote that closes text starting at `at`; a doubled quote does not.
-pub fn quoted_end(bytes: &[u8], mut at: usize, quote: u8) -> Option<usize> {
+pub fn quoted_end(bytes: &[u8], mut at: usize, quote: u8, escapes: bool) -> Option<usize> {
     loop {
         match *bytes.get(at)? {
-            b'\\' => at = escape_end(bytes, at),
+            b'\\' if escapes => at = escape_end(bytes, at),
             byte if byte != quote => at += 1,
             _ if bytes.get(at + 1) == Some(&quote) => at += 2,
             _ => return Some(at + 1),
@@ -91,12 +92,15 @@ pub struct ClauseScanner {
     /// Where to scan from again if the text broke off inside a token. Whatever text is added, the
     /// tokens before this offset stay as they are.
     restart: usize,
+    /// A backslash is an ordinary character, as the flag `character_escapes` is off.
+    plain_backslash: bool,
 }
 
 impl ClauseScanner {
-    /// A scanner that ignores the text before `offset`.
-    pub fn starting_at(offset: usize) -> ClauseScanner {
-        ClauseScanner { at: offset, restart: offset, ..ClauseScanner::default() }
+    /// A scanner for text that will be read with `options`. It ignores the text before `offset`.
+    pub fn starting_at(offset: usize, options: &ReadOptions) -> ClauseScanner {
+        let plain_backslash = !options.character_escapes;
+        ClauseScanner { at: offset, restart: offset, plain_backslash, inside: Inside::Tokens }
     }
 
     /// As `scan`, for a text that may break off anywhere, even inside a token.
@@ -114,7 +118,8 @@ impl ClauseScanner {
             let end = match self.inside {
                 Inside::Tokens => Ok(self.at),
                 Inside::Quotes(quote) => {
-                    quoted_end(text.as_bytes(), self.at, quote).ok_or(self.inside)
+                    quoted_end(text.as_bytes(), self.at, quote, !self.plain_backslash)
+                        .ok_or(self.inside)
                 }
                 Inside::Comments(depth) => {
                     comment_end(text.as_bytes(), self.at, depth).map_err(Inside::Comments)
@@ -129,7 +134,7 @@ impl ClauseScanner {
             if start + 1 < text.len() {
                 self.restart = start;
             }
-            (self.at, self.inside) = match token_at(text, start) {
+            (self.at, self.inside) = match token_at(text, start, !self.plain_backslash) {
                 (TokenClass::FullStop, end) => return Some(end),
                 (TokenClass::UnclosedQuote, _) => (start + 1, Inside::Quotes(first)),
                 (TokenClass::UnclosedComment, _) => (start + 2, Inside::Comments(1)),

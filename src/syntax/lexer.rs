@@ -45,15 +45,13 @@ impl Token {
 pub struct Lexer<'t> {
     pub text: &'t str,
     pub at: usize,
-    double_quotes: Quotes,
-    back_quotes: Quotes,
+    options: ReadOptions,
     unquoted: String,
 }
 
 impl<'t> Lexer<'t> {
     pub fn new(text: &'t str, at: usize, options: &ReadOptions) -> Lexer<'t> {
-        let ReadOptions { double_quotes, back_quotes, .. } = *options;
-        Lexer { text, at, double_quotes, back_quotes, unquoted: String::new() }
+        Lexer { text, at, options: *options, unquoted: String::new() }
     }
 
     /// Whether this byte follows the last token, with no layout between.
@@ -87,11 +85,14 @@ impl<'t> Lexer<'t> {
             let kind = self.number(heap, digit, is_signed)?;
             return Ok(Token { kind, start, end: self.at });
         }
-        let (class, end) = token_at(text, start);
+        let (class, end) = token_at(text, start, self.options.character_escapes);
         self.at = end;
         let kind = match class {
             TokenClass::Name if end == start + 1 => Kind::Name(heap.atoms.character(first.into())),
             TokenClass::Name => Kind::Name(heap.atoms.intern(&text[start..end])),
+            TokenClass::Variable if self.options.var_prefix && first != b'_' => {
+                Kind::Name(heap.atoms.intern(&text[start..end]))
+            }
             TokenClass::Variable => Kind::Variable,
             TokenClass::Quoted => self.quoted(heap, start, first)?,
             TokenClass::Open => Kind::Open(first),
@@ -128,7 +129,7 @@ impl<'t> Lexer<'t> {
                 _ => break,
             }
         }
-        let (number, end) = read_number(self.text, start, negative)?;
+        let (number, end) = read_number(self.text, start, negative, &self.options)?;
         self.at = end;
         Ok(Kind::Value(heap.number(&number)))
     }
@@ -138,12 +139,18 @@ impl<'t> Lexer<'t> {
         let mut content = &self.text[start + 1..self.at - 1];
         if content.bytes().any(|byte| byte == quote || byte == b'\\' || byte == b'\r') {
             self.unquoted.clear();
-            unquote(&self.text[..self.at - 1], start + 1, quote.into(), &mut self.unquoted)?;
+            unquote(
+                &self.text[..self.at - 1],
+                start + 1,
+                quote.into(),
+                self.options.character_escapes,
+                &mut self.unquoted,
+            )?;
             content = &self.unquoted;
         }
         let meaning = match quote {
-            b'"' => self.double_quotes,
-            b'`' => self.back_quotes,
+            b'"' => self.options.double_quotes,
+            b'`' => self.options.back_quotes,
             _ if needs_quotes(content) => return Ok(Kind::Name(heap.atoms.intern(content))),
             _ => return Ok(Kind::Quoted(heap.atoms.intern(content))),
         };

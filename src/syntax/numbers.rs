@@ -5,6 +5,7 @@ use std::fmt::Write;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
+use super::ReadOptions;
 use super::chars::{char_at, is_layout, is_name_char};
 use super::problem::{Failure, Problem};
 use super::quoting::read_escape;
@@ -19,7 +20,8 @@ pub fn parse_number(text: &str) -> Option<Number> {
     if !text.as_bytes().get(start)?.is_ascii_digit() {
         return None;
     }
-    let (number, end) = read_number(text, start, text.starts_with('-')).ok()?;
+    let (number, end) =
+        read_number(text, start, text.starts_with('-'), &ReadOptions::default()).ok()?;
     (end == text.len()).then_some(number)
 }
 
@@ -28,8 +30,9 @@ pub(super) fn read_number(
     text: &str,
     start: usize,
     negative: bool,
+    options: &ReadOptions,
 ) -> Result<(Number, usize), Failure> {
-    let (number, end) = read_unsigned(text, start)?;
+    let (number, end) = read_unsigned(text, start, options)?;
     let signed = match number {
         _ if !negative => number,
         Number::Int(value) => Number::Int(-value),
@@ -58,7 +61,7 @@ pub(super) enum Numeral {
         digits: usize,
         radix: u32,
     },
-    /// `divider` is the offset of the `r`.
+    /// `divider` is the offset of the `r` or the `/`.
     Rational {
         divider: usize,
     },
@@ -71,13 +74,13 @@ pub(super) enum Numeral {
 }
 
 /// The form and the end of the number whose first digit is at `start`.
-pub(super) fn scan_numeral(text: &str, start: usize) -> (Numeral, usize) {
+pub(super) fn scan_numeral(text: &str, start: usize, escapes: bool) -> (Numeral, usize) {
     let integer =
         |digits, radix| (Numeral::Integer { digits, radix }, groups_end(text, digits, radix));
     let end = digits_end(text, start, 10);
     let digits = &text[start..end];
     match text.as_bytes().get(end) {
-        Some(b'\'') if digits == "0" => return scan_character(text, start),
+        Some(b'\'') if digits == "0" => return scan_character(text, start, escapes),
         Some(b'\'') => match digits.parse() {
             Ok(radix @ 2..=36) if is_digit_at(text, end + 1, radix) => {
                 return integer(end + 1, radix);
@@ -108,8 +111,22 @@ pub(super) fn scan_numeral(text: &str, start: usize) -> (Numeral, usize) {
     (whole, end)
 }
 
-fn read_unsigned(text: &str, start: usize) -> Result<(Number, usize), Failure> {
-    let (numeral, end) = scan_numeral(text, start);
+fn read_unsigned(
+    text: &str,
+    start: usize,
+    options: &ReadOptions,
+) -> Result<(Number, usize), Failure> {
+    let (numeral, end) = match scan_numeral(text, start, options.character_escapes) {
+        (Numeral::Integer { digits, .. }, end)
+            if options.natural_rationals
+                && digits == start
+                && text[end..].starts_with('/')
+                && is_digit_at(text, end + 1, 10) =>
+        {
+            (Numeral::Rational { divider: end }, groups_end(text, end + 1, 10))
+        }
+        scanned => scanned,
+    };
     let illegal = || Problem::IllegalNumber.at(start..end);
     let number = match numeral {
         Numeral::Integer { digits, radix } => integer_value(&text[digits..end], radix),
@@ -138,10 +155,10 @@ fn read_unsigned(text: &str, start: usize) -> Result<(Number, usize), Failure> {
 }
 
 /// Scans `0'c`.
-fn scan_character(text: &str, start: usize) -> (Numeral, usize) {
+fn scan_character(text: &str, start: usize, escapes: bool) -> (Numeral, usize) {
     let at = start + 2;
     let (character, end) = match char_at(text, at) {
-        Some('\\') => read_escape(text, at).unwrap_or((None, at + 1)),
+        Some('\\') if escapes => read_escape(text, at).unwrap_or((None, at + 1)),
         Some('\'') if text[at + 1..].starts_with('\'') => (Some('\''), at + 2),
         other => (other, at + other.map_or(0, char::len_utf8)),
     };

@@ -69,11 +69,12 @@ pub(super) fn unquote(
     text: &str,
     from: usize,
     quote: char,
+    escapes: bool,
     out: &mut String,
 ) -> Result<(), Failure> {
     let mut at = from;
     while let Some(c) = char_at(text, at) {
-        if c == '\\' {
+        if c == '\\' && escapes {
             let (character, end) = read_escape(text, at)?;
             out.extend(character);
             at = end;

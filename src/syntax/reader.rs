@@ -41,6 +41,16 @@ pub struct ReadOptions {
     pub module: Atom,
     pub double_quotes: Quotes,
     pub back_quotes: Quotes,
+    /// Whether a backslash in quoted text starts an escape sequence.
+    pub character_escapes: bool,
+    /// Whether only names that start with `_` are variables.
+    pub var_prefix: bool,
+    /// Whether `1/3` is a rational number, as `1r3` is.
+    pub natural_rationals: bool,
+    /// Whether `Name(a)` is the compound `'Name'(a)`.
+    pub variable_functors: bool,
+    /// Whether `'.'(Head, Tail)` is a list pair.
+    pub dotlists: bool,
     /// Whether to record the place of every subterm.
     pub spans: bool,
     /// Whether the end of the text may stand for the full stop.
@@ -53,6 +63,11 @@ impl Default for ReadOptions {
             module: atoms::USER,
             double_quotes: Quotes::String,
             back_quotes: Quotes::Codes,
+            character_escapes: true,
+            var_prefix: false,
+            natural_rationals: false,
+            variable_functors: false,
+            dotlists: false,
             spans: false,
             end_optional: false,
         }
@@ -161,6 +176,10 @@ impl Reader<'_, '_> {
                 _ if !self.operand_due => return Err(Problem::OperatorExpected.at(token.span())),
                 Kind::Quoted(name) => self.atom_or_compound(name, token.start),
                 Kind::Value(term) => self.push(term, 0, token.span()),
+                Kind::Variable if self.options.variable_functors && self.lexer.touches(b'(') => {
+                    let name = self.heap.atoms.intern(&self.lexer.text[token.span()]);
+                    self.atom_or_compound(name, token.start);
+                }
                 Kind::Variable => {
                     let name = &self.lexer.text[token.span()];
                     let var = self.variables.occurrence(self.heap, name, token.span());
@@ -381,6 +400,11 @@ impl Reader<'_, '_> {
         let (count, span) = (self.operands.len() - group.operands, group.start..token.end);
         match group.kind {
             Within::Arguments(_) if count > MAX_ARITY => return Err(Problem::TooWide.at(span)),
+            Within::Arguments(name)
+                if self.options.dotlists && count == 2 && self.heap.text(name) == "." =>
+            {
+                self.build_list(1, token.end);
+            }
             Within::Arguments(name) => self.build(name, count, group.start..group.bracket),
             Within::Braces => self.build(atoms::CURLY, 1, span.clone()),
             Within::List => {

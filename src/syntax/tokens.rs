@@ -43,14 +43,15 @@ pub enum TokenClass {
 }
 
 /// The class and the end of the token at `start`, which is inside the text and not white space.
+/// `escapes` is the flag `character_escapes`.
 #[inline(always)]
-pub(super) fn token_at(text: &str, start: usize) -> (TokenClass, usize) {
+pub(super) fn token_at(text: &str, start: usize, escapes: bool) -> (TokenClass, usize) {
     use TokenClass::*;
     let (bytes, next) = (text.as_bytes(), start + 1);
     match bytes[start] {
         b'a'..=b'z' => (Name, name_end(text, next)),
         b'A'..=b'Z' | b'_' => (Variable, name_end(text, next)),
-        b'0'..=b'9' => (Number, scan_numeral(text, start).1),
+        b'0'..=b'9' => (Number, scan_numeral(text, start, escapes).1),
         b'(' | b'[' | b'{' => (Open, next),
         b')' | b']' | b'}' => (Close, next),
         b',' => (Comma, next),
@@ -62,7 +63,7 @@ pub(super) fn token_at(text: &str, start: usize) -> (TokenClass, usize) {
             Ok(end) => (Comment, end),
             Err(_) => (UnclosedComment, text.len()),
         },
-        quote @ (b'\'' | b'"' | b'`') => match quoted_end(bytes, next, quote) {
+        quote @ (b'\'' | b'"' | b'`') => match quoted_end(bytes, next, quote, escapes) {
             Some(end) => (Quoted, end),
             None => (UnclosedQuote, text.len()),
         },
@@ -81,7 +82,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (TokenClass, Span)> {
     std::iter::from_fn(move || {
         let start = end + text[end..].find(|c| !is_layout(c))?;
         let class;
-        (class, end) = token_at(text, start);
+        (class, end) = token_at(text, start, true);
         Some((class, start..end))
     })
 }

@@ -17,7 +17,7 @@ use super::numbers::format_number;
 use super::operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, Operators};
 use super::quoting::{Escapes, quote_with};
 use crate::error::Result;
-use crate::term::{Atom, Functor, Heap, Term, View, atoms};
+use crate::term::{Atom, Functor, Heap, Number, Term, View, atoms};
 
 /// What is written after an attributed variable.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -25,6 +25,18 @@ pub enum ShowAttributes {
     Ignore,
     Dots,
     Write,
+    /// The names of the attributes, as `{name = ...}`.
+    Names,
+}
+
+impl ShowAttributes {
+    /// By their names in the option `attributes` and the flag `write_attributes`.
+    pub const NAMES: [(&str, ShowAttributes); 4] = [
+        ("ignore", ShowAttributes::Ignore),
+        ("dots", ShowAttributes::Dots),
+        ("write", ShowAttributes::Write),
+        ("portray", ShowAttributes::Names),
+    ];
 }
 
 /// The options of `write_term/2`.
@@ -53,6 +65,12 @@ pub struct WriteOptions {
     pub string_quote: char,
     pub escapes: Escapes,
     pub attributes: ShowAttributes,
+    /// Whether a rational number is written `1/3`.
+    pub natural_rationals: bool,
+    /// Whether an atom that starts with a capital needs no quotes.
+    pub var_prefix: bool,
+    /// The character that the text will follow, so that a space can keep the tokens apart.
+    pub follows: Option<char>,
 }
 
 impl Default for WriteOptions {
@@ -72,6 +90,9 @@ impl Default for WriteOptions {
             string_quote: '"',
             escapes: Escapes::Hexadecimal,
             attributes: ShowAttributes::Ignore,
+            natural_rationals: false,
+            var_prefix: false,
+            follows: None,
         }
     }
 }
@@ -244,7 +265,7 @@ impl<'a> Writer<'a> {
     #[inline]
     fn token(&mut self, write: impl FnOnce(&mut String)) -> bool {
         let at = self.out.len();
-        let last = self.out[self.start..].chars().next_back();
+        let last = self.out[self.start..].chars().next_back().or(self.options.follows);
         write(self.out);
         let spaced = last.zip(self.out[at..].chars().next()).is_some_and(|(last, first)| {
             let prefix = self.prefix.filter(|&(_, end)| end == at).map(|(name, _)| name);
@@ -270,7 +291,8 @@ impl<'a> Writer<'a> {
 
     fn atom(&mut self, atom: Atom) -> bool {
         let (name, options) = (self.heap.text(atom), self.options);
-        if options.quoted && atom.is_text() && needs_quotes(name) {
+        let is_plain = || options.var_prefix && is_variable_name(name) && !name.starts_with('_');
+        if options.quoted && atom.is_text() && needs_quotes(name) && !is_plain() {
             self.token(|out| quote_with(name, '\'', options.escapes, out))
         } else {
             self.token(|out| out.push_str(name))
@@ -314,6 +336,9 @@ impl<'a> Writer<'a> {
                 self.prefix = self.prefix.filter(|_| atom != atoms::CURLY);
                 self.atom(atom);
             }
+            View::Number(Number::Rational(ratio)) if options.natural_rationals => {
+                self.text(&format!("{}/{}", ratio.numerator(), ratio.denominator()));
+            }
             View::Number(number) => drop(self.token(|out| format_number(&number, out))),
             View::String(text) if options.quoted => {
                 self.token(|out| quote_with(text, options.string_quote, options.escapes, out));
@@ -333,6 +358,14 @@ impl<'a> Writer<'a> {
         }
         match (self.options.attributes, self.heap.attributes(var)) {
             (ShowAttributes::Ignore, _) | (_, None) => {}
+            (ShowAttributes::Names, Some(mut chain)) if self.heap.is_acyclic(chain) => {
+                let mut names = Vec::new();
+                while let Some([name, _, rest]) = self.heap.named(chain, "att") {
+                    names.push(format!("{} = ...", self.heap.as_name(name).unwrap_or_default()));
+                    chain = rest;
+                }
+                let _ = write!(self.out, "{{{}}}", names.join(", "));
+            }
             (ShowAttributes::Write, Some(_)) if self.shown.contains(&var) => {}
             (ShowAttributes::Write, Some(chain)) if self.heap.is_acyclic(chain) => {
                 self.shown.push(var);

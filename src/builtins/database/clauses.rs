@@ -132,6 +132,11 @@ pub fn rule_term(m: &mut Machine, clause: &Clause) -> Term {
     }
 }
 
+/// Whether `clause/2` refuses a static predicate.
+fn is_protected(m: &Machine, id: PredId) -> bool {
+    procedures::is_built_in(m, id) || crate::load::flags(m).protect_static_code
+}
+
 /// Has `visit` see the clauses for `m.args[0]`, a head that may name a module, with the two
 /// arguments after it. `again` is the caller, which starts afresh if a library must load first.
 #[inline]
@@ -150,7 +155,7 @@ fn read_clauses(
         found = autoload::definition(m, module, functor);
     }
     match found {
-        Some(id) if m.program.db[id].flags.dynamic || !procedures::is_built_in(m, id) => {
+        Some(id) if m.program.db[id].flags.dynamic || !is_protected(m, id) => {
             m.each_clause(id, &[head, m.args[1], m.args[2]], visit)
         }
         None if !procedures::is_core(&m.heap, functor) => Ok(Control::Fail),
@@ -195,7 +200,7 @@ fn unify_qualified_head(m: &mut Machine, clause: &Clause, pattern: Term) -> Resu
     Ok(m.unify(pattern, head)?.then_some(body))
 }
 
-fn abolish_predicate(m: &mut Machine, module: Atom, functor: Functor) -> Result<bool> {
+pub(super) fn abolish_predicate(m: &mut Machine, module: Atom, functor: Functor) -> Result<bool> {
     let id = procedures::definable(m, module, functor)?;
     if m.env.arith.flags.iso && m.program.db[id].is_defined() && !m.program.db[id].flags.dynamic {
         return Err(static_procedure(m, id));

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::clauses::rule_term;
+use super::clauses::{referenced, rule_term};
 use crate::builtins::Callable;
 use crate::db::Clause;
 use crate::load::{self, Sources, grammar};
@@ -59,6 +59,19 @@ builtins! {
             let names = m.heap.list(&names);
             Ok((m.exec.unify(m.exec.args[1], rule)? && m.exec.unify(m.exec.args[2], names)?).into())
         })
+    }
+
+    /// '$clause_text'(+Reference, -Text) is semidet.
+    /// Text is the source of the clause, up to its full stop.
+    fn clause_text(m: &mut Machine, reference: Term, text: Term) -> Result<bool> {
+        let Some(clause) = referenced(m, reference)? else { return Ok(false) };
+        let Some(origin) = clause.origin else { return Ok(false) };
+        let (source, start) = (m.state::<Sources>().get(origin.source).text.clone(), origin.offset as usize);
+        let options = load::read_options(m, clause.module);
+        let rest = source.get(start..).unwrap_or_default();
+        let Some(end) = syntax::ClauseScanner::starting_at(0, &options).scan(rest) else { return Ok(false) };
+        let found = m.heap.string(&rest[..end]);
+        m.unify(text, found)
     }
 
     /// '$name_variables'(?Term, +Bindings) is det.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::builtins::{Answers, Callable, NonNeg};
 use crate::error::{Error, Result};
-use crate::load::procedures::head_functor;
-use crate::load::{self, How, Loader, Pass, Role, Sources, library};
+use crate::load::procedures::{head_functor, parse_indicator};
+use crate::load::{self, LoadOptions, Loader, Pass, Role, Sources, library};
 use crate::machine::{Control, Machine, Text};
 use crate::syntax;
 use crate::term::{Atom, Term, atoms};
@@ -33,7 +33,7 @@ builtins! {
     /// Loads a file or a list of them, replacing what each defined before. The extension .pl may
     /// be left out, and the name user reads the program from the keyboard.
     fn consult(m: &mut Machine, files: Term) -> Result<Control> {
-        load::load(m, files, How::CONSULT)
+        load::load(m, files, LoadOptions::CONSULT)
     }
 
     /// '[|]'(+File, +Files) is det.
@@ -46,32 +46,32 @@ builtins! {
     /// ensure_loaded(+Files) is det.
     /// Loads the files that have not been loaded yet.
     fn ensure_loaded(m: &mut Machine, files: Term) -> Result<Control> {
-        load::load(m, files, How::ONCE)
+        load::load(m, files, LoadOptions::ONCE)
     }
 
     /// use_module(+Files) is det.
     /// Loads module files, such as library(lists), once, and imports all that they export.
     fn use_module(m: &mut Machine, files: Term) -> Result<Control> {
-        load::load(m, files, How::ONCE)
+        load::load(m, files, LoadOptions::ONCE)
     }
 
     /// use_module(+File, +Imports) is det.
     /// As use_module/1, importing a list of Name/Arity, Name/Arity as NewName and op(P, T, N), or
     /// all except(List).
     fn use_module_importing(m: &mut Machine, file: Term, imports: Term) -> Result<Control> {
-        load::load(m, file, How { imports: Some(imports), ..How::ONCE })
+        load::load(m, file, LoadOptions { imports: Some(imports), ..LoadOptions::ONCE })
     }
 
     /// reexport(+Files) is det.
     /// As use_module/1, and exports what it imports.
     fn reexport(m: &mut Machine, files: Term) -> Result<Control> {
-        load::load(m, files, How { reexport: true, ..How::ONCE })
+        load::load(m, files, LoadOptions { reexport: true, ..LoadOptions::ONCE })
     }
 
     /// reexport(+File, +Imports) is det.
     /// As use_module/2, and exports what it imports.
     fn reexport_importing(m: &mut Machine, file: Term, imports: Term) -> Result<Control> {
-        load::load(m, file, How { imports: Some(imports), reexport: true, ..How::ONCE })
+        load::load(m, file, LoadOptions { imports: Some(imports), reexport: true, ..LoadOptions::ONCE })
     }
 
     /// initialization(:Goal) is det.
@@ -192,31 +192,53 @@ builtins! {
         m.unify(name, text)
     }
 
-    /// '$bundled_library'(+Spec, -Source) is semidet.
-    /// Spec is library(Name) for a library in the binary, whose source is called Source.
-    fn bundled_library(m: &mut Machine, spec: Term, source: Term) -> Result<bool> {
+    /// '$bundled_library'(+Spec, -Source, -IsStandard) is semidet.
+    /// Spec is library(Name) for a library in the binary, whose source is called Source. IsStandard
+    /// says whether SWI-Prolog has it too.
+    fn bundled_library(m: &mut Machine, spec: Term, source: Term, is_standard: Term) -> Result<bool> {
         let name = load::library_name(&m.heap, spec);
         let Some(name) = name.filter(|name| library::find(name).is_some() || library::is_built_in(name))
         else {
             return Ok(false);
         };
+        let standard = !library::find(&name).is_some_and(library::Library::is_hornbill_only);
         let name = m.heap.atom(&format!("library({name})"));
-        m.unify(source, name)
+        Ok(m.unify(source, name)? && m.unify(is_standard, Term::boolean(standard))?)
     }
 
-    /// '$load'(+Module, +Files, +How) is det.
-    /// Loads Files into Module, with the options how(If, Imports, Reexport).
-    fn load_into(m: &mut Machine, module: Atom, files: Term, how: Term) -> Result<Control> {
+    /// '$load'(+Module, +Files, +Options) is det.
+    /// Loads Files into Module, with those options of load_files/2 that need no Prolog.
+    fn load_into(m: &mut Machine, module: Atom, files: Term, options: Term) -> Result<Control> {
         m.context = module;
-        load::load(m, files, How::from_term(&m.heap, how)?)
+        load::load(m, files, LoadOptions::from_list(&m.heap, options)?)
     }
 
     /// '$load_text'(+Name, +Text) is det.
     /// Loads Text into the calling module as if it were the file Name.
     fn load_text(m: &mut Machine, name: Text, text: Text) -> Result<Control> {
+        load_text_with(m, name, text, Term::NIL)
+    }
+
+    /// '$load_text'(+Name, +Text, +Options) is det.
+    /// As '$load_text'/2, with the options of '$load'/3.
+    fn load_text_with(m: &mut Machine, name: Text, text: Text, options: Term) -> Result<Control> {
         let (name, text) = (m.text(&name).to_owned(), m.text(&text).to_owned());
         let name = m.heap.atoms.intern(&name);
-        load::load_text(m, name, text)
+        load::load_text(m, name, text, LoadOptions::from_list(&m.heap, options)?)
+    }
+
+    /// '$declare_autoload'(:PredicateIndicator, +Goal) is det.
+    /// Has Goal run when the predicate is first needed, unless it is defined by then.
+    fn declare_autoload(m: &mut Machine, indicator: Term, goal: Term) -> Result<bool> {
+        let (module, functor) = parse_indicator(&m.heap, m.context, indicator)?;
+        load::autoload::declare(m, module, functor, goal);
+        Ok(true)
+    }
+
+    /// '$call_undefined'(:Goal) is nondet.
+    /// Calls Goal without asking exception/3 about it.
+    fn call_undefined(m: &mut Machine, _goal: Term) -> Result<Control> {
+        load::autoload::call_undefined(m)
     }
 
     /// '$load_typed'(+Name) is det.

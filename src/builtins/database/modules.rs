@@ -17,25 +17,6 @@ fn predicate_named(m: &Machine, module: Atom, term: Term) -> Result<(Atom, Funct
     }
 }
 
-/// The module and those it inherits from, nearest first.
-fn ancestors(m: &Machine, module: Atom) -> impl Iterator<Item = Atom> {
-    let parent =
-        |&module: &Atom| m.program.db.module(module).map_or(Some(atoms::USER), |m| m.parent);
-    std::iter::successors(Some(module), parent)
-}
-
-fn set_parent(m: &mut Machine, module: Atom, parent: Atom) -> Result<bool> {
-    if ancestors(m, parent).any(|ancestor| ancestor == module) {
-        return Err(
-            Error::permission("add_import", "module", parent).with_message("would create a cycle")
-        );
-    }
-    m.program.db.module_mut(parent);
-    m.program.db.module_mut(module).parent = Some(parent);
-    m.program.db.reset_all_code();
-    Ok(true)
-}
-
 fn properties(m: &mut Machine, module: Atom) -> Vec<Term> {
     let info = modules::info(m, module);
     let (file, operators) = (info.file, info.exported_operators.clone());
@@ -118,23 +99,33 @@ builtins! {
         Err(Error::permission("import", "procedure", indicator).with_message("name clash"))
     }
 
-    /// import_module(+Module, -Parent) is semidet.
+    /// import_module(+Module, -Parent) is nondet.
     /// Module looks in Parent for the predicates that it lacks.
-    fn import_module(m: &mut Machine, module: Atom, parent: Term) -> Result<bool> {
-        let found = ancestors(m, module).nth(1);
-        found.map_or(Ok(false), |found| m.unify(parent, found.into()))
+    fn import_module(m: &mut Machine, module: Atom, _parent: Term) -> Result<Answers<(Atom,)>> {
+        Ok(modules::parents(m, module).map(|parent| (parent,)).collect())
     }
 
     /// default_module(+Module, -Ancestor) is nondet.
     /// Ancestor is Module or a module that it inherits from.
     fn default_module(m: &mut Machine, module: Atom, _ancestor: Term) -> Result<Answers<(Atom,)>> {
-        Ok(ancestors(m, module).map(|ancestor| (ancestor,)).collect())
+        Ok(modules::ancestors(m, module).into_iter().map(|ancestor| (ancestor,)).collect())
     }
 
     /// add_import_module(+Module, +Parent, +Where) is det.
-    /// Makes Parent the module that Module inherits from. A module has only one.
-    fn add_import_module(m: &mut Machine, module: Atom, parent: Atom, _where: Atom) -> Result<bool> {
-        set_parent(m, module, parent)
+    /// Adds Parent to the modules that Module inherits from, at their start or their end.
+    fn add_import_module(m: &mut Machine, module: Atom, parent: Atom, place: Atom) -> Result<bool> {
+        let mut parents: Vec<Atom> = modules::parents(m, module).collect();
+        if !parents.contains(&parent) {
+            parents.insert(if m.heap.text(place) == "start" { 0 } else { parents.len() }, parent);
+        }
+        modules::set_parents(m, module, &parents).map(|()| true)
+    }
+
+    /// delete_import_module(+Module, +Parent) is semidet.
+    /// Module no longer inherits from Parent. Fails if it did not.
+    fn delete_import_module(m: &mut Machine, module: Atom, parent: Atom) -> Result<bool> {
+        let (gone, kept): (Vec<Atom>, Vec<Atom>) = modules::parents(m, module).partition(|&it| it == parent);
+        modules::set_parents(m, module, &kept).map(|()| !gone.is_empty())
     }
 
     /// set_module(:Property) is det.
@@ -144,7 +135,7 @@ builtins! {
         let (module, property) = m.heap.strip_module(m.context, property);
         if let Some([base]) = m.heap.named(property, "base") {
             let base = base.as_atom().ok_or_else(|| Error::expected("atom", base))?;
-            return set_parent(m, module, base);
+            return modules::set_parents(m, module, &[base]).map(|()| true);
         }
         let [class] = m.heap.named(property, "class").ok_or_else(|| match property.is_var() {
             true => Error::instantiation(),

@@ -3,10 +3,17 @@
 use crate::builtins::Maybe;
 use crate::db::{ClauseKind, PredId};
 use crate::error::{Error, Result};
-use crate::load::procedures::{is_built_in, is_core, own_or_imported};
+use crate::load::procedures::{Mark, has_mark, is_built_in, is_core, own_or_imported};
 use crate::load::{Sources, autoload, library, meta_modes};
 use crate::machine::{Control, MAX_PREDICATE_ARITY, Machine};
 use crate::term::{Atom, Functor, Term, atoms};
+
+const MARKS: [(&str, Mark); 4] = [
+    ("non_terminal", Mark::NonTerminal),
+    ("public", Mark::Public),
+    ("thread_local", Mark::ThreadLocal),
+    ("volatile", Mark::Volatile),
+];
 
 /// The most general goal for a predicate.
 pub(super) fn general_head(m: &mut Machine, functor: Functor) -> Term {
@@ -32,10 +39,20 @@ fn names(m: &Machine, module: Term, wanted: impl Fn(Functor) -> bool) -> Vec<(At
     names.filter(|&(module, f)| wanted(f) && own_or_imported(m, module, f).is_some()).collect()
 }
 
+/// The built-ins that a module's clauses have called, which SWI-Prolog lists among its predicates.
+fn built_ins_called(m: &Machine, module: Atom, wanted: impl Fn(Functor) -> bool) -> Vec<Functor> {
+    let db = &m.program.db;
+    let mentioned = db.module(module).into_iter().flat_map(|module| module.predicates());
+    let undefined = mentioned.filter(|&id| !db[id].is_defined() && db[id].import.is_none());
+    let is_system =
+        move |&functor: &Functor| db.resolve(module, functor).is_some_and(|id| is_built_in(m, id));
+    undefined.map(|id| db[id].functor).filter(|&it| wanted(it)).filter(is_system).collect()
+}
+
 /// Whether a name is defined as seen from a module, without loading a library for it.
 fn is_visible(m: &Machine, module: Atom, functor: Functor) -> bool {
     let library = || library::autoloader(m.heap.text(functor.name()), functor.arity());
-    m.program.db.resolve(module, functor).is_some()
+    autoload::is_visible(m, module, functor)
         || is_core(&m.heap, functor)
         || library().is_some_and(|library| library.is_system())
 }
@@ -75,6 +92,9 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         let table = id.and_then(|id| crate::tabling::options(m, id));
         flag("incremental", table.map_or(flags.incremental, |options| options.incremental));
         flag("monotonic", table.is_some_and(|options| options.monotonic));
+        for (name, mark) in MARKS.into_iter().filter(|(name, _)| asks(&[name])) {
+            flag(name, id.is_some_and(|id| has_mark(m, id, mark)));
+        }
         flag("transparent", flags.transparent || modes.is_some());
         flag(
             "exported",
@@ -156,7 +176,11 @@ builtins! {
         let row = |(module, functor): (Atom, Functor)| {
             [module.into(), functor.name().into(), Term::count(functor.arity() - extra)]
         };
-        let found = names(m, module, wanted).into_iter().map(row).collect();
+        let mut found = names(m, module, wanted);
+        if let (Some(module), Some(_)) = (module.as_atom(), name.as_atom()) {
+            found.extend(built_ins_called(m, module, wanted).into_iter().map(|it| (module, it)));
+        }
+        let found = found.into_iter().map(row).collect();
         rows(m, [module, name, arity], found)
     }
 

@@ -39,7 +39,9 @@ fn redirect(m: &mut Machine, name: Term, role: Role, mode: OpenMode) -> Result<b
     let stream = match already_open(m, name, role)? {
         Some(stream) => stream,
         None => {
-            let stream = open_source(m, name, mode, Options::default())?;
+            let Some(stream) = open_source(m, name, mode, Options::default())? else {
+                return Ok(false);
+            };
             let previous = m.env.streams.role(role);
             m.state::<Redirections>().0.push(Redirection { role, stream, previous });
             stream

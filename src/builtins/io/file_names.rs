@@ -25,7 +25,7 @@ pub(super) fn split(name: &str) -> (&str, &str) {
 }
 
 /// Replaces a leading `~`, and each `$NAME` or `${NAME}`, from the environment.
-fn expand_variables(m: &Machine, name: &str) -> Result<String> {
+pub(super) fn expand_variables(m: &Machine, name: &str) -> Result<String> {
     let value = |name: &str| {
         m.env.host.env(name).ok_or_else(|| Error::existence("variable", name.to_owned()))
     };

@@ -143,7 +143,10 @@ pub struct FileName {
 
 impl Argument for FileName {
     fn take(m: &Machine, term: Term) -> Result<FileName> {
-        let text = strict_text(m, term)?;
+        let mut text = strict_text(m, term)?;
+        if text.contains(['$', '~']) && crate::load::flags(m).file_name_variables {
+            text = file_names::expand_variables(m, &text)?;
+        }
         if text.contains('\0') {
             return Err(Error::domain("file_name", term));
         }

@@ -1,10 +1,14 @@
 //! Opening and closing streams, and choosing the current ones.
 
 use std::io;
+use std::time::Duration;
 
-use super::properties::{BUFFERINGS, EOF_ACTIONS, NEWLINES, TYPES, encoding_named};
+use super::properties::{
+    BUFFERINGS, EOF_ACTIONS, NEWLINES, TYPES, encoding_named, require_default_locale,
+};
 use super::{FileName, Input, Open, Output, choice, option, strict_text, system_error};
 use crate::builtins::Argument;
+use crate::builtins::system::flags;
 use crate::error::{Error, Part, Result};
 use crate::host::OpenMode;
 use crate::machine::{Control, Machine};
@@ -18,6 +22,19 @@ const MODES: &[(&str, OpenMode)] = &[
     ("update", OpenMode::Update),
 ];
 
+/// Whether each kind of lock is exclusive.
+const LOCKS: &[(&str, Option<bool>)] = &[
+    ("none", None),
+    ("read", Some(false)),
+    ("shared", Some(false)),
+    ("write", Some(true)),
+    ("exclusive", Some(true)),
+];
+
+/// The POSIX permission bits that each element of the option `create` stands for.
+const PERMISSIONS: &[(&str, u32)] =
+    &[("read", 0o444), ("write", 0o222), ("execute", 0o111), ("default", 0o666), ("all", 0o777)];
+
 #[derive(Default)]
 pub(super) struct Options {
     aliases: Vec<Atom>,
@@ -27,10 +44,14 @@ pub(super) struct Options {
     uses_crlf: Option<bool>,
     buffering: Option<Buffering>,
     eof_action: Option<EofAction>,
+    permissions: Option<u32>,
+    /// Whether the lock is exclusive, if one is wanted.
+    lock: Option<bool>,
+    never_waits: bool,
 }
 
 impl Options {
-    /// All are checked before the file is touched. Unknown ones are ignored.
+    /// All are checked before the file is touched. Unknown ones are passed over, except in ISO mode.
     fn parse(m: &Machine, terms: &[Term]) -> Result<Options> {
         let mut options = Options::default();
         for &term in terms {
@@ -57,19 +78,43 @@ impl Options {
                 "eof_action" => {
                     options.eof_action = Some(choice(m, value, "", EOF_ACTIONS).map_err(invalid)?);
                 }
+                "create" => {
+                    let bits = |name| choice(m, name, "file_access", PERMISSIONS).unwrap_or(0);
+                    let all = m.heap.elements(value)?.into_iter().fold(0, |all, it| all | bits(it));
+                    options.permissions = Some(all);
+                }
+                "lock" => options.lock = choice(m, value, "lock", LOCKS)?,
+                "wait" => options.never_waits = !bool::take(m, value)?,
+                "locale" => require_default_locale(m, value)?,
+                "reposition" | "close_on_abort" => _ = bool::take(m, value).map_err(invalid)?,
+                _ if m.env.arith.flags.iso => return Err(Error::domain("stream_option", term)),
                 _ => {}
             }
         }
         Ok(options)
     }
 
+    /// Waits for the lock in short sleeps, so that interrupts and time limits are still seen.
+    fn take_lock(&self, m: &mut Machine, id: StreamId, source: Term) -> Result<()> {
+        let Some(is_exclusive) = self.lock else { return Ok(()) };
+        while !m.env.streams.get_mut(id)?.try_lock(is_exclusive)? {
+            if self.never_waits {
+                return Err(Error::permission("lock", "source_sink", source));
+            }
+            m.env.host.sleep(Duration::from_millis(10));
+            m.poll()?;
+        }
+        Ok(())
+    }
+
     fn apply(self, m: &mut Machine, id: StreamId) -> Result<()> {
         for alias in self.aliases {
             m.env.streams.set_alias(m.exec.heap.text(alias), id);
         }
+        let usual = if self.is_binary { Encoding::Octet } else { m.env.streams.default_encoding };
         let stream = m.env.streams.get_mut(id)?;
         stream.set_binary(self.is_binary);
-        stream.set_encoding(self.encoding.unwrap_or(stream.encoding()));
+        stream.set_encoding(self.encoding.unwrap_or(usual));
         let reads_text = stream.is_input() && stream.encoding() != Encoding::Octet;
         stream.uses_crlf = self.uses_crlf.unwrap_or(reads_text);
         stream.buffering = self.buffering.unwrap_or(stream.buffering);
@@ -85,13 +130,13 @@ impl Options {
     }
 }
 
-/// Opens a file, or `pipe(Command)`.
+/// Opens a file, or `pipe(Command)`. None if that fails and the flag `fileerrors` is off.
 pub(super) fn open_source(
     m: &mut Machine,
     source: Term,
     mode: OpenMode,
     options: Options,
-) -> Result<StreamId> {
+) -> Result<Option<StreamId>> {
     m.env.streams.make_room(m.stack_limit())?;
     let opened = if let Some([command]) = m.heap.named(source, "pipe") {
         let command = strict_text(m, command)?;
@@ -99,10 +144,18 @@ pub(super) fn open_source(
         m.env.streams.open_command(&mut m.exec.heap.atoms, &*m.env.host, &command, mode)
     } else {
         let name = FileName::take(m, source)?;
-        m.env.streams.open_file(&mut m.exec.heap.atoms, &*m.env.host, &name.text, mode)
+        let (atoms, host) = (&mut m.exec.heap.atoms, &*m.env.host);
+        m.env.streams.open_file(atoms, host, &name.text, mode, options.permissions)
     };
+    if opened.is_err() && flags::value(m, "fileerrors") == Some(Term::boolean(false)) {
+        return Ok(None);
+    }
     let id = opened.map_err(|error| system_error("open", "source_sink", source, &error))?;
-    options.apply(m, id).map(|()| id)
+    if let Err(error) = options.take_lock(m, id, source) {
+        m.env.streams.close(&mut m.exec.heap.atoms, id)?;
+        return Err(error);
+    }
+    options.apply(m, id).map(|()| Some(id))
 }
 
 /// Closes the stream, and then warns if it held bytes that its encoding does not allow.
@@ -135,7 +188,7 @@ builtins! {
 
     /// open(+File, +Mode, -Stream, +Options) is det.
     /// Opens File, or pipe(Command), to read, write, append or update. The options are alias, type,
-    /// encoding, bom, newline, buffer and eof_action.
+    /// encoding, bom, newline, buffer, eof_action, create, lock and wait.
     fn open_with(m: &mut Machine, source: Term, mode: Term, stream: Term, options: Vec<Term>)
         -> Result<bool>
     {
@@ -145,7 +198,7 @@ builtins! {
             return Err(Error::uninstantiation(stream).with_message("stream-argument"));
         }
         let alias = options.aliases.first().map(|&alias| alias.into());
-        let id = open_source(m, source, mode, options)?;
+        let Some(id) = open_source(m, source, mode, options)? else { return Ok(false) };
         m.exec.unify(stream, alias.unwrap_or(m.env.streams.term(id)))
     }
 
@@ -189,7 +242,7 @@ builtins! {
         let path = path.map_err(|error| system_error("create", "file", file, &error))?;
         let name = m.heap.atom(&path.to_string_lossy());
         let options = Options { is_binary, encoding, ..Options::default() };
-        let id = open_source(m, name, OpenMode::CreateNew, options)?;
+        let Some(id) = open_source(m, name, OpenMode::CreateNew, options)? else { return Ok(false) };
         Ok(m.exec.unify(file, name)? && m.exec.unify(stream, m.env.streams.term(id))?)
     }
 

@@ -7,7 +7,7 @@ use crate::builtins::{Answers, Argument, Maybe, NonNeg};
 use crate::error::{Error, Part, Result};
 use crate::host::OpenMode;
 use crate::machine::Machine;
-use crate::stream::{BUFFER_SIZE, Buffering, Encoding, EofAction, Position, ReadStreams, StreamId};
+use crate::stream::{Buffering, Encoding, EofAction, Position, ReadStreams, StreamId, Unencodable};
 use crate::term::{Atom, Term};
 
 pub(super) const TYPES: &[(&str, bool)] = &[("text", false), ("binary", true)];
@@ -17,17 +17,22 @@ pub(super) const BUFFERINGS: &[(&str, Buffering)] =
 pub(super) const EOF_ACTIONS: &[(&str, EofAction)] =
     &[("eof_code", EofAction::Code), ("error", EofAction::Error), ("reset", EofAction::Reset)];
 
-/// Settings that other systems have, and that change nothing here.
-const WITHOUT_EFFECT: &[&str] = &[
-    "buffer_size",
-    "close_on_abort",
-    "close_on_exec",
-    "locale",
-    "record_position",
-    "representation_errors",
-    "timeout",
-    "write_errors",
+const UNENCODABLES: &[(&str, Unencodable)] = &[
+    ("error", Unencodable::Error),
+    ("prolog", Unencodable::Prolog),
+    ("unicode", Unencodable::Unicode),
+    ("xml", Unencodable::Xml),
 ];
+const MAX_BUFFER_SIZE: usize = 1 << 24;
+const WRITE_ERRORS: &[(&str, bool)] = &[("error", false), ("ignore", true)];
+
+/// There is one locale, and it is called `default`.
+pub(super) fn require_default_locale(m: &Machine, locale: Term) -> Result<()> {
+    match m.heap.text(Atom::take(m, locale)?) {
+        "default" | "current" => Ok(()),
+        _ => Err(Error::existence("locale", locale)),
+    }
+}
 
 pub(super) fn encoding_named(m: &Machine, term: Term) -> Result<Encoding> {
     let name = m.heap.text(Atom::take(m, term)?);
@@ -92,10 +97,14 @@ fn properties(m: &mut Machine, id: StreamId) -> Result<Vec<Part>> {
     all.push(one("type", name_of(TYPES, stream.is_binary)));
     all.extend(id.descriptor().map(|number| one("file_no", Term::count(number).into())));
     all.push(one("buffer", name_of(BUFFERINGS, stream.buffering)));
-    all.push(one("buffer_size", Term::count(BUFFER_SIZE).into()));
+    all.push(one("buffer_size", Term::count(stream.buffer_size).into()));
     all.push(one("encoding", stream.encoding().name().into()));
     all.extend(stream.has_byte_order_mark.then(|| flag("bom", true)));
     all.push(one("newline", name_of(NEWLINES, stream.uses_crlf)));
+    if !stream.is_input() {
+        all.push(one("representation_errors", name_of(UNENCODABLES, stream.unencodable)));
+        all.push(one("write_errors", name_of(WRITE_ERRORS, stream.ignores_write_errors)));
+    }
     all.extend(stream.is_terminal.then(|| flag("tty", true)));
     Ok(all)
 }
@@ -119,7 +128,8 @@ fn unify_count(m: &mut Machine, term: Term, count: u64) -> Result<bool> {
 builtins! {
     /// stream_property(?Stream, ?Property) is nondet.
     /// Property is one of file_name, mode, input, output, alias, position, end_of_stream,
-    /// eof_action, reposition, type, file_no, buffer, buffer_size, encoding, bom, newline and tty.
+    /// eof_action, reposition, type, file_no, buffer, buffer_size, encoding, bom, newline,
+    /// representation_errors, write_errors and tty.
     fn stream_property(m: &mut Machine, stream: Maybe<Open>, wanted: Term)
         -> Result<Answers<(Term, Term)>>
     {
@@ -152,7 +162,8 @@ builtins! {
     }
 
     /// set_stream(+Stream, +Setting) is det.
-    /// Changes alias, buffer, encoding, eof_action, file_name, line_position, newline, tty or type.
+    /// Changes alias, buffer, buffer_size, encoding, eof_action, file_name, line_position, newline,
+    /// record_position, representation_errors, write_errors, tty or type.
     fn set_stream(m: &mut Machine, stream: Open, setting: Term) -> Result<bool> {
         let id = stream.0;
         let unknown = || Error::domain("stream_attribute", setting);
@@ -185,7 +196,31 @@ builtins! {
                 let is_binary = choice(m, value, "type", TYPES)?;
                 m.env.streams.get_mut(id)?.set_binary(is_binary);
             }
-            name if WITHOUT_EFFECT.contains(&name) => {}
+            "buffer_size" => {
+                let size = NonNeg::take(m, value)?.get().clamp(1, MAX_BUFFER_SIZE);
+                m.env.streams.get_mut(id)?.buffer_size = size;
+            }
+            "representation_errors" => {
+                let action = choice(m, value, "representation_errors", UNENCODABLES)?;
+                m.env.streams.get_mut(id)?.unencodable = action;
+            }
+            "write_errors" => {
+                let ignores = choice(m, value, "write_errors", WRITE_ERRORS)?;
+                m.env.streams.get_mut(id)?.ignores_write_errors = ignores;
+            }
+            "record_position" if bool::take(m, value)? => {
+                m.env.streams.get_mut(id)?.position.line = 1;
+                m.env.streams.set_column(id, 0);
+            }
+            "locale" => require_default_locale(m, value)?,
+            // A file never keeps its reader waiting, so it meets any timeout.
+            "timeout" if matches!(m.heap.as_name(value), Some("infinite" | "inf")) || m.env.streams.get(id)?.can_seek() => {}
+            "timeout" => return Err(Error::permission("timeout", "stream", setting).with_message("timeouts are not provided")),
+            "close_on_exec" if !bool::take(m, value)? && id.descriptor().is_none() => {
+                let error = Error::permission("close_on_exec", "stream", setting);
+                return Err(error.with_message("a command inherits only the standard streams"));
+            }
+            "record_position" | "close_on_exec" | "close_on_abort" => _ = bool::take(m, value)?,
             _ => return Err(unknown()),
         }
         Ok(true)

@@ -6,7 +6,7 @@
 use super::char_conversion;
 use super::writing::{quoted_text, term_text};
 use crate::builtins::Argument;
-use crate::builtins::options::options;
+use crate::builtins::options::{options, unknown_option};
 use crate::error::{Error, Part, Result};
 use crate::load;
 use crate::machine::{Control, Machine, Text};
@@ -39,6 +39,8 @@ struct Request {
     on_error: OnError,
     reports: Vec<(Report, Term)>,
     warn_singletons: bool,
+    /// Whether `@(Term, Substitutions)` is read as the cyclic term that it stands for.
+    cycles: bool,
 }
 
 /// A text to read, and where it came from.
@@ -58,8 +60,8 @@ impl Source {
     }
 
     /// Takes the text of the next clause off a stream, or all that is left.
-    fn of_stream(m: &mut Machine, stream: StreamId) -> Result<Source> {
-        let length = load::next_clause_length(m, stream)?;
+    fn of_stream(m: &mut Machine, stream: StreamId, options: &ReadOptions) -> Result<Source> {
+        let length = load::next_clause_length(m, stream, options)?;
         let start = m.env.streams.position(stream);
         let text = m.env.streams.take(stream, length);
         if syntax::skip_layout(&text, 0) == length {
@@ -91,18 +93,27 @@ impl Source {
 
 impl Request {
     fn parse(m: &Machine, list: Term, on_error: OnError) -> Result<Request> {
-        let module = load::source_module(m);
+        let given = options(m, list)?;
+        let module = match given.iter().rfind(|&&(name, _)| m.heap.text(name) == "module") {
+            Some(&(_, module)) => Atom::take(m, module)?,
+            None => load::source_module(m),
+        };
         let mut request = Request {
             options: load::read_options(m, module),
             on_error,
             reports: Vec::new(),
             warn_singletons: false,
+            cycles: false,
         };
-        for (name, value) in options(m, list)? {
+        for (name, value) in given {
             let word = || Atom::take(m, value).map(|atom| m.heap.text(atom));
             let quotes = |domain| Quotes::from_name(word()?).ok_or(Error::domain(domain, value));
             match m.heap.text(name) {
-                "module" => request.options.module = Atom::take(m, value)?,
+                "module" => {}
+                "character_escapes" => request.options.character_escapes = bool::take(m, value)?,
+                "var_prefix" => request.options.var_prefix = bool::take(m, value)?,
+                "dotlists" => request.options.dotlists = bool::take(m, value)?,
+                "cycles" => request.cycles = bool::take(m, value)?,
                 "double_quotes" => request.options.double_quotes = quotes("double_quotes")?,
                 "back_quotes" => request.options.back_quotes = quotes("back_quotes")?,
                 "syntax_errors" => match word()? {
@@ -124,7 +135,7 @@ impl Request {
                     request.reports.push((Report::SubtermPositions, value));
                 }
                 "comments" => request.reports.push((Report::Comments, value)),
-                _ => {}
+                _ => unknown_option(m, "read_option", list, name)?,
             }
         }
         Ok(request)
@@ -145,7 +156,8 @@ impl Request {
                 return Ok(Control::Fail);
             }
         }
-        let unified = m.unify(term, clause.term)?;
+        let read = if self.cycles { with_cycles(m, clause.term)? } else { clause.term };
+        let unified = m.unify(term, read)?;
         if !(unified && self.warn_singletons && clause.singletons().next().is_some()) {
             return Ok(unified.into());
         }
@@ -163,6 +175,18 @@ impl Request {
         }
         Ok(print_message(m, "error", exception))
     }
+}
+
+/// The term that `@(Skeleton, [Variable = Value, ...])` stands for. Any other stands for itself.
+fn with_cycles(m: &mut Machine, term: Term) -> Result<Term> {
+    let Some([skeleton, substitutions]) = m.heap.named(term, "@") else { return Ok(term) };
+    for substitution in m.heap.elements(substitutions)? {
+        match m.heap.named(substitution, "=") {
+            Some([var, value]) if var.is_var() && var != value => m.bind(var, value),
+            _ => return Err(Error::type_error("substitution", substitution)),
+        }
+    }
+    Ok(skeleton)
 }
 
 fn print_message(m: &mut Machine, kind: &'static str, message: Part) -> Control {
@@ -220,7 +244,7 @@ fn from_stream(
     on_error: OnError,
 ) -> Result<Control> {
     let request = Request::parse(m, list, on_error)?;
-    let source = Source::of_stream(m, stream)?;
+    let source = Source::of_stream(m, stream, &request.options)?;
     let again = match request.on_error {
         OnError::Skip => m.exec.heap.make("read_clause", &[m.env.streams.term(stream), term, list]),
         _ => atoms::FAIL.into(),
@@ -249,8 +273,8 @@ builtins! {
     /// read_term(-Term, +Options) is det.
     /// As read/1. The options variable_names(Bindings), variables(Vars), singletons(Bindings),
     /// term_position(Position), subterm_positions(Layout) and comments(Pairs) describe what was read;
-    /// module(Module), double_quotes(Type), back_quotes(Type) and
-    /// syntax_errors(error|fail|quiet|dec10) say how.
+    /// module(Module), double_quotes(Type), back_quotes(Type), var_prefix(Bool), dotlists(Bool),
+    /// character_escapes(Bool), cycles(Bool) and syntax_errors(error|fail|quiet|dec10) say how.
     fn read_term(m: &mut Machine, term: Term, options: Term) -> Result<Control> {
         from_stream(m, m.env.streams.role(Role::Input), [term, options], OnError::Throw)
     }
@@ -287,7 +311,8 @@ builtins! {
         if !atom.is_var() {
             return from_text(m, atom, term, Term::NIL);
         }
-        let text = term_text(m, term, &WriteOptions { quoted: true, ..WriteOptions::default() })?;
+        let options = WriteOptions { quoted: true, ..WriteOptions::default() };
+        let text = term_text(m, term, &load::with_write_flags(m, options))?;
         let written = m.heap.atom(&text);
         m.unify(atom, written).map(Control::from)
     }

@@ -1,7 +1,9 @@
 //! Writing terms to streams and to text.
 
-use crate::builtins::{Argument, options::options};
+use crate::builtins::Argument;
+use crate::builtins::options::{options, unknown_option};
 use crate::error::{Error, Result};
+use crate::load::with_write_flags;
 use crate::machine::{Control, Machine};
 use crate::stream::{Role, StreamId};
 use crate::syntax::{self, Escapes, MAX_PRIORITY, ShowAttributes, WriteOptions};
@@ -21,28 +23,38 @@ struct Request {
     newline: bool,
     portray: bool,
     portray_goal: Option<Term>,
+    portray_blobs: bool,
     refuse_cycles: bool,
+    /// The text continues what the stream holds.
+    partial: bool,
 }
 
 impl Request {
     fn parse(m: &Machine, list: Term) -> Result<Request> {
+        let given = options(m, list)?;
+        let mut defaults = WriteOptions { escapes: Escapes::Unicode, ..WriteOptions::default() };
+        if let Some(&(_, module)) = given.iter().rfind(|&&(name, _)| m.heap.text(name) == "module")
+        {
+            defaults.module = Atom::take(m, module)?;
+        }
         let mut request = Request {
-            options: WriteOptions { escapes: Escapes::Unicode, ..WriteOptions::default() },
+            options: with_write_flags(m, defaults),
             full_stop: false,
             newline: false,
             portray: false,
             portray_goal: None,
+            portray_blobs: false,
             refuse_cycles: false,
+            partial: false,
         };
         let mut numbervars = None;
-        for (name, value) in options(m, list)? {
+        for (name, value) in given {
             let (options, flag) = (&mut request.options, || bool::take(m, value));
             let word = || Atom::take(m, value).map(|atom| m.heap.text(atom));
             match m.heap.text(name) {
                 "quoted" => options.quoted = flag()?,
                 "ignore_ops" => options.ignore_ops = flag()?,
                 "numbervars" => numbervars = Some(flag()?),
-                "module" => options.module = Atom::take(m, value)?,
                 "max_depth" => options.max_depth = i64::take(m, value)?.try_into().unwrap_or(0),
                 "priority" => match u16::try_from(i64::take(m, value)?) {
                     Ok(priority @ ..=MAX_PRIORITY) => options.priority = priority,
@@ -53,24 +65,39 @@ impl Request {
                     "next_argument" => options.spacing = true,
                     _ => return Err(Error::domain("spacing", value)),
                 },
-                "attributes" => match word()? {
-                    "ignore" => options.attributes = ShowAttributes::Ignore,
-                    "dots" => options.attributes = ShowAttributes::Dots,
-                    "write" | "portray" => options.attributes = ShowAttributes::Write,
-                    _ => return Err(Error::domain("write_option", list)),
-                },
+                "attributes" => {
+                    let word = word()?;
+                    let known = ShowAttributes::NAMES.into_iter().find(|&(name, _)| name == word);
+                    (_, options.attributes) = known.ok_or(Error::domain("write_option", list))?;
+                }
                 "variable_names" => name_variables(m, value, options)?,
                 "dotlists" if flag()? => options.list_functor = Some("."),
                 "no_lists" if flag()? => options.list_functor = Some("'[|]'"),
                 "back_quotes" if word()? == "string" => options.string_quote = '`',
                 "character_escapes" if !flag()? => options.escapes = Escapes::None,
-                "character_escapes_unicode" if !flag()? => options.escapes = Escapes::Hexadecimal,
+                "character_escapes" if options.escapes == Escapes::None => {
+                    options.escapes = Escapes::Unicode
+                }
+                "character_escapes_unicode" if options.escapes != Escapes::None => {
+                    options.escapes = if flag()? { Escapes::Unicode } else { Escapes::Hexadecimal };
+                }
+                "partial" => request.partial = flag()?,
+                "blobs" => request.portray_blobs = word()? == "portray",
                 "fullstop" => request.full_stop = flag()?,
                 "nl" => request.newline = flag()?,
                 "cycles" => request.refuse_cycles = !flag()?,
                 "portray" | "portrayed" => request.portray = flag()?,
                 "portray_goal" => request.portray_goal = Some(value),
-                _ => {}
+                // Read above or by write_length/3, or given a value that is the default.
+                "module"
+                | "max_length"
+                | "dotlists"
+                | "no_lists"
+                | "back_quotes"
+                | "brace_terms"
+                | "character_escapes"
+                | "character_escapes_unicode" => {}
+                _ => unknown_option(m, "write_option", list, name)?,
             }
         }
         request.options.numbervars = numbervars.unwrap_or(request.portray);
@@ -80,8 +107,17 @@ impl Request {
     fn hook(&self, m: &mut Machine, module: Atom) -> Option<Term> {
         match self.portray_goal {
             Some(goal) => Some(m.heap.structure(atoms::COLON, &[module.into(), goal])),
-            None => (self.portray && has_portray_hook(m)).then(|| m.heap.atom("portray")),
+            None if self.portray => has_portray_hook(m).then(|| m.heap.atom("portray")),
+            None => (self.portray_blobs && has_portray_hook(m)).then(|| m.heap.atom("blobs")),
         }
+    }
+
+    fn put(mut self, m: &mut Machine, stream: StreamId, term: Term) -> Result<()> {
+        if self.partial {
+            self.options.follows = m.env.streams.get(stream)?.last_written();
+        }
+        let text = self.text(m, term)?;
+        m.env.streams.write(stream, &text)
     }
 
     fn text(&self, m: &Machine, term: Term) -> Result<String> {
@@ -127,15 +163,16 @@ fn current(m: &Machine) -> StreamId {
     m.env.streams.role(Role::Output)
 }
 
-fn put(m: &mut Machine, stream: StreamId, term: Term, options: &WriteOptions) -> Result<bool> {
-    let text = term_text(m, term, options)?;
+fn put(m: &mut Machine, stream: StreamId, term: Term, options: WriteOptions) -> Result<bool> {
+    let options = if term.as_small().is_some() { options } else { with_write_flags(m, options) };
+    let text = term_text(m, term, &options)?;
     m.env.streams.write(stream, &text).map(|()| true)
 }
 
 fn put_plain(m: &mut Machine, stream: StreamId, term: Term) -> Result<bool> {
     match m.exec.heap.as_name(term).or_else(|| m.exec.heap.as_string(term)) {
         Some(text) => m.env.streams.write(stream, text).map(|()| true),
-        None => put(m, stream, term, &WriteOptions::write()),
+        None => put(m, stream, term, WriteOptions::write()),
     }
 }
 
@@ -147,7 +184,8 @@ fn put_line(m: &mut Machine, stream: StreamId, term: Term) -> Result<bool> {
 fn put_canonical(m: &mut Machine, stream: StreamId, term: Term) -> Result<bool> {
     let mut options = WriteOptions::canonical();
     options.name_variables(&m.heap, term);
-    put(m, stream, term, &options)
+    let text = term_text(m, term, &options)?;
+    m.env.streams.write(stream, &text).map(|()| true)
 }
 
 fn has_portray_hook(m: &Machine) -> bool {
@@ -169,9 +207,13 @@ pub fn portray_hook(m: &mut Machine, module: Atom, list: Term) -> Option<Term> {
 fn put_term(m: &mut Machine, stream: StreamId, term: Term, list: Term) -> Result<Control> {
     let (module, list) = m.heap.strip_module(m.context, list);
     let request = Request::parse(m, list)?;
-    let Some(hook) = request.hook(m, module).filter(|_| m.heap.is_acyclic(term)) else {
-        let text = request.text(m, term)?;
-        return m.env.streams.write(stream, &text).map(|()| Control::Succeed);
+    let has_attributes = |&var: &Term| m.heap.attributes(var).is_some();
+    let portrays_attributes = request.options.attributes == ShowAttributes::Names
+        && m.heap.variables(term).iter().any(has_attributes);
+    let hook =
+        request.hook(m, module).or_else(|| portrays_attributes.then(|| m.heap.atom("attributes")));
+    let Some(hook) = hook.filter(|_| m.heap.is_acyclic(term)) else {
+        return request.put(m, stream, term).map(|()| Control::Succeed);
     };
     let goal = m.exec.heap.make("$portray", &[m.env.streams.term(stream), term, hook, list]);
     Ok(m.call_in(atoms::SYSTEM, goal))
@@ -210,13 +252,13 @@ builtins! {
     /// writeq(@Term) is det.
     /// Writes Term with the quotes that read/1 needs to read it back.
     fn writeq(m: &mut Machine, term: Term) -> Result<bool> {
-        put(m, current(m), term, &WriteOptions::writeq())
+        put(m, current(m), term, WriteOptions::writeq())
     }
 
     /// writeq(+Stream, @Term) is det.
     /// As writeq/1, to Stream.
     fn writeq_to(m: &mut Machine, stream: Term, term: Term) -> Result<bool> {
-        put(m, m.text_output(stream)?, term, &WriteOptions::writeq())
+        put(m, m.text_output(stream)?, term, WriteOptions::writeq())
     }
 
     /// write_canonical(@Term) is det.
@@ -245,9 +287,9 @@ builtins! {
 
     /// write_term(@Term, +Options) is det.
     /// Writes Term as Options say. These take a Boolean: quoted, ignore_ops, numbervars, portray,
-    /// fullstop, nl, cycles, dotlists, no_lists, character_escapes. The others are max_depth(N),
-    /// priority(N), spacing(next_argument), variable_names(Bindings), module(Module),
-    /// attributes(ignore|dots|write) and portray_goal(Goal).
+    /// fullstop, nl, cycles, partial, dotlists, no_lists, character_escapes. The others are
+    /// max_depth(N), priority(N), spacing(next_argument), variable_names(Bindings), module(Module),
+    /// attributes(ignore|dots|write|portray), blobs(portray) and portray_goal(Goal).
     fn write_term(m: &mut Machine, term: Term, options: Term) -> Result<Control> {
         put_term(m, current(m), term, options)
     }
@@ -279,7 +321,6 @@ builtins! {
         for [var, text] in texts.into_iter().filter_map(|pair| m.heap.matches(pair, Functor::MINUS)) {
             request.options.names.insert(var, m.heap.as_string(text).unwrap_or_default().to_owned());
         }
-        let text = request.text(m, term)?;
-        m.env.streams.write(m.text_output(stream)?, &text).map(|()| true)
+        request.put(m, m.text_output(stream)?, term).map(|()| true)
     }
 }

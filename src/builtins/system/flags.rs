@@ -7,20 +7,23 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::source_flags;
 use crate::arith::Rounding;
+use crate::builtins::io::choice;
 use crate::builtins::{Answers, Argument, Maybe, NonNeg};
 use crate::error::{Error, Result};
 use crate::load::modules::{self, Unknown};
 use crate::load::{self, autoload};
 use crate::machine::{MAX_PREDICATE_ARITY, Machine, OccursCheck, State};
-use crate::message::{Messages, Policy};
-use crate::syntax::{self, Quotes, ReadOptions};
+use crate::message::{self, Level, Messages, Policy};
+use crate::syntax::{self, ReadOptions};
 use crate::tabling;
 use crate::term::{Atom, AtomMarks, Attributes, Stored, Term, atoms};
 
 /// The flags that cannot be changed, with their values as Prolog text.
 const FIXED: &[(&str, &str)] = &[
     ("address_bits", if size_of::<usize>() == 8 { "64" } else { "32" }),
+    ("allow_dot_in_atom", "false"),
     ("apple", if cfg!(target_vendor = "apple") { "true" } else { "false" }),
     ("bounded", "false"),
     ("dialect", "swi"),
@@ -33,7 +36,9 @@ const FIXED: &[(&str, &str)] = &[
     ("max_tagged_integer", "1152921504606846975"),
     ("min_integer", "-9223372036854775808"),
     ("min_tagged_integer", "-1152921504606846976"),
+    ("sandboxed_load", "false"),
     ("threads", "false"),
+    ("traditional", "false"),
     ("unix", if cfg!(unix) { "true" } else { "false" }),
     ("version", "90209"),
     ("version_data", "swi(9,2,9,[])"),
@@ -44,36 +49,43 @@ const FIXED: &[(&str, &str)] = &[
 const DEFAULTS: &[(&str, &str)] = &[
     ("answer_write_options", "[quoted(true),portray(true),spacing(next_argument)]"),
     ("argv", "[]"),
-    ("autoload", "true"),
     ("char_conversion", "false"),
-    ("character_escapes", "true"),
     ("clpfd_learning", "auto"),
     ("clpfd_monotonic", "false"),
     ("cpu_count", "1"),
-    ("debug", "false"),
     ("debugger_write_options", "[quoted(true),portray(true),max_depth(10),spacing(next_argument)]"),
-    ("encoding", "utf8"),
+    ("fileerrors", "true"),
     ("gc", "true"),
     ("generate_debug_info", "true"),
     ("last_call_optimisation", "true"),
-    ("optimise", "false"),
     ("os_argv", "[]"),
     ("print_write_options", "[portray(true),numbervars(true),quoted(true)]"),
-    ("rational_syntax", "compatibility"),
     ("table_incremental", "false"),
     ("table_shared", "false"),
     ("table_subsumptive", "false"),
     ("toplevel_print_anon", "true"),
+    ("user_flags", "silent"),
     ("verbose", "normal"),
-    ("verbose_load", "silent"),
-    ("write_attributes", "ignore"),
-    ("xref", "false"),
+    ("verbose_file_search", "false"),
+];
+
+/// Flags of SWI-Prolog that have only this value's behaviour here. Setting another gives a warning.
+const ONE_BEHAVIOUR: &[(&str, &str)] = &[
+    ("answer_format", "'~p'"),
+    ("character_escapes_unicode", "true"),
+    ("colon_sets_calling_context", "true"),
+    ("heartbeat", "0"),
+    ("max_rational_size", "infinite"),
+    ("posix_shell", "'/bin/sh'"),
+    ("prompt_alternatives_on", "determinism"),
+    ("stream_type_check", "loose"),
+    ("toplevel_mode", "backtracking"),
+    ("toplevel_print_factorized", "false"),
+    ("toplevel_residue_vars", "false"),
 ];
 
 const LIVE: &[&str] = &[
-    "back_quotes",
     "color_term",
-    "double_quotes",
     "float_overflow",
     "float_rounding",
     "float_undefined",
@@ -102,6 +114,49 @@ const UNKNOWNS: [(&str, Unknown); 3] =
 struct Setting {
     value: Stored,
     is_writable: bool,
+    /// The option `type` that it was made with.
+    kind: Option<Kind>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Atom,
+    Boolean,
+    Float,
+    Integer,
+    Term,
+}
+
+const KINDS: &[(&str, Kind)] = &[
+    ("atom", Kind::Atom),
+    ("boolean", Kind::Boolean),
+    ("float", Kind::Float),
+    ("integer", Kind::Integer),
+    ("term", Kind::Term),
+];
+
+impl Kind {
+    /// What a flag made without a type takes, judging by its value.
+    fn of(m: &Machine, value: Term) -> Kind {
+        match value.as_atom() {
+            Some(atoms::TRUE | atoms::FALSE) => Kind::Boolean,
+            _ if m.heap.is_integer(value) => Kind::Integer,
+            _ => Kind::Term,
+        }
+    }
+
+    fn convert(self, m: &mut Machine, value: Term) -> Result<Term> {
+        Ok(match self {
+            Kind::Atom => Atom::take(m, value)?.into(),
+            Kind::Boolean => Term::boolean(bool::take(m, value)?),
+            Kind::Float => {
+                let number = m.heap.as_float(value).or_else(|| Some(m.heap.as_i64(value)? as f64));
+                m.heap.float(number.ok_or_else(|| Error::expected("float", value))?)
+            }
+            Kind::Integer => i64::take(m, value).map(|_| value)?,
+            Kind::Term => value,
+        })
+    }
 }
 
 /// The flags that a program has set or made.
@@ -122,7 +177,16 @@ pub fn value(m: &mut Machine, name: &str) -> Option<Term> {
     value_in(m, load::source_module(m), name)
 }
 
+/// Whether a program has set a flag that is only looked up.
+pub fn has_been_set(m: &Machine, name: &str) -> bool {
+    let settings = m.program.states.peek::<Settings>().zip(m.heap.atoms.find(name));
+    settings.is_some_and(|(settings, name)| settings.0.contains_key(&name))
+}
+
 fn value_in(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
+    if source_flags::NAMES.contains(&name) {
+        return source_flags::get(m, module, name);
+    }
     if let Some(value) = live(m, module, name) {
         return Some(value);
     }
@@ -130,7 +194,12 @@ fn value_in(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
     if let Some(setting) = atom.and_then(|atom| m.program.states.get::<Settings>().0.get(&atom)) {
         return Some(m.exec.heap.load(&setting.value));
     }
-    let (_, text) = FIXED.iter().chain(DEFAULTS).find(|(known, _)| *known == name)?;
+    first_value(m, name)
+}
+
+fn first_value(m: &mut Machine, name: &str) -> Option<Term> {
+    let (_, text) =
+        FIXED.iter().chain(DEFAULTS).chain(ONE_BEHAVIOUR).find(|(known, _)| *known == name)?;
     let options = ReadOptions { module: atoms::SYSTEM, end_optional: true, ..Default::default() };
     Some(syntax::read(&mut m.exec.heap, &m.program.ops, text, 0, &options).ok()??.term)
 }
@@ -143,9 +212,7 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
     let arithmetic = &m.env.arith.flags;
     let unless_error = |holds, name| if holds { name } else { "error" };
     let text = match name {
-        "back_quotes" => load::read_options(m, module).back_quotes.name(),
         "color_term" => return Some(Term::boolean(m.state::<Messages>().colour)),
-        "double_quotes" => load::read_options(m, module).double_quotes.name(),
         "float_overflow" => unless_error(arithmetic.overflow_is_infinity, "infinity"),
         "float_rounding" => arithmetic.rounding.name(),
         "float_undefined" => unless_error(arithmetic.undefined_is_nan, "nan"),
@@ -192,13 +259,9 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
         chosen.map(|(_, choice)| choice).ok_or_else(|| Error::domain(flag, value))
     }
     let given = (flag, value);
-    let quotes =
-        [Quotes::String, Quotes::Codes, Quotes::Chars, Quotes::Atom].map(|q| (q.name(), q));
     let is_not_error = |m: &Machine, name| choose(m, given, [("error", false), (name, true)]);
     match flag {
-        "back_quotes" => modules::info(m, module).back_quotes = Some(choose(m, given, quotes)?),
         "color_term" => m.state::<Messages>().colour = bool::take(m, value)?,
-        "double_quotes" => modules::info(m, module).double_quotes = Some(choose(m, given, quotes)?),
         "float_overflow" => m.env.arith.flags.overflow_is_infinity = is_not_error(m, "infinity")?,
         "float_rounding" => m.env.arith.flags.rounding = Rounding::from_term(&m.heap, value)?,
         "float_undefined" => m.env.arith.flags.undefined_is_nan = is_not_error(m, "nan")?,
@@ -236,8 +299,8 @@ fn flag_named(m: &Machine, flag: Term) -> (Atom, Term) {
     m.heap.strip_module(load::source_module(m), flag)
 }
 
-/// Sets a flag. With `keeps_type`, a Boolean or integer flag takes only such a value.
-fn set(m: &mut Machine, flag: Term, mut value: Term, keeps_type: bool) -> Result<()> {
+/// Sets a flag. Unless `made_as` gives it a new type, it takes only a value of the one it has.
+fn set(m: &mut Machine, flag: Term, value: Term, made_as: Option<Option<Kind>>) -> Result<()> {
     let (module, flag) = flag_named(m, flag);
     let atom = Atom::take(m, flag)?;
     if value.is_var() {
@@ -247,23 +310,33 @@ fn set(m: &mut Machine, flag: Term, mut value: Term, keeps_type: bool) -> Result
     if let Some(live) = LIVE.iter().find(|&&live| live == name) {
         return set_live(m, module, live, value);
     }
+    if let Some(name) = source_flags::NAMES.iter().find(|&&known| known == name) {
+        return source_flags::set(m, module, name, value);
+    }
     if FIXED.iter().any(|(fixed, _)| *fixed == name)
         || m.state::<Settings>().0.get(&atom).is_some_and(|setting| !setting.is_writable)
     {
         return Err(Error::permission("modify", "flag", flag));
     }
-    match value_in(m, module, &name).filter(|_| keeps_type) {
-        Some(old)
-            if matches!(old.as_atom(), Some(atoms::TRUE | atoms::FALSE)) && name != "autoload" =>
-        {
-            value = Term::boolean(bool::take(m, value)?);
-        }
-        Some(old) if m.heap.is_integer(old) => _ = i64::take(m, value)?,
-        _ => {}
+    let old = value_in(m, module, &name).filter(|_| made_as.is_none());
+    if old.is_none()
+        && made_as.is_none()
+        && self::value(m, "user_flags") == Some(atoms::ERROR.into())
+    {
+        return Err(Error::existence("prolog_flag", flag));
+    }
+    let kind = made_as.unwrap_or_else(|| m.state::<Settings>().0.get(&atom)?.kind);
+    let value = kind.or(old.map(|old| Kind::of(m, old))).unwrap_or(Kind::Term).convert(m, value)?;
+    if ONE_BEHAVIOUR.iter().any(|(known, _)| *known == name)
+        && let Some(only) = first_value(m, &name).filter(|&only| only != value)
+    {
+        let warning = m.heap.make("flag_has_no_effect", &[flag, only]);
+        let report = message::word(m, Level::Warning, warning);
+        message::show(m, &report, warning)?;
     }
     crate::builtins::clpfd::flags::note_flag(m, &name, value)?;
     let value = m.heap.store(value, Attributes::Drop);
-    m.state::<Settings>().0.insert(atom, Setting { value, is_writable: true });
+    m.state::<Settings>().0.insert(atom, Setting { value, is_writable: true, kind });
     Ok(())
 }
 
@@ -278,7 +351,8 @@ builtins! {
             let name = m.heap.text(name).to_owned();
             return Ok(value_in(m, module, &name).map(|value| (flag, value)).into_iter().collect());
         }
-        let listed = FIXED.iter().chain(DEFAULTS).map(|(name, _)| name).chain(LIVE);
+        let listed = FIXED.iter().chain(DEFAULTS).chain(ONE_BEHAVIOUR).map(|(name, _)| name);
+        let listed = listed.chain(LIVE).chain(source_flags::NAMES);
         let made = m.program.states.get::<Settings>().0.keys().map(|&name| m.exec.heap.text(name).to_owned());
         let mut names: Vec<String> = listed.map(|&name| name.to_owned()).chain(made).collect();
         names.sort();
@@ -287,13 +361,15 @@ builtins! {
     }
 
     /// set_prolog_flag(+Flag, +Value) is det.
-    /// Sets Flag, making it if need be. double_quotes, back_quotes and unknown belong to a module.
+    /// Sets Flag, making it if need be. double_quotes, back_quotes, character_escapes,
+    /// rational_syntax, var_prefix and unknown belong to a module.
     fn set_prolog_flag(m: &mut Machine, flag: Term, value: Term) -> Result<bool> {
-        set(m, flag, value, true).map(|()| true)
+        set(m, flag, value, None).map(|()| true)
     }
 
     /// create_prolog_flag(+Flag, +Value, +Options) is det.
-    /// Makes Flag. With keep(true) an existing value stays; access(read_only) forbids changes.
+    /// Makes Flag. With keep(true) an existing value stays; access(read_only) forbids changes;
+    /// type(Type) admits only an atom, boolean, float, integer or any term.
     fn create_prolog_flag(m: &mut Machine, flag: Atom, initial: Term, options: Vec<Term>)
         -> Result<bool>
     {
@@ -302,22 +378,13 @@ builtins! {
             values.any(|[value]| m.heap.as_name(value) == Some(setting))
         };
         let (keeps, is_writable) = (has("keep", "true"), !has("access", "read_only"));
+        let kind = options.iter().find_map(|&option| m.heap.named(option, "type"));
+        let kind = kind.filter(|&[kind]| !kind.is_compound());
+        let kind = kind.map(|[kind]| choice(m, kind, "prolog_flag_type", KINDS)).transpose()?;
         let name = m.heap.text(flag).to_owned();
         if !(keeps && value(m, &name).is_some()) {
-            set(m, flag.into(), initial, false)?;
+            set(m, flag.into(), initial, Some(kind))?;
             m.state::<Settings>().0.entry(flag).and_modify(|made| made.is_writable = is_writable);
-        }
-        Ok(true)
-    }
-
-    /// set_prolog_stack(+Stack, +Setting) is det.
-    /// With limit(Bytes), sets the flag stack_limit, which all stacks share. The stacks tune
-    /// themselves, so other settings make no difference.
-    fn set_prolog_stack(m: &mut Machine, _stack: Term, setting: Term) -> Result<bool> {
-        if let Some([limit]) = m.heap.named(setting, "limit") {
-            let bytes = m.env.arith.eval(&m.exec.heap, limit)?;
-            let bytes = m.heap.number(&bytes);
-            set_live(m, atoms::USER, "stack_limit", bytes)?;
         }
         Ok(true)
     }

@@ -5,6 +5,7 @@ pub mod flags;
 pub mod help;
 pub mod messages;
 pub mod process;
+mod source_flags;
 pub mod statistics;
 
 use crate::machine::Builtin;

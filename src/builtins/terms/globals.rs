@@ -21,6 +21,19 @@ fn copy_for_good(m: &mut Machine, value: Term) -> Term {
     m.heap.load(&stored)
 }
 
+/// Has `user:exception/3` asked, before the next goal, to define a global variable that is missing,
+/// and `value` unified with it. False if the program has no such hook.
+#[cold]
+fn ask_exception_hook(m: &mut Machine, name: Atom, value: Term, otherwise: &str) -> bool {
+    let asks = crate::load::autoload::has_exception_hook(m) && !m.heap.text(name).starts_with('$');
+    if asks {
+        let args = [name.into(), value, m.heap.atom(otherwise)];
+        let goal = m.heap.make("$undefined_global", &args);
+        m.call_soon(crate::term::atoms::SYSTEM, goal);
+    }
+    asks
+}
+
 builtins! {
     /// b_setval(+Name, +Value) is det.
     /// Sets a global variable until backtracking.
@@ -48,8 +61,11 @@ builtins! {
     /// b_getval(+Name, -Value) is det.
     /// Value is what the global variable holds.
     fn b_getval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
-        let found = m.global(name).ok_or_else(|| Error::existence("variable", name))?;
-        m.unify(value, found)
+        match m.global(name) {
+            Some(found) => m.unify(value, found),
+            None if ask_exception_hook(m, name, value, "error") => Ok(true),
+            None => Err(Error::existence("variable", name)),
+        }
     }
 
     /// nb_getval(+Name, -Value) is det.
@@ -63,6 +79,9 @@ builtins! {
     fn nb_current(m: &mut Machine, name: Term, value: Term) -> Result<Control> {
         if !name.is_var() {
             let found = name.as_atom().and_then(|name| m.global(name));
+            if found.is_none() && name.as_atom().is_some_and(|name| ask_exception_hook(m, name, value, "fail")) {
+                return Ok(Control::Succeed);
+            }
             return found.map_or(Ok(false), |found| m.unify(value, found)).map(Control::from);
         }
         let names: Vec<Atom> = m.global_names().collect();

@@ -7,6 +7,7 @@ use dashu_int::IBig;
 use super::columns::Columns;
 use super::{UserDirectives, numbers};
 use crate::builtins::io::strict_text;
+use crate::builtins::system::flags;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::syntax::{self, WriteOptions};
@@ -119,7 +120,9 @@ impl Formatter<'_> {
         }
         Ok(Some(match directive.letter {
             '@' => self.argument(m)?,
-            'p' if has_portray(m) => m.exec.heap.make("print", &[self.argument(m)?]),
+            'p' if has_portray(m) || flags::has_been_set(m, "print_write_options") => {
+                m.exec.heap.make("print", &[self.argument(m)?])
+            }
             'k' => m.exec.heap.make("write_canonical", &[self.argument(m)?]),
             'W' => m.exec.heap.make("write_term", &[self.argument(m)?, self.argument(m)?]),
             _ => return Ok(None),
@@ -177,6 +180,9 @@ impl Formatter<'_> {
         }
         let mut options = if is_quoted { WriteOptions::writeq() } else { WriteOptions::write() };
         options.module = m.context;
+        if term.as_small().is_none() {
+            options = crate::load::with_write_flags(m, options);
+        }
         syntax::write(&m.heap, &m.program.ops, term, &options, &mut self.output.text)
     }
 
