@@ -221,7 +221,7 @@ setting_property(Module:Name, Property) :-
 %!  load_settings(+File) is det.
 %!  load_settings(+File, +Options) is det.
 %
-%   Sets what save_settings/1 wrote to File, if it exists, and makes File the one for
+%   Sets what save_settings/1 wrote to File, if it exists. The first File is the one for
 %   save_settings/0. A setting that is not declared is kept until it is, or with the option
 %   undefined(error) is left out with a warning.
 load_settings(File) :-
@@ -238,8 +238,10 @@ load_settings(File, Options) :-
                      print_message(warning, error(Formal, Context))))
     ;   true
     ),
-    retractall(default_file(_)),
-    assertz(default_file(Path)).
+    (   default_file(_)
+    ->  true
+    ;   assertz(default_file(Path))
+    ).
 
 load_term(Term, Undefined) :-
     (   Term = setting(Module:Name, Value),
@@ -257,14 +259,13 @@ load_term(Term, Undefined) :-
 %!  save_settings(+File) is semidet.
 %
 %   Writes the settings that differ from their defaults to File, and fails if it cannot be written.
-%   Without File, writes to the file last loaded, and only if a setting has changed.
+%   Without File, writes to the file first loaded, and only if a setting has changed.
 save_settings :-
-    (   default_file(File)
-    ->  (   unsaved
-        ->  save_settings(File),
-            retractall(unsaved)
-        ;   true
-        )
+    (   \+ unsaved
+    ->  true
+    ;   default_file(File)
+    ->  save_settings(File),
+        retractall(unsaved)
     ;   throw(error(context_error(settings, no_default_file), _))
     ).
 
