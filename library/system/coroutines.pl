@@ -1,4 +1,4 @@
-:- module('$coroutines', [copy_term/3, frozen/2, call_residue_vars/2]).
+:- module('$coroutines', [copy_term/3, frozen/2, call_residue_vars/2, '$copy_answer'/3]).
 
 /** <module> Turning attributes back into goals
 
@@ -18,6 +18,38 @@ copy_term(Term, Copy, Goals) :-
         copy_term(Term, Copy)
     ;   findall(Plain, plain_copy(Variables, Term, Plain), [Copy-Goals])
     ).
+
+% As copy_term/3, for the values of a query's variables. First each module that has an attribute
+% among them may simplify its constraints, through project_attributes(QueryVariables, Constrained).
+'$copy_answer'(Values, Copy, Goals) :-
+    findall(Plain,
+            ( project(Values),
+              term_attvars(Values, Variables),
+              plain_copy(Variables, Values, Plain)
+            ),
+            [Copy-Goals]).
+
+project(Values) :-
+    term_variables(Values, Asked),
+    term_attvars(Asked, Constrained),
+    findall(Module,
+            ( member(Variable, Constrained),
+              get_attrs(Variable, Attributes),
+              attribute_values(Attributes, Pairs),
+              member(Module-_, Pairs)
+            ),
+            Found),
+    sort(Found, Modules),
+    project_modules(Modules, Asked, Constrained).
+
+project_modules([], _, _).
+project_modules([Module|Modules], Asked, Constrained) :-
+    (   current_predicate(Module:project_attributes/2),
+        Module:project_attributes(Asked, Constrained)
+    ->  true
+    ;   true
+    ),
+    project_modules(Modules, Asked, Constrained).
 
 plain_copy(Variables, Term, Plain) :-
     residuals(Variables, Goals, []),

@@ -61,7 +61,7 @@ pub(crate) fn solution<T>(
         return Ok(read(m, plain, Vec::new()));
     }
     let args = [values, m.heap.var(), m.heap.var()];
-    let goal = m.heap.make("copy_term", &args);
+    let goal = m.heap.make("$copy_answer", &args);
     let inner = m.open_query(atoms::USER, goal);
     let result = match m.next_answer(inner) {
         Outcome::Answer { .. } => {
