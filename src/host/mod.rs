@@ -6,6 +6,7 @@
 //! the environment are its own, so engines in one process stay independent.
 
 mod interrupt;
+mod pipes;
 mod platform;
 mod process;
 mod sandbox;

@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 use std::process::Child;
 use std::time::{Duration, Instant};
 
+use super::pipes::Unsignalled;
 use super::{Process, Terminal, WAIT_SLICE, platform};
 
 pub struct SystemProcess {
@@ -56,7 +57,7 @@ impl Read for SystemProcess {
 
 impl Write for SystemProcess {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.child.stdin.as_mut().map_or(Ok(0), |input| input.write(bytes))
+        self.child.stdin.as_mut().map_or(Ok(0), |input| Unsignalled(input).write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant, SystemTime};
 
+use super::pipes::Unsignalled;
 use super::process::SystemProcess;
 use super::terminal::{Keyboard, StandardInput, StandardOutput};
 use super::{
@@ -154,11 +155,11 @@ impl Host for SystemHost {
     }
 
     fn standard_output(&self) -> Box<dyn Write + Send> {
-        Box::new(StandardOutput(io::stdout(), self.terminal.clone()))
+        Box::new(StandardOutput(Unsignalled(io::stdout()), self.terminal.clone()))
     }
 
     fn standard_error(&self) -> Box<dyn Write + Send> {
-        Box::new(StandardOutput(io::stderr(), self.terminal.clone()))
+        Box::new(StandardOutput(Unsignalled(io::stderr()), self.terminal.clone()))
     }
 
     fn is_terminal(&self, stream: Standard) -> bool {
@@ -215,7 +216,9 @@ impl Host for SystemHost {
         };
         let path =
             if mode == OpenMode::Read { self.resolve_to_read(path) } else { self.resolve(path) };
-        Ok(Box::new(options.open(path)?))
+        let file = options.open(path)?;
+        let may_be_pipe = mode != OpenMode::Read && !file.metadata()?.is_file();
+        Ok(if may_be_pipe { Box::new(Unsignalled(file)) } else { Box::new(file) })
     }
 
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {

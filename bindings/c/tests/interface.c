@@ -1,10 +1,12 @@
 /* Tests of the C interface. Run under valgrind, they also show that nothing leaks. */
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "hornbill.h"
 
@@ -158,6 +160,32 @@ static void limits_hold_and_a_query_outlives_its_engine(void) {
     hb_query_free(query);
 }
 
+static void a_closed_pipe_is_an_error(void) {
+    hb_engine *engine;
+    int ends[2], output = dup(STDOUT_FILENO);
+    signal(SIGPIPE, SIG_DFL);
+    CHECK(pipe(ends) == 0);
+    fflush(stdout);
+    dup2(ends[1], STDOUT_FILENO);
+    close(ends[1]);
+    hb_engine_new(NULL, &engine);
+    hb_status opened = run(engine, "open('/dev/stdout', write, _, [alias(by_name)])");
+    close(ends[0]);
+    hb_status standard = run(engine, "writeln(unread)");
+    hb_status named = run(engine, "writeln(by_name, unread), flush_output(by_name)");
+    hb_status command = run(engine, "open(pipe('exit 0'), write, S), repeat, tab(S, 9999), fail");
+    hb_engine_free(engine);
+    dup2(output, STDOUT_FILENO);
+    close(output);
+    CHECK(opened == HB_OK);
+    CHECK(standard == HB_EXCEPTION && named == HB_EXCEPTION && command == HB_EXCEPTION);
+
+    /* The host's own handling of the signal is as it was. */
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    CHECK(!sigismember(&blocked, SIGPIPE) && signal(SIGPIPE, SIG_DFL) == SIG_DFL);
+}
+
 int main(void) {
     hb_engine *engine;
     CHECK(hb_engine_new(NULL, &engine) == HB_OK);
@@ -168,6 +196,7 @@ int main(void) {
     another_thread_interrupts(engine);
     hb_engine_free(engine);
     limits_hold_and_a_query_outlives_its_engine();
+    a_closed_pipe_is_an_error();
     printf("%d passed, %d failed\n", passed, failed);
     return failed != 0;
 }

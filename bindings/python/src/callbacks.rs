@@ -11,6 +11,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyIterator, PyTuple};
 
 use crate::convert::{class, exception, from_python, tuple_of};
+use crate::held::{Held, Holdings};
 
 /// Looking for Ctrl-C takes the GIL, so it is done no more often than this.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
@@ -99,23 +100,31 @@ fn values_for(result: &Bound<'_, PyAny>, args: &[Value]) -> PyResult<Option<Vec<
     }
 }
 
+fn next_values(py: Python<'_>, iterator: &Held, args: &[Value]) -> PyResult<Option<Vec<Value>>> {
+    let mut results = iterator.get(py)?.cast_into::<PyIterator>()?;
+    results.find_map(|it| it.and_then(|it| values_for(&it, args)).transpose()).transpose()
+}
+
 type Answers = Box<dyn Iterator<Item = hornbill::Result<Vec<Value>>> + Send>;
 
 /// Calls a Python function as a predicate.
-pub fn call(function: &Py<PyAny>, args: &[Value], raised: &Raised) -> hornbill::Result<Answers> {
+pub fn call(
+    function: &Held,
+    args: &[Value],
+    raised: &Raised,
+    holdings: &Holdings,
+) -> hornbill::Result<Answers> {
     Python::attach(|py| {
         let start = || -> PyResult<Answers> {
-            let result = function.bind(py).call1(tuple_of(py, args)?)?;
+            let result = function.get(py)?.call1(tuple_of(py, args)?)?;
             let Ok(iterator) = result.cast::<PyIterator>() else {
                 return Ok(Box::new(values_for(&result, args)?.map(Ok).into_iter()));
             };
             let (iterator, args, raised) =
-                (iterator.clone().unbind(), args.to_vec(), raised.clone());
+                (holdings.hold(iterator.clone().into_any()), args.to_vec(), raised.clone());
             Ok(Box::new(std::iter::from_fn(move || {
                 Python::attach(|py| {
-                    let mut results = iterator.bind(py).clone();
-                    let found =
-                        results.find_map(|it| it.and_then(|it| values_for(&it, &args)).transpose());
+                    let found = next_values(py, &iterator, &args).transpose();
                     found.map(|values| values.map_err(|error| raised.throw(py, error)))
                 })
             })))
@@ -125,24 +134,36 @@ pub fn call(function: &Py<PyAny>, args: &[Value], raised: &Raised) -> hornbill::
 }
 
 /// A text file of Python's.
-pub enum TextFile {
-    Given(Py<PyAny>),
-    /// Whatever `sys` has under this name at the time, as `print` would use.
-    System(&'static str),
+pub struct TextFile {
+    pub given: Option<Held>,
+    /// Without a given file, whatever `sys` has under this name at the time, as `print` would use.
+    pub name: &'static str,
+    pub raised: Raised,
+}
+
+impl TextFile {
+    fn send(&self, py: Python<'_>, bytes: &[u8]) -> PyResult<()> {
+        let file = match &self.given {
+            Some(file) => file.get(py)?,
+            None => py.import("sys")?.getattr(self.name)?,
+        };
+        if !file.is_none() {
+            file.call_method1("write", (String::from_utf8_lossy(bytes),))?;
+            file.call_method0("flush")?;
+        }
+        Ok(())
+    }
 }
 
 impl Write for TextFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = Python::try_attach(|py| -> PyResult<()> {
-            let file = match self {
-                TextFile::Given(file) => file.bind(py).clone(),
-                TextFile::System(name) => py.import("sys")?.getattr(*name)?,
-            };
-            if !file.is_none() {
-                file.call_method1("write", (String::from_utf8_lossy(bytes),))?;
-                file.call_method0("flush")?;
-            }
-            Ok(())
+        let written = Python::try_attach(|py| {
+            // Python runs its signal handlers inside `write`, so Ctrl-C can arrive here.
+            self.send(py, bytes).inspect_err(|error| {
+                if !error.is_instance_of::<PyException>(py) {
+                    self.raised.throw(py, error.clone_ref(py));
+                }
+            })
         });
         written.unwrap_or(Ok(())).map(|()| bytes.len()).map_err(io::Error::other)
     }

@@ -1,6 +1,7 @@
 //! The class `Engine`.
 
 use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,9 +11,11 @@ use std::time::Duration;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::callbacks::{self, Raised, TextFile, lock};
 use crate::convert;
+use crate::held::Holdings;
 use crate::query::{Goal, Query};
 
 /// A Prolog system of its own. Threads that share one take turns; those with one each run at once.
@@ -26,6 +29,7 @@ pub struct Engine {
     holder: Mutex<Option<ThreadId>>,
     interrupt: hornbill::InterruptHandle,
     raised: Raised,
+    holdings: Holdings,
     unnamed_texts: AtomicU64,
 }
 
@@ -43,11 +47,12 @@ impl Engine {
         let (outcome, raised) = py.detach(|| {
             let mut engine = lock(&self.engine);
             *lock(&self.holder) = me;
-            let outcome = work(&mut engine);
+            // After a panic too, the engine must be handed back.
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut engine)));
             *lock(&self.holder) = None;
             (outcome, self.raised.take())
         });
-        raised.settle(py, outcome)
+        raised.settle(py, outcome.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
     /// Cuts a query now if the engine is free; otherwise the engine does when it is next used.
@@ -76,15 +81,20 @@ impl Engine {
         time_limit: Option<f64>,
         sandboxed: bool,
         input: Option<String>,
-        output: Option<Py<PyAny>>,
-        error_output: Option<Py<PyAny>>,
+        output: Option<Bound<'_, PyAny>>,
+        error_output: Option<Bound<'_, PyAny>>,
     ) -> PyResult<Engine> {
-        let raised = Raised::default();
+        let (raised, holdings) = (Raised::default(), Holdings::default());
+        let file = |given: Option<_>, name| TextFile {
+            given: given.map(|it| holdings.hold(it)),
+            name,
+            raised: raised.clone(),
+        };
         let mut builder = hornbill::Engine::builder()
             .sandboxed(sandboxed)
             .on_poll(raised.signal_watch())
-            .output(output.map_or(TextFile::System("stdout"), TextFile::Given))
-            .error_output(error_output.map_or(TextFile::System("stderr"), TextFile::Given));
+            .output(file(output, "stdout"))
+            .error_output(file(error_output, "stderr"));
         if let Some(bytes) = memory_limit {
             builder = builder.memory_limit(bytes);
         }
@@ -105,6 +115,7 @@ impl Engine {
             engine: Mutex::new(engine),
             holder: Mutex::new(None),
             raised,
+            holdings,
             unnamed_texts: AtomicU64::new(0),
         })
     }
@@ -161,17 +172,27 @@ impl Engine {
         py: Python<'_>,
         name: &str,
         arity: usize,
-        function: Py<PyAny>,
+        function: Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        let raised = self.raised.clone();
+        let (raised, holdings) = (self.raised.clone(), self.holdings.clone());
+        let function = holdings.hold(function);
         self.run(py, |engine| {
-            engine
-                .register_nondet(name, arity, move |args| callbacks::call(&function, args, &raised))
+            engine.register_nondet(name, arity, move |args| {
+                callbacks::call(&function, args, &raised, &holdings)
+            })
         })
     }
 
     /// Ends the running query with `Interrupted`. Any thread may call it.
     fn interrupt(&self) {
         self.interrupt.interrupt();
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.holdings.traverse(&visit)
+    }
+
+    fn __clear__(&self) {
+        self.holdings.clear();
     }
 }

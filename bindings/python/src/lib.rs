@@ -5,6 +5,7 @@
 mod callbacks;
 mod convert;
 mod engine;
+mod held;
 mod query;
 
 #[pyo3::pymodule]

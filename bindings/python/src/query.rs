@@ -3,6 +3,7 @@
 use hornbill::{Parked, Value};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::convert;
 use crate::engine::Engine;
@@ -76,6 +77,10 @@ impl Query {
     #[pyo3(signature = (*_exception))]
     fn __exit__(&mut self, py: Python<'_>, _exception: Bound<'_, PyAny>) {
         self.close(py);
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.engine)
     }
 
     /// Cuts the goal, and runs its cleanups.

@@ -1,9 +1,11 @@
 """The package as a Python program uses it."""
 
 import doctest
+import gc
 import io
 import signal
 import threading
+import weakref
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -184,6 +186,68 @@ def test_ctrl_c_cannot_be_caught(engine: Engine) -> None:
     with pytest.raises(KeyboardInterrupt):
         engine.once("ignore(start), repeat, catch(sleep(1), _, true), fail")
     assert engine.once("true") == {}
+
+
+class FailsOnce(io.StringIO):
+    """A file whose first write raises an exception."""
+
+    def __init__(self, error: type[BaseException]) -> None:
+        super().__init__()
+        self.to_raise = [error]
+
+    def write(self, text: str) -> int:
+        if self.to_raise:
+            raise self.to_raise.pop()
+        return super().write(text)
+
+
+@pytest.mark.parametrize(
+    "goal", ["write(x)", "repeat, catch((write(x), flush_output), _, true), fail"]
+)
+def test_ctrl_c_during_output_is_not_an_io_error(goal: str) -> None:
+    engine = Engine(output=FailsOnce(KeyboardInterrupt), time_limit=30)
+    with pytest.raises(KeyboardInterrupt):
+        engine.once(goal)
+    assert engine.once("write(y)") == {}
+
+
+def test_a_file_that_fails_is_an_io_error() -> None:
+    engine = Engine(output=FailsOnce(OSError))
+    assert engine.once("catch((write(x), flush_output, fail), error(_, _), true)") == {}
+
+
+def test_a_panic_leaves_the_engine_usable() -> None:
+    # PyO3 turns this exception back into a panic, here in the middle of a query.
+    [panic] = [it for it in BaseException.__subclasses__() if it.__name__ == "PanicException"]
+    engine = Engine(output=FailsOnce(panic))
+    with pytest.raises(PrologError, match="panicked"):
+        engine.once("member(X, [1, 2]), write(X), flush_output")
+    assert list(engine.query("member(X, [1, 2])")) == [{"X": 1}, {"X": 2}]
+
+
+def test_an_object_that_its_engine_refers_to_is_collected() -> None:
+    class Owner(io.StringIO):
+        def __init__(self) -> None:
+            super().__init__()
+            self.engine = Engine(output=self)
+            self.engine.register("digit", 1, self.digits)
+            self.engine.register("stop", 0, self.engine.interrupt)
+            self.answers = self.engine.query("digit(D)")
+
+        def digits(self, _: object) -> Iterator[tuple[int]]:
+            yield from ((digit,) for digit in range(10))
+
+    def engines() -> int:
+        gc.collect()
+        return sum(type(it) is Engine for it in gc.get_objects())
+
+    before, owner = engines(), Owner()
+    assert next(owner.answers) == {"D": 0}
+    assert engines() == before + 1
+    assert next(owner.answers) == {"D": 1}
+    reference = weakref.ref(owner)
+    del owner
+    assert engines() == before and reference() is None
 
 
 def test_other_threads_run_while_prolog_does(engine: Engine) -> None:
