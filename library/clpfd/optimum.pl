@@ -29,12 +29,12 @@ settle_for(_, _) :- throw(time_limit_exceeded).
 
 cheapest_first([], Options, Vars, Kept) :-
     search(Options, Vars, any, Kept, none).
-cheapest_first([Expr|Exprs], Options, Vars, Kept) :-
-    minimise(Expr, Options, Vars, Kept, none, Cost, Least),
+cheapest_first([Sign*Expr|Exprs], Options, Vars, Kept) :-
+    minimise(Sign*Expr, Options, Vars, Kept, none, Cost, Least),
     (   Cost = Least,
         cheapest_first(Exprs, Options, Vars, Kept)
     ;   '$fd_less'(Least, Cost),
-        cheapest_first([Cost|Exprs], Options, Vars, Kept)
+        cheapest_first([Sign*(Sign*Cost)|Exprs], Options, Vars, Kept)
     ).
 
 % Under a time limit one answer is wanted, so the kept solution will do.
@@ -57,10 +57,10 @@ search(Options, Vars, Objective, kept(Kept, Hard), Deadline) :-
     ( Kept == none -> Values = [] ; Values = Kept ),
     '$fd_search'(Options, Vars, plan(Objective, Values, Hard, Deadline)).
 
-% Least is the least value of Cost, which stands for Expr. Fails if there is no solution.
-minimise(Expr, Options, Vars, Kept, Deadline, Cost, Least) :-
-    '$fd_equal'(Expr, #(Cost)),
-    Objective = below(Cost, sup),
+% Least is the least value of Cost, which stands for Sign*Expr. Fails if there is no solution.
+minimise(Sign*Expr, Options, Vars, Kept, Deadline, Cost, Least) :-
+    '$fd_equal'(Sign*Expr, #(Cost)),
+    Objective = below(Cost, sup, Sign),
     '$fd_statistics'(_, _, _, Before),
     forall(search(Options, Vars, Objective, Kept, Deadline), improve(Objective, Vars, Kept)),
     '$fd_statistics'(_, _, _, After),
@@ -69,7 +69,7 @@ minimise(Expr, Options, Vars, Kept, Deadline, Cost, Least) :-
     Least \== sup.
 
 improve(Objective, Vars, Kept) :-
-    Objective = below(Cost, Best),
+    Objective = below(Cost, Best, _),
     (   var(Cost)
     ->  throw(error(instantiation_error,
                     context(labeling/2, 'the objective is not known once the variables are')))

@@ -13,7 +13,7 @@ use hornbill::Value;
 use hornbill::tooling::analysis::is_name_char;
 use hornbill::tooling::toplevel::Settings;
 
-use super::{minisat_options, run, sat, swipl_options, testing};
+use super::{fzn, minisat_options, run, sat, swipl_options, testing};
 
 pub enum Task {
     Run(run::Options),
@@ -81,7 +81,7 @@ fn command() -> Command {
         )
         .args_conflicts_with_subcommands(true)
         .args_override_self(true)
-        .subcommands([test, check, sat, examples])
+        .subcommands([test, check, sat, fzn::command(), examples])
         .arg(
             goal("goal", 'g', "Run a goal after loading; may be repeated")
                 .action(ArgAction::Append),
@@ -188,6 +188,7 @@ fn task(arguments: Vec<String>) -> Result<Task, clap::Error> {
             timeout: test.get_one("timeout").copied().unwrap_or_default(),
         }),
         Some(("check", check)) => Task::Check(strings(check, "files")),
+        Some(("fzn", given)) => Task::Run(run_options(self::command(), &fzn::as_run(given))?),
         Some(("sat", sat)) => Task::Sat(sat::Options {
             problem: sat.get_one::<PathBuf>("problem").filter(|it| it.as_os_str() != "-").cloned(),
             result: sat.get_one("result").cloned(),

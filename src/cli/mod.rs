@@ -16,6 +16,7 @@ mod arguments;
 mod check;
 mod editor;
 mod examples;
+mod fzn;
 mod highlight;
 mod lines;
 mod minisat_options;

@@ -47,6 +47,8 @@ pub enum Goal {
     Anything,
     List(Vec<Goal>),
     Compound(&'static str, Vec<Goal>),
+    /// A goal of a library other than `clpfd`.
+    InModule(&'static str, Box<Goal>),
 }
 
 impl Goal {

@@ -36,8 +36,12 @@ pub struct Statistics {
     pub nodes: u64,
     pub failures: u64,
     pub propagations: u64,
-    /// How often the learner has been consulted.
-    pub consultations: u64,
+    /// The failures of the learner.
+    pub conflicts: u64,
+    /// How often the learner has moved a search on.
+    pub shortcuts: u64,
+    /// While an optimisation pauses, its best value and a bound on that, for whoever shows progress.
+    pub standing: Option<[i64; 2]>,
 }
 
 #[derive(Clone, Copy)]
@@ -303,7 +307,7 @@ impl Solver {
         self.hold(size_of::<P>() + size_of::<Slot>() + constraint.bytes() + new.held_bytes());
         let idle = if new.cost() == Cost::Cheap { State::Idle } else { State::IdleCostly };
         let size = constraint.vars.len();
-        let steps = if idle == State::Idle { size } else { size * size + new.held_bytes() / 8 };
+        let steps = new.steps(size);
         let work = u16::try_from(1 + steps / 8).unwrap_or(u16::MAX);
         self.slots.push(Slot { propagator: Box::new(new), idle, work, failures: 0 });
         self.states.push(State::Queued);

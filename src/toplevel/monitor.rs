@@ -97,6 +97,9 @@ fn progress(m: &Machine, since: Baseline, now: Duration) -> String {
     if m.fd.statistics.nodes > since.nodes {
         text += &format!(", {} search nodes", rounded(m.fd.statistics.nodes - since.nodes));
     }
+    if let Some([best, bound]) = m.fd.statistics.standing {
+        text = format!("% {seconds} s, best {best}, bound {bound}, {megabytes} MB");
+    }
     text + " (Ctrl-C interrupts)"
 }
 

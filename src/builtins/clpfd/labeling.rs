@@ -15,7 +15,7 @@ use super::{
     variable,
 };
 use crate::error::{Error, Part, Result};
-use crate::fd::{Plan, Reached, Selection, Solver, Var};
+use crate::fd::{Int, Plan, Reached, Selection, Solver, Var};
 use crate::machine::{Control, Machine};
 use crate::term::{Heap, Tag, Term, atoms};
 
@@ -52,7 +52,8 @@ fn read_plan(m: &mut Machine, plan: Term, vars: Term) -> Posted<Plan> {
     let Some([objective, values, hard, _]) = m.heap.named(plan, "plan") else {
         return Ok(Plan::default());
     };
-    let cost = m.heap.named(objective, "below").map(|[cost, _]| variable(m, cost)).transpose()?;
+    let cost =
+        m.heap.named(objective, "below").map(|[cost, _, _]| variable(m, cost)).transpose()?;
     let pairs = m.heap.elements(vars)?.into_iter().zip(m.heap.elements(values)?);
     let open = pairs.filter(|(var, _)| var.is_var()).map(|(_, value)| integer(&m.heap, value));
     let incumbent = Some(open.collect::<Result<Vec<_>>>()?).filter(|it| !it.is_empty());
@@ -64,12 +65,22 @@ fn has_hooks(heap: &Heap, var: Term) -> bool {
     var.is(Tag::Attributed) && sole_attribute(heap, var).is_none()
 }
 
+/// Pauses, with the progress of an optimisation on show. `sign` is -1 if it maximises.
+fn pause_search(m: &mut Machine, id: usize, sign: i64) -> Result<()> {
+    let shown = |[best, bound]: [Int; 2]| Some([(best * sign).small()?, (bound * sign).small()?]);
+    m.fd.statistics.standing = m.fd.standing(id).and_then(shown);
+    let outcome = pause(m);
+    m.fd.statistics.standing = None;
+    outcome
+}
+
 /// Goes to the next leaf. `m.args` holds the options, the variables, the plan and the search.
 fn next_leaf(m: &mut Machine) -> Result<Control> {
     let [options, vars, plan, search, ..] = m.args;
     let id = search.small_value() as usize;
     let [objective, _, _, deadline] = m.heap.named(plan, "plan").unwrap_or([Term::NIL; 4]);
-    let best = m.heap.named(objective, "below").and_then(|[_, best]| as_int(&m.heap, best));
+    let [_, best, sign] = m.heap.named(objective, "below").unwrap_or([Term::NIL; 3]);
+    let best = as_int(&m.heap, best);
     let room = m.stack_limit().saturating_sub(m.heap.top() * size_of::<Term>());
     let reached = loop {
         let heap = &m.exec.heap;
@@ -77,7 +88,7 @@ fn next_leaf(m: &mut Machine) -> Result<Control> {
             |solver: &Solver, x| owner(heap, solver, x).is_some_and(|var| has_hooks(heap, var));
         let awaited = m.exec.has_hooks.then_some(&is_awaited as _);
         match m.exec.fd.resume(id, best.as_ref(), awaited, room) {
-            Reached::Pause => pause(m)?,
+            Reached::Pause => pause_search(m, id, sign.as_small().unwrap_or(1))?,
             Reached::End => return failure(m).map(Control::from),
             leaf => break leaf,
         }
@@ -141,8 +152,9 @@ builtins! {
 
     /// '$fd_search'(+Options, +Vars, +Plan) is nondet.
     /// Labels Vars. Plan is `none`, or plan(Objective, Values, Hard, Deadline). If Objective is
-    /// below(Cost, Best), then whenever the search goes on, it keeps Cost below what Best has been set
-    /// to. Values are those of a solution, or []. Hard is `true` if finding that needed the learner.
+    /// below(Cost, Best, Sign), then whenever the search goes on, it keeps Cost below what Best has
+    /// been set to. The user's objective is Sign * Cost.
+    /// Values are those of a solution, or []. Hard is `true` if finding that needed the learner.
     /// At Deadline, if that is an integer, it throws '$fd_time_out'(Deadline).
     fn search(m: &mut Machine, options: Term, vars: Term, plan: Term) -> Result<Control> {
         start(m, [options, vars, plan], vars)
@@ -171,15 +183,15 @@ builtins! {
         start(m, [options, vars, plan], first)
     }
 
-    /// '$fd_statistics'(-Nodes, -Failures, -Propagations, -Consultations) is det.
-    /// The last is how often a search has consulted the learner.
-    fn statistics(m: &mut Machine, nodes: Term, failures: Term, propagations: Term, consultations: Term)
+    /// '$fd_statistics'(-Nodes, -Failures, -Propagations, -Shortcuts) is det.
+    /// The last is how often the learner has moved a search on.
+    fn statistics(m: &mut Machine, nodes: Term, failures: Term, propagations: Term, shortcuts: Term)
         -> Result<bool>
     {
         let counts = m.fd.statistics;
         Ok(m.unify(nodes, Term::count(counts.nodes as usize))?
-            && m.unify(failures, Term::count(counts.failures as usize))?
+            && m.unify(failures, Term::count((counts.failures + counts.conflicts) as usize))?
             && m.unify(propagations, Term::count(counts.propagations as usize))?
-            && m.unify(consultations, Term::count(counts.consultations as usize))?)
+            && m.unify(shortcuts, Term::count(counts.shortcuts as usize))?)
     }
 }

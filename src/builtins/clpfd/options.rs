@@ -10,7 +10,7 @@ const MAX_THREADS: i64 = 256;
 #[derive(Default)]
 pub(super) struct Options {
     pub strategy: Strategy,
-    /// The expressions to minimise, the most important first.
+    /// The expressions to minimise, the most important first. Each is `Sign * Expression`.
     pub costs: Vec<Term>,
     /// The milliseconds and the status of `time_out/2`.
     pub time_out: Option<(i64, Term)>,
@@ -86,8 +86,8 @@ impl Options {
                 group = Group::TimeOut;
             }
             ("min" | "max", 1) => {
-                let (cost, is_max) = (heap.arg(option, 0), name == "max");
-                self.costs.push(if is_max { heap.structure(atoms::MINUS, &[cost]) } else { cost });
+                let parts = [Term::small(if name == "max" { -1 } else { 1 }), heap.arg(option, 0)];
+                self.costs.push(heap.structure(atoms::STAR, &parts));
                 return Ok(None);
             }
             _ => return Err(unknown()),

@@ -4,8 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::domains::domain_term;
 use super::expressions::{CONNECTIVES, OPERATIONS};
-use super::{constrained, int_term, owner, solve, unify};
-use crate::fd::{Constraint, Goal, Int, IntSet, Kind, Linear, Network, Relation, Solver, Var};
+use super::flags::flags;
+use super::{Stop, constrained, int_term, owner, pause, solve, unify, variables};
+use crate::builtins::NonNeg;
+use crate::error::Result;
+use crate::fd::{
+    Constraint, CoreSearch, Goal, Int, IntSet, Kind, Linear, Network, Relation, Solver, Var,
+};
+use crate::machine::Machine;
 use crate::term::{Heap, Tag, Term, atoms};
 
 struct Shower<'a> {
@@ -114,6 +120,10 @@ impl Shower<'_> {
                 let items = all(items);
                 self.heap.list(&items)
             }
+            Goal::InModule(module, goal) => {
+                let parts = [self.heap.atom(module), self.global(goal)];
+                self.heap.structure(atoms::COLON, &parts)
+            }
             Goal::Compound(name, args) => {
                 let args = all(args);
                 self.heap.make(name, &args)
@@ -168,9 +178,20 @@ impl Shower<'_> {
                 goals.push(self.goal(constraint));
             }
         }
-        let qualified = |goal| self.heap.structure(atoms::COLON, &[atoms::CLPFD.into(), goal]);
+        let qualified = |goal| match self.heap.named::<2>(goal, ":") {
+            Some(_) => goal,
+            None => self.heap.structure(atoms::COLON, &[atoms::CLPFD.into(), goal]),
+        };
         goals.into_iter().map(qualified).collect()
     }
+}
+
+/// The goals that would post a network again.
+fn show(m: &mut Machine, network: Network) -> Result<Vec<Term>> {
+    m.heap.reserve(network.constraints.iter().map(|it| 16 + 8 * it.vars.len()).sum())?;
+    let (is_monotonic, auxiliaries) = (flags(m).is_monotonic, FxHashMap::default());
+    Ok(Shower { heap: &mut m.exec.heap, solver: &m.exec.fd, auxiliaries, is_monotonic }
+        .goals(network))
 }
 
 builtins! {
@@ -181,16 +202,29 @@ builtins! {
             let root = constrained(m, var)?;
             super::propagate(m)?;
             let network = m.fd.network(root.as_slice());
-            m.heap.reserve(network.constraints.iter().map(|it| 16 + 8 * it.vars.len()).sum())?;
             let owners = network.vars.iter().filter_map(|&x| owner(&m.heap, &m.fd, x));
             let owners: Vec<Term> = owners.filter(|var| var.is(Tag::Attributed)).collect();
-            let is_monotonic = super::flags::flags(m).is_monotonic;
-            let mut shower =
-                Shower { heap: &mut m.exec.heap, solver: &m.exec.fd, auxiliaries: FxHashMap::default(), is_monotonic };
-            let found = shower.goals(network);
+            let found = show(m, network)?;
             let (found, owners) = (m.heap.list_onto(found, tail), m.heap.list(&owners));
             unify(m, goals, found)?;
             unify(m, shown, owners)
+        })
+    }
+
+    /// '$fd_core'(+Vars, +Milliseconds, -Goals) is semidet.
+    fn core(m: &mut Machine, vars: Vec<Term>, milliseconds: NonNeg, goals: Term) -> Result<bool> {
+        let allowed = std::time::Duration::from_millis(milliseconds.get() as u64);
+        let deadline = m.env.host.monotonic().saturating_add(allowed);
+        solve(m, |m| {
+            let roots = variables(m, &vars)?;
+            super::propagate(m)?;
+            let mut search = CoreSearch::new(m.fd.network(&roots).constraints);
+            while search.advance(&m.fd, m.stack_limit() / 2) && m.env.host.monotonic() < deadline {
+                pause(m)?;
+            }
+            let found = show(m, search.into_core(&m.fd).ok_or(Stop::Fail)?)?;
+            let found = m.heap.list(&found);
+            unify(m, goals, found)
         })
     }
 }

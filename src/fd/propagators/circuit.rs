@@ -34,7 +34,7 @@ impl Global for Circuit {
     }
 
     fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
-        model.circuit(vars);
+        model.circuit(vars, true);
     }
 
     #[cfg(test)]

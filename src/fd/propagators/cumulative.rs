@@ -144,6 +144,10 @@ impl Propagator for Filter {
         Status::Active.unless(settled)
     }
 
+    fn steps(&self, _: usize) -> usize {
+        self.tasks.len() * (16 + self.tasks.len())
+    }
+
     fn cost(&self) -> Cost {
         Cost::Costly
     }

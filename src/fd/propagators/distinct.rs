@@ -86,6 +86,10 @@ impl Propagator for Matching {
         Status::Stable.unless(open <= 1)
     }
 
+    fn steps(&self, size: usize) -> usize {
+        if self.flow.is_some() { size * size } else { 6 * size }
+    }
+
     fn cost(&self) -> Cost {
         Cost::Costly
     }

@@ -26,6 +26,7 @@ pub mod logic;
 pub mod member;
 pub mod overlap;
 mod power;
+pub mod subcircuit;
 mod sum;
 mod support;
 pub mod table;
@@ -45,6 +46,7 @@ pub const SAMPLES: &[super::tests::Sample] = &[
     lex::sample,
     overlap::sample_rectangles,
     overlap::sample_tasks,
+    subcircuit::sample,
     table::sample,
 ];
 
@@ -79,6 +81,11 @@ pub trait Propagator: Send {
 
     fn cost(&self) -> Cost {
         Cost::Cheap
+    }
+
+    /// About how long one run takes with this many variables, in steps of a few nanoseconds.
+    fn steps(&self, size: usize) -> usize {
+        if self.cost() == Cost::Cheap { size } else { size * size + self.held_bytes() / 8 }
     }
 
     /// The memory it holds beyond a few words for each variable.

@@ -187,6 +187,10 @@ impl Propagator for Overlap {
         Status::Active.unless(open == 0)
     }
 
+    fn steps(&self, size: usize) -> usize {
+        2 * size * size / self.axes
+    }
+
     fn cost(&self) -> Cost {
         Cost::Costly
     }

@@ -8,27 +8,13 @@
 //! Where order does not matter, the search also goes straight to each witness. That is so under the
 //! option `free`, and while the least cost is being looked for. The learner's model may lack some
 //! constraints, so a witness counts as a solution only once the search has reached it.
-//!
-//! Turns are measured in work and not in time, so a run repeats exactly.
 
 use rustc_hash::FxHashMap;
 
 use super::{Alternative, Search, Selection};
-use crate::fd::solver::FUEL;
 use crate::fd::translation::{Translation, clamped, determined};
 use crate::fd::{Int, Order, Solver, Var};
 use crate::learn::{self, Answer, Lit, Portfolio, Solution};
-
-/// The fuel that a search burns without a solution before the learner joins: some 20 ms.
-const PATIENCE: i64 = 24 * FUEL;
-/// About as much of the learner's work as takes the time of one unit of fuel.
-const WORK_PER_FUEL: i64 = 8;
-/// About how many bytes of a model can be built in that time.
-const BYTES_PER_FUEL: usize = 32;
-/// The most work in one turn, after which interrupts are looked at.
-const LONGEST_TURN: i64 = 4_000_000;
-/// The least and the most time that the learner gets, in eighths of what the search gets.
-const SHARES: (i64, i64) = (4, 128);
 
 /// When a search consults the learner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,22 +40,6 @@ pub(super) enum Advice {
     Finish,
 }
 
-/// Keeps the account of how long a search has been stuck.
-#[derive(Default)]
-pub(super) struct Effort {
-    /// The fuel that it has burnt since its latest solution.
-    pub stuck: i64,
-    /// What `stuck` must reach before another attempt to build a model.
-    next_attempt: i64,
-}
-
-impl Effort {
-    /// For a search that is known to be hard.
-    pub fn impatient() -> Effort {
-        Effort { stuck: PATIENCE, next_attempt: 0 }
-    }
-}
-
 pub struct Advisor {
     /// The number of the search that it serves.
     pub search: usize,
@@ -80,11 +50,6 @@ pub struct Advisor {
     labelled: Vec<(Var, learn::Var, (i64, i64))>,
     cost: Option<learn::Var>,
     witness: Option<Solution>,
-    /// The work that it may still do, and how fast that grows: it doubles with each answer.
-    credit: i64,
-    share: i64,
-    /// The fuel that the search was given for its latest turn.
-    turn: i64,
 }
 
 impl Search {
@@ -92,35 +57,24 @@ impl Search {
     #[cold]
     pub(super) fn consult(&mut self, solver: &mut Solver, id: usize, room: usize) -> Advice {
         let is_forced = solver.learning == Learning::Always;
-        let own = solver.advisor.as_ref().filter(|advisor| advisor.search == id);
-        self.effort.stuck += own.map_or(FUEL, |advisor| advisor.turn);
-        let is_hard = self.effort.stuck >= PATIENCE && solver.learning == Learning::WhenHard;
+        if is_forced {
+            self.effort.force_turn();
+        } else if solver.learning == Learning::Never || !self.earn(solver.statistics.nodes) {
+            return Advice::GoOn;
+        }
         let mut advice = Advice::GoOn;
-        if (is_hard || is_forced)
-            && let Some(mut advisor) = self.find_advisor(solver, id, room)
-        {
-            solver.statistics.consultations += 1;
+        if let Some(mut advisor) = self.find_advisor(solver, id, room) {
             let conflicts = advisor.portfolio.conflicts();
             advice = advisor.take_turn(self, solver);
-            solver.statistics.failures += advisor.portfolio.conflicts() - conflicts;
-            // After a move the learner soon has a new question, and it has work to spend on that.
-            advisor.turn = if advisor.credit > 0 && !matches!(advice, Advice::GoOn) {
-                FUEL / 64
-            } else {
-                FUEL
-            };
-            solver.fuel = advisor.turn;
+            solver.statistics.conflicts += advisor.portfolio.conflicts() - conflicts;
             // A search that fits the memory without the learner must not fail because of it.
-            solver.advisor_bytes = advisor.portfolio.bytes();
-            if solver.advisor_bytes <= room {
-                solver.advisor = Some(advisor);
-            } else {
-                (solver.advisor_bytes, self.effort.next_attempt) = (0, 2 * self.effort.stuck);
-            }
+            let bytes = advisor.portfolio.bytes();
+            (solver.advisor, solver.advisor_bytes) =
+                if bytes <= room { (Some(advisor), bytes) } else { (None, 0) };
         }
-        if is_forced {
-            solver.fuel = 2;
-        }
+        let is_moved = !matches!(advice, Advice::GoOn);
+        solver.statistics.shortcuts += u64::from(is_moved);
+        solver.fuel = if is_forced { 2 } else { self.effort.next_turn(is_moved) };
         advice
     }
 
@@ -136,19 +90,14 @@ impl Search {
         }
         let root =
             self.objective.as_ref().map(|it| it.root).or(self.choices.first().map(|it| it.mark))?;
-        if self.effort.stuck < self.effort.next_attempt {
-            return None;
-        }
+        let affordable = match solver.learning {
+            Learning::Always => usize::MAX,
+            _ => self.effort.claim_model()?,
+        };
         // Half of the room is left for what will be learnt.
-        let most = room / 2 / self.strategy.threads.max(1);
-        let is_urgent = solver.learning == Learning::Always || self.is_known_hard;
-        let affordable =
-            if is_urgent { most } else { most.min(self.effort.stuck as usize * BYTES_PER_FUEL) };
-        self.effort.next_attempt =
-            if affordable == most { i64::MAX } else { 4 * self.effort.stuck };
-        let advisor = Advisor::new(self, solver, id, root, affordable)?;
-        self.effort.next_attempt = 0;
-        Some(Box::new(advisor))
+        let room = room / 2 / self.strategy.threads.max(1);
+        let room = if self.is_known_hard { room } else { room.min(affordable) };
+        Advisor::new(self, solver, id, root, room).map(Box::new)
     }
 
     /// Whether skipping a failing part of the tree leaves the order of the rest as it is. Random
@@ -192,25 +141,17 @@ impl Advisor {
             return None;
         }
         let portfolio = Portfolio::new(model, search.strategy.threads);
-        let share =
-            if search.is_known_hard || search.strategy.is_free { SHARES.1 } else { SHARES.0 };
-        let (witness, credit, turn) = (None, 0, FUEL);
-        Some(Advisor { search: id, portfolio, names, labelled, cost, witness, credit, share, turn })
+        Some(Advisor { search: id, portfolio, names, labelled, cost, witness: None })
     }
 
     fn take_turn(&mut self, search: &mut Search, solver: &Solver) -> Advice {
-        let earned = self.turn * WORK_PER_FUEL * self.share / 8;
-        self.credit = (self.credit + earned).min(LONGEST_TURN);
-        if solver.learning == Learning::Always {
-            self.credit = LONGEST_TURN;
-        }
         let mut work = self.portfolio.work();
         self.catch_up(search);
         let mut advice = None;
         loop {
-            self.credit -= (self.portfolio.work() - work) as i64;
+            search.effort.spend(self.portfolio.work() - work);
             work = self.portfolio.work();
-            if advice.is_some() || self.credit <= 0 {
+            if advice.is_some() || search.effort.credit <= 0 {
                 return advice.unwrap_or(Advice::GoOn);
             }
             advice = self.ask(search, solver);
@@ -248,10 +189,10 @@ impl Advisor {
 
     /// Puts one question to the learner. Gives `None` if it is ready for another.
     fn ask(&mut self, search: &mut Search, solver: &Solver) -> Option<Advice> {
-        let budget = self.credit as u64;
-        if self.cost.is_some() && self.witness.is_none() {
+        let budget = search.effort.credit as u64;
+        if self.cost.is_some() && search.objective.as_ref().is_some_and(|it| !it.has_tried) {
             let answer = self.portfolio.improve(budget);
-            return Some(match self.hear(answer) {
+            return Some(match self.hear(search, answer) {
                 Some(true) => self.lead(search, Advice::Try),
                 Some(false) => Advice::Finish,
                 None => Advice::GoOn,
@@ -262,11 +203,11 @@ impl Advisor {
             return Some(Advice::GoOn);
         }
         let assumptions = self.describe(search, solver, depth);
-        self.credit -= assumptions.len() as i64;
+        search.effort.spend(assumptions.len() as u64);
         let answer = self.portfolio.solve(&assumptions, budget);
-        match self.hear(answer) {
+        match self.hear(search, answer) {
             Some(true)
-                if search.is_unordered() && search.choices[depth].leaves == search.leaves =>
+                if search.is_unordered() && search.choices[depth].node > search.latest_leaf =>
             {
                 Some(self.lead(search, Advice::Visit(depth)))
             }
@@ -277,7 +218,7 @@ impl Advisor {
     }
 
     /// Whether an answer says that there is a solution, if it says either.
-    fn hear(&mut self, answer: Answer) -> Option<bool> {
+    fn hear(&mut self, search: &mut Search, answer: Answer) -> Option<bool> {
         let has_solution = match answer {
             Answer::Unknown => return None,
             Answer::Refuted => false,
@@ -286,7 +227,7 @@ impl Advisor {
                 true
             }
         };
-        self.share = (2 * self.share).min(SHARES.1);
+        search.effort.note_answer();
         Some(has_solution)
     }
 
@@ -300,7 +241,7 @@ impl Advisor {
     }
 
     /// The first choice whose node does not hold the witness, or else the number of choices.
-    fn first_doubt(&mut self, search: &Search, solver: &Solver) -> usize {
+    fn first_doubt(&self, search: &Search, solver: &Solver) -> usize {
         let (Some(witness), Some(first)) = (&self.witness, search.choices.first()) else {
             return 0;
         };
@@ -312,7 +253,6 @@ impl Advisor {
         // Going back in time, the last variable to regain its value was the first to lose it.
         let mut earliest = usize::MAX;
         for (change, x, bounds) in d.history(&solver.levels[first.mark].store).rev() {
-            self.credit -= 1;
             if lost.get(&x).is_some_and(|&name| admits(name, bounds)) {
                 lost.remove(&x);
                 earliest = change;

@@ -6,6 +6,8 @@
 //! A search that takes long is helped by the learner: see `advisor`.
 
 mod advisor;
+mod effort;
+mod guided;
 mod objective;
 
 use rand::{RngExt, SeedableRng};
@@ -13,9 +15,9 @@ use rand_xoshiro::SplitMix64;
 
 use super::solver::Built;
 use super::store::{Outcome, Store};
-use super::{Fail, Int, Progress, Solver, Var};
-use advisor::{Advice, Effort};
+use super::{Int, Progress, Solver, Var};
 pub use advisor::{Advisor, Learning};
+use effort::Effort;
 use objective::Objective;
 
 /// Which variable to branch on. Ties go to the leftmost.
@@ -110,8 +112,8 @@ struct Choice {
     x: Var,
     value: Int,
     alternative: Alternative,
-    /// How many leaves the search had reached before it.
-    leaves: u64,
+    /// The solver's count of nodes when it was made.
+    node: u64,
 }
 
 #[derive(Default)]
@@ -127,7 +129,8 @@ pub(super) struct Search {
     fixed_at_node: usize,
     /// The present node is done with, so the search goes on by backtracking.
     is_spent: bool,
-    leaves: u64,
+    /// The solver's count of nodes at the latest leaf.
+    latest_leaf: u64,
     /// Values to try before any others, last first.
     guide: Vec<(Var, Int)>,
     /// The values of a solution that the learner has yet to hear of.
@@ -148,18 +151,23 @@ impl Solver {
         self.built.push(Built::Search);
         let values = plan.incumbent.iter().flatten().filter(|_| strategy.is_free).cloned();
         let fixed = self.store.fixed.len();
-        let search = Search {
+        let mut search = Search {
             guide: vars.iter().copied().zip(values).collect(),
             vars,
             strategy,
-            objective: plan.cost.map(|cost| Box::new(Objective::new(cost, self.mark()))),
+            objective: plan
+                .cost
+                .map(|cost| Box::new(Objective::new(cost, self.store.low(cost), self.mark()))),
             fixed_at_start: fixed,
             fixed_at_node: fixed,
             incumbent: plan.incumbent,
-            effort: if plan.is_hard { Effort::impatient() } else { Effort::default() },
             is_known_hard: plan.is_hard,
             ..Search::default()
         };
+        search.effort.started = self.statistics.nodes;
+        if plan.is_hard {
+            search.effort.expect_hardness();
+        }
         self.searches.push(search);
         if self.learning == Learning::Always {
             self.fuel = 0;
@@ -171,6 +179,12 @@ impl Solver {
     pub fn search_state(&self, id: usize) -> (usize, bool) {
         let search = &self.searches[id];
         (search.fixed_at_start, !search.choices.is_empty() || search.objective.is_some())
+    }
+
+    /// The least cost that a search has found, and a bound on what it may yet find.
+    pub fn standing(&self, id: usize) -> Option<[Int; 2]> {
+        let Objective { best, floor, .. } = &**self.searches[id].objective.as_ref()?;
+        best.as_ref().map(|best| [best.clone(), floor.min(best).clone()])
     }
 
     /// Runs a search to its next leaf at which the objective is below `best`. The solver may grow
@@ -200,10 +214,12 @@ impl Solver {
             Reached::Solution if search.objective.is_some() => {
                 search.incumbent = Some(search.vars.iter().map(|&x| self.store.low(x)).collect());
             }
-            Reached::Solution => search.effort.stuck = 0,
+            Reached::Solution => search.effort.note_solution(),
             Reached::Awaited | Reached::End => {}
         }
-        search.leaves += u64::from(reached != Reached::Pause);
+        if reached != Reached::Pause {
+            search.latest_leaf = self.statistics.nodes;
+        }
         self.searches[id] = search;
         reached
     }
@@ -260,90 +276,6 @@ impl Search {
     #[inline]
     fn bound(&self, d: &mut Store) -> Outcome {
         self.objective.as_ref().map_or(Ok(()), |objective| objective.cap(d))
-    }
-
-    /// Whether the caller does not care in what order the leaves come.
-    fn is_unordered(&self) -> bool {
-        self.strategy.is_free || self.objective.is_some()
-    }
-
-    /// Fails if the search must now backtrack.
-    fn follow(&mut self, solver: &mut Solver, advice: Advice) -> Outcome {
-        match advice {
-            Advice::GoOn => Ok(()),
-            Advice::Leave(depth) => {
-                self.choices.truncate(depth);
-                Err(Fail)
-            }
-            Advice::Visit(depth) => {
-                let Choice { mark, first_open, .. } = self.choices[depth];
-                self.choices.truncate(depth);
-                solver.undo_to(mark);
-                self.first_open = first_open;
-                self.enter_node(solver);
-                Ok(())
-            }
-            Advice::Try => self.try_guide(solver),
-            Advice::Finish => {
-                self.choices.clear();
-                self.objective.iter_mut().for_each(|objective| objective.floor = Int::Sup);
-                Err(Fail)
-            }
-        }
-    }
-
-    /// Takes an optimisation back to its root.
-    fn return_to_root(&mut self, solver: &mut Solver) {
-        if let Some(objective) = &mut self.objective {
-            objective.start_again();
-            solver.undo_to(objective.root);
-            solver.mark();
-        }
-        self.choices.clear();
-        self.first_open = 0;
-        self.enter_node(solver);
-    }
-
-    /// Searches the costs that were skipped.
-    #[cold]
-    fn start_again(&mut self, solver: &mut Solver) -> Outcome {
-        self.return_to_root(solver);
-        self.objective.iter().try_for_each(|it| solver.store.at_least(it.cost, &it.floor))?;
-        self.bound(&mut solver.store)
-    }
-
-    /// Gives all the variables their values in the guide at once. Whatever comes of that, the whole
-    /// optimisation is still to be done afterwards.
-    fn try_guide(&mut self, solver: &mut Solver) -> Outcome {
-        self.return_to_root(solver);
-        let (mark, alternative, leaves) = (solver.mark(), Alternative::Anything, self.leaves);
-        self.choices.push(Choice {
-            mark,
-            first_open: 0,
-            x: Var(0),
-            value: Int::ZERO,
-            alternative,
-            leaves,
-        });
-        self.guide.drain(..).try_for_each(|(x, value)| solver.store.assign(x, &value))?;
-        self.bound(&mut solver.store)
-    }
-
-    /// Branches towards the next value of the guide, unless none is left. The branches are bounds,
-    /// which the learner can be told of.
-    #[cold]
-    fn follow_guide(&mut self, solver: &mut Solver, awaited: Option<Awaited>) -> Option<Outcome> {
-        let d = &solver.store;
-        while self.guide.pop_if(|(x, value)| d.value(*x).as_ref() == Some(value)).is_some() {}
-        let (x, value) = self.guide.last()?.clone();
-        if !d.has(x, &value) || self.has_fixed_awaited(solver, awaited) {
-            self.guide.clear();
-            return None;
-        }
-        Some(match value < d.high(x) {
-            true => self.choose(solver, x, value, Alternative::Above),
-            false => self.choose(solver, x, value - 1, Alternative::AtMost),
-        })
     }
 
     fn random_below(&mut self, count: u64) -> u64 {
@@ -420,8 +352,8 @@ impl Search {
             _ => solver.store.assign(x, &value),
         };
         let first_open = self.first_open;
-        let leaves = self.leaves;
-        self.choices.push(Choice { mark, first_open, x, value, alternative: other, leaves });
+        let node = solver.statistics.nodes;
+        self.choices.push(Choice { mark, first_open, x, value, alternative: other, node });
         outcome
     }
 

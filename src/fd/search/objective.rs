@@ -19,6 +19,9 @@ pub struct Objective {
     pub best: Option<Int>,
     /// No solution costs less.
     pub floor: Int,
+    /// A witness has been tried since the latest improvement. If that was no solution, trying more
+    /// would only keep the search from getting anywhere.
+    pub has_tried: bool,
     /// The most that the next leaf may cost.
     ceiling: Option<Int>,
     run: i64,
@@ -27,8 +30,17 @@ pub struct Objective {
 }
 
 impl Objective {
-    pub fn new(cost: Var, root: usize) -> Objective {
-        Objective { cost, root, best: None, floor: Int::Inf, ceiling: None, run: 0, failures: 0 }
+    pub fn new(cost: Var, floor: Int, root: usize) -> Objective {
+        Objective {
+            cost,
+            root,
+            best: None,
+            floor,
+            has_tried: false,
+            ceiling: None,
+            run: 0,
+            failures: 0,
+        }
     }
 
     /// Hears of the best cost so far.
@@ -40,7 +52,7 @@ impl Objective {
         let stride = Int::Small(2).pow(&Int::Small((self.run - LONG_RUN).max(0)));
         let ceiling = best - stride.unwrap_or(Int::ONE);
         self.ceiling = Some(self.ceiling.take().unwrap_or(Int::Sup).min(ceiling));
-        (self.best, self.failures) = (Some(best.clone()), failures);
+        (self.best, self.failures, self.has_tried) = (Some(best.clone()), failures, false);
     }
 
     /// The search has no leaf left. Tells whether it skipped costs, and so must start again.

@@ -84,21 +84,25 @@ impl Model {
         }
     }
 
-    /// Going from each position to the one it holds, counting from 1, is one tour of them all.
-    pub fn circuit(&mut self, successors: &[Var]) {
-        let (mut arcs, size) = (Arcs::new(), successors.len() as i64);
-        for &x in successors {
+    /// Going from each position to the one it holds, counting from 1, is one tour. Unless it
+    /// `visits_all`, a position may stay out of it by holding its own number.
+    pub fn circuit(&mut self, successors: &[Var], visits_all: bool) {
+        let (mut arcs, mut is_visited, size) = (Arcs::new(), Vec::new(), successors.len() as i64);
+        for (own, &x) in (1..).zip(successors) {
             let Some(encoding) = self.encode(x) else { return };
             self.clause([x.at_least(1)]);
             self.clause([x.at_most(size)]);
-            let nodes = encoding.iter().filter(|(value, _)| (1..=size).contains(value));
-            arcs.push(nodes.map(|&(value, lit)| (value as usize - 1, lit)).collect());
+            let others =
+                encoding.iter().filter(|&&(value, _)| value != own && (1..=size).contains(&value));
+            arcs.push(others.map(|&(value, lit)| (value as usize - 1, lit)).collect());
+            is_visited.push(!self.equals(x, own));
         }
         self.all_different(successors);
-        if size > 1 {
+        if visits_all && size > 1 {
+            is_visited.iter().for_each(|&lit| self.clause([lit]));
             self.circuits.push(arcs.clone());
-            self.add_propagator(Circuit(arcs));
         }
+        self.add_propagator(Circuit { arcs, is_visited });
     }
 
     /// The first of each pair, taken in order, are lexicographically at most the second.

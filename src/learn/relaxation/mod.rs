@@ -6,9 +6,9 @@
 //! up exactly. The result is an ordinary sum, which is valid whatever the multiples were, and which
 //! prunes and explains as any other does. So a rounding error can cost strength, but never a solution.
 //!
-//! A row joins the simplex only once its solution violates it. The relaxation is of no use to many
-//! models, so it gets a small share of the work, and earns more by finding conflicts.
+//! A row joins the simplex only once its solution violates it.
 
+mod budget;
 mod simplex;
 mod subtours;
 
@@ -22,18 +22,16 @@ use super::literal::{Lit, Var};
 use super::model::{Model, Row};
 use super::sum::Sum;
 use super::trail::{Outcome, Trail};
+use budget::Budget;
 use simplex::{Simplex, Status};
 
 /// The most rows in the simplex at one time.
 const MAX_ROWS: usize = 1000;
 /// The most rows that join it at once.
 const ROWS_PER_ROUND: usize = 100;
-/// The work it may do before it has shown any use.
-const FIRST_CREDIT: u64 = 3_000_000;
-/// It may always do one part of work for this many of the rest of the engine.
-const SHARE: u64 = 12;
-/// A conflict pays for this many runs.
+/// How many runs it earns by finding a conflict, and by ruling out a value.
 const RUNS_PER_CONFLICT: u64 = 12;
+const RUNS_PER_PRUNING: u64 = 2;
 
 pub struct Relaxation {
     simplex: Simplex,
@@ -50,9 +48,7 @@ pub struct Relaxation {
     model: Arc<Model>,
     /// The simplex has a solution within the present bounds.
     is_current: bool,
-    credit: u64,
-    spent: u64,
-    runs: u64,
+    budget: Budget,
 }
 
 impl Relaxation {
@@ -83,20 +79,13 @@ impl Relaxation {
             tidy_at: 150,
             model: model.clone(),
             is_current: false,
-            credit: FIRST_CREDIT,
-            spent: 0,
-            runs: 0,
+            budget: Budget::default(),
         })
     }
 
     pub fn bytes(&self) -> usize {
         let cuts = self.pool[self.model.rows.len()..].iter();
         8 * self.active.len().pow(2) + cuts.map(|(row, _)| 40 * row.terms.len()).sum::<usize>()
-    }
-
-    /// How much work it may do now.
-    fn allowance(&self, trail: &Trail) -> u64 {
-        (self.credit + (trail.work - self.spent) / SHARE).saturating_sub(self.spent)
     }
 
     /// Solves the relaxation if it can afford to, and propagates the sum that comes of it. That is
@@ -108,25 +97,29 @@ impl Relaxation {
         deadline: u64,
     ) -> Outcome<bool> {
         self.is_current = false;
-        let (allowance, started) = (self.allowance(trail), self.simplex.work);
-        if allowance <= 2 * self.spent / (self.runs + 8) {
-            return Ok(true);
-        }
+        let Some(allowance) = self.budget.allowance(trail.work) else { return Ok(true) };
+        let started = self.simplex.work;
         let status =
             self.solve(trail, started + allowance.min(deadline.saturating_sub(trail.work)));
         self.is_current = status == Status::Optimal;
         let has_news =
             status == Status::Infeasible || (self.is_current && self.objective.is_some());
         let sum = has_news.then(|| self.combine(trail)).flatten();
-        self.runs += 1;
-        self.spent += self.simplex.work - started;
+        self.budget.spend(self.simplex.work - started, status != Status::Unfinished);
         trail.work += self.simplex.work - started;
         if let Some(sum) = sum {
             let events = trail.events.len();
             sums.push(sum);
             let outcome = sums[sums.len() - 1].propagate(sums.len() as u32 - 1, trail);
+            // Values that it rules out lead to conflicts which others will find.
+            let pruned = trail.events[events..]
+                .iter()
+                .filter(|it| Some(it.side.var()) != self.model.objective);
+            if pruned.count() > 0 {
+                self.budget.reward(RUNS_PER_PRUNING);
+            }
             if outcome.is_err() {
-                self.credit += RUNS_PER_CONFLICT * self.spent / self.runs;
+                self.budget.reward(RUNS_PER_CONFLICT);
             } else if trail.events.len() == events {
                 sums.pop();
             }

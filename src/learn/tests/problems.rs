@@ -185,7 +185,7 @@ fn tours(problem: &mut Problem) {
         }
     }
     problem.model.circuits.push(arcs.clone());
-    problem.install(Circuit(arcs.clone()));
+    problem.install(Circuit { arcs: arcs.clone(), is_visited: vec![Lit::TRUE; NODES] });
     problem.define(move |it| {
         let next =
             |&node: &usize| arcs[node].iter().find(|arc| it.satisfies(arc.1)).map(|arc| arc.0);

@@ -1,0 +1,6 @@
+predicate hornbill_diffn(array[int] of var int: x, array[int] of var int: y,
+                         array[int] of var int: dx, array[int] of var int: dy);
+
+predicate fzn_diffn(array[int] of var int: x, array[int] of var int: y,
+                    array[int] of var int: dx, array[int] of var int: dy) =
+    hornbill_diffn(x, y, dx, dy);
