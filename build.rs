@@ -10,7 +10,8 @@ use std::{env, fs};
 
 /// Libraries that must be imported by name, as in SWI-Prolog. So must those in a subfolder other
 /// than `system`.
-const IMPORT_ONLY: &[&str] = &["clpb", "clpfd", "clpq", "clpr", "pio", "sat", "simplex", "turbo"];
+const IMPORT_ONLY: &[&str] =
+    &["chr", "clpb", "clpfd", "clpq", "clpr", "pio", "sat", "simplex", "turbo"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=library");

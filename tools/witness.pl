@@ -95,7 +95,10 @@ answers(Goal, Bindings, Wanted) :-
 
 note_answer(Bindings) :-
     exclude(is_hidden, Bindings, Shown),
-    copy_term(Shown, Plain, Goals),
+    % The prompt shows the CHR store too, which no variable of the query need lead to.
+    ( phrase(prolog:residual_goals, Stored) -> true ; Stored = [] ),
+    copy_term(Shown-Stored, Plain-PlainStored, Attached),
+    append(PlainStored, Attached, Goals),
     note(answer(Plain, Goals)).
 
 is_hidden(Name=_) :-

@@ -1,4 +1,5 @@
-:- module('$coroutines', [copy_term/3, frozen/2, call_residue_vars/2, '$copy_answer'/3]).
+:- module('$coroutines',
+          [copy_term/3, frozen/2, call_residue_vars/2, residual_goals/1, '$copy_answer'/3]).
 
 /** <module> Turning attributes back into goals
 
@@ -6,7 +7,9 @@ A module describes its attribute through attribute_goals//1. That may bind varia
 attributes, for instance to show a shared constraint once, so it always runs inside findall/3.
 */
 
-:- meta_predicate call_residue_vars(0, -).
+:- meta_predicate call_residue_vars(0, -), residual_goals(2).
+
+:- dynamic '$goal_collector'/1.
 
 %!  copy_term(+Term, -Copy, -Goals) is det.
 %
@@ -21,13 +24,17 @@ copy_term(Term, Copy, Goals) :-
 
 % As copy_term/3, for the values of a query's variables. First each module that has an attribute
 % among them may simplify its constraints, through project_attributes(QueryVariables, Constrained).
+% The goals of residual_goals/1 come in front.
 '$copy_answer'(Values, Copy, Goals) :-
+    findall(Collector, '$goal_collector'(Collector), Collectors),
     findall(Plain,
             ( project(Values),
-              term_attvars(Values, Variables),
-              plain_copy(Variables, Values, Plain)
+              collected(Collectors, Global, []),
+              term_attvars(Values-Global, Variables),
+              plain_copy(Variables, Values-Global, Plain)
             ),
-            [Copy-Goals]).
+            [Copy-GlobalCopy-Attached]),
+    append(GlobalCopy, Attached, Goals).
 
 project(Values) :-
     term_variables(Values, Asked),
@@ -76,6 +83,25 @@ attribute_residuals(att(Module, Value, Attributes), Variable) -->
 
 described(Module, Variable, Goals, Tail) :-
     Module:attribute_goals(Variable, Goals, Tail).
+
+%!  residual_goals(:NonTerminal) is det.
+%
+%   From now on, each answer also shows the goals that NonTerminal describes. This is for constraints
+%   that are kept in global variables, which the query's own variables do not lead to.
+residual_goals(NonTerminal) :-
+    must_be(callable, NonTerminal),
+    (   '$goal_collector'(NonTerminal)
+    ->  true
+    ;   assertz('$goal_collector'(NonTerminal))
+    ).
+
+collected([]) --> [].
+collected([Collector|Collectors]) -->
+    (   call(Collector)
+    ->  []
+    ;   []
+    ),
+    collected(Collectors).
 
 %!  frozen(@Term, -Goal) is det.
 %

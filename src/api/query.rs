@@ -12,7 +12,7 @@ use super::marshal::{Names, Variables, value_of};
 use super::{Engine, Error, FromValue, Parked, Result, Value};
 use crate::load;
 use crate::machine::{Machine, Outcome, QueryId};
-use crate::term::{Tag, Term, atoms};
+use crate::term::{Functor, Tag, Term, atoms};
 
 /// A lazy iterator over a goal's answers. It ends after an error. Dropping it cuts the goal, and
 /// runs its cleanups.
@@ -55,9 +55,9 @@ pub(crate) fn solution<T>(
     let elements = |m: &Machine, list| m.heap.elements(list).unwrap_or_default();
     let values = m.heap.arg(m.query_goal(query), 1);
     let plain = elements(m, values);
-    if plain.iter().all(|value| value.is_atomic())
-        || !m.heap.variables(values).iter().any(|var| var.is(Tag::Attributed))
-    {
+    let is_unconstrained = plain.iter().all(|value| value.is_atomic())
+        || !m.heap.variables(values).iter().any(|var| var.is(Tag::Attributed));
+    if is_unconstrained && !has_goal_collectors(m) {
         return Ok(read(m, plain, Vec::new()));
     }
     let args = [values, m.heap.var(), m.heap.var()];
@@ -75,14 +75,24 @@ pub(crate) fn solution<T>(
     result
 }
 
+/// Whether `residual_goals/1` has been called, so that even a ground answer may have goals.
+fn has_goal_collectors(m: &Machine) -> bool {
+    let collectors = || {
+        let name = m.heap.atoms.find("$goal_collector")?;
+        m.program.db.local(m.heap.atoms.find("$coroutines")?, Functor::new(name, 1))
+    };
+    collectors().is_some_and(|id| m.program.db[id].clause_count() > 0)
+}
+
 /// A goal as the user would type it: without the modules that go without saying.
 fn unqualified(m: &mut Machine, goal: Term) -> Term {
     let (module, plain) = m.heap.strip_module(atoms::USER, goal);
-    let Some((functor, args)) = m.heap.compound(plain) else { return goal };
+    let Some(functor) = m.heap.functor(plain) else { return goal };
     let visible = m.program.db.resolve(atoms::USER, functor);
     if module != atoms::USER && visible != m.program.db.resolve(module, functor) {
         return goal;
     }
+    let Some((_, args)) = m.heap.compound(plain) else { return plain };
     let bare = |&arg: &Term| match m.heap.strip_module(atoms::USER, arg) {
         (atoms::USER, plain) if plain.is_callable() => plain,
         _ => arg,

@@ -10,6 +10,7 @@ use crate::term::{Atom, Attributes, Functor, Term};
 
 /// Built-ins that bind nothing and call nothing, so that they can run in the middle of a pass.
 const DECLARATIONS: &[&str] = &[
+    "$load_revisit",
     "create_prolog_flag",
     "discontiguous",
     "dynamic",

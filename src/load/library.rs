@@ -22,6 +22,7 @@ include!(concat!(env!("OUT_DIR"), "/library.rs"));
 /// Other names that programs use for a library.
 const ALIASES: &[(&str, &str)] = &[
     ("bounds", "clp/bounds"),
+    ("chr/chr_runtime", "chr_runtime"),
     ("clp/clpb", "clpb"),
     ("clp/clpfd", "clpfd"),
     ("clp/clpq", "clpq"),
@@ -35,7 +36,6 @@ const BUILT_IN: &[&str] =
 /// Libraries of SWI-Prolog, and folders of them, that are left out on purpose.
 const NOT_PROVIDED: &[&str] = &[
     "base64",
-    "chr",
     "crypt",
     "crypto",
     "dicts",

@@ -253,6 +253,16 @@ pub fn position(m: &Machine) -> Option<(SourceId, Span, u32)> {
     Some((reader.source, reader.span.clone(), reader.line))
 }
 
+/// Makes `span` of the file being loaded the latest term again, for the clauses and messages that an
+/// expansion has put off until the file's end. Without a span, the end itself is.
+pub fn revisit(m: &mut Machine, span: Option<Span>) {
+    if let Some(Load { reader, ended: true, .. }) = m.state::<Loader>().loads.last_mut() {
+        let end = reader.text.len();
+        let span = span.filter(|span| reader.text.get(span.clone()).is_some());
+        reader.move_to(span.unwrap_or(end..end), reader.next);
+    }
+}
+
 /// The module of the file being loaded, or else the one that queries are typed in.
 pub fn source_module(m: &Machine) -> Atom {
     m.program.states.peek::<Loader>().map_or(atoms::USER, |loader| loader.module)

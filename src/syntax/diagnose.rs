@@ -14,9 +14,8 @@ use crate::term::Heap;
 const LIBRARY_OPERATORS: &[(&str, &str)] = &[
     ("clpfd", "#= #\\= #< #> #=< #>= in ins in_set .. #<==> #==> #<== #\\/ #/\\ #\\"),
     ("clpb", "~ #"),
+    ("chr", "<=> ==> chr_constraint chr_type"),
 ];
-
-const CHR_OPERATORS: &[&str] = &["<=>", "==>", "chr_constraint", "chr_type"];
 
 /// Spellings from other languages, and what Prolog has in their place.
 const FOREIGN_OPERATORS: &[(&str, &str)] = &[
@@ -299,8 +298,6 @@ impl Scene<'_> {
                 let hint = format!("add `:- use_module(library({library})).` before this clause");
                 let cause = cause + ", which is not imported";
                 Some(Finding { library: Some(library), cause, ..found.hint(hint) })
-            } else if CHR_OPERATORS.contains(&name) {
-                Some(found.hint("CHR is not provided; op/3 declares an operator of your own"))
             } else {
                 let (_, hint) = FOREIGN_OPERATORS.iter().find(|(ops, _)| listed(ops, name))?;
                 Some(found.hint(*hint))

@@ -282,6 +282,23 @@ builtins! {
         Ok(true)
     }
 
+    /// '$load_span'(-Span) is semidet.
+    /// Span is Start-End, the bytes that the term being loaded takes up in its file.
+    fn load_span(m: &mut Machine, span: Term) -> Result<bool> {
+        let Some((_, bytes, _)) = load::position(m) else { return Ok(false) };
+        let found = m.heap.make("-", &[bytes.start, bytes.end].map(Term::count));
+        m.unify(span, found)
+    }
+
+    /// '$load_revisit'(+Span) is det.
+    /// At the end of a file, places the next clauses and messages at Span, or else at the end.
+    fn load_revisit(m: &mut Machine, span: Term) -> Result<bool> {
+        let offset = |term: Term| usize::try_from(term.as_small()?).ok();
+        let span = m.heap.named(span, "-").and_then(|[start, end]| Some(offset(start)?..offset(end)?));
+        load::revisit(m, span);
+        Ok(true)
+    }
+
     /// '$main_goal'(-Goal, -Place) is semidet.
     /// Takes the goal that initialization(Goal, main) has left.
     fn main_goal(m: &mut Machine, goal: Term, place: Term) -> Result<bool> {
