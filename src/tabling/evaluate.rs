@@ -41,12 +41,13 @@ pub fn call(m: &mut Machine, predicate: PredId, goal: Term, negated: bool) -> Re
     call_for(m, predicate, goal, negated.then_some(NEGATION))
 }
 
-/// Calls a tabled goal for its answers, unless there is a `special` request.
+/// Makes a request of a goal's own table. If none is given, it is for the answers, and a more
+/// general table may serve it.
 pub(super) fn call_for(
     m: &mut Machine,
     predicate: PredId,
     goal: Term,
-    special: Option<Term>,
+    given: Option<Term>,
 ) -> Result<Control> {
     let (tables, heap) = (m.program.states.get::<Tables>(), &mut m.exec.heap);
     tables.take_in_changes(&mut m.program.db);
@@ -56,28 +57,19 @@ pub(super) fn call_for(
     let (modes, options) = (tabled.modes.clone(), tabled.options);
     let key_variables = modes::encode_call(&mut tables.encoder, heap, modes.as_ref(), goal)?;
     let template = heap.structure(atoms::MINUS, &tables.encoder.variables);
-    let request = special.unwrap_or(template);
+    let request = given.unwrap_or(template);
     let id = match tables.subgoals.find(owner, &tables.encoder.cells) {
         Ok(id) => id,
-        Err(hash) => {
-            if options.subsumptive
-                && special.is_none()
-                && let Some(control) = subsumption::call(m, predicate, goal, key_variables)?
-            {
-                return Ok(control);
-            }
-            let Tables { subgoals, encoder, .. } = m.state();
-            subgoals.insert(owner, &encoder.cells, hash)
+        Err(_) if options.subsumptive && given.is_none() => {
+            return subsumption::call(m, predicate, goal, template, key_variables);
         }
+        Err(hash) => tables.subgoals.insert(owner, &tables.encoder.cells, hash),
     };
-    let tables = m.program.states.get::<Tables>();
     if options.follows_changes() {
         if tables.is_suspect(id) {
-            let [predicate, special] = [Term::count(predicate.0 as usize), special.unwrap_or(goal)];
-            m.then(&[predicate, goal, special], |m| {
-                let [predicate, goal, special, ..] = m.args;
-                let special = special.as_small().map(Term::small);
-                call_for(m, PredId(number(predicate) as u32), goal, special)
+            m.then(&[Term::count(predicate.0 as usize), goal, request], |m| {
+                let [predicate, goal, request, ..] = m.args;
+                call_for(m, PredId(number(predicate) as u32), goal, Some(request))
             });
             return incremental::verify(m, id);
         }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::answers::{AnswerIndex, Truth, answer_at};
 use super::completion::{CompletionStack, Consumer};
-use super::evaluate::{can_suspend, respond, resume, suspend};
+use super::evaluate::{call_for, can_suspend, respond, resume, suspend};
 use super::subgoals::{Status, SubgoalId};
 use super::wellfounded::Literal;
 use super::{Tables, check_memory, matching_tables, modes};
@@ -28,16 +28,18 @@ pub fn is_subsumed(heap: &Heap, request: Term) -> bool {
     heap.functor(request).is_some_and(|functor| functor.name() == INSTANTIATED)
 }
 
-/// Answers `goal` from a more general table. None if there is no such one, and then the encoder is
-/// as it was: it holds the goal, whose first `key_variables` variables are in its key.
+/// Answers a goal that has no table from a more general one, or else gives it a table of its own.
+/// The first `key_variables` of its answer template are not moded arguments.
 pub fn call(
     m: &mut Machine,
     predicate: PredId,
     goal: Term,
+    own_template: Term,
     key_variables: usize,
-) -> Result<Option<Control>> {
-    let Some((id, general)) = general_subgoal(m, predicate, goal, key_variables)? else {
-        return Ok(None);
+) -> Result<Control> {
+    let variables = m.heap.args(own_template)[..key_variables].to_vec();
+    let Some((id, general)) = general_subgoal(m, predicate, goal, &variables)? else {
+        return call_for(m, predicate, goal, Some(own_template));
     };
     let tables = m.program.states.get::<Tables>();
     let modes = tables.subgoals.predicate(id).1.modes.as_ref();
@@ -52,13 +54,13 @@ pub fn call(
             let answers: Rc<[Term]> = offsets.into_iter().flat_map(cells).copied().collect();
             tables.subgoals.retire(answers.clone());
             check_memory(m)?;
-            respond(m, answers, template).map(Some)
+            respond(m, answers, template)
         }
         Status::Incomplete(table) => {
             tables.stack.depend_on(table);
-            suspend(m, table, template).map(Some)
+            suspend(m, table, template)
         }
-        Status::New => Ok(None),
+        Status::New => unreachable!("a new subgoal is evaluated at once"),
     }
 }
 
@@ -67,9 +69,8 @@ fn general_subgoal(
     m: &mut Machine,
     predicate: PredId,
     goal: Term,
-    key_variables: usize,
+    variables: &[Term],
 ) -> Result<Option<(SubgoalId, Term)>> {
-    let variables = m.state::<Tables>().encoder.variables[..key_variables].to_vec();
     // With a constant of its own for each variable, the goal unifies only with its generalisations.
     let mut found = m.tentatively(|m| {
         for (number, &variable) in variables.iter().enumerate() {

@@ -6,7 +6,7 @@
 //! simplification spreads what is known through the rules, and answer completion refutes the answers
 //! that only support each other. What is left is undefined.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::answers::{Truth, answer_at, answers_from};
 use super::completion::IncompleteTable;
@@ -72,8 +72,6 @@ struct Rule {
     head: usize,
     /// How many of its literals are not known to be true.
     unproved: usize,
-    /// How many of those are positive.
-    unproved_positive: usize,
     /// One of its literals is false.
     is_refuted: bool,
 }
@@ -84,8 +82,17 @@ struct Proposition {
     /// The rules that have it as their head, and how many of them are not refuted.
     rules: Vec<usize>,
     rules_left: usize,
+    /// One of those left whose positive literals have sources that do not lead
+    /// back here. While it stands, the proposition need not be looked at for being unfounded.
+    source: Option<usize>,
     /// The rules that have it in their body, each with whether the literal is positive.
     occurrences: Vec<(usize, bool)>,
+}
+
+impl Proposition {
+    fn positive_occurrences(&self) -> impl Iterator<Item = usize> {
+        self.occurrences.iter().filter(|(_, is_positive)| *is_positive).map(|&(rule, _)| rule)
+    }
 }
 
 #[derive(Default)]
@@ -94,6 +101,8 @@ struct ResidualProgram {
     propositions: Vec<Proposition>,
     /// Propositions that have been decided, but not yet simplified out of the rules.
     decided: Vec<usize>,
+    /// Propositions that have lost their source.
+    sourceless: Vec<usize>,
 }
 
 impl ResidualProgram {
@@ -107,10 +116,18 @@ impl ResidualProgram {
     fn refute(&mut self, rule: usize) {
         let head = self.rules[rule].head;
         if !std::mem::replace(&mut self.rules[rule].is_refuted, true) {
+            self.withdraw_source(rule);
             self.propositions[head].rules_left -= 1;
             if self.propositions[head].rules_left == 0 {
                 self.decide(head, Truth::False);
             }
+        }
+    }
+
+    fn withdraw_source(&mut self, rule: usize) {
+        let head = self.rules[rule].head;
+        if self.propositions[head].source.take_if(|source| *source == rule).is_some() {
+            self.sourceless.push(head);
         }
     }
 
@@ -125,7 +142,6 @@ impl ResidualProgram {
                 }
                 let rule = &mut self.rules[position];
                 rule.unproved -= 1;
-                rule.unproved_positive -= usize::from(is_positive);
                 if let Rule { head, unproved: 0, .. } = *rule {
                     self.decide(head, Truth::True);
                 }
@@ -133,41 +149,64 @@ impl ResidualProgram {
         }
     }
 
-    /// Refutes those of the undecided propositions that have no derivation even if every undecided
-    /// negation holds. They are the greatest unfounded set.
-    fn refute_unfounded(&mut self, undecided: &[usize]) {
-        let rules = undecided.iter().flat_map(|&head| &self.propositions[head].rules);
-        let mut missing: FxHashMap<usize, usize> = rules
-            .filter(|&&rule| !self.rules[rule].is_refuted)
-            .map(|&rule| (rule, self.rules[rule].unproved_positive))
-            .collect();
-        let mut ready: Vec<usize> =
-            missing.iter().filter(|&(_, &count)| count == 0).map(|(&rule, _)| rule).collect();
-        let mut unfounded: FxHashSet<usize> = undecided.iter().copied().collect();
-        while let Some(rule) = ready.pop() {
-            let head = self.rules[rule].head;
-            if !unfounded.remove(&head) {
+    /// Takes away the source of each proposition that rests on one that has lost its own. Gives all
+    /// the undecided ones that now have none.
+    fn spread_loss_of_sources(&mut self) -> Vec<usize> {
+        let mut sourceless = Vec::new();
+        while let Some(lost) = self.sourceless.pop() {
+            if self.propositions[lost].truth != Truth::Undefined {
                 continue;
             }
-            for &(user, is_positive) in &self.propositions[head].occurrences {
-                if let Some(count) = missing.get_mut(&user).filter(|_| is_positive) {
+            sourceless.push(lost);
+            for at in 0..self.propositions[lost].occurrences.len() {
+                if let (rule, true) = self.propositions[lost].occurrences[at] {
+                    self.withdraw_source(rule);
+                }
+            }
+        }
+        sourceless
+    }
+
+    /// Finds new sources where it can, and refutes the propositions that are left without one.
+    /// They are an unfounded set: they have no derivation even if every undecided negation holds.
+    fn refute_unfounded(&mut self) {
+        let sourceless = self.spread_loss_of_sources();
+        let ResidualProgram { rules, propositions, .. } = self;
+        let candidates = sourceless.iter().flat_map(|&head| &propositions[head].rules);
+        // For each rule that could be a source, how many of its positive literals have none.
+        let mut missing: FxHashMap<usize, usize> =
+            candidates.filter(|&&rule| !rules[rule].is_refuted).map(|&rule| (rule, 0)).collect();
+        for user in sourceless.iter().flat_map(|&it| propositions[it].positive_occurrences()) {
+            missing.entry(user).and_modify(|count| *count += 1);
+        }
+        let mut ready: Vec<usize> =
+            missing.iter().filter(|&(_, &count)| count == 0).map(|(&rule, _)| rule).collect();
+        while let Some(rule) = ready.pop() {
+            let head = &mut propositions[rules[rule].head];
+            if head.source.is_some() {
+                continue;
+            }
+            head.source = Some(rule);
+            for user in head.positive_occurrences() {
+                if let Some(count) = missing.get_mut(&user) {
                     *count -= 1;
                     ready.extend((*count == 0).then_some(user));
                 }
             }
         }
-        unfounded.into_iter().for_each(|proposition| self.decide(proposition, Truth::False));
+        for proposition in sourceless {
+            if self.propositions[proposition].source.is_none() {
+                self.decide(proposition, Truth::False);
+            }
+        }
     }
 
     fn solve(&mut self) {
-        let mut undecided: Vec<usize> = (0..self.propositions.len()).collect();
-        loop {
+        self.sourceless = (0..self.propositions.len()).collect();
+        self.simplify();
+        while !self.sourceless.is_empty() {
+            self.refute_unfounded();
             self.simplify();
-            undecided.retain(|&it| self.propositions[it].truth == Truth::Undefined);
-            self.refute_unfounded(&undecided);
-            if self.decided.is_empty() {
-                return;
-            }
         }
     }
 }
@@ -186,8 +225,13 @@ pub fn simplify(tables: &mut [IncompleteTable], leader: usize, delay_lists: &Del
             }
             let head = *numbers.entry((position, offset)).or_insert(program.propositions.len());
             if head == program.propositions.len() {
-                let (truth, rules, occurrences) = (Truth::Undefined, Vec::new(), Vec::new());
-                program.propositions.push(Proposition { truth, rules, rules_left: 0, occurrences });
+                program.propositions.push(Proposition {
+                    truth: Truth::Undefined,
+                    rules: Vec::new(),
+                    rules_left: 0,
+                    source: None,
+                    occurrences: Vec::new(),
+                });
             }
             program.propositions[head].rules.push(derivations.len());
             program.propositions[head].rules_left += 1;
@@ -210,7 +254,7 @@ fn add_rule(
     (tables, numbers): (&[IncompleteTable], &Numbers),
 ) {
     let (position, mut has_false_literal) = (program.rules.len(), false);
-    let mut rule = Rule { head, unproved: 0, unproved_positive: 0, is_refuted: false };
+    let mut rule = Rule { head, unproved: 0, is_refuted: false };
     for literal in body {
         match literal {
             Literal::Undefined => rule.unproved += 1,
@@ -219,7 +263,6 @@ fn add_rule(
                 if let Some(&number) = numbers.get(&(table, offset)) {
                     program.propositions[number].occurrences.push((position, true));
                     rule.unproved += 1;
-                    rule.unproved_positive += 1;
                 }
             }
             Literal::Negative(table) => {
