@@ -71,9 +71,19 @@ impl Tables {
         self.subgoals.remove(id);
     }
 
+    /// Frees what it can, and is an error if the tables are still too large.
+    #[cold]
+    fn make_room(&mut self, stack_limit: usize) -> Result<()> {
+        self.subgoals.free_retired();
+        if self.space.is_some_and(|space| self.total_bytes() > space) {
+            return Err(Error::resource("private_table_space"));
+        }
+        if self.bytes() > stack_limit { Err(Error::out_of_memory()) } else { Ok(()) }
+    }
+
     #[inline]
     fn total_bytes(&self) -> usize {
-        self.subgoals.bytes + self.stack.bytes()
+        self.subgoals.bytes + self.subgoals.retired_bytes + self.stack.bytes()
     }
 }
 
@@ -89,6 +99,7 @@ impl State for Tables {
     }
 
     fn unwound_to(&mut self, choice: usize) {
+        self.subgoals.free_retired_if_few_or_large();
         let Some(first) = self.stack.oldest_generator_above(choice) else { return };
         let mut abandoned = Vec::new();
         self.stack.pop_tables(first, |table| abandoned.push(table.subgoal));
@@ -100,10 +111,8 @@ impl State for Tables {
 #[inline]
 fn check_memory(m: &mut Machine) -> Result<()> {
     let (stack_limit, tables) = (m.stack_limit(), m.state::<Tables>());
-    if tables.space.is_some_and(|space| tables.total_bytes() > space) {
-        return Err(Error::resource("private_table_space"));
-    }
-    if tables.bytes() > stack_limit { Err(Error::out_of_memory()) } else { Ok(()) }
+    let is_within = tables.total_bytes() <= tables.space.unwrap_or(usize::MAX);
+    if is_within && tables.bytes() <= stack_limit { Ok(()) } else { tables.make_room(stack_limit) }
 }
 
 /// The most bytes that tables may take. Until it is set, that is the stack limit.

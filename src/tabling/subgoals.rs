@@ -98,6 +98,8 @@ pub struct Subgoals {
     answer_indexes: FxHashMap<SubgoalId, AnswerIndex>,
     /// Answers that have left their table, but that a choice point may still be going through.
     retired: Vec<Rc<[Term]>>,
+    pub retired_bytes: usize,
+    /// The memory of all but the retired answers.
     pub bytes: usize,
 }
 
@@ -187,14 +189,31 @@ impl Subgoals {
         old
     }
 
-    /// Keeps the atoms of these answers alive for as long as anything is reading them.
+    /// Has answers that are in no table count against the budget, and keeps their atoms alive, for
+    /// as long as anything is reading them.
     pub fn retire(&mut self, answers: Rc<[Term]>) {
         if self.retired.len() < 16 || self.retired.len() == self.retired.capacity() {
-            self.retired.retain(|answers| Rc::strong_count(answers) > 1);
+            self.free_retired();
             self.retired.reserve(self.retired.len());
         }
         if Rc::strong_count(&answers) > 1 {
+            self.retired_bytes += size_of_val(&*answers);
             self.retired.push(answers);
+        }
+    }
+
+    /// Frees the retired answers that nothing reads any more.
+    pub fn free_retired(&mut self) {
+        for answers in self.retired.extract_if(.., |answers| Rc::strong_count(answers) == 1) {
+            self.retired_bytes -= size_of_val(&*answers);
+        }
+    }
+
+    /// As `free_retired`, unless that would take long and gain little.
+    pub fn free_retired_if_few_or_large(&mut self) {
+        const LARGE: usize = 1 << 20;
+        if self.retired.len() < 16 || self.retired_bytes > LARGE {
+            self.free_retired();
         }
     }
 
