@@ -17,4 +17,4 @@ at_halt(Goal) :-
 
 % halt/1 looks for this without autoloading, so a run that registers nothing pays nothing.
 system:'$at_halt' :-
-    forall(retract(farewell(Goal)), '$load_directive'(Goal)).
+    forall(retract(farewell(Goal)), '$run_reporting'(at_halt, Goal)).

@@ -3,7 +3,8 @@
 % The loader reads and adds clauses until it needs one of these, and hands over a goal to run.
 % Every run that consults a file with a directive parses this module, so it stays small.
 
-:- module('$load_driver', ['$load_on'/2, '$load_directive'/1, '$load_init'/2, '$run_main'/0]).
+:- module('$load_driver',
+          ['$load_on'/2, '$load_directive'/1, '$run_reporting'/2, '$load_init'/2, '$run_main'/0]).
 
 % Runs Action, and then the rest of the loads that are open above Depth.
 '$load_on'(Depth, Action) :-
@@ -20,7 +21,11 @@ steps(Depth, _) :-
     ;   !
     ).
 
-% An error is reported, and loading goes on; any other exception ends the load.
+% An error is reported, and loading goes on, unless the loader asks to end with it. Any other
+% exception ends the load.
+perform('$end_load'(Error)) :-
+    !,
+    throw(Error).
 perform(Action) :-
     catch(Action, error(Formal, Context), print_message(error, error(Formal, Context))),
     !.
@@ -31,9 +36,12 @@ interrupts_load(time_limit_exceeded).
 interrupts_load(time_limit_exceeded(_)).
 
 '$load_directive'(Goal) :-
+    '$run_reporting'(directive, Goal).
+
+'$run_reporting'(Context, Goal) :-
     (   perform(Goal)
     ->  true
-    ;   print_message(warning, goal_failed(Goal, directive))
+    ;   print_message(warning, goal_failed(Context, Goal))
     ).
 
 '$load_init'(Goal, Place) :-

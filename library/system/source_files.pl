@@ -185,7 +185,8 @@ exists_source(Spec, Path) :-
 %   imports(all, a list or except(List)), module(Name), encoding(Name), modified(Time), dialect(Name)
 %   and stream(Input), which reads the text from Input and takes Files as its name. These take a
 %   Boolean: reexport, expand, must_be_module, redefine_module, silent, optimise, check_script and
-%   scope_settings.
+%   scope_settings. A syntax error is reported and passed over, but syntax_errors(error) raises it
+%   and syntax_errors(quiet) says nothing.
 load_files(Files) :-
     load_files(Files, []).
 

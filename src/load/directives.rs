@@ -144,7 +144,7 @@ impl Pass<'_> {
             let outcome = (builtin.run)(m);
             (m.args, m.context) = outer;
             if outcome? == Control::Fail {
-                let args = [self.qualified(module, goal), self.m.heap.atom("directive")];
+                let args = [self.m.heap.atom("directive"), self.qualified(module, goal)];
                 self.report("warning", "goal_failed", &args);
             }
         } else if !self.loader().checking

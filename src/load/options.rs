@@ -13,6 +13,15 @@ pub enum Reload {
     Never,
 }
 
+/// What a syntax error in the file does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SyntaxErrors {
+    Report,
+    Ignore,
+    /// It ends the load, and the caller gets it as an exception.
+    Raise,
+}
+
 /// The options as a caller gives them. They hold heap terms, so they do not outlive a built-in.
 #[derive(Clone, Copy)]
 pub struct LoadOptions {
@@ -43,6 +52,7 @@ pub(super) struct Request {
     pub check_script: bool,
     /// Whether `style_check/1` in the file ends with the file.
     pub scope_settings: bool,
+    pub syntax_errors: SyntaxErrors,
 }
 
 impl Request {
@@ -59,6 +69,7 @@ impl Request {
             modified: None,
             check_script: true,
             scope_settings: true,
+            syntax_errors: SyntaxErrors::Report,
         }
     }
 }
@@ -144,6 +155,15 @@ impl LoadOptions {
         if let Some(time) = value(heap, list, "modified")? {
             let seconds = heap.as_float(time).or_else(|| Some(heap.as_i64(time)? as f64));
             request.modified = Some(seconds.ok_or_else(|| Error::expected("float", time))?);
+        }
+        if let Some(action) = value(heap, list, "syntax_errors")? {
+            request.syntax_errors = match heap.as_name(action) {
+                Some("dec10" | "fail") => SyntaxErrors::Report,
+                Some("quiet") => SyntaxErrors::Ignore,
+                Some("error") => SyntaxErrors::Raise,
+                Some(_) => return Err(Error::domain("syntax_errors", action)),
+                None => return Err(Error::expected("atom", action)),
+            };
         }
         let encoding = value(heap, list, "encoding")?;
         request.encoding = encoding.map(|name| encoding_named(heap, name)).transpose()?;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::modules::ancestors;
+use super::options::SyntaxErrors;
 use super::procedures::{Mark, mark};
 use super::{Load, Loader, Role, SourceId, Sources, abandon, grammar, read_options};
 use crate::db::PredId;
@@ -320,8 +321,8 @@ impl<'m> Pass<'m> {
     }
 
     fn report_syntax_error(&mut self, text: &str, error: &SyntaxError) {
-        let Some(Load { reader, .. }) = self.load() else { return };
-        let at = error.span.start;
+        let Some(Load { reader, request, .. }) = self.load() else { return };
+        let (at, action) = (error.span.start, request.syntax_errors);
         let (source, line) = (reader.source, reader.line_at(at));
         let before = text.get(..at).unwrap_or(text);
         let column = before.chars().rev().take_while(|&c| c != '\n').count();
@@ -330,7 +331,15 @@ impl<'m> Pass<'m> {
         let [line, column, at] = [line as usize, column, at].map(Term::count);
         let (formal, place) = (error.formal_part().build(heap), [file, line, column, at]);
         let place = heap.make("file", &place);
-        self.report("error", "error", &[formal, place]);
+        match action {
+            SyntaxErrors::Report => self.report("error", "error", &[formal, place]),
+            SyntaxErrors::Ignore => {}
+            SyntaxErrors::Raise => {
+                let error = heap.make("error", &[formal, place]);
+                // Alone, as the driver would take a conjunction for an ordinary goal.
+                self.actions = vec![heap.make("$end_load", &[error])];
+            }
+        }
     }
 
     /// Has `print_message(kind, name(args…))` called.

@@ -44,7 +44,7 @@ pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
             let (from, name) = (m.heap.text(from), predicate(m, name));
             Report::error(format!("this program's {name} overrides the one from {from}"))
         }
-        ("goal_failed", &[goal, _]) => Report::error(format!("goal failed: {}", shown(m, goal))),
+        ("goal_failed", &[_, goal]) => Report::error(format!("goal failed: {}", shown(m, goal))),
         ("initialization_failure", &[goal, place]) => {
             at_place(m, Report::error(format!("goal failed: {}", shown(m, goal))), place)
         }

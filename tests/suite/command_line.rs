@@ -50,6 +50,14 @@ fn a_script_gets_its_arguments_and_its_halt_hooks() {
 }
 
 #[test]
+fn a_hook_hears_of_a_goal_that_fails_at_halt() {
+    let script = "message_hook(goal_failed(Where, _:Goal), warning, _) :- print(Where-Goal).\n\
+                  :- at_halt(1 > 2).\n";
+    let done = run(&folder_with(&[("s.pl", script)]), &["-g", "halt", "s.pl"], "");
+    assert_eq!((&*done.out, &*done.err), ("at_halt-(1>2)", ""));
+}
+
+#[test]
 fn options_load_files_and_set_flags_as_those_of_swipl_do() {
     let folder = folder_with(&[
         ("tool.pl", ":- initialization(writeln(started), main).\n"),
