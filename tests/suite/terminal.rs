@@ -127,7 +127,7 @@ fn ctrl_c_says_where_a_loop_is_and_keeps_the_session() {
 #[test]
 fn labeling_shows_its_progress_and_can_be_interrupted() {
     let program = ":- use_module(library(clpfd)).\n\
-                   pigeons :- length(Ps, 30), Ps ins 1..29, apart(Ps), label(Ps).\n\
+                   pigeons :- length(Ps, 30), Ps ins 1..30, apart(Ps), label(Ps), fail.\n\
                    apart([]).\napart([P|Ps]) :- maplist(#\\=(P), Ps), apart(Ps).\n";
     let (mut terminal, _folder) = with_program(program);
     terminal.enter("pigeons.\r").see(" inferences, ").see(" search nodes").press("\x03");
