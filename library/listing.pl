@@ -105,7 +105,8 @@ declaration(Head, Indicator, [table, Declared]) :-
     predicate_property(Head, tabled),
     ( '$table_modes'(Head, Modes) -> Declared = Modes ; Declared = Indicator ).
 declaration(Head, Indicator, [Keyword, Indicator]) :-
-    member(Keyword, [dynamic, volatile, multifile, public]),
+    ( predicate_property(Head, thread_local) -> Changing = (thread_local) ; Changing = (dynamic) ),
+    member(Keyword, [Changing, volatile, multifile, public]),
     predicate_property(Head, Keyword).
 declaration(Head, Indicator, Line) :-
     (   predicate_property(Head, meta_predicate(Modes))

@@ -513,4 +513,4 @@ prolog:assertion_failed(_, _:Goal) :-
 
 system:term_expansion(Term, Clauses) :-
     nonvar(Term),
-    plunit:expansion(Term, Clauses).
+    expansion(Term, Clauses).

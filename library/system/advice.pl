@@ -3,7 +3,8 @@
 
 :- module('$advice',
           [ '$hide'/1, license/1, license/2, license/3, noprofile/1, predicate_options/3,
-            prolog_stack_property/2, set_prolog_stack/2, system_module/0
+            prolog_stack_property/2, set_prolog_gc_thread/1, set_prolog_stack/2, system_module/0,
+            trim_heap/0
           ]).
 
 :- dynamic stack_setting/2.
@@ -44,6 +45,17 @@ predicate_options(Indicator, Argument, Options) :-
     must_be(nonvar, Indicator),
     must_be(positive_integer, Argument),
     must_be(list, Options).
+
+%!  set_prolog_gc_thread(+Status) is det.
+%
+%   Advises whether a thread of its own should reclaim atoms and clauses.
+set_prolog_gc_thread(Status) :-
+    must_be(oneof([false, stop, true]), Status).
+
+%!  trim_heap is det.
+%
+%   Advises that free memory may go back to the operating system.
+trim_heap.
 
 %!  set_prolog_stack(?Stack, +Setting) is det.
 %

@@ -2,7 +2,8 @@
 
 :- module('$expansion',
           [ expand_term/2, expand_term/4, expand_goal/2, expand_goal/4, compile_aux_clauses/1,
-            '$load_expanding'/1, '$load_condition'/1
+            compiling/0, dcg_translate_rule/4, var_property/2,
+            '$load_expanding'/2, '$load_condition'/1, '$expanded_query'/2
           ]).
 
 %!  expand_term(+Term, -Expanded) is det.
@@ -117,6 +118,7 @@ goal(Module:Goal0, _, Done, Module:Goal) :-
 goal(Goal0, Scope, Done, Goal) :-
     Scope = _-Hooks,
     \+ ( member(Earlier, Done), Earlier == Goal0 ),
+    b_setval('$expanded_goal', Goal0),
     member(Hook, Hooks),
     call_hook(Hook, Goal0, Next),
     Next \== Goal0,
@@ -209,10 +211,65 @@ auxiliary(Free, Extra, Goal, Closure) :-
 compile_aux_clauses(Clauses) :-
     load_terms(Clauses, auxiliary).
 
-'$load_expanding'(Term) :-
+%!  compiling is semidet.
+%
+%   A file is being compiled for later, which never happens here.
+compiling :-
+    fail.
+
+%!  dcg_translate_rule(+Rule, ?Layout, -Clause, -NewLayout) is det.
+%
+%   As dcg_translate_rule/2. NewLayout stays unbound, which means unknown.
+dcg_translate_rule(Rule, _, Clause, _) :-
+    dcg_translate_rule(Rule, Clause).
+
+%!  var_property(+Variable, ?Property) is nondet.
+%
+%   While a term of a file is expanded, Variable has name(Name) in the source, singleton(Bool), and
+%   fresh(Bool), which is true if it occurs nowhere before the goal that is being expanded.
+var_property(Variable, Property) :-
+    var(Variable),
+    nb_current('$expanded_term', Term-Bindings),
+    variable_property(Property, Variable, Term, Bindings).
+
+variable_property(fresh(Fresh), Variable, Term, _) :-
+    (   nb_current('$expanded_goal', Goal),
+        first_met(Term, Variable, Goal, goal)
+    ->  Fresh = true
+    ;   Fresh = false
+    ).
+variable_property(singleton(Singleton), Variable, Term, _) :-
+    ( occurrences_of_var(Variable, Term, 1) -> Singleton = true ; Singleton = false ).
+variable_property(name(Name), Variable, _, Bindings) :-
+    once(( member(Found = Named, Bindings), Named == Variable )),
+    Name = Found.
+
+% Which of Variable and Goal comes first in Term, from left to right.
+first_met(Term, Variable, Goal, Which) :-
+    sub_term(Part, Term),
+    (   Part == Variable
+    ->  Found = variable
+    ;   same_term(Part, Goal)
+    ->  Found = goal
+    ),
+    !,
+    Which = Found.
+
+% The global variable lets prolog_load_context/2 give the very variables of the term that a hook has.
+% It is undone before the directives run, as they may load other files.
+'$load_expanding'(Term, Bindings) :-
     '$current_source_module'(Module),
+    b_setval('$expanded_term', Term-Bindings),
     expand(Module, Term, '$dcg_clause', Expanded),
+    b_setval('$expanded_term', []),
     load_terms(Expanded, ordinary).
+
+% Runs a query that was typed at the prompt, after expand_query/4 and goal expansion.
+'$expanded_query'(Typed, Bindings) :-
+    ( user:expand_query(Typed, Query, Bindings, _) -> true ; Query = Typed ),
+    expand_goal(Query, Goal),
+    '$current_source_module'(Module),
+    call(Module:Goal).
 
 load_terms(Terms, Role) :-
     (   is_list(Terms)

@@ -130,9 +130,13 @@ require(Module, Indicator) :-
 
 %!  expects_dialect(+Dialect) is det.
 %
-%   The file is written for Dialect, which must be swi.
+%   The file is written for Dialect, which is swi, or one whose library(dialect/Dialect) the program
+%   brings.
 expects_dialect(Dialect) :-
     (   Dialect == swi
     ->  true
+    ;   exists_source(library(dialect/Dialect))
+    ->  '$current_source_module'(Module),
+        use_module(Module:library(dialect/Dialect))
     ;   print_message(error, not_provided(library(dialect/Dialect)))
     ).

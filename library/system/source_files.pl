@@ -352,7 +352,7 @@ unload_file(Spec) :-
 %
 %   File is the absolute name of a loaded file, or of one that has clauses for Head.
 source_file(File) :-
-    '$source_file'(File, _).
+    '$source_file'(File).
 
 source_file(Head, File) :-
     Head = _:Plain,
@@ -366,11 +366,15 @@ source_file(Head, File) :-
 
 %!  source_file_property(?File, ?Property) is nondet.
 %
-%   The loaded File has Property: module(Module), modified(Time) or
-%   load_context(Module, Place, Options).
-source_file_property(File, Property) :-
-    '$source_file'(File, Properties),
-    member(Property, Properties).
+%   The loaded File has Property: module(Module), modified(Time), load_context(Module, Place, []),
+%   includes(Part, Time), included_in(Whole, Line), load_count(Count) or number_of_clauses(Count).
+source_file_property(Spec, Property) :-
+    (   ground(Spec),
+        \+ '$source_property'(Spec, _)
+    ->  exists_source(Spec, File)
+    ;   File = Spec
+    ),
+    '$source_property'(File, Property).
 
 '$warn_undefined' :-
     '$undefined_calls'(Messages),

@@ -9,7 +9,7 @@ mod options;
 
 mod clpfd;
 mod control;
-mod database;
+pub mod database;
 mod io;
 mod sat;
 pub mod syntax;

@@ -105,7 +105,10 @@ impl Pass<'_> {
             None => self.m.heap.atom("-"),
         };
         let args = [self.m.heap.atom("static"), self.indicator(id), place];
-        self.report("warning", "redefine_procedure", &args);
+        let origin = first.origin.map(|origin| self.sources().get(origin.source).is_library);
+        if origin != Some(true) || self.m.program.db.is_library(self.m.program.db[id].module) {
+            self.report("warning", "redefine_procedure", &args);
+        }
         for clause in replaced {
             self.m.program.db.erase(&clause);
         }

@@ -159,9 +159,13 @@ fn load(m: &mut Machine, library: &'static Library) -> Result<Option<Term>> {
 
 /// Loads the library that would define a predicate, unless that takes Prolog.
 pub fn load_natively(m: &mut Machine, functor: Functor) {
+    library_for(m, atoms::SYSTEM, functor).inspect(|library| load_now(m, library));
+}
+
+/// Loads a library within the calling built-in, or not at all if it needs Prolog.
+pub(super) fn load_now(m: &mut Machine, library: &'static Library) {
     let depth = m.state::<Loader>().loads.len();
-    let library = library_for(m, atoms::SYSTEM, functor);
-    if library.is_some_and(|library| !matches!(load(m, library), Ok(None))) {
+    if !matches!(load(m, library), Ok(None)) {
         abandon(m, depth);
     }
 }

@@ -187,7 +187,9 @@ impl Pass<'_> {
         }
         let modified = locate::modified(self.m, &path);
         let (text, undecoded) = locate::read_text(self.m, &path, encoding)?;
+        let loaded_from = position(self.m).map(|(source, _, line)| (source, line));
         let source = self.sources().get_mut(id);
+        source.loaded_from = loaded_from;
         (source.text, source.modified) = (super::Lines::new(text), modified);
         let reader = Reader::new(id, source.text.clone(), encoding, undecoded);
         self.sources().get_mut(file).includes.push(id);

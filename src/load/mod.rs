@@ -38,7 +38,10 @@ pub use locate::{absolute_path, library_name, path_text};
 pub use meta::meta_modes;
 pub use options::{LoadOptions, encoding_named};
 pub use pass::{Pass, expansion_hooks};
-pub use request::{abandon, has_changed, load, load_text, load_typed, note_exception, unload};
+pub use request::{
+    abandon, clause_count, has_changed, has_clauses, load, load_text, load_typed, note_exception,
+    unload,
+};
 pub use sources::{SourceId, Sources};
 pub use typed::next_clause_length;
 
@@ -73,6 +76,7 @@ const HOOKS: &[(&str, usize)] = &[
     ("library_directory", 1),
     ("prolog_load_file", 2),
     ("exception", 3),
+    ("expand_query", 4),
 ];
 
 /// Which warnings `style_check/1` has left on.
@@ -172,6 +176,8 @@ struct Load {
     branches: Vec<Branch>,
     /// Goals for after the file.
     initializations: Vec<Stored>,
+    /// The expansion hooks have been given `begin_of_file`.
+    begun: bool,
     /// Nothing more is to be read.
     ended: bool,
 }

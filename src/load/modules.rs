@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::operators::declare_operators;
 use super::options::Request;
 use super::procedures::parse_indicator;
-use super::{Loader, Pass, SourceId, library};
+use super::{Loader, Pass, SourceId, Sources, library, library_name};
 use crate::db::PredId;
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
@@ -213,12 +213,15 @@ impl Pass<'_> {
         let name = chosen.map_or(name, Term::from);
         let mut module = self.module_name(name, file)?;
         let items = self.m.heap.elements(exports)?;
+        let mut displaced = None;
         if let Some(other) = info(self.m, module).file.filter(|&other| other != file)
             && self.sources().get(other).module == Some(module)
         {
             if is_library {
                 // The program has taken the library's name for a module of its own.
                 module = self.sources().get(file).name;
+            } else if self.sources().get(other).is_library && !self.sources().get(other).is_system {
+                displaced = Some(other);
             } else if redefine_module && !self.sources().get(other).is_library {
                 super::unload(self.m, other);
             } else {
@@ -232,6 +235,9 @@ impl Pass<'_> {
         self.loader().module = module;
         super::autoload::release_reserved(self.m, module);
         *info(self.m, module) = ModuleInfo { file: Some(file), ..ModuleInfo::default() };
+        if let Some(library) = displaced {
+            self.displace_library(library, module);
+        }
         let declared = self.m.program.db.module_mut(module);
         declared.exports.clear();
         if is_library {
@@ -244,6 +250,34 @@ impl Pass<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Frees the name of a loaded library's module for a program's own. The library is loaded again
+    /// under another name, and whatever imported from it follows. Its private predicates stay behind
+    /// until the program replaces them, as they may be running: `member/2` may be driving this load.
+    fn displace_library(&mut self, file: SourceId, module: Atom) {
+        let m = &mut *self.m;
+        let (db, source) = (&mut m.program.db, m.program.states.get::<Sources>().get_mut(file));
+        source.predicates.retain(|&id| db[id].module != module);
+        (source.is_loaded, source.module) = (false, None);
+        let record = db.module_mut(module);
+        (record.library, record.parent) = (false, Some(atoms::USER));
+        for functor in record.exports.clone() {
+            let id = db.declare(module, functor);
+            db[id].clauses().iter().for_each(|clause| _ = db.erase(clause));
+            db.update(id, |it| (it.flags, it.meta, it.import) = (Default::default(), None, None));
+        }
+        let name = library_name(&m.exec.heap, source.name.into());
+        name.and_then(|name| library::find(&name)).inspect(|it| super::autoload::load_now(m, it));
+        let Some(renamed) = m.state::<Sources>().get(file).module else { return };
+        let db = &mut m.program.db;
+        let all: Vec<PredId> = db.modules().flat_map(|(_, module)| module.predicates()).collect();
+        for id in all {
+            if let Some(old) = db[id].import.filter(|&old| db[old].module == module) {
+                let new = db.declare(renamed, db[old].functor);
+                db.update(id, |predicate| predicate.import = Some(new));
+            }
+        }
     }
 
     /// The name given, or the file's if that is unbound.

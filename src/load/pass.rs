@@ -149,6 +149,12 @@ impl<'m> Pass<'m> {
             self.finish();
             return Ok(());
         }
+        if !std::mem::replace(&mut load.begun, true) && !load.is_library {
+            let marker = self.m.heap.atom("begin_of_file");
+            self.hooks = None;
+            self.expand_later(marker, None);
+            return Ok(());
+        }
         let (text, next, skipping) =
             (load.reader.text.clone(), load.reader.next, load.is_skipping());
         if let Some((items, taken)) = &mut load.reader.turbo {
@@ -185,7 +191,7 @@ impl<'m> Pass<'m> {
         }
         commit_at_guards(&mut self.m.heap, term);
         self.remove_debug_goals(module, term);
-        if !self.expand_later(term) {
+        if !self.expand_later(term, Some(&clause)) {
             self.take(term, Role::Ordinary)?;
         }
         Ok(())
@@ -211,12 +217,12 @@ impl<'m> Pass<'m> {
         }
         load.ended = true;
         self.close_conditions();
-        self.expand_later(atoms::END_OF_FILE.into());
+        self.expand_later(atoms::END_OF_FILE.into(), None);
         Ok(())
     }
 
     /// Leaves the term to `expand_term/2` if a hook could change it.
-    fn expand_later(&mut self, term: Term) -> bool {
+    fn expand_later(&mut self, term: Term, read: Option<&syntax::Clause>) -> bool {
         let m = &mut *self.m;
         let (term_hooks, goal_hooks) = self.hooks.get_or_insert_with(|| {
             let module = m.state::<Loader>().module;
@@ -234,7 +240,8 @@ impl<'m> Pass<'m> {
         let expands = term_hooks.iter().any(&mut may_match)
             || !goal_hooks.is_empty() && m.heap.functor(term).is_some_and(has_goals);
         if expands {
-            let goal = m.heap.make("$load_expanding", &[term]);
+            let bindings = read.map_or(Term::NIL, |clause| clause.bindings(&mut m.heap));
+            let goal = m.heap.make("$load_expanding", &[term, bindings]);
             self.actions.push(goal);
         }
         expands
@@ -259,6 +266,7 @@ impl<'m> Pass<'m> {
                 Ok(())
             }
             _ if term == Term::NIL || term == Term::atom(atoms::END_OF_FILE) => Ok(()),
+            _ if self.m.heap.as_name(term) == Some("begin_of_file") => Ok(()),
             _ => self.add_rule(module, term, role),
         }
     }

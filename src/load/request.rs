@@ -11,7 +11,7 @@ use super::library::{self, Library};
 use super::modules::Imports;
 use super::options::{Reload, Request};
 use super::{Load, LoadOptions, Loader, Pass, Reader, SourceId, Sources, Style, locate};
-use crate::db::Flags;
+use crate::db::{Database, Flags};
 use crate::error::Result;
 use crate::machine::{Control, Machine};
 use crate::term::{Atom, Attributes, Functor, Tag, Term, atoms};
@@ -108,7 +108,7 @@ impl Loader {
 }
 
 /// Whether `user` has more than `count` clauses for a hook.
-pub(super) fn has_clauses(m: &Machine, name: &str, arity: usize, count: usize) -> bool {
+pub fn has_clauses(m: &Machine, name: &str, arity: usize, count: usize) -> bool {
     let hook = m.heap.atoms.find(name);
     let hook = hook.and_then(|name| m.program.db.local(atoms::USER, Functor::new(name, arity)));
     hook.is_some_and(|id| m.program.db[id].clause_count() > count)
@@ -226,7 +226,9 @@ impl Pass<'_> {
         let encoding = request.encoding.unwrap_or(self.m.env.streams.default_encoding);
         unload(self.m, file);
         let text = super::Lines::new(text);
+        let loaded_from = super::position(self.m).map(|(source, _, line)| (source, line));
         let source = self.sources().get_mut(file);
+        (source.loaded_from, source.load_count) = (loaded_from, source.load_count + 1);
         (source.text, source.is_loaded, source.context) = (text.clone(), true, into);
         let is_library = source.is_library;
         let items = self.translate_turbo(&text, into);
@@ -264,6 +266,7 @@ impl Pass<'_> {
             survivors: Vec::new(),
             branches: Vec::new(),
             initializations: Vec::new(),
+            begun: false,
             ended: false,
         });
     }
@@ -312,19 +315,24 @@ impl Pass<'_> {
         let m = &mut *self.m;
         let sources = m.program.states.get::<Sources>();
         let (source, heap) = (sources.get(load.file), &mut m.exec.heap);
-        let clauses = source.predicates.iter().flat_map(|&id| m.program.db[id].clauses());
-        let origins = clauses.filter_map(|clause| clause.origin);
         let args = [
             Term::count(depth),
             heap.make("file", &[source.name.into(); 2]),
             heap.atom("compiled"),
             source.module.unwrap_or(load.request.into).into(),
             heap.float(m.env.host.cpu_time().saturating_sub(start).as_secs_f64()),
-            Term::count(origins.filter(|at| sources.is_part_of(at.source, load.file)).count()),
+            Term::count(clause_count(&m.program.db, sources, load.file)),
         ];
         let done = heap.make("done", &args);
         self.report("informational", "load_file", &[done]);
     }
+}
+
+/// How many clauses have come from a file and those that it includes.
+pub fn clause_count(db: &Database, sources: &Sources, file: SourceId) -> usize {
+    let clauses = sources.get(file).predicates.iter().flat_map(|&id| db[id].clauses());
+    let origins = clauses.filter_map(|clause| clause.origin);
+    origins.filter(|origin| sources.is_part_of(origin.source, file)).count()
 }
 
 /// Whether a file, or one that it includes, has changed since it was read.

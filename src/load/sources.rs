@@ -67,6 +67,9 @@ pub struct Source {
     pub module: Option<Atom>,
     /// The module it was loaded from.
     pub context: Atom,
+    /// The source and line of the directive that last loaded or included it.
+    pub loaded_from: Option<(SourceId, u32)>,
+    pub load_count: usize,
     /// When the file had last changed, as it was read.
     pub modified: Option<f64>,
     pub includes: Vec<SourceId>,
@@ -109,6 +112,8 @@ impl Sources {
             is_loaded: false,
             module: None,
             context: atoms::USER,
+            loaded_from: None,
+            load_count: 0,
             modified: None,
             includes: Vec::new(),
             predicates: IndexSet::default(),

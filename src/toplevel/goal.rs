@@ -7,6 +7,7 @@ use crate::api::goals::read_goal;
 use crate::api::limits::Budget;
 use crate::api::marshal::Variables;
 use crate::api::{Error, Value};
+use crate::builtins::database::listeners;
 use crate::builtins::system::messages;
 use crate::load::{self, Loader};
 use crate::machine::{self, Machine};
@@ -117,6 +118,10 @@ pub(super) fn report_outcome(m: &mut Machine, outcome: machine::Outcome) -> Outc
         m.env.streams.set_role(Role::Output, m.env.streams.role(Role::UserOutput));
         m.env.streams.set_role(Role::Input, m.env.streams.role(Role::UserInput));
         show(m, &Report { level: Level::Information, ..Report::error("Execution aborted") });
+        if listeners::has_abort_listener(m) {
+            let goal = m.heap.atom("$notify_abort");
+            first_answer(m, goal);
+        }
         return Outcome::Aborted;
     }
     let is_error = m.heap.named::<2>(ball, "error").is_some();

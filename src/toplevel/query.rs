@@ -9,6 +9,7 @@ use crate::api::limits::Budget;
 use crate::api::marshal::Variables;
 use crate::api::{Error, query};
 use crate::error::Result;
+use crate::load;
 use crate::machine::{self, Machine, QueryId};
 use crate::message::{Messages, Report};
 use crate::stream::{ReadStreams, Role};
@@ -72,27 +73,41 @@ fn read_key(m: &mut Machine, paging: Paging, has_listed_keys: bool) -> Result<Ke
     }
 }
 
-/// Gives `why/1` the query's variable names, and has the tracer show the query's own goals.
-fn prepare_for_debugger(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
+/// The goal to run for a query. `why/1` gets the query's variable names, the tracer shows the
+/// query's own goals, and otherwise the program's expansion hooks see it first.
+fn prepare(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
     let own_why = m.heap.functor(goal).and_then(|functor| m.program.db.local(atoms::USER, functor));
     if let Some([inner]) = m
         .heap
         .named(goal, "why")
         .filter(|_| !own_why.is_some_and(|id| m.program.db[id].is_defined()))
     {
-        let binding = |(name, &var): (&String, &Term)| {
-            let name = m.heap.atom(name);
-            m.heap.structure(atoms::EQUALS, &[name, var])
-        };
-        let names: Vec<Term> = variables.names.iter().zip(&variables.terms).map(binding).collect();
-        let names = m.heap.list(&names);
+        let names = bindings(m, variables);
         return m.heap.make("$why", &[inner, names]);
     }
     let starts_tracing = m
         .heap
         .matches(goal, Functor::COMMA)
         .is_some_and(|[first, _]| m.heap.as_name(first) == Some("trace"));
-    if starts_tracing || m.is_stepping() { m.heap.make("$step_query", &[goal]) } else { goal }
+    if starts_tracing || m.is_stepping() {
+        return m.heap.make("$step_query", &[goal]);
+    }
+    let hooks = load::expansion_hooks(m, load::source_module(m), "goal_expansion");
+    if hooks.is_empty() && !load::has_clauses(m, "expand_query", 4, 0) {
+        return goal;
+    }
+    let names = bindings(m, variables);
+    m.heap.make("$expanded_query", &[goal, names])
+}
+
+/// The list of `Name = Variable`.
+fn bindings(m: &mut Machine, variables: &Variables) -> Term {
+    let binding = |(name, &var): (&String, &Term)| {
+        let name = m.heap.atom(name);
+        m.heap.structure(atoms::EQUALS, &[name, var])
+    };
+    let names: Vec<Term> = variables.names.iter().zip(&variables.terms).map(binding).collect();
+    m.heap.list(&names)
 }
 
 impl Session {
@@ -108,7 +123,7 @@ impl Session {
         let loads = m.heap.as_pair(goal).is_some() || m.heap.named::<1>(goal, "consult").is_some();
         let warns_afterwards = loads && self.terminal.is_some();
         Budget::resume(m, 0, Duration::ZERO);
-        let goal = prepare_for_debugger(m, goal, &variables);
+        let goal = prepare(m, goal, &variables);
         let query = query::open(m, goal, &variables);
         let written = self.write_answers(query, &variables, paging);
         let m = &mut *self.engine.machine;

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::listeners::{is_watched, notify, notify_of_clause};
 use crate::builtins::{Answers, Callable};
 use crate::db::{Clause, ClauseKind, End, Flags, PredId};
 use crate::error::{Error, Result};
@@ -62,7 +63,11 @@ fn add(m: &mut Machine, clause: Term, end: End) -> Result<Rc<Clause>> {
     let parts = ClauseParts::of(&mut m.exec.heap, m.exec.context, clause)?;
     let id = procedures::assertable(m, parts.module, parts.functor)?;
     let clause = parts.store(&mut m.heap, id, None)?;
-    Ok(add_dynamic(m, clause, end))
+    let clause = add_dynamic(m, clause, end);
+    if is_watched(m, id) {
+        notify_of_clause(m, if matches!(end, End::First) { "asserta" } else { "assertz" }, &clause);
+    }
+    Ok(clause)
 }
 
 fn add_with_reference(m: &mut Machine, clause: Term, end: End, unbound: Term) -> Result<bool> {
@@ -266,7 +271,9 @@ builtins! {
             } else {
                 unify_clause(m, clause)?
             };
-            if found {
+            if found && is_watched(m, clause.predicate) {
+                notify_of_clause(m, "retract", clause);
+            } else if found {
                 m.program.db.erase(clause);
             }
             Ok(found.into())
@@ -280,6 +287,11 @@ builtins! {
         let id = procedures::assertable(m, head.module, functor)?;
         if !m.program.db[id].flags.dynamic {
             m.program.db.update(id, |predicate| predicate.flags.dynamic = true);
+        }
+        if is_watched(m, id) {
+            let pattern = m.heap.structure(atoms::COLON, &[head.module.into(), head.term]);
+            notify(m, id, "retractall", pattern);
+            return Ok(true);
         }
         let top = m.heap.top();
         let mut cursor = m.program.db.select(id, m.exec.heap.cells(), m.exec.heap.args(head.term));
@@ -400,6 +412,11 @@ builtins! {
     /// Removes the clause or record that Reference stands for. Fails if it is gone already.
     fn erase(m: &mut Machine, reference: Term) -> Result<bool> {
         match referenced(m, reference)? {
+            Some(clause) if m.program.db[clause.predicate].flags.dynamic && is_watched(m, clause.predicate) => {
+                let is_record = clause.predicate == super::records::records(m);
+                notify(m, clause.predicate, if is_record { "erase" } else { "retract" }, reference);
+                Ok(true)
+            }
             Some(clause) if m.program.db[clause.predicate].flags.dynamic => Ok(m.program.db.erase(&clause)),
             Some(clause) => Err(static_procedure(m, clause.predicate)),
             None => Ok(false),

@@ -17,6 +17,11 @@ const SPECIFIERS: &[&str] = &["?", "+", "-", "*", "++", "--", "@", "!", ":", "^"
 /// The module and functor of an item. One that is declared for any module, as `_:Name/Arity`,
 /// goes to `user`, which they all inherit from.
 fn declared_name(m: &mut Machine, module: Atom, item: Term) -> Result<(Atom, Functor)> {
+    if let Some([any, indicator]) = m.heap.matches(item, Functor::COLON)
+        && any.is_var()
+    {
+        return parse_indicator(&m.heap, atoms::USER, indicator);
+    }
     if let Some((slash, &[name, arity])) = m.heap.compound(item)
         && let Some([any, name]) = m.heap.matches(name, Functor::COLON)
         && any.is_var()
@@ -134,7 +139,7 @@ builtins! {
     /// thread_local(+PredicateIndicators) is det.
     /// The same as dynamic/1, as an engine has one thread.
     fn thread_local(m: &mut Machine, indicators: Term) -> Result<bool> {
-        Ok(dynamic(m, indicators)? && mark_all(m, indicators, Mark::ThreadLocal)?)
+        Ok(dynamic(m, indicators)? && volatile(m, indicators)? && mark_all(m, indicators, Mark::ThreadLocal)?)
     }
 
     /// discontiguous(+PredicateIndicators) is det.

@@ -18,14 +18,52 @@ fn unify_list(m: &mut Machine, list: Term, items: &[Term]) -> Result<bool> {
     m.unify(list, items)
 }
 
-/// The term being loaded and its variables' names, read again from the source.
+/// The term being loaded and its variables' names: the one that is being expanded, or else a copy
+/// that is read again from the source.
 fn current_term(m: &mut Machine) -> Option<(Term, Term)> {
+    let expanded = m.heap.atoms.find("$expanded_term").and_then(|name| m.global(name));
+    if let Some([term, bindings]) = expanded.and_then(|pair| m.heap.named(pair, "-")) {
+        return Some((term, bindings));
+    }
     let (source, span, _) = load::position(m)?;
     let text = m.state::<Sources>().get(source).text.clone();
     let options = load::read_options(m, load::source_module(m));
     let clause =
         syntax::read(&mut m.exec.heap, &m.program.ops, &text, span.start, &options).ok()??;
     Some((clause.term, clause.bindings(&mut m.heap)))
+}
+
+fn source_properties(m: &mut Machine, id: load::SourceId) -> Vec<Term> {
+    let (heap, sources) = (&mut m.exec.heap, &*m.program.states.get::<Sources>());
+    let (source, mut found) = (sources.get(id), Vec::new());
+    let place = source
+        .loaded_from
+        .map(|(file, line)| [sources.get(file).name.into(), Term::count(line as usize)]);
+    if let Some(place) = place.filter(|_| sources.iter().any(|(_, it)| it.includes.contains(&id))) {
+        found.push(heap.make("included_in", &place));
+    }
+    if !source.is_loaded {
+        return found;
+    }
+    let place = place.map_or(atoms::USER.into(), |place| heap.structure(atoms::COLON, &place));
+    found.push(heap.make("load_context", &[source.context.into(), place, Term::NIL]));
+    found.extend(source.module.map(|module| heap.make("module", &[module.into()])));
+    if let Some(time) = source.modified.map(|time| heap.float(time)) {
+        found.push(heap.make("modified", &[time]));
+    }
+    for part in source.includes.iter().map(|&part| sources.get(part)) {
+        if let Some(time) = part.modified.map(|time| heap.float(time)) {
+            found.push(heap.make("includes", &[part.name.into(), time]));
+        }
+    }
+    let clauses = Term::count(load::clause_count(&m.program.db, sources, id));
+    let others = [
+        ("source", heap.atom("file")),
+        ("load_count", Term::count(source.load_count)),
+        ("number_of_clauses", clauses),
+    ];
+    found.extend(others.map(|(name, value)| heap.make(name, &[value])));
+    found
 }
 
 builtins! {
@@ -131,7 +169,7 @@ builtins! {
 
     /// prolog_load_context(?Key, ?Value) is nondet.
     /// Describes the load in progress. The keys are module, source, file (which differs inside an
-    /// include), directory, dialect, term, term_position and variable_names.
+    /// include), directory, dialect, reload, script, term, term_position and variable_names.
     fn prolog_load_context(m: &mut Machine, key: Term, _value: Term)
         -> Result<Answers<(Term, Term)>>
     {
@@ -142,6 +180,10 @@ builtins! {
             let folder = load::absolute_path(m, folder, "");
             let folder = m.heap.atom(&folder.to_string_lossy());
             found.extend([("source", source.into()), ("file", file.into()), ("directory", folder)]);
+            found.push(("script", Term::boolean(false)));
+            if m.state::<Sources>().get(loaded).load_count > 1 {
+                found.extend([("reload", Term::TRUE), ("reloading", Term::TRUE)]);
+            }
         }
         if let Some((_, span, line)) = load::position(m) {
             let parts = [span.start, line as usize, 0, span.start].map(Term::count);
@@ -318,20 +360,22 @@ builtins! {
         unify_list(m, hooks, &found)
     }
 
-    /// '$source_file'(?File, -Properties) is nondet.
+    /// '$source_file'(?File) is nondet.
     /// File has been loaded. The bundled libraries are not files.
-    fn source_file(m: &mut Machine, file: Term, _properties: Term) -> Result<Answers<(Atom, Term)>> {
-        let (heap, mut found) = (&mut m.exec.heap, Vec::new());
-        for (_, source) in m.program.states.get::<Sources>().iter() {
-            if source.is_loaded && !source.is_library && (file.is_var() || file == source.name.into()) {
-                let context = [source.context.into(), atoms::USER.into(), Term::NIL];
-                let mut properties = vec![heap.make("load_context", &context)];
-                properties.extend(source.module.map(|module| heap.make("module", &[module.into()])));
-                if let Some(time) = source.modified.map(|time| heap.float(time)) {
-                    properties.push(heap.make("modified", &[time]));
-                }
-                found.push((source.name, heap.list(&properties)));
-            }
+    fn source_file(m: &mut Machine, file: Term) -> Result<Answers<(Atom,)>> {
+        let loaded = m.state::<Sources>().iter().filter(|(_, it)| it.is_loaded && !it.is_library);
+        let names = loaded.map(|(_, source)| source.name);
+        Ok(names.filter(|&name| file.is_var() || file == name.into()).map(|name| (name,)).collect())
+    }
+
+    /// '$source_property'(?File, -Property) is nondet.
+    /// File has been loaded or included, and has Property.
+    fn source_property(m: &mut Machine, file: Term, _property: Term) -> Result<Answers<(Atom, Term)>> {
+        let files = m.state::<Sources>().iter().filter(|(_, source)| !source.is_library);
+        let named = files.filter(|(_, source)| file.is_var() || file == source.name.into());
+        let mut found = Vec::new();
+        for (id, name) in named.map(|(id, source)| (id, source.name)).collect::<Vec<_>>() {
+            found.extend(source_properties(m, id).into_iter().map(|property| (name, property)));
         }
         Ok(found.into_iter().collect())
     }

@@ -2,6 +2,7 @@
 
 pub mod clauses;
 pub mod declarations;
+pub mod listeners;
 pub mod listing;
 pub mod loading;
 pub mod modules;
@@ -13,6 +14,7 @@ use crate::machine::Builtin;
 pub const TOPICS: &[&[Builtin]] = &[
     clauses::BUILTINS,
     declarations::BUILTINS,
+    listeners::BUILTINS,
     listing::BUILTINS,
     loading::BUILTINS,
     modules::BUILTINS,

@@ -39,7 +39,7 @@ fn key_term(m: &mut Machine, cell: Term) -> Term {
 }
 
 /// The predicate that holds the records.
-fn records(m: &mut Machine) -> PredId {
+pub(super) fn records(m: &mut Machine) -> PredId {
     let name = m.heap.atoms.intern_static("$record");
     m.program.db.declare(atoms::SYSTEM, Functor::new(name, 2))
 }
