@@ -42,7 +42,6 @@ const NOT_PROVIDED: &[&str] = &[
     "http",
     "jpl",
     "md5",
-    "memfile",
     "odbc",
     "pce",
     "pcre",

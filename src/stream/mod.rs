@@ -181,6 +181,16 @@ impl Streams {
         self.add(atoms, Device::Memory, OpenMode::Write).0
     }
 
+    /// A stream on something that behaves as a file does.
+    pub fn open_device(
+        &mut self,
+        atoms: &mut AtomTable,
+        file: Box<dyn crate::host::File>,
+        mode: OpenMode,
+    ) -> StreamId {
+        self.add(atoms, Device::File(file), mode).0
+    }
+
     pub fn open_reader(&mut self, atoms: &mut AtomTable, reader: Box<dyn Read + Send>) -> StreamId {
         let (id, stream) = self.add(atoms, Device::Reader(reader), OpenMode::Read);
         stream.uses_crlf = true;

@@ -7,6 +7,7 @@ pub mod file_names;
 pub mod files;
 pub mod format;
 pub mod lines;
+pub mod memory_files;
 pub mod opening;
 pub mod properties;
 mod wildcards;
@@ -28,6 +29,7 @@ pub const TOPICS: &[&[Builtin]] = &[
     files::BUILTINS,
     format::BUILTINS,
     lines::BUILTINS,
+    memory_files::BUILTINS,
     opening::BUILTINS,
     properties::BUILTINS,
 ];
