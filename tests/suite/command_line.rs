@@ -270,3 +270,11 @@ fn finding_nothing_to_test_is_a_failure() {
         assert_eq!(run(&folder, &["test", path], "").status, 1, "{path}");
     }
 }
+
+#[test]
+fn the_prompt_expands_queries() {
+    let script = "goal_expansion(twice(X, Y), Y is 2 * X).\n\
+                  expand_query(shout(Text), writeln(Text), Bindings, Bindings).\n";
+    let done = run(&folder_with(&[("s.pl", script)]), &["s.pl"], "twice(4, Y).\nshout(hello).\n");
+    assert!(done.out.contains("Y = 8.") && done.out.contains("hello\n"), "{}", done.out);
+}

@@ -17,7 +17,8 @@ fn call_lambda<const N: usize>(m: &mut Machine) -> Result<Control> {
     match m.heap.scan_list(parameters, |name| names.push(name)) {
         ListEnd::Nil if names.len() <= N - 2 => {}
         ListEnd::Nil => {
-            let written = m.heap.structure(atoms::SHIFT_RIGHT, &args[..2]);
+            let parts = [args[0], m.qualified(args[1])];
+            let written = m.heap.structure(atoms::SHIFT_RIGHT, &parts);
             return Err(Error::domain("lambda_parameters", written));
         }
         end => end.require_nil(parameters)?,

@@ -49,6 +49,18 @@ fn built_ins_called(m: &Machine, module: Atom, wanted: impl Fn(Functor) -> bool)
     undefined.map(|id| db[id].functor).filter(|&it| wanted(it)).filter(is_system).collect()
 }
 
+/// The module that gave an imported predicate the name that it has here, if it has been renamed.
+fn renamed_in(m: &Machine, module: Atom, functor: Functor) -> Option<Atom> {
+    const MAX_IMPORT_LINKS: usize = 16;
+    let db = &m.program.db;
+    let import = |id: PredId| db[id].import.filter(|_| !db[id].is_defined());
+    let mut chain =
+        std::iter::successors(db.local(module, functor), |&id| import(id)).take(MAX_IMPORT_LINKS);
+    chain
+        .find(|&id| import(id).is_some_and(|source| db[source].functor != functor))
+        .map(|id| db[id].module)
+}
+
 /// Whether a name is defined as seen from a module, without loading a library for it.
 fn is_visible(m: &Machine, module: Atom, functor: Functor) -> bool {
     let library = || library::autoloader(m.heap.text(functor.name()), functor.arity());
@@ -102,7 +114,8 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         );
         flag("iso", asks(&["iso"]) && is_system && is_core(&m.heap, functor));
         flag("defined", true);
-        found.extend((home != module).then_some(("imported_from", Some(home.into()))));
+        let exporter = renamed_in(m, module, functor).unwrap_or(home);
+        found.extend((exporter != module).then_some(("imported_from", Some(exporter.into()))));
         if wanted == Some("implementation_module") {
             found.push(("implementation_module", Some(home.into())));
         }
