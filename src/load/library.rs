@@ -30,8 +30,17 @@ const ALIASES: &[(&str, &str)] = &[
 ];
 
 /// Libraries of SWI-Prolog whose predicates are built in here, or that only tune its compiler.
-const BUILT_IN: &[&str] =
-    &["check", "dialect", "files", "listing", "make", "system", "tabling", "wfs"];
+const BUILT_IN: &[&str] = &[
+    "check",
+    "dialect",
+    "files",
+    "listing",
+    "make",
+    "predicate_options",
+    "system",
+    "tabling",
+    "wfs",
+];
 
 /// Libraries of SWI-Prolog, and folders of them, that are left out on purpose.
 const NOT_PROVIDED: &[&str] = &[

@@ -37,7 +37,7 @@ pub fn declare_operators(
     } else {
         m.heap.elements(plain)?
     };
-    let names: Vec<Atom> = names.into_iter().map(|name| atom(name)).collect::<Result<_>>()?;
+    let names: Vec<Atom> = names.into_iter().map(atom).collect::<Result<_>>()?;
     for &name in &names {
         if name == atoms::COMMA {
             return Err(Error::permission("modify", "operator", name));

@@ -138,7 +138,7 @@ impl LoadOptions {
             ("expand", Term::boolean(self.expand)),
         ];
         let options = options.map(|(name, value)| heap.make(name, &[value]));
-        heap.list_onto(options.into_iter(), self.others)
+        heap.list_onto(options, self.others)
     }
 
     pub(super) fn request(self, heap: &mut Heap, into: Atom) -> Result<Request> {
