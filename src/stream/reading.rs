@@ -4,6 +4,7 @@
 //! consumes what it used. Everything else here is built on those three.
 
 use std::io::ErrorKind;
+use std::time::Duration;
 
 use super::single::Device;
 use super::{Encoding, EofAction, Role, StreamId, Streams, column_after};
@@ -81,6 +82,11 @@ impl Streams {
 pub trait ReadStreams {
     fn streams(&mut self) -> &mut Streams;
 
+    /// A clock that never goes back, for timeouts. One that stands still sets none off.
+    fn now(&self) -> Duration {
+        Duration::ZERO
+    }
+
     /// Runs between the slices of a wait. An error ends the wait, and no input is lost.
     fn while_waiting(&mut self) -> Result<()>;
 
@@ -107,11 +113,22 @@ pub trait ReadStreams {
         if id == streams.role(Role::UserInput) || id == StreamId::STANDARD_INPUT {
             streams.prompt_user(id)?;
         }
+        let timeout = streams.get(id)?.timeout;
+        let deadline = timeout.map(|timeout| self.now().saturating_add(timeout));
         loop {
             let stream = self.streams().get_mut(id)?;
             match stream.read_device() {
                 Ok(()) => break,
-                Err(error) if error.kind() == ErrorKind::Interrupted => self.while_waiting()?,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {
+                    let culprit = stream.term();
+                    if deadline.is_some_and(|deadline| self.now() >= deadline) {
+                        return Err(Error::formal(
+                            "timeout_error",
+                            vec!["read".into(), culprit.into()],
+                        ));
+                    }
+                    self.while_waiting()?;
+                }
                 Err(error) => return Err(stream.fault("read", &error)),
             }
         }

@@ -79,6 +79,8 @@ pub struct Stream {
     pub capacity: Option<Capacity>,
     /// Output beyond the capacity has been dropped.
     pub is_truncated: bool,
+    /// How long a read may wait for more input.
+    pub timeout: Option<std::time::Duration>,
     pub unencodable: Unencodable,
     pub ignores_write_errors: bool,
     /// The last byte of the output that has left the buffer.
@@ -119,6 +121,7 @@ impl Stream {
             eof_action: EofAction::Code,
             capacity: None,
             is_truncated: false,
+            timeout: None,
             unencodable: Unencodable::Error,
             ignores_write_errors: false,
             last_flushed: None,

@@ -278,3 +278,14 @@ fn the_prompt_expands_queries() {
     let done = run(&folder_with(&[("s.pl", script)]), &["s.pl"], "twice(4, Y).\nshout(hello).\n");
     assert!(done.out.contains("Y = 8.") && done.out.contains("hello\n"), "{}", done.out);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_read_gives_up_after_the_timeout_of_its_stream() {
+    // The command never writes, and ends once the file `done` exists.
+    let goal = "open(pipe('while sleep 0.2; do [ -e done ] && break; done'), read, In), \
+                set_stream(In, timeout(0.01)), \
+                catch(get_char(In, _), error(timeout_error(Action, _), _), writeln(Action)), \
+                tell(done), told, close(In), halt";
+    assert_eq!(run(&folder_with(&[]), &["-g", goal], "").out, "read\n");
+}

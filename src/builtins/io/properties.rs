@@ -1,6 +1,7 @@
 //! Asking about a stream, changing its settings, and moving in it.
 
 use std::io::SeekFrom;
+use std::time::Duration;
 
 use super::{Open, Output, choice, option, strict_text};
 use crate::builtins::{Answers, Argument, Maybe, NonNeg};
@@ -101,6 +102,8 @@ fn properties(m: &mut Machine, id: StreamId) -> Result<Vec<Part>> {
     all.push(one("encoding", stream.encoding().name().into()));
     all.extend(stream.has_byte_order_mark.then(|| flag("bom", true)));
     all.push(one("newline", name_of(NEWLINES, stream.uses_crlf)));
+    let seconds = stream.timeout.map(|timeout| m.exec.heap.float(timeout.as_secs_f64()));
+    all.push(one("timeout", seconds.map_or("infinite".into(), Part::from)));
     if !stream.is_input() {
         all.push(one("representation_errors", name_of(UNENCODABLES, stream.unencodable)));
         all.push(one("write_errors", name_of(WRITE_ERRORS, stream.ignores_write_errors)));
@@ -163,7 +166,7 @@ builtins! {
 
     /// set_stream(+Stream, +Setting) is det.
     /// Changes alias, buffer, buffer_size, encoding, eof_action, file_name, line_position, newline,
-    /// record_position, representation_errors, write_errors, tty or type.
+    /// record_position, representation_errors, timeout, write_errors, tty or type.
     fn set_stream(m: &mut Machine, stream: Open, setting: Term) -> Result<bool> {
         let id = stream.0;
         let unknown = || Error::domain("stream_attribute", setting);
@@ -213,9 +216,12 @@ builtins! {
                 m.env.streams.set_column(id, 0);
             }
             "locale" => require_default_locale(m, value)?,
-            // A file never keeps its reader waiting, so it meets any timeout.
-            "timeout" if matches!(m.heap.as_name(value), Some("infinite" | "inf")) || m.env.streams.get(id)?.can_seek() => {}
-            "timeout" => return Err(Error::permission("timeout", "stream", setting).with_message("timeouts are not provided")),
+            "timeout" if matches!(m.heap.as_name(value), Some("infinite" | "inf")) => m.env.streams.get_mut(id)?.timeout = None,
+            "timeout" => {
+                let seconds = m.heap.as_float(value).or_else(|| Some(m.heap.as_i64(value)? as f64));
+                let seconds = seconds.ok_or_else(|| Error::expected("float", value))?;
+                m.env.streams.get_mut(id)?.timeout = Duration::try_from_secs_f64(seconds.max(0.0)).ok();
+            }
             "close_on_exec" if !bool::take(m, value)? && id.descriptor().is_none() => {
                 let error = Error::permission("close_on_exec", "stream", setting);
                 return Err(error.with_message("a command inherits only the standard streams"));

@@ -313,6 +313,9 @@ fn set(m: &mut Machine, flag: Term, value: Term, made_as: Option<Option<Kind>>) 
     if let Some(name) = source_flags::NAMES.iter().find(|&&known| known == name) {
         return source_flags::set(m, module, name, value);
     }
+    if name == "sandboxed_load" && !bool::take(m, value)? {
+        return Ok(());
+    }
     if FIXED.iter().any(|(fixed, _)| *fixed == name)
         || m.state::<Settings>().0.get(&atom).is_some_and(|setting| !setting.is_writable)
     {
