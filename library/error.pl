@@ -141,6 +141,7 @@ decided_by_functor(Type) :-
 has_type(any, _).
 has_type(acyclic, X) :- acyclic_term(X).
 has_type(atom, X) :- atom(X).
+has_type(dict, X) :- is_dict(X).
 has_type(atomic, X) :- atomic(X).
 has_type(between(Low, High), X) :- within(Low, High, X).
 has_type(bool, X) :- has_type(boolean, X).

@@ -298,6 +298,7 @@ guarded((Condition *-> Then), Condition, '*-> ', Then).
 % A compound that is written as name(Arguments).
 plain_compound(Term) :-
     compound(Term),
+    \+ is_dict(Term),
     compound_name_arity(Term, Name, Arity),
     Arity > 0,
     \+ memberchk(Name, ['[|]', {}, '$VAR']),

@@ -64,6 +64,8 @@ lay_out(Page, Column, Priority, Term) :-
         write(Stream, ')')
     ).
 
+entry(Key-Value, Key:Value).
+
 is_operation(Term) :-
     compound(Term),
     compound_name_arity(Term, Name, Arity),

@@ -1,11 +1,41 @@
 :- module(strings,
-          [dedent_lines/3, indent_lines/3, indent_lines/4, interpolate_string/4, string_lines/2]).
+          [ dedent_lines/3, indent_lines/3, indent_lines/4, interpolate_string/4, string/4,
+            string_lines/2
+          ]).
 
 /** <module> Text of several lines, and templates */
 
 :- use_module(library(dcg/basics), [prolog_var_name//1]).
 
 :- meta_predicate indent_lines(1, +, +, -), interpolate_string(:, -, +, +).
+
+:- quasi_quotation_syntax(string).
+
+%!  string(+Content, +Variables, +Bindings, -Result) is det.
+%
+%   Parses `{|string(Variables)||Text|}`, which stands for Text with each `{Variable}` filled in. If
+%   Text starts with a newline, that is dropped, with the blanks and bars that start all its lines.
+string(Content, Variables, Bindings, Result) :-
+    must_be(list(var), Variables),
+    (   Content = [0'\n|Lines]
+    ->  string_codes(Indented, Lines),
+        dedent_lines(Indented, Text, [tab(8), chars(" \t|")])
+    ;   string_codes(Text, Content)
+    ),
+    (   Variables == []
+    ->  Result = Text
+    ;   include(names_one_of(Variables), Bindings, Named),
+        Result = '.'(strings{}, interpolated(Text, Named))
+    ).
+
+names_one_of(Variables, _ = Variable) :-
+    member(Listed, Variables),
+    Listed == Variable,
+    !.
+
+% The function on dicts that fills in a quotation when its clause runs.
+interpolated(Text, Bindings, _, String) :-
+    interpolate_string(Text, String, Bindings, []).
 
 %!  string_lines(?String, ?Lines) is det.
 %

@@ -26,6 +26,7 @@ mod builtins;
 mod code;
 mod compile;
 mod db;
+mod dict;
 mod error;
 mod fd;
 mod host;
@@ -62,6 +63,6 @@ pub mod tooling {
 }
 
 pub use api::{
-    Answer, BigInt, Engine, EngineBuilder, Error, ErrorKind, FromValue, InterruptHandle, Parked,
-    Position, Query, Rational, Result, Value, Values,
+    Answer, BigInt, Dict, Engine, EngineBuilder, Error, ErrorKind, FromValue, InterruptHandle,
+    Parked, Position, Query, Rational, Result, Value, Values,
 };

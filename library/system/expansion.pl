@@ -3,7 +3,8 @@
 :- module('$expansion',
           [ expand_term/2, expand_term/4, expand_goal/2, expand_goal/4, compile_aux_clauses/1,
             compiling/0, dcg_translate_rule/4, var_property/2,
-            '$load_expanding'/2, '$load_condition'/1, '$expanded_query'/2
+            '$load_expanding'/2, '$load_condition'/1, '$expanded_query'/2, '$load_notation'/3,
+            '$call_notation'/2
           ]).
 
 %!  expand_term(+Term, -Expanded) is det.
@@ -13,20 +14,22 @@
 %   grammar rules and applies goal_expansion/2. The result may be a list of terms.
 expand_term(Term, Expanded) :-
     '$current_source_module'(Module),
-    expand(Module, Term, dcg_translate_rule, Expanded0),
+    expand(Module, Term, dcg_translate_rule-functions, Expanded0),
     Expanded = Expanded0.
 
 expand_term(Term, _, Expanded, _) :-
     expand_term(Term, Expanded).
 
+% Style is Grammar-Dots: the predicate that translates a grammar rule, and whether './2' stands for
+% `functions` on dicts or is `data`.
 expand(_, Term, _, Term) :-
     var(Term),
     !.
-expand(Module, Term, Grammar, Expanded) :-
+expand(Module, Term, Style, Expanded) :-
     '$expansion_hooks'(Module, term_expansion, TermHooks),
     '$expansion_hooks'(Module, goal_expansion, GoalHooks),
     apply_term_hooks(TermHooks, Term, Rewritten),
-    each_term(Rewritten, finish(Grammar, Module, GoalHooks), Expanded).
+    each_term(Rewritten, finish(Style, Module, GoalHooks), Expanded).
 
 % Each module's hook sees the output of the one before it.
 apply_term_hooks([], Term, Term).
@@ -61,14 +64,19 @@ each_in_list([Term|Terms], Step, Results) :-
 finish(_, _, _, Term, Term) :-
     var(Term),
     !.
-finish(Grammar, Module, Hooks, Place:Term, Place:Expanded) :-
+finish(Style, Module, Hooks, Place:Term, Place:Expanded) :-
     subsumes_term('$source_location'(_, _), Place),
     !,
-    finish(Grammar, Module, Hooks, Term, Expanded).
-finish(Grammar, Module, Hooks, Term, Expanded) :-
+    finish(Style, Module, Hooks, Term, Expanded).
+finish(Grammar-Dots, Module, Hooks, Term, Expanded) :-
     (   Term = (_ --> _)
-    ->  call(Grammar, Term, Clause)
-    ;   Clause = Term
+    ->  call(Grammar, Term, Rule)
+    ;   Rule = Term
+    ),
+    (   Dots == functions,
+        '$has_dots'(Rule)
+    ->  '$clause_without_dots'(Rule, Module, Clause)
+    ;   Clause = Rule
     ),
     (   Hooks \== [],
         expand_clause(Clause, Module-Hooks, Expanded)
@@ -98,11 +106,18 @@ expand_clause((?- Goal0), Scope, (?- Goal)) :-
 expand_goal(Goal, Expanded) :-
     '$current_source_module'(Module),
     '$expansion_hooks'(Module, goal_expansion, Hooks),
-    goal(Goal, Module-Hooks, [], Expanded0),
+    without_dots(Goal, Module, Plain),
+    goal(Plain, Module-Hooks, [], Expanded0),
     Expanded = Expanded0.
 
 expand_goal(Goal, _, Expanded, _) :-
     expand_goal(Goal, Expanded).
+
+without_dots(Goal, Module, Plain) :-
+    (   '$has_dots'(Goal)
+    ->  '$goal_without_dots'(Goal, Module, Plain)
+    ;   Plain = Goal
+    ).
 
 % Done holds the goals that this one came from, so that a hook may mention its own input.
 goal(Goal, _-Hooks, _, Goal) :-
@@ -255,12 +270,33 @@ first_met(Term, Variable, Goal, Which) :-
     !,
     Which = Found.
 
+% The text of Term had no dot, so a './2' in it was written as a plain compound.
+'$load_expanding'(Term, Bindings) :-
+    ( '$has_dots'(Term) -> Dots = data ; Dots = functions ),
+    load_expanded(Term, Bindings, Dots).
+
+% Loads a term whose text has functions on dicts, or quasi-quotations.
+'$load_notation'(Quotations, Term, Bindings) :-
+    parse_quotations(Quotations),
+    load_expanded(Term, Bindings, functions).
+
+parse_quotations(Quotations) :-
+    '$current_source_module'(Module),
+    ( Quotations == [] -> true ; '$parse_quotations'(Quotations, Module) ).
+
+% Runs a query whose text has them.
+'$call_notation'(Quotations, Query) :-
+    parse_quotations(Quotations),
+    expand_goal(Query, Goal),
+    '$current_source_module'(Module),
+    call(Module:Goal).
+
 % The global variable lets prolog_load_context/2 give the very variables of the term that a hook has.
 % It is undone before the directives run, as they may load other files.
-'$load_expanding'(Term, Bindings) :-
+load_expanded(Term, Bindings, Dots) :-
     '$current_source_module'(Module),
     b_setval('$expanded_term', Term-Bindings),
-    expand(Module, Term, '$dcg_clause', Expanded),
+    expand(Module, Term, '$dcg_clause'-Dots, Expanded),
     b_setval('$expanded_term', []),
     load_terms(Expanded, ordinary).
 

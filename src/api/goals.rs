@@ -43,7 +43,12 @@ pub fn read_goal(m: &mut Machine, text: &str) -> Result<(Term, Variables), Box<S
         return Err(refusal("end_of_clause_expected", rest, "more text follows the full stop"));
     }
     let variables = clause.variables.iter().map(|var| (var.name.to_owned(), var.term));
-    Ok((clause.term, variables.collect()))
+    let mut goal = clause.term;
+    if clause.has_notation() {
+        let quotations = clause.quotation_list(&mut m.heap);
+        goal = m.heap.make("$call_notation", &[quotations, goal]);
+    }
+    Ok((goal, variables.collect()))
 }
 
 /// As [`read_goal`], without reading a text that is kept.

@@ -8,7 +8,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::{Value, Values};
+use super::{Dict, Value, Values};
+use crate::dict;
 use crate::error::{Error, Result};
 use crate::term::{Functor, Heap, ListEnd, MAX_ARITY, Term, View, atoms};
 
@@ -59,7 +60,7 @@ impl Variables {
             let key = value.parts().and_then(Values::shared_at).map(|address| (address, name));
             match (step, value.parts()) {
                 (Building::Close(_, parts), _) => {
-                    let term = close(heap, name, &built[built.len() - parts.len()..])?;
+                    let term = close(heap, value, &built[built.len() - parts.len()..])?;
                     built.truncate(built.len() - parts.len());
                     built.push(term);
                     shared.extend(key.map(|key| (key, term)));
@@ -92,19 +93,23 @@ impl Variables {
             Value::BigInt(big) => heap.number(&big.0.clone().into()),
             Value::Rational(fraction) => heap.number(&(*fraction.0).clone().into()),
             Value::Float(float) => heap.float(*float),
-            Value::List(_) | Value::Compound(..) => Term::NIL,
+            Value::List(_) | Value::Compound(..) | Value::Dict(_) => Term::NIL,
         })
     }
 }
 
-fn close(heap: &mut Heap, name: Option<&String>, parts: &[Term]) -> Result<Term> {
+fn close(heap: &mut Heap, whole: &Value, parts: &[Term]) -> Result<Term> {
     heap.reserve(parts.len() * 2 + 1)?;
-    match name {
-        None => Ok(heap.list(parts)),
-        Some(_) if parts.len() > MAX_ARITY => Err(Error::representation("max_arity")),
-        Some(name) => {
+    match whole {
+        Value::List(_) => Ok(heap.list(parts)),
+        _ if parts.len() > MAX_ARITY => Err(Error::representation("max_arity")),
+        Value::Compound(name, _) => {
             let name = heap.atoms.intern(name);
             Ok(heap.structure(name, parts))
+        }
+        _ => {
+            let entries = parts[1..].as_chunks().0.iter().map(|&[value, key]| (key, value));
+            Ok(dict::Dict::new(heap, parts[0], entries.collect())?.term)
         }
     }
 }
@@ -143,6 +148,9 @@ pub fn value_of(heap: &Heap, term: Term, names: &FxHashMap<Term, String>) -> Opt
             Reading::OpenList(term, length) => {
                 let link = |tail, head| Value::compound(heap.text(atoms::PAIR), [head, tail]);
                 (term, last(length).iter().rev().cloned().reduce(link)?)
+            }
+            Reading::Compound(term, f) if dict::is_dict_functor(f) => {
+                (term, Value::Dict(Dict(last(f.arity()))))
             }
             Reading::Compound(term, f) => {
                 (term, Value::Compound(heap.text(f.name()).to_owned(), last(f.arity())))

@@ -5,6 +5,7 @@
 
 mod builder;
 mod convert;
+mod dict;
 mod engine;
 mod error;
 pub(crate) mod goals;
@@ -19,6 +20,7 @@ mod value;
 
 pub use builder::EngineBuilder;
 pub use convert::FromValue;
+pub use dict::Dict;
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Position, Result};
 pub use limits::InterruptHandle;

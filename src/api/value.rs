@@ -11,7 +11,7 @@ use dashu_int::IBig;
 use dashu_ratio::RBig;
 
 use super::marshal::Variables;
-use super::{Error, FromValue, Result};
+use super::{Dict, Error, FromValue, Result};
 use crate::syntax::{self, Operators, WriteOptions};
 use crate::term::Heap;
 
@@ -44,6 +44,8 @@ pub enum Value {
     List(Values),
     /// A compound's name and arguments.
     Compound(String, Values),
+    /// A dict.
+    Dict(Dict),
 }
 
 impl Value {
@@ -83,7 +85,9 @@ impl Value {
 
     pub(super) fn parts(&self) -> Option<&Values> {
         match self {
-            Value::List(parts) | Value::Compound(_, parts) => Some(parts),
+            Value::List(parts) | Value::Compound(_, parts) | Value::Dict(Dict(parts)) => {
+                Some(parts)
+            }
             _ => None,
         }
     }
@@ -131,7 +135,7 @@ impl Values {
     fn detach_nested(&mut self, nested: &mut Vec<Values>) {
         for value in Arc::get_mut(&mut self.0).into_iter().flatten() {
             if value.parts().is_some()
-                && let Value::List(parts) | Value::Compound(_, parts) =
+                && let Value::List(parts) | Value::Compound(_, parts) | Value::Dict(Dict(parts)) =
                     std::mem::replace(value, Value::Int(0))
             {
                 nested.push(parts);
@@ -164,6 +168,7 @@ impl PartialEq for Values {
             for pair in left.iter().zip(right) {
                 match pair {
                     (Value::List(a), Value::List(b)) => pending.push((a, b)),
+                    (Value::Dict(a), Value::Dict(b)) => pending.push((&a.0, &b.0)),
                     (Value::Compound(f, a), Value::Compound(g, b)) if f == g => {
                         pending.push((a, b))
                     }

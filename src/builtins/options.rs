@@ -1,11 +1,17 @@
-//! Lists of options, each written `name(Value)`, `name = Value`, or `name` for `name(true)`.
+//! Lists of options, each written `name(Value)`, `name = Value`, or `name` for `name(true)`. A dict
+//! may stand for the list.
 
+use crate::dict::Dict;
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
 use crate::term::{Atom, Functor, Term};
 
 /// The name and dereferenced value of each option, in order.
 pub fn options(m: &Machine, list: Term) -> Result<Vec<(Atom, Term)>> {
+    if let Some(dict) = Dict::of(&m.heap, list) {
+        let named = |(key, value): (Term, Term)| Some((key.as_atom()?, value));
+        return Ok(dict.entries(&m.heap).filter_map(named).collect());
+    }
     let split = |option: Term| {
         let parts = match m.heap.compound(option) {
             Some((Functor::EQUALS, &[name, value])) => {
@@ -26,6 +32,9 @@ pub fn options(m: &Machine, list: Term) -> Result<Vec<(Atom, Term)>> {
 /// Passes over an option that is not known, since programs hand one list to several predicates. In
 /// ISO mode it is an error, and so it is if it has no value.
 pub fn unknown_option(m: &Machine, domain: &'static str, list: Term, name: Atom) -> Result<()> {
+    if Dict::of(&m.heap, list).is_some() {
+        return Ok(());
+    }
     let is_named = |&option: &Term| m.heap.functor(option).is_some_and(|it| it.name() == name);
     let option = m.heap.elements(list)?.into_iter().find(is_named);
     match option {

@@ -122,7 +122,7 @@ impl Editor {
         let lines: Vec<&str> = query.lines().filter(|line| !line.trim().is_empty()).collect();
         // Empty lines are dropped from the entry, unless they could be inside a comment or a quote.
         let is_plain = tokens(query).all(|(class, span)| {
-            class != TokenClass::Comment
+            !matches!(class, TokenClass::Comment | TokenClass::Quotation)
                 && !(class == TokenClass::Quoted && query[span].contains('\n'))
         });
         let entry = if is_plain { lines.join("\n").replace("\n.", ".") } else { query.to_owned() };

@@ -43,6 +43,7 @@ pub fn paint(earlier: &str, line: &str, cursor: Option<usize>) -> String {
             TokenClass::Variable => Some("36"),
             TokenClass::Number => Some("35"),
             TokenClass::Quoted | TokenClass::UnclosedQuote => Some("32"),
+            TokenClass::Quotation | TokenClass::UnclosedQuotation => Some("32"),
             TokenClass::Comment | TokenClass::UnclosedComment => Some("2"),
             _ => brackets.iter().find(|(at, _)| *at == span.start).map(|(_, colour)| *colour),
         };

@@ -78,10 +78,11 @@ pub fn flags(m: &Machine) -> Flags {
 /// How text is read in a module, given its flags.
 pub fn read_options(m: &Machine, module: Atom) -> ReadOptions {
     let Some(loader) = m.program.states.peek::<Loader>() else {
-        return ReadOptions { module, ..ReadOptions::default() };
+        return ReadOptions { module, dots_need_dicts: true, ..ReadOptions::default() };
     };
     let syntax = loader.modules.get(&module).map(|info| info.syntax).unwrap_or_default();
-    ReadOptions { module, variable_functors: loader.flags.allow_variable_name_as_functor, ..syntax }
+    let variable_functors = loader.flags.allow_variable_name_as_functor;
+    ReadOptions { module, variable_functors, dots_need_dicts: true, ..syntax }
 }
 
 /// `options`, changed as the flags of its module ask, so that what is written there reads back.

@@ -186,12 +186,17 @@ impl<'m> Pass<'m> {
         if self.follow_condition(term) || skipping {
             return Ok(());
         }
-        if style.singleton && !clause.variables.is_empty() {
+        // A quasi-quotation may use any variable of its clause.
+        if style.singleton && !clause.variables.is_empty() && clause.quotations.is_empty() {
             self.check_singletons(&clause);
         }
         commit_at_guards(&mut self.m.heap, term);
         self.remove_debug_goals(module, term);
-        if !self.expand_later(term, Some(&clause)) {
+        if clause.has_notation() {
+            let heap = &mut self.m.heap;
+            let args = [clause.quotation_list(heap), term, clause.bindings(heap)];
+            self.actions.push(heap.make("$load_notation", &args));
+        } else if !self.expand_later(term, Some(&clause)) {
             self.take(term, Role::Ordinary)?;
         }
         Ok(())

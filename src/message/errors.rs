@@ -113,6 +113,7 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
                 shown(m, found)
             )
         }
+        ("duplicate_key", &[key]) => format!("the key `{}` is given twice", shown(m, key)),
         ("occurs_check", &[_, term]) => {
             format!("a variable cannot be bound to `{}`, which contains it", shown(m, term))
         }
@@ -183,6 +184,9 @@ fn expectation(m: &Machine, kind: Term) -> String {
         Some("lambda_free") => "set of free variables such as {X, Y}".into(),
         Some("unique_key_pairs") => "list of pairs with different keys".into(),
         Some("key_ordered_pairs") => "list of pairs with ascending keys".into(),
+        Some("dict-key") => "key (an atom or a small integer)".into(),
+        Some("dict-data") => "dict or a list of pairs".into(),
+        Some("dict_function_definition") => "definition such as `Dict.name() := Value`".into(),
         Some("btree") => "assoc".into(),
         Some("stream_or_alias") => "stream".into(),
         Some("source_sink") => "file name".into(),
@@ -219,6 +223,8 @@ fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Repo
             Some("predicate_indicator") if found.as_atom().is_some() => {
                 report.help(format!("add the number of its arguments, as in `{text}/2`"))
             }
+            Some("dict") if found.is_text_atom() => report
+                .help("a dot calls a function on a dict; put quotes around a name like 'a.pl'"),
             Some("module") if found.is_compound() => {
                 report.help("if this is a rule, write `:-`, with no space inside")
             }

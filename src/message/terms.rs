@@ -108,6 +108,7 @@ pub fn sort_of(heap: &Heap, term: Term) -> &'static str {
         View::Var(_) => "an unbound variable",
         View::Atom(atoms::NIL) => "the empty list",
         View::Atom(atom) if atom.is_text() => "an atom",
+        View::Compound(functor, _) if crate::dict::is_dict_functor(functor) => "a dict",
         View::Atom(_) => "a handle",
         View::Number(Number::Float(_)) => "a float",
         View::Number(Number::Rational(_)) => "a rational number",

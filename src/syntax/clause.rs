@@ -19,6 +19,17 @@ pub struct Clause<'t> {
     pub variables: SmallVec<[Variable<'t>; 4]>,
     /// Present if the options asked for them.
     pub spans: Option<Spans>,
+    /// Whether the text has the dot of `Dict.key`. The compound `'.'(A, B)` does not count.
+    pub has_dots: bool,
+    pub quotations: Vec<Quotation<'t>>,
+}
+
+/// `{|Syntax||Text|}`. In the term, the variable `result` stands in its place.
+#[derive(Debug)]
+pub struct Quotation<'t> {
+    pub syntax: Term,
+    pub text: &'t str,
+    pub result: Term,
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +62,23 @@ impl<'t> Clause<'t> {
     /// The variables whose names say that they occur once, but which occur more often.
     pub fn repeated_singletons(&self) -> impl Iterator<Item = &Variable<'t>> {
         self.variables.iter().filter(|var| var.count > 1 && var.is_marked())
+    }
+
+    /// Whether the term has functions on dicts or quasi-quotations, which only Prolog can expand.
+    #[inline]
+    pub fn has_notation(&self) -> bool {
+        self.has_dots || !self.quotations.is_empty()
+    }
+
+    /// The list of `quasi_quotation(Syntax, Codes, Bindings, Result)`.
+    pub fn quotation_list(&self, heap: &mut Heap) -> Term {
+        let bindings = self.bindings(heap);
+        let describe = |quotation: &Quotation| {
+            let codes = heap.codes(&quotation.text.replace("\r\n", "\n"), Term::NIL);
+            heap.make("quasi_quotation", &[quotation.syntax, codes, bindings, quotation.result])
+        };
+        let items: Vec<Term> = self.quotations.iter().map(describe).collect();
+        heap.list(&items)
     }
 
     /// The list of `Name = Variable`.

@@ -254,6 +254,20 @@ impl Scene<'_> {
             }
             Problem::AfterListTail => finding(stuck, "only one term can follow `|` in a list")
                 .hint("the elements come first, as in `[A, B|Rest]`"),
+            Problem::KeyExpected | Problem::KeyDomain => {
+                finding(stuck, format!("expected the key of a dict, found {shown}")).hint(
+                    "a key is an atom or a small integer; put_dict/4 takes one that is computed",
+                )
+            }
+            Problem::ColonExpected => finding(stuck, format!("expected `:` after the key {shown}"))
+                .hint("a name that touches `{` starts a dict, as in `point{x: 1}`"),
+            Problem::DuplicateKey(key) => {
+                let name = key.as_atom().map(|name| self.heap.text(name).to_owned());
+                let key = name.unwrap_or_else(|| key.small_value().to_string());
+                finding(stuck, format!("this dict has the key `{key}` twice"))
+            }
+            Problem::UnclosedQuotation => finding(stuck, "this quasi-quotation is never closed")
+                .hint("write `{|Syntax||Text|}`"),
             Problem::TooWide => finding(stuck, "this term has too many arguments"),
             Problem::Unopened => finding(stuck, format!("{shown} closes no bracket"))
                 .hint("remove it, or add the opening bracket"),
@@ -324,9 +338,9 @@ impl Scene<'_> {
                 finding(gap, format!("a space separates {name} from its arguments"))
                     .hint("remove the space before `(`"),
             ),
-            ("{", kind) if gap.is_empty() && (named || kind == Kind::Variable) => Some(
-                finding(last.start..stuck.end, "dicts are not provided")
-                    .hint("use a list of pairs, or library(assoc)"),
+            ("{", Kind::Variable) => Some(
+                finding(gap, format!("a space separates the tag {name} from its dict"))
+                    .hint("remove the space before `{`, or add a comma"),
             ),
             ("[", Kind::Variable) if gap.is_empty() => Some(
                 finding(stuck, "a list cannot be indexed with brackets")
@@ -337,12 +351,9 @@ impl Scene<'_> {
     }
 
     fn misplaced_dot(&self) -> Option<Finding> {
-        let (last, stuck) = (*self.before.last()?, self.stuck.clone());
+        let stuck = self.stuck.clone();
         let spelling = self.spelling(&stuck);
-        if spelling == "." && last.kind == Kind::Variable {
-            let found = finding(stuck, "dicts and their dot notation are not provided");
-            Some(found.hint("if the clause ends here, put a space after the full stop"))
-        } else if spelling == "." || spelling.starts_with("./") {
+        if spelling == "." || spelling.starts_with("./") {
             let found = finding(stuck.start..stuck.start + 1, "this dot is not a full stop");
             Some(found.hint("put a space after a full stop, and quotes around a name like 'a.pl'"))
         } else if !spelling.is_empty() && spelling.bytes().all(|byte| byte == b'.') {

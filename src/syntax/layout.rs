@@ -138,6 +138,7 @@ impl ClauseScanner {
                 (TokenClass::FullStop, end) => return Some(end),
                 (TokenClass::UnclosedQuote, _) => (start + 1, Inside::Quotes(first)),
                 (TokenClass::UnclosedComment, _) => (start + 2, Inside::Comments(1)),
+                (TokenClass::UnclosedQuotation, _) => return None,
                 (_, end) => (end, Inside::Tokens),
             };
         }
@@ -159,6 +160,7 @@ mod tests {
             "X =.. Y.",
             "f('. ', \". \", 0'. , 0''', 0'\\', 16'ff, 1.5).",
             "'\\x41\\' = 'it''s. '.",
+            "f({|text(X)|| it's. |}, _{a: X.b}).",
             "a /* . /* . */ . */ % . \n.",
         ] {
             let text = format!("{clause} b.");

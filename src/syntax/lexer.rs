@@ -18,6 +18,8 @@ pub enum Kind {
     Variable,
     /// A number, or text in double or back quotes.
     Value(Term),
+    /// The whole of `{|Syntax||Text|}`.
+    Quotation,
     /// One of `( [ {`.
     Open(u8),
     /// One of `) ] }`.
@@ -95,6 +97,10 @@ impl<'t> Lexer<'t> {
             }
             TokenClass::Variable => Kind::Variable,
             TokenClass::Quoted => self.quoted(heap, start, first)?,
+            TokenClass::Quotation => Kind::Quotation,
+            TokenClass::UnclosedQuotation => {
+                return Err(Problem::UnclosedQuotation.at(start..start + 2));
+            }
             TokenClass::Open => Kind::Open(first),
             TokenClass::Close => Kind::Close(first),
             TokenClass::Comma => Kind::Comma,

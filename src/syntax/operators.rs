@@ -58,6 +58,8 @@ pub struct Op {
 
 impl Op {
     pub(super) const COMMA: Op = Op { name: atoms::COMMA, kind: OpKind::Xfy, priority: 1000 };
+    /// The dot of `Dict.key`, unless a program has made another operator of it.
+    pub(super) const DOT: Op = Op { name: atoms::DOT, kind: OpKind::Yfx, priority: 100 };
 
     /// The highest priority of the operand on the left.
     pub fn left(self) -> u16 {
@@ -107,6 +109,7 @@ const STANDARD: &[(u16, OpKind, &str)] = &[
     (200, OpKind::Xfx, "**"),
     (200, OpKind::Xfy, "^"),
     (200, OpKind::Fy, "- + \\"),
+    (100, OpKind::Yfx, "."),
     (1, OpKind::Fx, "$"),
 ];
 

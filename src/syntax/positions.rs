@@ -1,6 +1,7 @@
 //! The layout of a term as `read_term/2` reports it with the option `subterm_positions`.
 
-use super::{Span, SpanNode};
+use super::{Span, SpanNode, skip_layout};
+use crate::dict::is_dict_functor;
 use crate::term::{Functor, Heap, Term, atoms};
 
 /// The position term for `term`, which stands at `node` in `text`. Offsets count characters, and
@@ -44,6 +45,22 @@ pub fn position_term(
                     if at.span().is_empty() { heap.atom("none") } else { later(heap, rest, at) };
                 let elements = heap.list(&elements);
                 heap.make("list_position", &[from, to, elements, tail])
+            }
+            (Some(functor), Some(tag)) if is_dict_functor(functor) => {
+                let entry = |at| Some((at, node.arg(at)?, node.arg(at + 1)?));
+                let mut entries: Vec<_> = (1..).step_by(2).map_while(entry).collect();
+                entries.sort_by_key(|(_, _, key)| key.span().start);
+                let describe = |(at, value, key): (usize, _, _)| {
+                    let (key_span, end) = (SpanNode::span(key), SpanNode::enclosed(value).end);
+                    let colon = skip_layout(text, key_span.end);
+                    let places = [key_span.start, end, colon, colon + 1].map(offset);
+                    let (name, inner) = (heap.arg(term, at + 1), heap.arg(term, at));
+                    let parts = [name, later(heap, name, key), later(heap, inner, value)];
+                    heap.make("key_value_position", &[&places[..], &parts[..]].concat())
+                };
+                let entries: Vec<Term> = entries.into_iter().map(describe).collect();
+                let ([tag_from, tag_to], entries) = (ends(tag.span()), heap.list(&entries));
+                heap.make("dict_position", &[from, to, tag_from, tag_to, entries])
             }
             (Some(Functor::CURLY), Some(inner)) if opening == b'{' && !named => {
                 let inner = later(heap, heap.arg(term, 0), inner);

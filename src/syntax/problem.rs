@@ -2,7 +2,7 @@
 
 use super::Span;
 use crate::error::Part;
-use crate::term::Atom;
+use crate::term::{Atom, Term};
 
 /// Text that cannot be read, with the likely cause. Offsets are into the text that was read.
 #[derive(Debug, Clone)]
@@ -50,6 +50,13 @@ pub(super) enum Problem {
     },
     AfterListTail,
     TooWide,
+    KeyExpected,
+    /// The key is a number, but not a small integer.
+    KeyDomain,
+    ColonExpected,
+    /// The key is an atom or a small integer, and so not on the heap.
+    DuplicateKey(Term),
+    UnclosedQuotation,
     Unopened,
     Mismatched {
         open: usize,
@@ -109,6 +116,13 @@ impl Failure {
             }
             Problem::PriorityClash { .. } => "operator_clash",
             Problem::AfterListTail => "list_rest",
+            Problem::KeyExpected => "key_expected",
+            Problem::KeyDomain => "key_domain",
+            Problem::ColonExpected => "colon_expected",
+            Problem::DuplicateKey(key) => {
+                return Part::Compound("duplicate_key", vec![(*key).into()]);
+            }
+            Problem::UnclosedQuotation => "end_of_file_in_quasi_quotation",
             Problem::TooWide => "too_many_arguments",
             Problem::Unopened | Problem::Mismatched { .. } => "cannot_start_term",
             Problem::Unclosed { .. } | Problem::EndOfText => "end_of_file",

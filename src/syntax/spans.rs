@@ -68,6 +68,12 @@ impl Spans {
         self.operands.push(Node { enclosed: span.clone(), span, name, arguments });
     }
 
+    /// Rearranges the last operands: `order` lists their present places, counted from 0.
+    pub(super) fn reorder(&mut self, order: &[usize]) {
+        let last = self.operands.split_off(self.operands.len() - order.len());
+        self.operands.extend(order.iter().map(|&at| last[at].clone()));
+    }
+
     /// Extends the last operand over its closing bracket, or over the parentheses around it.
     pub(super) fn enclose(&mut self, span: Span, parentheses: bool) {
         if let Some(last) = self.operands.last_mut() {

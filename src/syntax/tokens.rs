@@ -8,7 +8,7 @@ use super::Span;
 use super::chars::{
     char_at, is_layout, is_symbol_char, name_end, starts_atom, starts_variable, symbols_end,
 };
-use super::layout::{comment_end, is_full_stop, line_end, quoted_end};
+use super::layout::{comment_end, is_full_stop, line_end, quoted_end, skip_layout};
 use super::numbers::scan_numeral;
 
 /// What sort of token a stretch of text is.
@@ -22,6 +22,8 @@ pub enum TokenClass {
     Number,
     /// Text in quotes of any kind.
     Quoted,
+    /// The whole of `{|Syntax||Text|}`.
+    Quotation,
     /// One of `( [ {`.
     Open,
     /// One of `) ] }`.
@@ -38,6 +40,8 @@ pub enum TokenClass {
     UnclosedQuote,
     /// Runs to the end of the text.
     UnclosedComment,
+    /// Runs to the end of the text.
+    UnclosedQuotation,
     /// One character that can start no token.
     Illegal,
 }
@@ -52,6 +56,7 @@ pub(super) fn token_at(text: &str, start: usize, escapes: bool) -> (TokenClass, 
         b'a'..=b'z' => (Name, name_end(text, next)),
         b'A'..=b'Z' | b'_' => (Variable, name_end(text, next)),
         b'0'..=b'9' => (Number, scan_numeral(text, start, escapes).1),
+        b'{' if bytes.get(next) == Some(&b'|') => quotation_at(text, start, escapes),
         b'(' | b'[' | b'{' => (Open, next),
         b')' | b']' | b'}' => (Close, next),
         b',' => (Comma, next),
@@ -74,6 +79,28 @@ pub(super) fn token_at(text: &str, start: usize, escapes: bool) -> (TokenClass, 
             first => (Illegal, start + first.len_utf8()),
         },
     }
+}
+
+/// The token that starts with `{|`. It is a plain brace if no `||` follows in the same clause.
+#[cold]
+fn quotation_at(text: &str, start: usize, escapes: bool) -> (TokenClass, usize) {
+    let mut at = skip_layout(text, start + 2);
+    while at < text.len() && !text[at..].starts_with("||") {
+        // Stopping at another `{|` also keeps this function from calling itself.
+        if text[at..].starts_with("{|") || is_full_stop(text, at) {
+            return (TokenClass::Open, start + 1);
+        }
+        at = skip_layout(text, token_at(text, at, escapes).1);
+    }
+    match quotation_end(text, at + 2) {
+        Some(end) => (TokenClass::Quotation, end),
+        None => (TokenClass::UnclosedQuotation, text.len()),
+    }
+}
+
+/// The offset after the `|}` that closes quoted text starting at `from`.
+pub(super) fn quotation_end(text: &str, from: usize) -> Option<usize> {
+    text.get(from..)?.find("|}").map(|length| from + length + 2)
 }
 
 /// The tokens and comments of a text, in order. Only white space lies between them.

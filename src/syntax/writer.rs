@@ -16,6 +16,7 @@ use super::cycles::cycle_heads;
 use super::numbers::format_number;
 use super::operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, Operators};
 use super::quoting::{Escapes, quote_with};
+use crate::dict::is_dict_functor;
 use crate::error::Result;
 use crate::term::{Atom, Functor, Heap, Number, Term, View, atoms};
 
@@ -210,6 +211,10 @@ enum Task<'a> {
     Arguments(&'a [Term], Place),
     /// What follows an element that was written at this place.
     ListRest(Term, Place),
+    /// The values and keys that are left of a dict, and the text that comes before the first.
+    Entries(&'a [Term], Place, &'static str),
+    /// The colon after a key.
+    Colon,
     Infix(Atom),
     Postfix(Atom),
     Close(char),
@@ -224,6 +229,8 @@ struct Writer<'a> {
     start: usize,
     /// The last prefix operator, and where it ends in `out`.
     prefix: Option<(Atom, usize)>,
+    /// Where the colon after the last key of a dict ends in `out`.
+    colon: Option<usize>,
     /// The attributed variables whose attributes have been written.
     shown: Vec<Term>,
     tasks: SmallVec<[Task<'a>; 16]>,
@@ -237,7 +244,17 @@ impl<'a> Writer<'a> {
         out: &'a mut String,
     ) -> Writer<'a> {
         let (start, tasks) = (out.len(), SmallVec::new());
-        Writer { heap, ops, options, out, start, prefix: None, shown: Vec::new(), tasks }
+        Writer {
+            heap,
+            ops,
+            options,
+            out,
+            start,
+            prefix: None,
+            colon: None,
+            shown: Vec::new(),
+            tasks,
+        }
     }
 
     fn run(&mut self, term: Term, place: Place) -> Result<()> {
@@ -252,6 +269,8 @@ impl<'a> Writer<'a> {
                     self.term(*next, place);
                 }
                 Task::ListRest(rest, place) => self.list_rest(rest, place),
+                Task::Entries(rest, place, before) => self.entries(rest, place, before),
+                Task::Colon => self.colon(),
                 Task::Infix(name) => self.infix(name),
                 Task::Postfix(name) => drop(self.atom(name)),
                 Task::Close(bracket) => self.out.push(bracket),
@@ -270,6 +289,7 @@ impl<'a> Writer<'a> {
         let spaced = last.zip(self.out[at..].chars().next()).is_some_and(|(last, first)| {
             let prefix = self.prefix.filter(|&(_, end)| end == at).map(|(name, _)| name);
             match first {
+                '(' if self.colon == Some(at) => true,
                 '(' | '{' => prefix.is_some(),
                 '0'..='9' if prefix == Some(atoms::MINUS) => true,
                 '\'' if last.is_ascii_digit() => self.options.quoted,
@@ -294,6 +314,8 @@ impl<'a> Writer<'a> {
         let is_plain = || options.var_prefix && is_variable_name(name) && !name.starts_with('_');
         if options.quoted && atom.is_text() && needs_quotes(name) && !is_plain() {
             self.token(|out| quote_with(name, '\'', options.escapes, out))
+        } else if options.quoted && atom == atoms::DICT {
+            self.token(|out| out.push_str("C'dict'"))
         } else {
             self.token(|out| out.push_str(name))
         }
@@ -307,6 +329,7 @@ impl<'a> Writer<'a> {
         match name {
             atoms::COMMA => self.comma(),
             atoms::BAR => self.out.push_str(if self.options.spacing { "| " } else { "|" }),
+            atoms::DOT => self.out.push('.'),
             _ if self.atom(name) => self.out.push(' '),
             _ => {}
         }
@@ -390,7 +413,8 @@ impl<'a> Writer<'a> {
                 return self.tasks.push(Task::Term(args[0], place.inner(MAX_PRIORITY)));
             }
             (Functor::VAR, _) if options.numbervars && self.numbered_variable(args[0]) => return,
-            _ => match self.operator(functor) {
+            _ if is_dict_functor(functor) => return self.dict(args, argument),
+            _ => match self.operator(functor).filter(|op| self.reads_back(*op, args)) {
                 Some(op) => return self.operation(op, args, place),
                 None => drop(self.atom(functor.name())),
             },
@@ -398,6 +422,55 @@ impl<'a> Writer<'a> {
         self.out.push('(');
         self.tasks.push(Task::Arguments(args.get(1..).unwrap_or_default(), argument));
         self.tasks.extend(args.first().map(|&first| Task::Term(first, argument)));
+    }
+
+    fn dict(&mut self, args: &'a [Term], place: Place) {
+        self.tasks.push(Task::Entries(&args[1..], place, "{"));
+        let Some(tag) = self.heap.deref(args[0]).as_atom().filter(|_| self.options.quoted) else {
+            return self.tasks.push(Task::Term(args[0], place));
+        };
+        // The reader takes these for operators or for punctuation, unless they are in quotes.
+        let name = self.heap.text(tag);
+        let is_prefix = self.ops.roles(self.options.module, tag).prefix.is_some();
+        if matches!(name, "!" | ";" | "{}")
+            || is_prefix && (args.len() == 1 || name.starts_with(is_symbol_char))
+        {
+            let escapes = self.options.escapes;
+            self.token(|out| quote_with(name, '\'', escapes, out));
+        } else {
+            self.tasks.push(Task::Term(args[0], place));
+        }
+    }
+
+    fn entries(&mut self, entries: &'a [Term], place: Place, before: &str) {
+        self.out.push_str(before);
+        let [value, key, rest @ ..] = entries else { return self.out.push('}') };
+        let comma = match rest {
+            [] => "",
+            _ if self.options.spacing => ", ",
+            _ => ",",
+        };
+        let (value, key) = (Task::Term(*value, place), Task::Term(*key, place));
+        self.tasks.extend([Task::Entries(rest, place, comma), value, Task::Colon, key]);
+    }
+
+    fn colon(&mut self) {
+        self.text(":");
+        self.colon = Some(self.out.len());
+    }
+
+    /// False for a dot that would run into its operands, as those of `'.'(1, 2)` and `'.'(a, -1)`.
+    fn reads_back(&self, op: Op, args: &[Term]) -> bool {
+        let (atoms::DOT, &[left, right]) = (op.name, args) else { return true };
+        let heap = self.heap;
+        let left = heap.named(left, ".").map_or(left, |[_, last]| last);
+        let is_symbolic = |term| match heap.functor(term) {
+            Some(functor) => heap.text(functor.name()).starts_with(is_symbol_char),
+            None => false,
+        };
+        let joins_number = heap.is_number(heap.deref(right))
+            && (heap.is_number(heap.deref(left)) || heap.as_i64(right).is_none_or(|it| it < 0));
+        !(joins_number || is_symbolic(right) || heap.as_name(left).is_some() && is_symbolic(left))
     }
 
     /// Writes the name that `'$VAR'(label)` stands for, if it stands for one.

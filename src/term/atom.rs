@@ -81,6 +81,8 @@ impl Default for AtomTable {
         for text in atoms::KNOWN {
             table.intern_static(text);
         }
+        let dict = table.add(Cow::Borrowed("dict"), None);
+        table.pin(Atom(dict));
         table
     }
 }

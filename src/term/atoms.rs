@@ -5,6 +5,9 @@ use super::Atom;
 /// `[]`, a reserved symbol that is not the atom of the same spelling.
 pub const NIL: Atom = Atom(Atom::NOT_TEXT);
 
+/// The name of a dict, a reserved symbol too. Its slot follows those of the known atoms.
+pub const DICT: Atom = Atom(Atom::NOT_TEXT | (KNOWN.len() as u32 + 1));
+
 macro_rules! known_atoms {
     ($($name:ident = $text:literal,)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
@@ -32,6 +35,7 @@ known_atoms! {
     MATCH_NECK = "=>",
     GRAMMAR_NECK = "-->",
     COLON = ":",
+    DOT = ".",
     VAR_NAME = "$VAR",
     ATT = "att",
     ATTR_UNIFY_HOOK = "attr_unify_hook",

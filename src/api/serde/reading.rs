@@ -41,6 +41,13 @@ impl<'v> Reader<'v> {
         SeqDeserializer::new(self.parts()?).deserialize_any(visitor)
     }
 
+    /// Visits a dict, whose parts are its tag, and then each value before its key.
+    fn visit_entries<V: Visitor<'v>>(self, visitor: V) -> Result<V::Value> {
+        let parts: Vec<_> = self.parts()?.skip(1).collect();
+        let entries = parts.as_chunks().0.iter().map(|&[value, key]| (key, value));
+        MapDeserializer::new(entries).deserialize_any(visitor)
+    }
+
     fn visit_named<V: Visitor<'v>>(self, name: Name, visitor: V) -> Result<V::Value> {
         match self.is_named(name) {
             true => self.visit_parts(visitor),
@@ -78,6 +85,7 @@ impl<'v> Deserializer<'v> for Reader<'v> {
             },
             Value::Float(_) | Value::Rational(_) => visitor.visit_f64(self.value.to()?),
             Value::List(_) | Value::Compound(..) => self.visit_parts(visitor),
+            Value::Dict(_) => self.visit_entries(visitor),
         }
     }
 
@@ -131,6 +139,9 @@ impl<'v> Deserializer<'v> for Reader<'v> {
     }
 
     fn deserialize_map<V: Visitor<'v>>(self, visitor: V) -> Result<V::Value> {
+        if let Value::Dict(_) = self.value {
+            return self.visit_entries(visitor);
+        }
         let Value::List(_) = self.value else { return Err(self.mismatch("list")) };
         let pairs = self.parts()?.map(Reader::pair).collect::<Result<Vec<_>>>()?;
         MapDeserializer::new(pairs.into_iter()).deserialize_any(visitor)
@@ -151,7 +162,10 @@ impl<'v> Deserializer<'v> for Reader<'v> {
         _: &'static [Name],
         visitor: V,
     ) -> Result<V::Value> {
-        self.visit_named(name, visitor)
+        match self.value {
+            Value::Dict(_) => self.visit_entries(visitor),
+            _ => self.visit_named(name, visitor),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'v>>(

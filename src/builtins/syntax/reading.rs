@@ -24,7 +24,7 @@ enum OnError {
 }
 
 /// What an option of `read_term/2` gives back.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Report {
     VariableNames,
     Variables,
@@ -32,6 +32,7 @@ enum Report {
     TermPosition,
     SubtermPositions,
     Comments,
+    Quotations,
 }
 
 struct Request {
@@ -99,7 +100,7 @@ impl Request {
             None => load::source_module(m),
         };
         let mut request = Request {
-            options: load::read_options(m, module),
+            options: ReadOptions { dots_need_dicts: false, ..load::read_options(m, module) },
             on_error,
             reports: Vec::new(),
             warn_singletons: false,
@@ -134,6 +135,7 @@ impl Request {
                     request.options.spans = true;
                     request.reports.push((Report::SubtermPositions, value));
                 }
+                "quasi_quotations" => request.reports.push((Report::Quotations, value)),
                 "comments" => request.reports.push((Report::Comments, value)),
                 _ => unknown_option(m, "read_option", list, name)?,
             }
@@ -157,6 +159,15 @@ impl Request {
             }
         }
         let read = if self.cycles { with_cycles(m, clause.term)? } else { clause.term };
+        let is_left_to_caller = || self.reports.iter().any(|it| it.0 == Report::Quotations);
+        if !clause.quotations.is_empty() && !is_left_to_caller() {
+            // The parsers run first, so that they do not see what the caller expects.
+            let quotations = clause.quotation_list(&mut m.heap);
+            let unify = m.heap.structure(atoms::EQUALS, &[term, read]);
+            let parse = m.heap.make("$parse_quotations", &[quotations, options.module.into()]);
+            m.then_call(unify);
+            return Ok(m.call_in(atoms::SYSTEM, parse));
+        }
         let unified = m.unify(term, read)?;
         if !(unified && self.warn_singletons && clause.singletons().next().is_some()) {
             return Ok(unified.into());
@@ -196,7 +207,8 @@ fn print_message(m: &mut Machine, kind: &'static str, message: Part) -> Control 
 
 fn end_of_file<'t>(end: usize) -> Clause<'t> {
     let term = atoms::END_OF_FILE.into();
-    Clause { term, span: end..end, next: end, variables: Default::default(), spans: None }
+    let (variables, quotations) = Default::default();
+    Clause { term, span: end..end, next: end, variables, spans: None, has_dots: false, quotations }
 }
 
 fn position_term(heap: &mut Heap, Position { chars, line, column, bytes }: Position) -> Term {
@@ -210,6 +222,7 @@ impl Report {
         let start = || source.position(clause.span.start);
         match (self, &clause.spans) {
             (Report::VariableNames, _) => clause.bindings(heap),
+            (Report::Quotations, _) => clause.quotation_list(heap),
             (Report::Variables, _) => heap.list(&heap.variables(clause.term)),
             (Report::Singletons, _) => {
                 syntax::binding_list(heap, clause.variables.iter().filter(|var| var.count == 1))

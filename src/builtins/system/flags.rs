@@ -30,6 +30,7 @@ const FIXED: &[(&str, &str)] = &[
     ("float_max", "1.7976931348623157e308"),
     ("float_min", "2.2250738585072014e-308"),
     ("integer_rounding_function", "toward_zero"),
+    ("quasi_quotations", "true"),
     ("max_arity", "unbounded"),
     ("max_char_code", "1114111"),
     ("max_integer", "9223372036854775807"),

@@ -13,7 +13,7 @@ fn argument_cell(m: &Machine, position: NonNeg, term: Term) -> Result<Option<usi
     Ok(position.get().checked_sub(1).and_then(|n| m.heap.cells().places(term).nth(n)))
 }
 
-fn copy_for_good(m: &mut Machine, value: Term) -> Term {
+pub(super) fn copy_for_good(m: &mut Machine, value: Term) -> Term {
     if !value.is_pointer() {
         return value;
     }
@@ -32,6 +32,16 @@ fn ask_exception_hook(m: &mut Machine, name: Atom, value: Term, otherwise: &str)
         m.call_soon(crate::term::atoms::SYSTEM, goal);
     }
     asks
+}
+
+/// Replaces the argument in a cell until backtracking.
+pub(super) fn set_argument(m: &mut Machine, cell: usize, value: Term) -> Result<bool> {
+    // A variable that lives in this very cell has other occurrences, which get the value too.
+    if m.heap.is_own_variable(cell) {
+        return m.exec.unify(m.exec.heap[cell], value);
+    }
+    m.assign(cell, value);
+    Ok(true)
 }
 
 builtins! {
@@ -100,12 +110,7 @@ builtins! {
     /// Replaces an argument of Term until backtracking.
     fn setarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
         let Some(cell) = argument_cell(m, position, term)? else { return Ok(false) };
-        // A variable that lives in this very cell has other occurrences, which get the value too.
-        if m.heap.is_own_variable(cell) {
-            return m.exec.unify(m.exec.heap[cell], value);
-        }
-        m.assign(cell, value);
-        Ok(true)
+        set_argument(m, cell, value)
     }
 
     /// nb_setarg(+Position, +Term, +Value) is semidet.

@@ -3,6 +3,7 @@
 pub mod arithmetic;
 pub mod attributes;
 pub mod comparison;
+pub mod dicts;
 pub mod globals;
 pub mod hashing;
 pub mod lists;
@@ -18,6 +19,7 @@ pub const TOPICS: &[&[Builtin]] = &[
     arithmetic::BUILTINS,
     attributes::BUILTINS,
     comparison::BUILTINS,
+    dicts::BUILTINS,
     globals::BUILTINS,
     hashing::BUILTINS,
     lists::BUILTINS,

@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 
 use crate::arith::nearest_float;
 use crate::builtins::Argument;
+use crate::dict::{Dict, missing_key};
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::term::{Atom, Functor, Heap, ListEnd, Tag, Term, View, atoms};
@@ -35,13 +36,14 @@ impl Argument for Order {
     }
 }
 
-/// Argument positions, from 1, that lead from an element to its key.
-struct Path(Vec<usize>);
+/// Argument positions, from 1, and keys of dicts, that lead from an element to its key.
+struct Path(Vec<Term>);
 
 impl Argument for Path {
     fn take(m: &Machine, term: Term) -> Result<Path> {
         let position = |step: Term| match step.as_small() {
-            Some(position @ 1..) => Ok(position as usize),
+            Some(1..) => Ok(step),
+            None if step.is_text_atom() => Ok(step),
             Some(_) => Err(Error::domain("not_less_than_one", step)),
             None => Err(Error::expected("sort_key", step)),
         };
@@ -55,7 +57,11 @@ impl Argument for Path {
 
 impl Path {
     fn follow(&self, heap: &Heap, element: Term) -> Result<Term> {
-        self.0.iter().try_fold(element, |term, &position| {
+        self.0.iter().try_fold(element, |term, &step| {
+            if let Some(dict) = Dict::of(heap, term) {
+                return dict.get(heap, step).ok_or_else(|| missing_key(step, term));
+            }
+            let position = step.as_small().ok_or_else(|| Error::expected("dict", term))? as usize;
             let (_, args) = heap.compound(term).ok_or_else(|| Error::expected("compound", term))?;
             let missing = || vec!["argument".into(), Term::count(position).into(), term.into()];
             let found = args
@@ -225,7 +231,8 @@ builtins! {
 
     /// sort(+Key, +Order, +List, -Sorted) is det.
     /// Sorts on the argument at position Key of each element: 0 is the whole element, and a list of
-    /// positions reaches deeper. With Order @< or @>, only the first of elements with equal keys is
+    /// positions reaches deeper. In a dict, Key is a key.
+    /// With Order @< or @>, only the first of elements with equal keys is
     /// kept; with @=< or @>=, all stay, in their original order.
     fn sort_on(m: &mut Machine, key: Path, order: Order, list: Term, sorted: Term) -> Result<bool> {
         let result = if key.0.is_empty() {

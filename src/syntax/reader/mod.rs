@@ -4,9 +4,11 @@
 //! always either due an operand or just past one. An operator whose operand never comes turns out
 //! to be an atom, or postfix. Nothing recurses, and a small clause allocates nothing off the heap.
 
+mod dicts;
+
 use smallvec::SmallVec;
 
-use super::clause::VariableTable;
+use super::clause::{Quotation, VariableTable};
 use super::diagnose::diagnose;
 use super::lexer::{Kind, Lexer, Token};
 use super::operators::{MAX_PRIORITY, Op, Operators, Roles};
@@ -55,6 +57,9 @@ pub struct ReadOptions {
     pub spans: bool,
     /// Whether the end of the text may stand for the full stop.
     pub end_optional: bool,
+    /// Whether a dot outside all brackets must follow what could be a dict. In a program, the dot
+    /// of `a(1).b(2).` is a full stop that lacks its space.
+    pub dots_need_dicts: bool,
 }
 
 impl Default for ReadOptions {
@@ -70,6 +75,7 @@ impl Default for ReadOptions {
             dotlists: false,
             spans: false,
             end_optional: false,
+            dots_need_dicts: false,
         }
     }
 }
@@ -99,6 +105,8 @@ pub fn read<'t>(
         priority: 0,
         variables: VariableTable::default(),
         spans: options.spans.then(Spans::default),
+        has_dots: false,
+        quotations: Vec::new(),
     };
     match reader.clause() {
         Ok(next) => Ok(Some(Clause {
@@ -107,6 +115,8 @@ pub fn read<'t>(
             next,
             variables: std::mem::take(&mut reader.variables.all),
             spans: reader.spans.take(),
+            has_dots: reader.has_dots,
+            quotations: std::mem::take(&mut reader.quotations),
         })),
         Err(failure) => {
             let error = diagnose(reader.heap, ops, text, start, options, failure);
@@ -124,6 +134,9 @@ enum Within {
     List,
     ListTail,
     Braces,
+    Dict,
+    /// The syntax of a quasi-quotation, between `{|` and `||`.
+    Quotation,
 }
 
 /// An open bracket, with the heights of both stacks when it opened.
@@ -158,6 +171,8 @@ struct Reader<'r, 't> {
     priority: u16,
     variables: VariableTable<'t>,
     spans: Option<Spans>,
+    has_dots: bool,
+    quotations: Vec<Quotation<'t>>,
 }
 
 type Parsed = Result<(), Failure>;
@@ -174,6 +189,11 @@ impl Reader<'_, '_> {
                 Kind::Close(bracket) => self.close(bracket, token)?,
                 Kind::FullStop | Kind::EndOfText => return self.end(token).map(|()| token.end),
                 _ if !self.operand_due => return Err(Problem::OperatorExpected.at(token.span())),
+                Kind::Quoted(name) if self.lexer.touches(b'{') => {
+                    self.push(name.into(), 0, token.span());
+                    self.open_dict(token.start)?;
+                }
+                Kind::Quotation => self.open_quotation(token),
                 Kind::Quoted(name) => self.atom_or_compound(name, token.start),
                 Kind::Value(term) => self.push(term, 0, token.span()),
                 Kind::Variable if self.options.variable_functors && self.lexer.touches(b'(') => {
@@ -184,6 +204,9 @@ impl Reader<'_, '_> {
                     let name = &self.lexer.text[token.span()];
                     let var = self.variables.occurrence(self.heap, name, token.span());
                     self.push(var, 0, token.span());
+                    if self.lexer.touches(b'{') {
+                        self.open_dict(token.start)?;
+                    }
                 }
                 Kind::Open(b'[') if self.lexer.take(b']') => {
                     self.atom_or_compound(atoms::NIL, token.start);
@@ -248,6 +271,10 @@ impl Reader<'_, '_> {
     fn leading_name(&mut self, name: Atom, token: Token) -> Parsed {
         if !self.lexer.touches(b'(') {
             let roles = self.roles(name);
+            if self.lexer.touches(b'{') && self.is_tag(token, roles.prefix.is_some()) {
+                self.push(name.into(), 0, token.span());
+                return self.open_dict(token.start);
+            }
             if let Some(op) = roles.prefix {
                 self.wait(op, token);
                 return Ok(());
@@ -321,6 +348,9 @@ impl Reader<'_, '_> {
         self.reduce_left_of(op, token.span())?;
         if op.kind.is_infix() {
             self.wait(op, token);
+            if op == Op::DOT {
+                return self.dot(token);
+            }
         } else {
             self.apply_postfix(op, token.span());
         }
@@ -373,6 +403,13 @@ impl Reader<'_, '_> {
                 self.reduce(MAX_PRIORITY)?;
                 self.group.kind = Within::ListTail;
             }
+            (Within::Dict, Kind::Comma) => {
+                self.reduce(MAX_PRIORITY)?;
+                return self.key();
+            }
+            (Within::Quotation, Kind::Bar) if self.lexer.touches(b'|') => {
+                return self.close_quotation(token);
+            }
             (Within::ListTail, _) => return Err(Problem::AfterListTail.at(token.span())),
             (_, Kind::Comma) => {
                 self.reduce_left_of(Op::COMMA, token.span())?;
@@ -390,7 +427,10 @@ impl Reader<'_, '_> {
             Within::Clause => return Err(Problem::Unopened.at(token.span())),
             Within::Parentheses | Within::Arguments(_) => b')',
             Within::List | Within::ListTail => b']',
-            Within::Braces => b'}',
+            Within::Braces | Within::Dict => b'}',
+            Within::Quotation => {
+                return Err(Problem::UnclosedQuotation.at(group.start..group.start + 2));
+            }
         };
         if bracket != expected {
             return Err(Problem::Mismatched { open: group.bracket }.at(token.span()));
@@ -412,14 +452,22 @@ impl Reader<'_, '_> {
                 self.build_list(count, token.end);
             }
             Within::ListTail => self.build_list(count - 1, token.end),
-            Within::Parentheses | Within::Clause => {}
+            Within::Dict => self.build_dict(token.end)?,
+            Within::Parentheses | Within::Clause | Within::Quotation => {}
         }
+        self.leave(span);
+        Ok(())
+    }
+
+    /// Leaves the current brackets, whose term is the last operand.
+    #[inline]
+    fn leave(&mut self, span: Span) {
+        let group = self.group;
         if let Some(spans) = &mut self.spans {
             spans.enclose(span, group.kind == Within::Parentheses);
         }
         self.priority = 0;
         self.group = self.outer.pop().unwrap_or(group);
-        Ok(())
     }
 
     /// Replaces `length` elements and a tail by their list.
