@@ -42,6 +42,12 @@ lay_out(Page, Column, Priority, Term) :-
         one_a_line(Term, Page, Inner),
         new_line(Page, Column),
         write(Stream, ']')
+    ;   is_dict(Term, Tag)
+    ->  dict_pairs(Term, _, Pairs),
+        maplist(entry, Pairs, Entries),
+        format(string(Opening), "~W{", [Tag, Style]),
+        after(Opening, Page, Column, Entries),
+        write(Stream, '}')
     ;   \+ option(operators(false), Options),
         Term =.. [Operator, Left, Right],
         memberchk(Operator, [-, =, :]),

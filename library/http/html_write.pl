@@ -50,7 +50,7 @@ spec(\NonTerminal, Module) --> !, ( call(Module:NonTerminal) -> [] ; untranslate
 spec(&(Entity), _) -->
     !,
     { integer(Entity) -> Template = "&#~d;" ; Template = "&~w;" },
-    { format(string(Text), Template, [Entity]) },
+    { markup_name(html_entity, Entity), format(string(Text), Template, [Entity]) },
     [Text].
 spec(element(Tag, Attributes, Content), Module) --> !, element(Tag, Attributes, Content, Module).
 spec(Spec, Module) -->
@@ -99,7 +99,7 @@ html_begin(Element) -->
     start_tag(Tag, Attributes).
 
 html_end(Element) -->
-    { functor(Element, Tag, _), breaks(Tag, _, Around) },
+    { functor(Element, Tag, _), markup_name(html_tag, Tag), breaks(Tag, _, Around) },
     ( { Tag == head } -> html_receive(head, in_order) ; [] ),
     (   { Around == empty }
     ->  []
@@ -109,7 +109,7 @@ html_end(Element) -->
     ).
 
 start_tag(Tag, Attributes) -->
-    { breaks(Tag, Around, End) },
+    { markup_name(html_tag, Tag), breaks(Tag, Around, End) },
     ( { Around = Before-_ } -> [nl(Before)] ; [] ),
     [<, Tag],
     ( { is_list(Attributes) } -> foldl(attribute, Attributes) ; attribute(Attributes) ),
@@ -126,15 +126,16 @@ attribute(Prefix:Attribute) -->
     { compound(Attribute), compound_name_arguments(Attribute, Name, [Value]) },
     !,
     attribute(Prefix:Name = Value).
-attribute(Name) --> { atom(Name) }, !, [' ', Name].
+attribute(Name) --> { atom(Name) }, !, [' '], attribute_name(Name).
 attribute(Attribute) -->
     (   { compound(Attribute), compound_name_arguments(Attribute, Name, [Value]) }
     ->  attribute(Name = Value)
     ;   { type_error(attribute, Attribute) }
     ).
 
-attribute_name(Prefix:Name) --> !, [Prefix, :, Name].
-attribute_name(Name) --> [Name].
+attribute_name(Name) --> { var(Name), instantiation_error(Name) }.
+attribute_name(Prefix:Name) --> !, attribute_name(Prefix), [:], attribute_name(Name).
+attribute_name(Name) --> { markup_name(html_attribute, Name) }, [Name].
 
 value(Value) --> { var(Value), instantiation_error(Value) }.
 value([]) --> !.

@@ -1,4 +1,5 @@
-:- module(markup_escapes, [attribute_text/2, content_text/2, raw_text/2, with_entities/2]).
+:- module(markup_escapes,
+          [attribute_text/2, content_text/2, markup_name/2, raw_text/2, with_entities/2]).
 
 /** <module> Keeping text from being taken for markup, in HTML and XML */
 
@@ -24,14 +25,37 @@ replace(Character-Entity, Text, Replaced) :-
     ;   Replaced = Text
     ).
 
+%!  markup_name(+Kind, @Name) is det.
+%
+%   Name can be written as it is, as the name of a tag, an attribute or an entity.
+%
+%   @error domain_error(Kind, Name) if it would be read as more than that.
+markup_name(Kind, Name) :-
+    must_be(atomic, Name),
+    atom_string(Name, Text),
+    (   split_string(Text, " \t\n\r\f<>&\"'/=;!?", "", [Text]),
+        Text \== ""
+    ->  true
+    ;   domain_error(Kind, Name)
+    ).
+
 %!  raw_text(+Tag, +Text) is det.
 %
 %   Text can be the content of an element such as `script`, in which nothing can be escaped.
 %
-%   @error domain_error(cdata, Text) if it would close the element.
+%   @error domain_error(cdata, Text) if it would close the element, or keep it from being closed.
 raw_text(Tag, Text) :-
     atom_concat('</', Tag, End),
-    ( sub_atom_icasechk(Text, _, End) -> domain_error(cdata, Text) ; true ).
+    (   ( sub_atom_icasechk(Text, _, End) ; hides_end_tag(Text) )
+    ->  domain_error(cdata, Text)
+    ;   true
+    ).
+
+% After `<!--` and then `<script`, a browser passes over the next `</script>`.
+hides_end_tag(Text) :-
+    once(sub_string(Text, Start, _, _, "<!--")),
+    sub_string(Text, Start, _, 0, Rest),
+    sub_atom_icasechk(Rest, _, '<script').
 
 %!  with_entities(+Stream, :Goal) is semidet.
 %

@@ -302,6 +302,12 @@ load_expanded(Term, Bindings, Dots) :-
 
 % Runs a query that was typed at the prompt, after expand_query/4 and goal expansion.
 '$expanded_query'(Typed, Bindings) :-
+    subsumes_term('$call_notation'(_, _), Typed),
+    !,
+    Typed = '$call_notation'(Quotations, Query),
+    parse_quotations(Quotations),
+    '$expanded_query'(Query, Bindings).
+'$expanded_query'(Typed, Bindings) :-
     ( user:expand_query(Typed, Query, Bindings, _) -> true ; Query = Typed ),
     expand_goal(Query, Goal),
     '$current_source_module'(Module),

@@ -81,3 +81,25 @@ impl From<Dict> for Value {
         Value::Dict(dict)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Engine;
+
+    #[test]
+    fn a_dict_goes_in_and_comes_out() -> Result<()> {
+        let entries = [(Value::atom("b"), 1), (Value::Int(7), 2), (Value::atom("b"), 3)];
+        let given = Dict::new(Value::atom("t"), entries)?;
+        let mut engine = Engine::new()?;
+        let query = engine.query("In = t{7: 2, b: 3}, Out = In.put(a, In.b)")?;
+        let answer = query.bind("In", given.clone())?.next().expect("an answer")?;
+        assert_eq!(answer.get::<Value>("In")?, Value::Dict(given));
+        let Value::Dict(out) = answer.get("Out")? else { panic!("not a dict") };
+        let keys: Vec<String> = out.entries().map(|(key, _)| key.to_string()).collect();
+        assert_eq!(keys, ["7", "a", "b"]);
+        assert_eq!((out.get("a"), out.get("c")), (Some(&Value::Int(3)), None));
+        assert!(Dict::new(Value::var("_"), [(Value::from("string"), 1)]).is_err());
+        Ok(())
+    }
+}

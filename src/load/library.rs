@@ -27,6 +27,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("clp/clpfd", "clpfd"),
     ("clp/clpq", "clpq"),
     ("clp/clpr", "clpr"),
+    ("http/json", "json"),
 ];
 
 /// Libraries of SWI-Prolog whose predicates are built in here, or that only tune its compiler.

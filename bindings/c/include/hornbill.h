@@ -27,6 +27,8 @@ typedef enum hb_kind {
   HB_FLOAT,
   HB_LIST,
   HB_COMPOUND,
+  // Read it with `hb_value_write`, or have `dict_pairs/3` make a list of it.
+  HB_DICT,
 } hb_kind;
 
 // The outcome of a call. Errors are negative, and later releases may add more.

@@ -28,6 +28,8 @@ pub enum Kind {
     HbFloat,
     HbList,
     HbCompound,
+    /// Read it with `hb_value_write`, or have `dict_pairs/3` make a list of it.
+    HbDict,
 }
 
 impl From<prolog::Value> for Value {
@@ -141,6 +143,7 @@ pub extern "C" fn hb_value_kind(value: Option<&Value>, kind: Option<&mut Kind>) 
             prolog::Value::Float(_) => Kind::HbFloat,
             prolog::Value::List(_) => Kind::HbList,
             prolog::Value::Compound(..) => Kind::HbCompound,
+            prolog::Value::Dict(_) => Kind::HbDict,
             _ => Kind::HbBigNumber,
         })
     })

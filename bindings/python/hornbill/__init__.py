@@ -10,6 +10,7 @@ from ._native import Engine, Query
 from ._types import (
     Answer,
     Compound,
+    Dict,
     Halt,
     Interrupted,
     LimitExceeded,
@@ -22,6 +23,7 @@ from ._types import (
 __all__ = [
     "Answer",
     "Compound",
+    "Dict",
     "Engine",
     "Halt",
     "Interrupted",

@@ -1,5 +1,6 @@
 """The terms that have no native Python form, answers, and exceptions."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,22 @@ class String(str):
     """A Prolog string. A plain `str` is an atom."""
 
     __slots__ = ()
+
+
+class Dict(dict[str | int, Any]):
+    """A Prolog dict, whose tag is a new variable unless given. A plain `dict` is a list of pairs.
+
+    It compares as a `dict` does, without its tag.
+    """
+
+    def __init__(
+        self, entries: Mapping[Any, Any] | Iterable[tuple[Any, Any]] = (), tag: object = None
+    ) -> None:
+        super().__init__(entries)
+        self.tag: Any = Var() if tag is None else tag
+
+    def __repr__(self) -> str:
+        return f"Dict({super().__repr__()}, tag={self.tag!r})"
 
 
 class Answer(dict[str, Any]):

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use hornbill::{Answer, BigInt, ErrorKind, Rational, Value};
+use hornbill::{Answer, BigInt, Dict, ErrorKind, Rational, Value};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -59,6 +59,23 @@ pub fn to_python<'py>(py: Python<'py>, root: &Value) -> PyResult<Object<'py>> {
         let (name, parts) = match value {
             Value::List(items) => (None, items),
             Value::Compound(name, args) => (Some(name.as_str()), args),
+            Value::Dict(dict) => {
+                // A clone of a dict shares its parts, so the tag's address stands for all of them.
+                let key = (None, std::ptr::from_ref(dict.tag()));
+                if has_parts_made {
+                    let parts = made.split_off(made.len() - 2 * dict.entries().len() - 1);
+                    let entries: Vec<_> = parts[1..].chunks(2).map(|it| (&it[0], &it[1])).collect();
+                    known.insert(key, class(py, "Dict")?.call1((entries, &parts[0]))?);
+                } else if !known.contains_key(&key) {
+                    pending.push((value, true));
+                    let entries = dict.entries().flat_map(<[_; 2]>::from);
+                    let parts: Vec<_> = std::iter::once(dict.tag()).chain(entries).collect();
+                    pending.extend(parts.into_iter().rev().map(|part| (part, false)));
+                    continue;
+                }
+                made.push(known[&key].clone());
+                continue;
+            }
             _ => {
                 made.push(leaf_to_python(py, value)?);
                 continue;
@@ -84,10 +101,31 @@ pub fn to_python<'py>(py: Python<'py>, root: &Value) -> PyResult<Object<'py>> {
     Ok(made.swap_remove(0))
 }
 
+/// What the parts of a branch make.
+enum Whole {
+    List,
+    Compound(String),
+    /// The parts are the tag, and then each key before its value.
+    Dict,
+}
+
+impl Whole {
+    fn of(self, parts: Vec<Value>) -> PyResult<Value> {
+        match self {
+            Whole::List => Ok(Value::list(parts)),
+            Whole::Compound(name) => Ok(Value::compound(name, parts)),
+            Whole::Dict => {
+                let entries = parts[1..].chunks(2).map(|it| (it[0].clone(), it[1].clone()));
+                let dict = Dict::new(parts[0].clone(), entries);
+                dict.map(Value::Dict).map_err(|error| PyTypeError::new_err(error.to_string()))
+            }
+        }
+    }
+}
+
 enum Shape<'py> {
     Leaf(Value),
-    /// A compound's name, or none for a list, and the parts.
-    Branch(Option<String>, Vec<Object<'py>>),
+    Branch(Whole, Vec<Object<'py>>),
 }
 
 fn shape<'py>(object: &Object<'py>) -> PyResult<Shape<'py>> {
@@ -103,16 +141,21 @@ fn shape<'py>(object: &Object<'py>) -> PyResult<Shape<'py>> {
         let is_string = object.is_instance(&class(py, "String")?)?;
         if is_string { Value::String(object.extract()?) } else { Value::Atom(object.extract()?) }
     } else if object.is_instance_of::<PyList>() {
-        return Ok(Shape::Branch(None, items(object)?));
+        return Ok(Shape::Branch(Whole::List, items(object)?));
     } else if object.is_instance_of::<PyTuple>() && object.len()? == 2 {
-        return Ok(Shape::Branch(Some("-".into()), items(object)?));
+        return Ok(Shape::Branch(Whole::Compound("-".into()), items(object)?));
     } else if let Ok(dict) = object.cast::<PyDict>() {
-        return Ok(Shape::Branch(None, dict.items().iter().collect()));
+        if !object.is_instance(&class(py, "Dict")?)? {
+            return Ok(Shape::Branch(Whole::List, dict.items().iter().collect()));
+        }
+        let entries = dict.iter().flat_map(<[_; 2]>::from);
+        let parts = std::iter::once(object.getattr("tag")?).chain(entries);
+        return Ok(Shape::Branch(Whole::Dict, parts.collect()));
     } else if object.is_none() {
         Value::var("_")
     } else if object.is_instance(&class(py, "Compound")?)? {
         let name = object.getattr("name")?.extract()?;
-        return Ok(Shape::Branch(Some(name), items(&object.getattr("args")?)?));
+        return Ok(Shape::Branch(Whole::Compound(name), items(&object.getattr("args")?)?));
     } else if object.is_instance(&class(py, "Var")?)? {
         Value::Var(object.getattr("name")?.extract()?)
     } else if object.is_instance(&fraction(py)?)? {
@@ -128,7 +171,7 @@ fn shape<'py>(object: &Object<'py>) -> PyResult<Shape<'py>> {
 
 enum Step<'py> {
     Visit(Object<'py>),
-    Close(Object<'py>, Option<String>, usize),
+    Close(Object<'py>, Whole, usize),
 }
 
 pub fn from_python(root: &Object<'_>) -> PyResult<Value> {
@@ -149,19 +192,15 @@ pub fn from_python(root: &Object<'_>) -> PyResult<Value> {
                         }
                         made.push(value);
                     }
-                    Shape::Branch(name, parts) => {
+                    Shape::Branch(whole, parts) => {
                         known.insert(object.as_ptr(), None);
-                        pending.push(Step::Close(object, name, made.len()));
+                        pending.push(Step::Close(object, whole, made.len()));
                         pending.extend(parts.into_iter().rev().map(Step::Visit));
                     }
                 },
             },
-            Step::Close(object, name, start) => {
-                let parts = made.split_off(start);
-                let value = match name {
-                    Some(name) => Value::compound(name, parts),
-                    None => Value::list(parts),
-                };
+            Step::Close(object, whole, start) => {
+                let value = whole.of(made.split_off(start))?;
                 if last_anonymous.is_some_and(|at| at >= start) {
                     last_anonymous = Some(start);
                     known.remove(&object.as_ptr());

@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 
 import hornbill
-from hornbill import Compound, Engine, PrologError, String, Var
+from hornbill import Compound, Dict, Engine, PrologError, String, Var
 
 SEND_MORE = """
 :- use_module(library(clpfd)).
@@ -255,3 +255,14 @@ def test_other_threads_run_while_prolog_does(engine: Engine) -> None:
     engine.register("start", 0, timer.start)
     with pytest.raises(hornbill.Interrupted):
         engine.once("ignore(start), repeat, fail")
+
+
+def test_a_prolog_dict_is_a_dict_and_a_plain_one_stays_pairs() -> None:
+    given = Dict({"y": [Dict({1: "a"})], "x": 1}, tag="point")
+    answer = Engine().once("Out = In.put(z, In.x), is_list(Plain)", In=given, Plain={"k": 1})
+    assert answer is not None
+    assert answer["Out"] == {"x": 1, "y": [{1: "a"}], "z": 1}
+    assert answer["Out"].tag == "point"
+    assert isinstance(answer["Out"]["y"][0].tag, Var)
+    with pytest.raises(TypeError):
+        Engine().once("is_dict(In)", In=Dict({1.5: "a"}))

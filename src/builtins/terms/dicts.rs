@@ -2,14 +2,12 @@
 //!
 //! Functional notation is compiled into calls of `./3` by `library/system/dict_notation.pl`.
 
-use rustc_hash::FxHashSet;
-
 use super::globals;
 use crate::builtins::Argument;
 use crate::dict::{Dict, Entry, checked_key, missing_key};
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine};
-use crate::term::{Functor, Heap, Term, atoms};
+use crate::term::{Functor, Heap, Revisits, Term, atoms};
 
 impl Argument for Dict {
     fn take(m: &Machine, term: Term) -> Result<Dict> {
@@ -258,13 +256,13 @@ builtins! {
     /// '$has_dots'(@Term) is semidet.
     /// Term is finite, and holds a compound './2'.
     fn has_dots(m: &mut Machine, term: Term) -> Result<bool> {
-        let (mut pending, mut seen) = (vec![term], FxHashSet::default());
-        while let Some(next) = pending.pop() {
+        let (mut pending, mut revisits) = (vec![term], Revisits::default());
+        while let Some(next) = pending.pop().map(|next| m.heap.deref(next)) {
             let Some((functor, args)) = m.heap.compound(next) else { continue };
             if functor == Functor::new(atoms::DOT, 2) {
                 return Ok(m.heap.is_acyclic(term));
             }
-            if seen.insert(m.heap.deref(next)) {
+            if !revisits.again(next, next) {
                 pending.extend(args.iter().filter(|&&arg| !arg.is_atomic()));
             }
         }

@@ -74,6 +74,8 @@ impl Output {
         let is_users = |name: &str| !name.starts_with(|c: char| c.is_ascii_digit());
         let variables = builder.variables.into_iter().filter(|(name, _)| is_users(name));
         Clause {
+            has_dots: false,
+            quotations: Vec::new(),
             term,
             span: self.span(),
             next: self.span.end,
