@@ -15,6 +15,9 @@ The reader leaves a variable in the place of each quotation. Its parser then bin
 
 :- dynamic declared/2.
 
+% Stated here, so that library(strings) loads without running a directive.
+declared(string, strings).
+
 %!  quasi_quotation_syntax(:Name) is det.
 %
 %   Has quotations whose syntax has this name parsed by Name(+Content, +Arguments, +Bindings,

@@ -9,8 +9,6 @@
 
 :- meta_predicate indent_lines(1, +, +, -), interpolate_string(:, -, +, +).
 
-:- quasi_quotation_syntax(string).
-
 %!  string(+Content, +Variables, +Bindings, -Result) is det.
 %
 %   Parses `{|string(Variables)||Text|}`, which stands for Text with each `{Variable}` filled in. If

@@ -89,7 +89,15 @@ check_time(Deadline) :-
         install_alarm(Alarm, 1)
     ).
 
-answers(Goal, Bindings, Wanted) :-
+answers(Query, Bindings, Wanted) :-
+    % As at the prompt, functions on dicts become goals. Other expansions would only hide differences.
+    (   acyclic_term(Query),
+        sub_term(Part, Query),
+        compound(Part),
+        compound_name_arity(Part, '.', 2)
+    ->  expand_goal(Query, Goal)
+    ;   Goal = Query
+    ),
     aggregate_all(count, ( limit(Wanted, user:Goal), note_answer(Bindings) ), Count),
     ( Count =:= 0 -> note(false) ; true ).
 

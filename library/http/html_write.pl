@@ -73,6 +73,11 @@ raw(Module, Format-Arguments) --> !, { Module:format(string(Text), Format, Argum
 raw(Module, Items) --> { is_list(Items) }, !, foldl(raw(Module), Items).
 raw(_, Text) --> { must_be(atomic, Text) }, [Text].
 
+element(Tag, Attributes, Content, _) -->
+    { Content == [], is_xhtml, \+ layout(Tag, _, empty) },
+    !,
+    open_tag(Tag, Attributes),
+    ['/>'].
 element(Tag, Attributes, Content, Module) -->
     start_tag(Tag, Attributes),
     (   { memberchk(Tag, [script, style]) }
@@ -109,13 +114,18 @@ html_end(Element) -->
     ).
 
 start_tag(Tag, Attributes) -->
-    { markup_name(html_tag, Tag), breaks(Tag, Around, End) },
+    open_tag(Tag, Attributes),
+    { breaks(Tag, Around, End) },
+    ( { End == empty, is_xhtml } -> ['/>'] ; [>] ),
+    ( { Around = _-After } -> [nl(After)] ; [] ).
+
+% A start tag, up to its last bracket.
+open_tag(Tag, Attributes) -->
+    { markup_name(html_tag, Tag), breaks(Tag, Around, _) },
     ( { Around = Before-_ } -> [nl(Before)] ; [] ),
     [<, Tag],
     ( { is_list(Attributes) } -> foldl(attribute, Attributes) ; attribute(Attributes) ),
-    ( { Tag == html } -> html_receive(html_begin) ; [] ),
-    ( { End == empty, is_xhtml } -> ['/>'] ; [>] ),
-    ( { Around = _-After } -> [nl(After)] ; [] ).
+    ( { Tag == html } -> html_receive(html_begin) ; [] ).
 
 breaks(Tag, Start, End) :-
     ( layout(Tag, Start0, End0) -> Start-End = Start0-End0 ; Start-End = (-)-(-) ).
@@ -142,7 +152,7 @@ value([]) --> !.
 value([Word|Words]) --> !, value(Word), ( { Words == [] } -> [] ; [' '], value(Words) ).
 value(Path + Parameters) --> { is_list(Parameters) }, !, value(Path), query(Parameters, ?).
 value(Front + Back) --> !, value(Front), value(Back).
-value(encode(Text)) --> !, encoded(Text).
+value(encode(Text)) --> !, encoded(value, Text).
 value(Value) --> expand_attribute_value(Value), !.
 value(Format-Arguments) --> !, { format(string(Text), Format, Arguments) }, value(Text).
 value(Text) --> html_quoted_attribute(Text).
@@ -150,23 +160,28 @@ value(Text) --> html_quoted_attribute(Text).
 query([], _) --> [].
 query([Parameter|Parameters], Separator) -->
     { Parameter = (Name = Value) -> true ; Parameter =.. [Name, Value] },
-    [Separator], encoded(Name), [=], encoded(Value),
+    [Separator], encoded(form, Name), [=], encoded(form, Value),
     query(Parameters, '&amp;').
 
 % Text as a part of a URL's query.
-encoded(Text) -->
+encoded(Style, Text) -->
     { atom_string(Text, String),
       string_bytes(String, Bytes, utf8),
-      maplist(encoded_byte, Bytes, Pieces),
+      maplist(encoded_byte(Style), Bytes, Pieces),
       atomic_list_concat(Pieces, Encoded)
     },
     [Encoded].
 
-encoded_byte(Byte, Piece) :-
+% The punctuation that stays, and how any other byte is written.
+encoding(value, `-.~/?@!$'()*,`, "%~`0t~16R~3|").
+encoding(form, `-.~`, "%~`0t~16r~3|").
+
+encoded_byte(Style, Byte, Piece) :-
+    encoding(Style, Plain, Template),
     (   Byte < 128,
-        ( code_type(Byte, csym) ; memberchk(Byte, `-.~/?@!$'()*,`) )
+        ( code_type(Byte, csym) ; memberchk(Byte, Plain) )
     ->  char_code(Piece, Byte)
-    ;   format(atom(Piece), "%~`0t~16R~3|", [Byte])
+    ;   format(atom(Piece), Template, [Byte])
     ).
 
 %!  html_quoted(+Text)// is det.

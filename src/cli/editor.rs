@@ -121,9 +121,9 @@ impl Editor {
     fn remember(&mut self, query: &str) -> Result<()> {
         let lines: Vec<&str> = query.lines().filter(|line| !line.trim().is_empty()).collect();
         // Empty lines are dropped from the entry, unless they could be inside a comment or a quote.
-        let is_plain = tokens(query).all(|(class, span)| {
-            !matches!(class, TokenClass::Comment | TokenClass::Quotation)
-                && !(class == TokenClass::Quoted && query[span].contains('\n'))
+        let is_plain = tokens(query).all(|(class, span)| match class {
+            TokenClass::Quoted | TokenClass::Quotation => !query[span].contains('\n'),
+            _ => class != TokenClass::Comment,
         });
         let entry = if is_plain { lines.join("\n").replace("\n.", ".") } else { query.to_owned() };
         if self.lines.editor.add_history_entry(entry)?
