@@ -4,6 +4,8 @@
 //! value that it last had. An integer is split at the bound that was last in a conflict. Without
 //! such a bound it goes to its cheap end, which for the start of a task is as early as it can be.
 
+use std::sync::Arc;
+
 use super::literal::{Lit, Solution, Var};
 use super::trail::Trail;
 
@@ -12,12 +14,19 @@ const ABSENT: u32 = u32::MAX;
 const DECAY: f64 = 0.95;
 /// The weight of an integer that truth values mostly settle, so that those are decided first.
 const MINOR: f32 = 1e-9;
+/// Among more values than this, one is always chosen, as ruling them out in turn takes too long.
+const MANY_VALUES: usize = 32;
+
+/// The literal that an integer has some value, and those of all its values, cheapest first.
+type Choice = (Lit, Arc<[Lit]>);
 
 /// How a model wants one of its variables to be branched on.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Preference {
     pub is_minor: bool,
     pub high_is_cheap: bool,
+    /// The choice that it is part of, if it is a truth value.
+    pub choice: Option<Choice>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,9 +40,9 @@ struct Candidate {
     place: u32,
 }
 
-#[derive(Clone)]
 pub struct Brancher {
     candidates: Vec<Candidate>,
+    choices: Vec<Option<Choice>>,
     activities: Vec<f64>,
     /// A binary heap by activity, which holds at least the open variables.
     heap: Vec<Var>,
@@ -45,22 +54,21 @@ pub struct Brancher {
 impl Brancher {
     /// `noise` gives numbers from 0 to 1, which order the variables until there are conflicts.
     pub fn new(trail: &Trail, preferences: &[Preference], mut noise: impl FnMut() -> f64) -> Self {
-        let candidate = |(x, preference): (Var, &Preference)| {
-            let (low, high) = trail.bounds(x);
-            Candidate {
-                weight: if preference.is_minor { MINOR } else { 1.0 },
-                high_is_cheap: preference.high_is_cheap,
-                target: if preference.high_is_cheap { high } else { low } as i32,
-                split: i32::MIN,
-                place: ABSENT,
-            }
+        let candidate = |preference: &Preference| Candidate {
+            weight: if preference.is_minor { MINOR } else { 1.0 },
+            high_is_cheap: preference.high_is_cheap,
+            target: 0,
+            split: i32::MIN,
+            place: ABSENT,
         };
-        let candidates: Vec<Candidate> = trail.vars().zip(preferences).map(candidate).collect();
+        let candidates: Vec<Candidate> = preferences.iter().map(candidate).collect();
         let activity = |it: &Candidate| f64::from(it.weight) * (1.0 + noise()) * 1e-3;
         let activities = candidates.iter().map(activity).collect();
-        let heap = Vec::new();
+        let (heap, choices) =
+            (Vec::new(), preferences.iter().map(|it| it.choice.clone()).collect());
         let mut brancher =
-            Brancher { candidates, activities, heap, increment: 1.0, is_guided: false };
+            Brancher { candidates, choices, activities, heap, increment: 1.0, is_guided: false };
+        brancher.aim_at_cheap_ends(trail);
         trail.vars().for_each(|x| brancher.insert(x));
         brancher
     }
@@ -71,6 +79,13 @@ impl Brancher {
 
     pub fn aim_at(&mut self, solution: &Solution) {
         self.candidates.iter_mut().zip(&solution.0).for_each(|(it, &value)| it.target = value);
+    }
+
+    pub fn aim_at_cheap_ends(&mut self, trail: &Trail) {
+        for (x, candidate) in trail.vars().zip(&mut self.candidates) {
+            let (low, high) = trail.root_bounds(x);
+            candidate.target = if candidate.high_is_cheap { high } else { low } as i32;
+        }
     }
 
     /// Notes that a literal took part in the present conflict.
@@ -112,6 +127,24 @@ impl Brancher {
 
     /// The decision to take on an open variable.
     pub fn decision(&self, trail: &Trail, x: Var) -> Lit {
+        let (lit, was_in_conflict) =
+            (self.towards_target(trail, x), self.candidates[x.index()].split != i32::MIN);
+        match &self.choices[x.index()] {
+            Some((own, values))
+                if lit == !*own && (!was_in_conflict || values.len() > MANY_VALUES) =>
+            {
+                let mut open = values.iter().copied().filter(|&it| !trail.is_fixed(it.var()));
+                let is_target = |it: &Lit| {
+                    it.side.sign() * i64::from(self.candidates[it.var().index()].target)
+                        >= it.value.into()
+                };
+                open.clone().find(is_target).or(open.next()).unwrap_or(lit)
+            }
+            _ => lit,
+        }
+    }
+
+    fn towards_target(&self, trail: &Trail, x: Var) -> Lit {
         let Candidate { target, split, high_is_cheap, .. } = self.candidates[x.index()];
         let (low, high) = trail.bounds(x);
         let split = if low + 1 == high { high } else { split.into() };

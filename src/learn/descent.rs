@@ -16,6 +16,8 @@ const BRIEF_CONFLICTS: u64 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Aim {
+    /// A greedy solution, which owes nothing to the one that the caller began with.
+    Fresh,
     /// Any improvement.
     Plain,
     /// An improvement of at least `stride`, so that a long descent takes few steps.
@@ -36,6 +38,8 @@ struct Attempt {
 pub struct Descent {
     cost: Var,
     attempt: Option<Attempt>,
+    /// The cost of a solution that the caller has yet to check. Until then, beating it is only assumed.
+    unchecked: Option<i64>,
     stride: i64,
     /// The attempts that are planned, last first.
     plan: Vec<Aim>,
@@ -49,36 +53,57 @@ impl Descent {
     /// Those with odd seeds spend most of their time near the best solution.
     pub fn new(cost: Var, seed: u64) -> Descent {
         let least_nearby = if seed % 2 == 1 { 64 } else { 2 };
-        let (plan, neighbourhoods) = (Vec::new(), Neighbourhoods::new(seed));
+        let (plan, neighbourhoods) = (vec![Aim::Fresh], Neighbourhoods::new(seed));
         let nearby = least_nearby;
-        Descent { cost, attempt: None, stride: 1, plan, nearby, least_nearby, neighbourhoods }
+        Descent {
+            cost,
+            attempt: None,
+            unchecked: None,
+            stride: 1,
+            plan,
+            nearby,
+            least_nearby,
+            neighbourhoods,
+        }
     }
 
-    /// The engine must already require a cost below that of `best`.
+    /// Looks for a solution that is cheaper than `best`, which the engine must already require. If it
+    /// `goes_on`, it spends the rest of its budget on improving the one that it finds.
     pub fn run(
         &mut self,
         engine: &mut Engine,
         model: &Model,
         best: Option<&Solution>,
         budget: u64,
+        goes_on: bool,
     ) -> Answer {
-        let deadline = engine.trail.work.saturating_add(budget);
+        let (deadline, mut found) = (engine.trail.work.saturating_add(budget), None::<Solution>);
         while engine.trail.work < deadline {
-            let attempt =
-                self.attempt.take().unwrap_or_else(|| self.next_attempt(engine, model, best));
+            let attempt = self
+                .attempt
+                .take()
+                .unwrap_or_else(|| self.next_attempt(engine, model, found.as_ref().or(best)));
             let answer = engine.solve(&attempt.assumptions, STEP);
             let conflicts = engine.conflicts - attempt.begun;
             let allowed = if attempt.aim == Aim::Plain { PLAIN_CONFLICTS } else { BRIEF_CONFLICTS };
             match answer {
                 Answer::Unknown if conflicts < allowed => self.attempt = Some(attempt),
                 Answer::Refuted if attempt.assumptions.is_empty() => return answer,
+                Answer::Refuted if attempt.aim == Aim::Plain => break,
                 _ => self.adapt(attempt.aim, &answer, conflicts),
             }
-            if matches!(answer, Answer::Solution(_)) {
-                return answer;
+            if let Answer::Solution(solution) = answer {
+                self.unchecked = Some(solution.value(self.cost));
+                found = Some(solution);
+                if !goes_on {
+                    break;
+                }
             }
         }
-        Answer::Unknown
+        if self.unchecked.take().is_some() {
+            self.attempt = None;
+        }
+        found.map_or(Answer::Unknown, Answer::Solution)
     }
 
     fn adapt(&mut self, aim: Aim, answer: &Answer, conflicts: u64) {
@@ -106,11 +131,17 @@ impl Descent {
         model: &Model,
         best: Option<&Solution>,
     ) -> Attempt {
-        let side = self.cost.side();
-        let (floor, ceiling) = (engine.trail.root_low(side), -engine.trail.root_low(-side));
+        let (floor, ceiling) = engine.trail.root_bounds(self.cost);
+        let ceiling = self.unchecked.map_or(ceiling, |cost| cost - 1);
         self.stride = self.stride.min((ceiling - floor) / 2).max(1);
         let aim = if self.stride > 1 { Aim::Leap } else { self.plan.pop().unwrap_or(Aim::Plain) };
-        let (aim, assumptions) = match (aim, best) {
+        match best {
+            _ if aim == Aim::Fresh => engine.brancher.aim_at_cheap_ends(&engine.trail),
+            Some(best) => engine.brancher.aim_at(best),
+            None => {}
+        }
+        let (aim, mut assumptions) = match (aim, best) {
+            (Aim::Fresh, _) => (aim, Vec::new()),
             (Aim::Leap, _) => (aim, vec![self.cost.at_most(ceiling + 1 - self.stride)]),
             (Aim::Floor, _) if floor < ceiling => (aim, vec![self.cost.at_most(floor)]),
             (Aim::Nearby, Some(best)) => {
@@ -119,6 +150,7 @@ impl Descent {
             }
             _ => (Aim::Plain, Vec::new()),
         };
+        assumptions.splice(..0, self.unchecked.map(|_| self.cost.at_most(ceiling)));
         Attempt { aim, assumptions, begun: engine.conflicts }
     }
 }

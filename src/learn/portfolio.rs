@@ -77,8 +77,10 @@ impl Portfolio {
     /// Looks for a solution, and a cheap one. `Refuted` means that there is none at all.
     pub fn improve(&mut self, budget: u64) -> Answer {
         let (model, best) = (&self.model, self.best.as_ref());
+        // A thread that stopped at its first solution would only wait for the others.
+        let goes_on = self.workers.len() > 1;
         let answers = take_turn(&mut self.workers, |Worker { engine, descent }| match descent {
-            Some(descent) => descent.run(engine, model, best, budget),
+            Some(descent) => descent.run(engine, model, best, budget, goes_on),
             None => engine.solve(&[], budget),
         });
         self.conclude(answers)

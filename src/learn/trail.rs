@@ -96,6 +96,10 @@ impl Trail {
         self.root_lows[side.index()].into()
     }
 
+    pub fn root_bounds(&self, x: Var) -> (i64, i64) {
+        (self.root_low(x.side()), -self.root_low(-x.side()))
+    }
+
     /// The literal that states the present lower bound.
     #[inline(always)]
     pub fn low_lit(&self, side: Side) -> Lit {

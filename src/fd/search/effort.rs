@@ -19,7 +19,7 @@ const PATIENCE: i64 = 16 * FUEL;
 /// About as much of the learner's work as takes the time of one unit of fuel.
 const WORK_PER_FUEL: i64 = 8;
 /// About how many bytes of a model can be built in that time.
-const BYTES_PER_FUEL: usize = 32;
+const BYTES_PER_FUEL: usize = 8;
 /// The most work in one turn, after which interrupts are looked at.
 const LONGEST_TURN: i64 = 4_000_000;
 

@@ -214,7 +214,13 @@ impl Solver {
             Reached::Solution if search.objective.is_some() => {
                 search.incumbent = Some(search.vars.iter().map(|&x| self.store.low(x)).collect());
             }
-            Reached::Solution => search.effort.note_solution(),
+            Reached::Solution => {
+                search.effort.note_solution();
+                // The search may now be cut, which would leave its learner taking up memory.
+                if self.advisor_bytes > room / 16 {
+                    (self.advisor, self.advisor_bytes) = (None, 0);
+                }
+            }
             Reached::Awaited | Reached::End => {}
         }
         if reached != Reached::Pause {

@@ -5,6 +5,7 @@
 //! also tells which end of each variable is the cheap one.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -109,6 +110,22 @@ impl Model {
                 let sides = self.sums[id].terms.iter().map(|&(_, side)| side);
                 wanted_low.extend(sides.filter(|side| is_settled.insert(side.var())));
             }
+        }
+        // Where two integers share literals, as an index and its price do, the price knows best.
+        for x in self.decisions.iter().copied().chain(wanted_low.iter().map(|side| side.var())) {
+            let Some(encoding) =
+                self.domains[x.index()].encoding.as_ref().filter(|it| it.len() > 2)
+            else {
+                continue;
+            };
+            let mut lits: Vec<Lit> = encoding.iter().map(|&(_, lit)| lit).collect();
+            if self.preferences[x.index()].high_is_cheap {
+                lits.reverse();
+            }
+            let lits: Arc<[Lit]> = lits.into();
+            lits.iter().for_each(|&lit| {
+                self.preferences[lit.var().index()].choice = Some((lit, lits.clone()))
+            });
         }
     }
 }

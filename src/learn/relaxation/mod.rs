@@ -48,6 +48,8 @@ pub struct Relaxation {
     model: Arc<Model>,
     /// The simplex has a solution within the present bounds.
     is_current: bool,
+    /// How far it has raised the lower bound on the cost at the root, once it has been solved there.
+    lift: Option<i64>,
     budget: Budget,
 }
 
@@ -79,6 +81,7 @@ impl Relaxation {
             tidy_at: 150,
             model: model.clone(),
             is_current: false,
+            lift: None,
             budget: Budget::default(),
         })
     }
@@ -86,6 +89,21 @@ impl Relaxation {
     pub fn bytes(&self) -> usize {
         let cuts = self.pool[self.model.rows.len()..].iter();
         8 * self.active.len().pow(2) + cuts.map(|(row, _)| 40 * row.terms.len()).sum::<usize>()
+    }
+
+    /// The bounds of the cost at the root, or zeros if the relaxation does not know the cost.
+    fn cost_bounds(&self, trail: &Trail) -> (i64, i64) {
+        self.objective.map_or((0, 0), |column| trail.root_bounds(self.vars[column]))
+    }
+
+    /// How much work it may do now. With an objective it is first solved at the root. It is promising if
+    /// that has closed a good part of the gap between the bounds of the cost.
+    fn allowance(&mut self, trail: &Trail) -> Option<u64> {
+        let (floor, ceiling) = self.cost_bounds(trail);
+        let is_untried = floor < ceiling && self.lift.is_none() && trail.level() == 0;
+        let is_promising =
+            floor < ceiling && self.lift.is_some_and(|lift| 4 * lift >= ceiling - floor);
+        self.budget.trial(is_untried).or_else(|| self.budget.allowance(trail.work, is_promising))
     }
 
     /// Solves the relaxation if it can afford to, and propagates the sum that comes of it. That is
@@ -97,7 +115,9 @@ impl Relaxation {
         deadline: u64,
     ) -> Outcome<bool> {
         self.is_current = false;
-        let Some(allowance) = self.budget.allowance(trail.work) else { return Ok(true) };
+        let Some(allowance) = self.allowance(trail) else {
+            return Ok(true);
+        };
         let started = self.simplex.work;
         let status =
             self.solve(trail, started + allowance.min(deadline.saturating_sub(trail.work)));
@@ -108,9 +128,12 @@ impl Relaxation {
         self.budget.spend(self.simplex.work - started, status != Status::Unfinished);
         trail.work += self.simplex.work - started;
         if let Some(sum) = sum {
-            let events = trail.events.len();
+            let (events, floor) = (trail.events.len(), self.cost_bounds(trail).0);
             sums.push(sum);
             let outcome = sums[sums.len() - 1].propagate(sums.len() as u32 - 1, trail);
+            if trail.level() == 0 {
+                self.lift = Some(self.lift.unwrap_or(0) + self.cost_bounds(trail).0 - floor);
+            }
             // Values that it rules out lead to conflicts which others will find.
             let pruned = trail.events[events..]
                 .iter()
@@ -216,7 +239,7 @@ impl Relaxation {
             .filter(|(_, multiplier)| multiplier.abs() > 1e-9)
             .map(|(&(at, scale), multiplier)| (&self.pool[at].0, multiplier / scale))
             .collect();
-        let root_bounds = |x: Var| (trail.root_low(x.side()), -trail.root_low(-x.side()));
+        let root_bounds = |x: Var| trail.root_bounds(x);
         let magnitude = |&(a, x): &(i64, Var)| {
             let (low, high) = root_bounds(x);
             (a as f64 * (low.abs().max(high.abs()) + 1) as f64).abs()
