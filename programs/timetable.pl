@@ -84,7 +84,7 @@ show_class(Class, Lessons) :-
     format("Class ~d~n", [Class]),
     days(Names),
     forall(nth0(Day, Names, Name),
-           (   findall(Subject, (between(0, 4, Period), subject(Lessons, Class, Day, Period, Subject)), Row),
+           (   maplist(subject(Lessons, Class, Day), [0, 1, 2, 3, 4], Row),
                format("  ~w  ~w~t~17|~w~t~27|~w~t~37|~w~t~47|~w~n", [Name|Row])
            )).
 

@@ -123,4 +123,6 @@ signed(-, Value) --> !, [Magnitude], { integer(Magnitude), Value is -Magnitude }
 signed(Value, Value) --> { integer(Value) }.
 
 sequence(End, []) --> [End], !.
-sequence(End, [Item|Items]) --> expression(Item), ( [','] -> sequence(End, Items) ; [End], { Items = [] } ).
+sequence(End, [Item|Items]) -->
+    expression(Item),
+    ( [','] -> sequence(End, Items) ; [End], { Items = [] } ).

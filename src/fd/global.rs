@@ -1,8 +1,8 @@
 //! What a global constraint says about itself, so that all of it can be in one file.
 //!
-//! To add one, implement [`Global`] in a new file of `propagators`, list it in `propagators/mod.rs`,
-//! and post it from a built-in. The tests then check its propagator, and what it tells the learner,
-//! against its definition on random cases.
+//! To add one, implement [`Global`] in a new file of `propagators`, list it in
+//! `propagators/mod.rs`, and post it from a built-in. The tests then check its propagator, and what
+//! it tells the learner, against its definition on random cases.
 
 use std::fmt::Debug;
 use std::sync::Arc;

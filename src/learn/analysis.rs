@@ -1,8 +1,8 @@
 //! Turns a conflict into a clause that keeps it from happening again.
 //!
-//! A conflict is a set of true literals that cannot all hold. Those of the latest level are replaced
-//! by their causes, newest first, until one is left: the first unique implication point. The
-//! negations then form a clause which, at an earlier level, implies that this one is false.
+//! A conflict is a set of true literals that cannot all hold. Those of the latest level are
+//! replaced by their causes, newest first, until one is left: the first unique implication point.
+//! The negations then form a clause which, at an earlier level, implies that this one is false.
 //!
 //! An event often raises a bound further than the conflict needs. So each event is marked with the
 //! bound that is needed of it, and only that much is explained.
@@ -72,7 +72,8 @@ impl Engine {
         Some(lesson)
     }
 
-    /// Gives the one literal left of the level of `latest`, and the needed events of earlier levels.
+    /// Gives the one literal left of the level of `latest`, and the needed events of earlier
+    /// levels.
     fn resolve(&mut self, marks: &mut Marks, latest: usize) -> (Lit, Vec<usize>) {
         let level = self.trail.events[latest].level;
         let (mut pending, mut earlier, mut at) = (0, Vec::new(), latest);

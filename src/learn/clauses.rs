@@ -1,8 +1,8 @@
 //! The clauses, given and learnt, and their propagation by two watched literals.
 //!
-//! A clause is looked at only when one of its first two literals becomes false. A side's watches are
-//! spread over buckets by the bound that they wait for, so that a small step reads few of them. A
-//! clause of two literals lives in its watches alone.
+//! A clause is looked at only when one of its first two literals becomes false. A side's watches
+//! are spread over buckets by the bound that they wait for, so that a small step reads few of them.
+//! A clause of two literals lives in its watches alone.
 //!
 //! Invariant: a clause has at most one literal on each side, so a side tells which one it implied.
 

@@ -38,7 +38,8 @@ struct Attempt {
 pub struct Descent {
     cost: Var,
     attempt: Option<Attempt>,
-    /// The cost of a solution that the caller has yet to check. Until then, beating it is only assumed.
+    /// The cost of a solution that the caller has yet to check. Until then, beating it is only
+    /// assumed.
     unchecked: Option<i64>,
     stride: i64,
     /// The attempts that are planned, last first.
@@ -67,8 +68,8 @@ impl Descent {
         }
     }
 
-    /// Looks for a solution that is cheaper than `best`, which the engine must already require. If it
-    /// `goes_on`, it spends the rest of its budget on improving the one that it finds.
+    /// Looks for a solution that is cheaper than `best`, which the engine must already require. If
+    /// it `goes_on`, it spends the rest of its budget on improving the one that it finds.
     pub fn run(
         &mut self,
         engine: &mut Engine,

@@ -38,7 +38,8 @@ pub enum Answer {
 /// What to go back to when a level is undone.
 #[derive(Clone, Copy)]
 struct Level {
-    /// How many assumptions hold once its decision is taken; `usize::MAX` if that is not one of them.
+    /// How many assumptions hold once its decision is taken; `usize::MAX` if that is not one of
+    /// them.
     assumed: usize,
     sums: usize,
 }

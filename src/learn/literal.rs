@@ -1,7 +1,8 @@
 //! Variables, and the one kind of statement that is made about them: a bound.
 //!
 //! An upper bound on `x` is a lower bound on `-x`. So each variable has two sides, `x` and `-x`,
-//! and the rest of the engine deals in lower bounds alone. A truth value is a variable over 0 and 1.
+//! and the rest of the engine deals in lower bounds alone. A truth value is a variable over 0 and
+//! 1.
 
 use std::ops::{Neg, Not};
 

@@ -1,9 +1,9 @@
 //! Large-neighbourhood search: chooses a part of the best solution to keep, so that the rest is a
 //! small problem. This improves solutions of models that are far too large to prove.
 //!
-//! A task that is kept keeps its order with the other kept tasks and not its time, so that the whole
-//! schedule can close up. The share that is freed grows while the problems are refuted easily, and
-//! shrinks while they are too hard.
+//! A task that is kept keeps its order with the other kept tasks and not its time, so that the
+//! whole schedule can close up. The share that is freed grows while the problems are refuted
+//! easily, and shrinks while they are too hard.
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};

@@ -118,8 +118,8 @@ impl Portfolio {
     }
 }
 
-/// Runs `task` for each worker: the first on this thread, and each other on a thread of its own. One
-/// that the system has no thread for misses the turn.
+/// Runs `task` for each worker: the first on this thread, and each other on a thread of its own.
+/// One that the system has no thread for misses the turn.
 fn take_turn(workers: &mut [Worker], task: impl Fn(&mut Worker) -> Answer + Sync) -> Vec<Answer> {
     let (first, others) = match workers {
         [] => return Vec::new(),

@@ -2,7 +2,8 @@
 //!
 //! Every change of a bound is an event with a reason. The events of one side are chained, so the
 //! event that made a literal true can be found, and so can a bound as it was at an earlier moment.
-//! Each decision opens a level. What holds at level 0, the root, holds for good and needs no reason.
+//! Each decision opens a level. What holds at level 0, the root, holds for good and needs no
+//! reason.
 
 use super::literal::{Lit, Side, Solution, Var};
 

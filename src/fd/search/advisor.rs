@@ -1,9 +1,11 @@
-//! Brings the learner into a search that is taking long, without changing the order of its solutions.
+//! Brings the learner into a search that is taking long, without changing the order of its
+//! solutions.
 //!
-//! The two take turns. The search goes on at the bottom of its tree, as its options say. The learner
-//! works from the top: it takes the highest node on the search's path that it does not know to hold
-//! a solution, and either finds one there, a *witness*, or proves that there is none. Then the search
-//! leaves that node at once. It skips only what holds no solution, so its answers stay the same.
+//! The two take turns. The search goes on at the bottom of its tree, as its options say. The
+//! learner works from the top: it takes the highest node on the search's path that it does not know
+//! to hold a solution, and either finds one there, a *witness*, or proves that there is none. Then
+//! the search leaves that node at once. It skips only what holds no solution, so its answers stay
+//! the same.
 //!
 //! Where order does not matter, the search also goes straight to each witness. That is so under the
 //! option `free`, and while the least cost is being looked for. The learner's model may lack some

@@ -1,9 +1,9 @@
 //! Decides when the learner joins a search, and how the two share the time.
 //!
 //! Neither is always the faster, and a program that was fast without the learner must stay so. A
-//! search that is about to finish keeps nearly all the time. One that is stuck deep in its tree gives
-//! up half. The learner gets more than that only while it keeps answering questions, or when the
-//! whole of a hopeless tree would have to be searched to prove an optimum.
+//! search that is about to finish keeps nearly all the time. One that is stuck deep in its tree
+//! gives up half. The learner gets more than that only while it keeps answering questions, or when
+//! the whole of a hopeless tree would have to be searched to prove an optimum.
 //!
 //! All is measured in work and not in time, so that a run repeats exactly.
 
@@ -79,8 +79,8 @@ impl Effort {
         })
     }
 
-    /// The fuel for the search's next turn. Once the learner has moved the search, it will soon have a
-    /// new question.
+    /// The fuel for the search's next turn. Once the learner has moved the search, it will soon
+    /// have a new question.
     pub fn next_turn(&mut self, was_moved: bool) -> i64 {
         self.short_turn = (was_moved && self.credit > 0).then_some(FUEL / 64);
         self.short_turn.unwrap_or(FUEL)
@@ -101,7 +101,8 @@ impl Search {
     }
 
     fn share(&self, nodes: u64) -> i64 {
-        // Each choice that has stood for half of the search so far about doubles what is left of it.
+        // Each choice that has stood for half of the search so far about doubles what is left of
+        // it.
         let middle = self.effort.started.midpoint(nodes);
         let standing = self.choices.partition_point(|choice| choice.node <= middle);
         let deserved = (LEAST << standing.saturating_sub(1).min(8)).min(MOST);

@@ -175,7 +175,8 @@ impl Solver {
         self.searches.len() - 1
     }
 
-    /// How many variables had been fixed when a search started, and whether it may have leaves left.
+    /// How many variables had been fixed when a search started, and whether it may have leaves
+    /// left.
     pub fn search_state(&self, id: usize) -> (usize, bool) {
         let search = &self.searches[id];
         (search.fixed_at_start, !search.choices.is_empty() || search.objective.is_some())

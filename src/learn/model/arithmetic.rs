@@ -51,8 +51,8 @@ impl Model {
         }
     }
 
-    /// Makes the quotient and the remainder of `x` by `y`, if the sign of `y` is known. The quotient
-    /// is rounded towards zero if `truncates` is set, and otherwise down.
+    /// Makes the quotient and the remainder of `x` by `y`, if the sign of `y` is known. The
+    /// quotient is rounded towards zero if `truncates` is set, and otherwise down.
     pub fn divide(&mut self, x: Var, y: Var, truncates: bool) -> Option<(Var, Var)> {
         let ((x_low, x_high), (y_low, y_high)) = (self.bounds(x), self.bounds(y));
         let (sign, divisor) = if y_low > 0 { (1, y_high) } else { (-1, -y_low) };

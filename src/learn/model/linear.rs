@@ -21,8 +21,8 @@ impl Model {
         (x, total)
     }
 
-    /// Merges the terms on each variable and moves constants to the right-hand side. Gives `None` if
-    /// the numbers are too large to compute with.
+    /// Merges the terms on each variable and moves constants to the right-hand side. Gives `None`
+    /// if the numbers are too large to compute with.
     fn simplify(&self, terms: &[Term], constant: i64) -> Option<(Vec<Term>, i64)> {
         let magnitude = |&(a, x): &Term| {
             let (low, high) = self.bounds(x);
@@ -165,7 +165,8 @@ impl Model {
         let Some(sum) = Sum::new(guard, &terms, limit, |x| self.bounds(x)) else { return };
         self.bytes += 2 * sum.bytes();
         self.sums.push(sum);
-        // A false guard lifts the limit to `most`. The order of two tasks gains nothing from such a row.
+        // A false guard lifts the limit to `most`. The order of two tasks gains nothing from such a
+        // row.
         if (guard == Lit::TRUE || terms.len() > 2)
             && let Some((lift, constant)) = self.linearise([(limit - most, !guard)].into_iter())
         {

@@ -1,8 +1,8 @@
 //! The constraints that clauses and sums would state weakly, or at too great a length.
 //!
 //! A propagator keeps no state. It reads the bounds, and gives with each inference the true
-//! literals that imply it. Weaker literals make better reasons, as the clauses learnt from them apply
-//! more often.
+//! literals that imply it. Weaker literals make better reasons, as the clauses learnt from them
+//! apply more often.
 //!
 //! Invariant: run with all its variables fixed, a propagator fails if its constraint is false,
 //! unless it is there only to strengthen others.

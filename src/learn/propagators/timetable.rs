@@ -128,7 +128,8 @@ impl Timetable {
             causes.extend([given, task.usage.at_least(own.height)]);
             causes
         };
-        // A short task crosses a long block in many steps. Past this many, it waits for the next run.
+        // A short task crosses a long block in many steps. Past this many, it waits for the next
+        // run.
         let mut steps = 0..64;
         for block in reach.iter().filter(blocks) {
             while trail.low(task.start.side()) < block.until

@@ -1,8 +1,8 @@
 //! Rations the relaxation, which is decisive for some models and of no use to many.
 //!
-//! It always gets a small share of the work, and a large one while it is promising. It earns more by
-//! what it finds. A run is cheap only if the one before was at a nearby node. So when it has spent
-//! all, it rests until it has saved enough for a whole series of runs.
+//! It always gets a small share of the work, and a large one while it is promising. It earns more
+//! by what it finds. A run is cheap only if the one before was at a nearby node. So when it has
+//! spent all, it rests until it has saved enough for a whole series of runs.
 
 /// It may do one part of work for this many of the rest of the engine.
 const SHARE: u64 = 10;

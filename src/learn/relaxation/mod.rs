@@ -2,9 +2,10 @@
 //!
 //! Learning reasons about one constraint at a time, and so cannot see that 42 duties do not fit in
 //! 40 slots, or what a knapsack can be worth at best. The simplex method finds, in floats, the
-//! multiples of the rows that show such things. Those are rounded to integers, and the rows are added
-//! up exactly. The result is an ordinary sum, which is valid whatever the multiples were, and which
-//! prunes and explains as any other does. So a rounding error can cost strength, but never a solution.
+//! multiples of the rows that show such things. Those are rounded to integers, and the rows are
+//! added up exactly. The result is an ordinary sum, which is valid whatever the multiples were, and
+//! which prunes and explains as any other does. So a rounding error can cost strength, but never a
+//! solution.
 //!
 //! A row joins the simplex only once its solution violates it.
 
@@ -48,7 +49,8 @@ pub struct Relaxation {
     model: Arc<Model>,
     /// The simplex has a solution within the present bounds.
     is_current: bool,
-    /// How far it has raised the lower bound on the cost at the root, once it has been solved there.
+    /// How far it has raised the lower bound on the cost at the root, once it has been solved
+    /// there.
     lift: Option<i64>,
     budget: Budget,
 }
@@ -96,8 +98,8 @@ impl Relaxation {
         self.objective.map_or((0, 0), |column| trail.root_bounds(self.vars[column]))
     }
 
-    /// How much work it may do now. With an objective it is first solved at the root. It is promising if
-    /// that has closed a good part of the gap between the bounds of the cost.
+    /// How much work it may do now. With an objective it is first solved at the root. It is
+    /// promising if that has closed a good part of the gap between the bounds of the cost.
     fn allowance(&mut self, trail: &Trail) -> Option<u64> {
         let (floor, ceiling) = self.cost_bounds(trail);
         let is_untried = floor < ceiling && self.lift.is_none() && trail.level() == 0;
@@ -206,7 +208,8 @@ impl Relaxation {
         !violated.is_empty()
     }
 
-    /// Adds rows that say that a tour leaves certain sets of nodes, and tells whether there were any.
+    /// Adds rows that say that a tour leaves certain sets of nodes, and tells whether there were
+    /// any.
     fn cut_subtours(&mut self) -> bool {
         let (model, known) = (self.model.clone(), self.pool.len());
         for arcs in model.circuits.iter().filter(|_| self.active.len() < MAX_ROWS) {
@@ -274,7 +277,8 @@ impl Relaxation {
     }
 
     /// The decision that the solution of the relaxation suggests, if it has one for the present
-    /// bounds: to round the most active of its fractional values, or else to follow it on `fallback`.
+    /// bounds: to round the most active of its fractional values, or else to follow it on
+    /// `fallback`.
     pub fn advise(&self, trail: &Trail, brancher: &Brancher, fallback: Var) -> Option<Lit> {
         if !self.is_current {
             return None;

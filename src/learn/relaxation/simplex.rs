@@ -1,9 +1,10 @@
 //! The dual simplex method, for small problems whose bounds keep changing.
 //!
 //! Each row has a slack, a variable that equals its sum. As many variables as there are rows are
-//! basic, and the others rest at a bound. Every variable has two bounds, so one of them always suits
-//! the sign of its reduced cost, and any basis is a valid start after any change. A pivot takes a
-//! basic variable that is out of bounds and puts it to rest. The inverse of the basis is kept dense.
+//! basic, and the others rest at a bound. Every variable has two bounds, so one of them always
+//! suits the sign of its reduced cost, and any basis is a valid start after any change. A pivot
+//! takes a basic variable that is out of bounds and puts it to rest. The inverse of the basis is
+//! kept dense.
 //!
 //! The arithmetic is in floats, and nothing here is trusted: it only suggests multipliers.
 

@@ -3,8 +3,9 @@
 /// Sets of nodes out of which less than 1 flows, given what flows from each node to each other.
 ///
 /// As much flows into a set as out of it, so direction can be ignored, and the method of Stoer and
-/// Wagner applies. Each of its phases orders the nodes by how tightly they are joined to the earlier
-/// ones, offers the last as a cut, and merges it with the one before. The least cut is among those.
+/// Wagner applies. Each of its phases orders the nodes by how tightly they are joined to the
+/// earlier ones, offers the last as a cut, and merges it with the one before. The least cut is
+/// among those.
 pub fn neglected_sets(mut flows: Vec<Vec<f64>>) -> Vec<Vec<usize>> {
     let size = flows.len();
     for (i, j) in (0..size).flat_map(|i| (0..i).map(move |j| (i, j))) {

@@ -45,7 +45,8 @@ fn check_events(engine: &mut Engine, first: usize, solutions: &[Solution]) {
     }
 }
 
-/// Takes random decisions until there is a conflict or a solution. Tells whether it learnt a clause.
+/// Takes random decisions until there is a conflict or a solution. Tells whether it learnt a
+/// clause.
 fn check_descent(engine: &mut Engine, solutions: &[Solution], random: &mut SplitMix64) -> bool {
     loop {
         let first = engine.trail.events.len();
@@ -122,8 +123,8 @@ fn optimising_in_short_turns_ends_at_the_least_cost() {
 
 #[test]
 fn clauses_are_dropped_without_losing_a_solution() {
-    // Pigeons in holes, with the clauses alone. It takes thousands of conflicts to see that there is
-    // no room for the last pigeon, and without that one there is.
+    // Pigeons in holes, with the clauses alone. It takes thousands of conflicts to see that there
+    // is no room for the last pigeon, and without that one there is.
     let mut model = super::Model::new(usize::MAX);
     let present = model.new_lit();
     let holes: Vec<Vec<Lit>> = (0..7).map(|_| (0..8).map(|_| model.new_lit()).collect()).collect();
