@@ -22,6 +22,9 @@ DOCUMENTED = {
     "clpfd:run_propagator",
     "clpfd:trigger_once",
     "error:has_type",
+    "html_write:expand",
+    "json:json_dict_pairs",
+    "json:json_write_hook",
 }
 
 

@@ -63,9 +63,13 @@ pub fn to_python<'py>(py: Python<'py>, root: &Value) -> PyResult<Object<'py>> {
                 // A clone of a dict shares its parts, so the tag's address stands for all of them.
                 let key = (None, std::ptr::from_ref(dict.tag()));
                 if has_parts_made {
-                    let parts = made.split_off(made.len() - 2 * dict.entries().len() - 1);
-                    let entries: Vec<_> = parts[1..].chunks(2).map(|it| (&it[0], &it[1])).collect();
-                    known.insert(key, class(py, "Dict")?.call1((entries, &parts[0]))?);
+                    let parts: Vec<Object> =
+                        made.split_off(made.len() - 2 * dict.entries().len() - 1);
+                    let entries = PyDict::new(py);
+                    for [key, value] in parts[1..].as_chunks::<2>().0 {
+                        entries.set_item(key.clone(), value.clone())?;
+                    }
+                    known.insert(key, class(py, "Dict")?.call1((entries, parts[0].clone()))?);
                 } else if !known.contains_key(&key) {
                     pending.push((value, true));
                     let entries = dict.entries().flat_map(<[_; 2]>::from);
