@@ -17,11 +17,11 @@ halt(Status) :-
     ),
     '$halt'(Status).
 
-:- meta_predicate
+:- '$declare'(calls_goals, [
     setup_call_cleanup(0, 0, 0),
     setup_call_catcher_cleanup(0, 0, ?, 0),
     call_cleanup(0, 0),
-    call_cleanup(0, ?, 0).
+    call_cleanup(0, ?, 0)]).
 
 %!  setup_call_cleanup(:Setup, :Goal, :Cleanup) is nondet.
 %

@@ -10,9 +10,9 @@ A specification is `count`, `sum(Expr)`, `max(Expr)`, `min(Expr)`, `max(Expr, Wi
 forms. Each is split into a term to collect for every solution and a way to reduce the collection.
 */
 
-:- meta_predicate
+:- '$declare'(calls_goals, [
     aggregate(?, ^, -), aggregate(?, ?, ^, -), aggregate_all(?, 0, -), aggregate_all(?, ?, 0, -),
-    foreach(0, 0).
+    foreach(0, 0)]).
 
 %!  aggregate_all(+Spec, :Goal, -Result) is semidet.
 %

@@ -9,13 +9,13 @@
 Each export hands over to a loop that takes the list first and qualifies no goal again.
 */
 
-:- meta_predicate
+:- '$declare'(loop, [
     convlist(2, +, -), exclude(1, +, -), include(1, +, -),
     partition(1, +, -, -), partition(2, +, -, -, -),
     maplist(1, ?), maplist(2, ?, ?), maplist(3, ?, ?, ?), maplist(4, ?, ?, ?, ?),
     maplist(5, ?, ?, ?, ?, ?), maplist(6, ?, ?, ?, ?, ?, ?),
     foldl(3, +, +, -), foldl(4, +, +, +, -), foldl(5, +, +, +, +, -), foldl(6, +, +, +, +, +, -),
-    scanl(3, +, +, -), scanl(4, +, +, +, -), scanl(5, +, +, +, +, -), scanl(6, +, +, +, +, +, -).
+    scanl(3, +, +, -), scanl(4, +, +, +, -), scanl(5, +, +, +, +, -), scanl(6, +, +, +, +, +, -)]).
 
 %!  include(:Test, +List, -Kept) is det.
 %

@@ -8,6 +8,7 @@ never sees one.
 
 :- meta_predicate arithmetic_function(:), arithmetic_expression_value(:, -).
 :- multifile function/3.    % function(Name, Arity, Module)
+:- '$declare'(definition, [arithmetic_function/1]).
 
 %!  arithmetic_function(:Indicator) is det.
 %

@@ -39,6 +39,14 @@ release([Var|Vars]) :- del_attr(Var, clpfd), release(Vars).
 % Programs define constraints of their own through these five, which they call with clpfd: in front.
 :- multifile run_propagator/2.
 
+% On integers the compiler does these as plain arithmetic.
+:- '$declare'(constraint(=), (#=)/2).
+:- '$declare'(constraint(\=), (#\=)/2).
+:- '$declare'(constraint(<), (#<)/2).
+:- '$declare'(constraint(=<), (#=<)/2).
+:- '$declare'(constraint(>), (#>)/2).
+:- '$declare'(constraint(>=), (#>=)/2).
+
 make_propagator(Constraint, propagator(Constraint, _State)).
 
 init_propagator(Var, Propagator) :- call_part(custom, attach(Var, Propagator)).

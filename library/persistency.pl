@@ -20,6 +20,7 @@ cut off before the next is appended. Loading never changes the file, which may b
     syncing/2,              % syncing(Module, flush, close or none)
     journal/2,              % journal(Module, Stream), while the file is open
     torn/1.                 % torn(File), if its last entry was found torn
+:- '$declare'(definition, [(persistent)/1]).
 
 %!  persistent(:Declarations) is det.
 %

@@ -20,6 +20,7 @@ everything of the module around it. There each `test(Name, Options) :- Body` bec
     running/1,      % running(Test), innermost first
     broken/1,       % broken(Test): one of its assertions has failed
     outcome/2.      % outcome(Kind, Test), for the latest run
+:- '$declare'(definition, [begin_tests/1, begin_tests/2, end_tests/1]).
 
 %!  set_test_options(+Options) is det.
 %

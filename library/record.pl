@@ -5,6 +5,7 @@
 
 :- meta_predicate record(:), current_record(?, :), current_record_predicate(?, :).
 :- multifile declared/4, error:has_type/2.     % declared(Name, Module, Declaration, Indicators)
+:- '$declare'(definition, [(record)/1]).
 
 %!  record(:Declarations) is det.
 %

@@ -5,9 +5,9 @@
 
 /** <module> Limiting, skipping, ordering and thinning out the solutions of a goal */
 
-:- meta_predicate
+:- '$declare'(calls_goals, [
     call_nth(0, ?), distinct(0), distinct(?, 0), group_by(?, ?, 0, -), limit(+, 0), offset(+, 0),
-    order_by(+, 0), reduced(0), reduced(?, 0, +).
+    order_by(+, 0), reduced(0), reduced(?, 0, +)]).
 
 %!  call_nth(:Goal, ?Nth) is nondet.
 %

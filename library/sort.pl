@@ -2,7 +2,7 @@
 
 /** <module> Sorting by a comparison of your own */
 
-:- meta_predicate predsort(3, +, -).
+:- '$declare'(loop, [predsort(3, +, -)]).
 
 %!  predsort(:Compare, +List, -Sorted) is semidet.
 %

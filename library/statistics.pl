@@ -2,7 +2,7 @@
 
 :- module(prolog_statistics, [time/1, statistics/0]).
 
-:- meta_predicate time(0).
+:- '$declare'(calls_goals, [time(0)]).
 
 %!  time(:Goal) is nondet.
 %

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrite src/machine/exec/fused_runs.rs from the runs of instructions that programs execute.
+"""Rewrite src/machine/handlers/fused_runs.rs from the runs of instructions that programs execute.
 
     tools/choose_fusions.py target/debug/hornbill
 
@@ -90,7 +90,7 @@ def main() -> None:
             weights[run] = weights.get(run, 0.0) + weight
     fusions = sorted(choose(weights), key=lambda run: (-len(run), run))
     table = "".join(f"    {' '.join(run)},\n" for run in fusions)
-    (ROOT / "src/machine/exec/fused_runs.rs").write_text(HEADER + table + "}\n")
+    (ROOT / "src/machine/handlers/fused_runs.rs").write_text(HEADER + table + "}\n")
 
 
 if __name__ == "__main__":

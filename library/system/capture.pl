@@ -2,9 +2,9 @@
 
 :- module('$capture', [with_output_to/2, '$format_call'/3]).
 
-:- meta_predicate
+:- '$declare'(calls_goals, [
     with_output_to(?, 0),
-    '$format_call'(0, +, -).
+    '$format_call'(0, +, -)]).
 
 %!  with_output_to(+Sink, :Goal) is semidet.
 %

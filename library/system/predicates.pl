@@ -1,40 +1,11 @@
 % The less common declarations, and operations on whole predicates.
 
 :- module('$predicates',
-          [ (@)/2, ($)/0, ($)/1, copy_predicate_clauses/2, current_functor/2,
-            det/1, expects_dialect/1, require/1,
+          [ copy_predicate_clauses/2, current_functor/2, expects_dialect/1, require/1,
             '$undefined_global'/3, '$undefined_predicate'/1
           ]).
 
-:- meta_predicate $(0), copy_predicate_clauses(:, :), require(:).
-
-%!  @(+Goal, +Module) is nondet.
-%
-%   Calls Goal in Module.
-@(Goal, Module) :-
-    call(Module:Goal).
-
-%!  $ is det.
-%
-%   In a clause of a file, a cut that says that the rest succeeds exactly once. That is not checked.
-($).
-
-%!  $(:Goal) is det.
-%
-%   Calls Goal, which must succeed and leave no choice point.
-%
-%   @error determinism_error(Goal, det, How, goal), where How is `fail` or `nondet`.
-$(Goal) :-
-    (   call_cleanup(Goal, Finished = true),
-        ( Finished == true -> Found = det ; Found = nondet )
-    ->  true
-    ;   Found = fail
-    ),
-    (   Found == det
-    ->  true
-    ;   ( Goal = user:Shown -> true ; Shown = Goal ),
-        throw(error(determinism_error(Shown, det, Found, goal), _))
-    ).
+:- meta_predicate copy_predicate_clauses(:, :), require(:).
 
 %!  current_functor(?Name, ?Arity) is nondet.
 %
@@ -73,11 +44,6 @@ copy_predicate_clauses(FromModule:FromName/Arity, ToModule:ToName/ToArity) :-
         forall(clause(FromModule:From, Body), assertz(FromModule:(ToModule:To :- Body)))
     ;   existence_error(procedure, FromName/Arity)
     ).
-
-%!  det(+Indicators) is det.
-%
-%   Accepted so that programs which use it load.
-det(_).
 
 %!  require(:Indicators) is det.
 %

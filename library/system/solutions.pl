@@ -2,8 +2,8 @@
 
 /** <module> Collecting solutions by group and in batches */
 
-:- meta_predicate
-    bagof(?, ^, -), setof(?, ^, -), ^(?, 0), findnsols(+, ?, 0, -), findnsols(+, ?, 0, -, ?).
+:- '$declare'(calls_goals, [
+    bagof(?, ^, -), setof(?, ^, -), ^(?, 0), findnsols(+, ?, 0, -), findnsols(+, ?, 0, -, ?)]).
 
 %!  bagof(+Template, :Goal, -Bag) is nondet.
 %

@@ -11,6 +11,7 @@
 :- multifile prolog:make_hook/2.
 :- meta_predicate
     load_files(:), load_files(:, +), autoload(:), autoload(:, +), source_file(:, ?).
+:- '$declare'(definition, [load_files/1, load_files/2, autoload/1, autoload/2]).
 
 %!  absolute_file_name(+Spec, -Path, +Options) is nondet.
 %

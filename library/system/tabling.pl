@@ -7,6 +7,7 @@
 
 :- meta_predicate table(:), untable(:), current_table(:, -), not_exists(0), call_delays(0, -).
 :- dynamic moded/3.     % moded(Module, Head, Declaration)
+:- '$declare'(definition, [(table)/1]).
 
 %!  table(:Specification) is det.
 %

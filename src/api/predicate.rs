@@ -25,6 +25,8 @@ static HOST_CALL: Builtin = Builtin {
     name: "$host_call",
     arity: 2,
     doc: "'$host_call'(+Number, ?Arguments) is nondet.",
+    meta: "",
+    treatment: crate::code::Treatment::Ordinary,
     inline: false,
     run: start,
 };

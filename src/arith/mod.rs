@@ -86,6 +86,11 @@ impl Evaluator {
             || Self::is_operation(functor)
     }
 
+    /// Whether the function can give another value each time that it is evaluated.
+    pub fn varies(functor: Functor) -> bool {
+        matches!(functor.name(), atoms::RANDOM | atoms::RANDOM_FLOAT | atoms::CPUTIME)
+    }
+
     /// Whether `unary` or `binary` computes the functor from the values of its arguments.
     pub fn is_operation(functor: Functor) -> bool {
         match functor.arity() {

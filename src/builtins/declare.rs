@@ -7,10 +7,16 @@ use crate::machine::{Control, Machine};
 ///
 /// The first doc line starts with the name, quoted if it holds a `(` or a space. Each parameter after
 /// the machine is an [`Argument`](super::Argument). The result is `Result<T>` for a [`Returned`] `T`.
+///
+/// Two attributes may follow the doc lines, in this order:
+/// - `#[meta = "? 0 -"]` gives the meta-arguments, as `meta_predicate/1` would.
+/// - `#[treatment = CallsGoals]` gives a [`Treatment`](crate::code::Treatment).
 macro_rules! builtins {
     ($(
         #[doc = $modes:literal]
         $(#[doc = $doc:literal])*
+        $(#[meta = $meta:literal])?
+        $(#[treatment = $treatment:expr])?
         $visibility:vis fn $name:ident($m:ident: &mut Machine $(, $arg:ident: $kind:ty)* $(,)?)
             -> Result<$returned:ty> $body:block
     )*) => {
@@ -25,6 +31,12 @@ macro_rules! builtins {
                 name: $crate::builtins::name_in($modes),
                 arity: <[&str]>::len(&[$(stringify!($arg)),*]),
                 doc: concat!($modes $(, "\n", $doc)*),
+                meta: concat!($($meta)?),
+                treatment: {
+                    #[allow(unused_imports)]
+                    use $crate::code::{Intrinsic::*, Relation, Treatment::*, TypeTest};
+                    [$($treatment,)? Ordinary][0]
+                },
                 inline: <$returned as $crate::builtins::Returned>::INLINE,
                 run: |machine| {
                     let [$($arg,)* ..] = machine.args;

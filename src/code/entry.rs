@@ -1,11 +1,12 @@
 //! Addresses of code, and the entry through which a predicate is called.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
-use super::{Address, Instruction};
+use super::{Address, Block, Instruction};
 
 /// The address of an instruction: its handler, then its operands.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 #[repr(transparent)]
 pub struct Code(pub *const u64);
 
@@ -21,8 +22,19 @@ impl Code {
     }
 }
 
+/// A predicate can be entered in three ways.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum EntryKind {
+    /// For a caller that has resolved the name, and has given meta-arguments their module.
+    Main,
+    /// For a caller that knows only the name. It leads on to whatever the name means now.
+    ByName,
+    /// Straight to the clauses, past the tabling or the check that `Main` starts with.
+    Clauses,
+}
+
 /// Where a call goes, by the tag of its first argument, so that the call is the first switch too.
-/// Calls hold its address: it never moves, and lives as long as the engine.
+/// Calls hold its address: it never moves, and lives as long as its predicate.
 #[repr(C)]
 pub struct Entry {
     pub by_tag: [Cell<Code>; 8],
@@ -30,13 +42,16 @@ pub struct Entry {
     prepare: [Cell<u64>; 2],
     pub predicate: u32,
     pub arity: u32,
+    pub kind: EntryKind,
+    /// Code that only passes the call on. Nothing returns into it, so it can go when it is replaced.
+    trampoline: Cell<Option<Rc<Block>>>,
 }
 
 impl Entry {
-    pub fn new(predicate: u32, arity: u32, prepare_handler: u64) -> Box<Entry> {
+    pub fn new(predicate: u32, arity: u32, kind: EntryKind, prepare_handler: u64) -> Box<Entry> {
         let by_tag = std::array::from_fn(|_| Cell::new(Code::NONE));
-        let prepare = Default::default();
-        let entry = Box::new(Entry { by_tag, prepare, predicate, arity });
+        let (prepare, trampoline) = Default::default();
+        let entry = Box::new(Entry { by_tag, prepare, predicate, arity, kind, trampoline });
         let mut words = [prepare_handler, 0];
         Instruction::Prepare { entry: Address::of(&*entry) }.encode(&mut words);
         entry.prepare.iter().zip(words).for_each(|(place, word)| place.set(word));
@@ -44,12 +59,17 @@ impl Entry {
         entry
     }
 
+    pub fn set_trampoline(&self, block: Rc<Block>) {
+        self.set(block.at(0));
+        self.trampoline.set(Some(block));
+    }
+
     /// Has the next call compile the predicate anew. Running calls keep the old code.
     pub fn reset(&self) {
         self.set(self.unprepared());
     }
 
-    pub fn set(&self, code: Code) {
+    fn set(&self, code: Code) {
         self.by_tag.iter().for_each(|slot| slot.set(code));
     }
 

@@ -37,7 +37,7 @@ impl Label {
 pub struct SiteRef(pub u64);
 
 /// The address of something that outlives the code.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[repr(transparent)]
 pub struct Address(pub u64);
 
@@ -58,6 +58,8 @@ impl Address {
 pub struct Relation(pub u8);
 
 impl Relation {
+    pub const ALL: [Relation; 6] =
+        [Self::LESS, Self::EQUAL, Self::GREATER, Self::AT_MOST, Self::AT_LEAST, Self::UNEQUAL];
     pub const LESS: Relation = Relation(1);
     pub const EQUAL: Relation = Relation(2);
     pub const GREATER: Relation = Relation(4);
@@ -69,6 +71,17 @@ impl Relation {
     #[inline(always)]
     pub fn holds(self, order: Option<Ordering>) -> bool {
         self.0 >> order.map_or(3, |order| order as i8 + 1) & 1 != 0
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Relation::LESS => "<",
+            Relation::EQUAL => "=",
+            Relation::GREATER => ">",
+            Relation::AT_MOST => "=<",
+            Relation::AT_LEAST => ">=",
+            _ => "\\=",
+        }
     }
 
     /// The same relation with its operands swapped.
@@ -109,7 +122,25 @@ pub enum TypeTest {
 }
 
 impl TypeTest {
-    /// A bit for each tag that passes, and a bit for each that needs a closer look.
+    const ALL: [TypeTest; 12] = {
+        use TypeTest::*;
+        [
+            Var,
+            Nonvar,
+            Atom,
+            Atomic,
+            Compound,
+            Callable,
+            Integer,
+            Float,
+            Number,
+            String,
+            SmallInteger,
+            VarOrSmallInteger,
+        ]
+    };
+
+    /// A bit for each tag that passes, and a bit for each whose value must be inspected.
     pub fn masks(self) -> (u8, u8) {
         let bits = |tags: &[Tag]| tags.iter().map(|&tag| 1 << tag as u8).sum::<u8>();
         let (var, compound) = (bits(&[Tag::Ref, Tag::Attributed]), bits(&[Tag::Struct, Tag::Pair]));
@@ -140,48 +171,54 @@ pub enum Operand<'a> {
     Out(&'a mut u16),
     Label(&'a mut Label),
     Site(&'a mut SiteRef),
-    Other,
+    Address(Address),
+    Constant(Term),
+    Relation(Relation),
+    Type(TypeTest),
+    Number(i64),
 }
 
 /// A field of an instruction.
 pub trait Field: Copy {
     fn bits(self) -> u64;
-
-    fn operand(&mut self) -> Operand<'_> {
-        Operand::Other
-    }
+    fn from_bits(bits: u64) -> Self;
+    fn operand(&mut self) -> Operand<'_>;
 }
 
+/// A row is the type, its value as bits, the value of some bits, and the value as an operand.
 macro_rules! fields {
-    ($($kind:ty: |$value:ident| $bits:expr $(, $operand:expr)?;)*) => {$(
+    ($($kind:ty: |$value:ident, $given:ident| $bits:expr, $from_bits:expr, $operand:expr;)*) => {$(
         impl Field for $kind {
             fn bits(self) -> u64 {
                 let $value = self;
                 $bits as u64
             }
 
-            $(fn operand(&mut self) -> Operand<'_> {
+            fn from_bits($given: u64) -> Self {
+                $from_bits
+            }
+
+            fn operand(&mut self) -> Operand<'_> {
                 let $value = self;
                 $operand
-            })?
+            }
         }
     )*};
 }
 
 fields! {
-    In: |register| register.0, Operand::In(&mut register.0);
-    Out: |register| register.0, Operand::Out(&mut register.0);
-    Label: |label| label.0, Operand::Label(label);
-    SiteRef: |site| site.0, Operand::Site(site);
-    Address: |address| address.0;
-    Term: |term| term.bits();
-    Atom: |atom| Term::atom(atom).bits() >> 32;
-    Relation: |relation| relation.0;
-    TypeTest: |test| test;
-    u8: |value| value;
-    u16: |value| value;
-    u32: |value| value;
-    i32: |value| value as u32;
-    u64: |value| value;
-    i64: |value| value;
+    In: |it, bits| it.0, In(bits as u16), Operand::In(&mut it.0);
+    Out: |it, bits| it.0, Out(bits as u16), Operand::Out(&mut it.0);
+    Label: |it, bits| it.0, Label(bits), Operand::Label(it);
+    SiteRef: |it, bits| it.0, SiteRef(bits), Operand::Site(it);
+    Address: |it, bits| it.0, Address(bits), Operand::Address(*it);
+    Term: |it, bits| it.bits(), Term::from_bits(bits), Operand::Constant(*it);
+    Atom: |it, bits| Term::atom(it).bits() >> 32, Atom::from_bits(bits as u32), Operand::Constant(Term::atom(*it));
+    Relation: |it, bits| it.0, Relation(bits as u8), Operand::Relation(*it);
+    TypeTest: |it, bits| it, TypeTest::ALL[bits as usize], Operand::Type(*it);
+    u8: |it, bits| it, bits as u8, Operand::Number((*it).into());
+    u16: |it, bits| it, bits as u16, Operand::Number((*it).into());
+    u32: |it, bits| it, bits as u32, Operand::Number((*it).into());
+    i32: |it, bits| it as u32, bits as i32, Operand::Number((*it).into());
+    u64: |it, bits| it, bits, Operand::Number(*it as i64);
 }

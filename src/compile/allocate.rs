@@ -8,10 +8,12 @@
 
 use smallvec::SmallVec;
 
-use super::REGISTERS;
 use super::ir::{Destination, Ir, Line, Op, Reg, Value, destination, local_label};
 use super::liveness::{Liveness, Needs, Operands, RegSet, analyse};
-use crate::code::{In, Instruction as I, Label, Note, Opcode, Operand, Out, Site, SiteRef};
+use crate::code::REGISTERS;
+use crate::code::{
+    Effect, In, Instruction as I, Label, Location, Note, Operand, Out, Site, SiteRef,
+};
 use crate::term::Term;
 
 const SINK: u16 = REGISTERS as u16 - 1;
@@ -59,11 +61,15 @@ struct Allocator<'a> {
     slots: Vec<Reg>,
     sections: Vec<Vec<Line>>,
     section: usize,
-    /// Moves on the way to a label, laid out last.
-    detours: Vec<Line>,
+    /// For conditional jumps, the moves that must be made on the way. They are laid out last.
+    edges: Vec<Line>,
     sites: Vec<Site>,
     labels: usize,
     goal: Option<u32>,
+    /// From the latest `Op::Name`, until its instruction is emitted.
+    name: Option<u32>,
+    /// The operands that `Op::Hold` has named, outermost first.
+    held_operands: Vec<Reg>,
 }
 
 pub fn allocate(ir: &Ir) -> Allocated {
@@ -81,10 +87,12 @@ pub fn allocate(ir: &Ir) -> Allocated {
         slots: Vec::new(),
         sections: vec![Vec::with_capacity(2 * ir.ops.len())],
         section: 0,
-        detours: Vec::new(),
+        edges: Vec::new(),
         sites: Vec::new(),
         labels: ir.labels,
         goal: None,
+        name: None,
+        held_operands: Vec::new(),
     };
     allocator.run();
     allocator.finish()
@@ -111,7 +119,10 @@ impl Allocator<'_> {
                     self.places = self.at_label[number].take().unwrap_or_default();
                     self.sections[self.section].push(Line::Label(*label));
                 }
+                Op::Hold(reg) => self.held_operands.push(*reg),
+                Op::Release => _ = self.held_operands.pop(),
                 _ if !reachable => {}
+                Op::Name(name) => self.name = Some(*name),
                 Op::Spill => {
                     let call = (at..ir.ops.len()).find(|&n| matches!(ir.ops[n], Op::Call { .. }));
                     if let Some(Some(beyond)) = call.map(|call| &liveness.after[call]) {
@@ -126,6 +137,7 @@ impl Allocator<'_> {
                     }
                     self.note([None, None]);
                     before.iter().flatten().for_each(|&instruction| self.emit(instruction));
+                    self.note_name();
                     if *last {
                         self.emit(I::Execute { entry: *entry });
                     } else {
@@ -141,7 +153,7 @@ impl Allocator<'_> {
                 }
                 Op::Do(instruction) => {
                     self.instruction(*instruction, after);
-                    reachable = !instruction.opcode().ends_flow();
+                    reachable = instruction.opcode().effect() != Effect::Leaves;
                 }
             }
         }
@@ -150,8 +162,7 @@ impl Allocator<'_> {
     fn finish(mut self) -> Allocated {
         let slots = self.slots.len() as u16;
         self.sites.iter_mut().for_each(|site| site.frame = site.frame.map(|_| slots));
-        let mut lines: Vec<Line> =
-            self.sections.into_iter().flatten().chain(self.detours).collect();
+        let mut lines: Vec<Line> = self.sections.into_iter().flatten().chain(self.edges).collect();
         for line in &mut lines {
             if let Line::Do(I::Allocate { bytes }) = line {
                 *bytes = (2 + u32::from(slots)) * 8;
@@ -166,9 +177,19 @@ impl Allocator<'_> {
 
     fn note(&mut self, operands: [Option<u32>; 2]) {
         if let Some(goal) = self.goal {
-            let note = Note { word: 0, goal, operands, framed: self.places.framed };
+            let location = |&reg: &Reg| {
+                let slot = || self.slots.iter().position(|&owner| owner == reg);
+                let in_register = self.places.register(reg).map(Location::Register);
+                in_register.or_else(|| Some(Location::Slot(slot()? as u16)))
+            };
+            let earlier = self.held_operands.iter().filter_map(location).collect();
+            let note = Note { word: 0, goal, operands, framed: self.places.framed, earlier };
             self.sections[self.section].push(Line::Note(note));
         }
+    }
+
+    fn note_name(&mut self) {
+        self.sections[self.section].extend(self.name.take().map(Line::Name));
     }
 
     fn slot(&mut self, reg: Reg) -> u16 {
@@ -298,7 +319,7 @@ impl Allocator<'_> {
         }
     }
 
-    /// The label for a conditional jump, which is a detour if things must move on the way.
+    /// The label for a conditional jump, which leads by way of `edges` if values must move.
     fn branch(&mut self, label: Label) -> Label {
         let Destination::Local(number) = destination(label) else { return label };
         let (places, length) = (self.places.clone(), self.sections[self.section].len());
@@ -307,12 +328,12 @@ impl Allocator<'_> {
         if self.sections[self.section].len() == length {
             return label;
         }
-        let detour = local_label(self.labels);
+        let edge = local_label(self.labels);
         self.labels += 1;
-        self.detours.push(Line::Label(detour));
-        self.detours.extend(self.sections[self.section].drain(length..));
-        self.detours.push(Line::Do(I::Jump { to: label }));
-        detour
+        self.edges.push(Line::Label(edge));
+        self.edges.extend(self.sections[self.section].drain(length..));
+        self.edges.push(Line::Do(I::Jump { to: label }));
+        edge
     }
 
     fn instruction(&mut self, mut instruction: I, after: &Needs) {
@@ -355,12 +376,13 @@ impl Allocator<'_> {
             Operand::Out(reg) => *reg = written.next().unwrap_or(SINK),
             Operand::Label(label) => *label = jumps.next().unwrap_or(*label),
             Operand::Site(site) => *site = self.site(after),
-            Operand::Other => {}
+            _ => {}
         });
-        if can_throw(instruction.opcode()) {
+        if instruction.opcode().effect() == Effect::Raises {
             let variable = |n: usize| ins.get(n).and_then(|&reg| self.ir.variables[reg as usize]);
             self.note([variable(0), variable(1)]);
         }
+        self.note_name();
         self.emit(instruction);
     }
 
@@ -372,10 +394,4 @@ impl Allocator<'_> {
         let site = self.site(needs);
         self.emit(I::TryElse { alternative, site });
     }
-}
-
-fn can_throw(opcode: Opcode) -> bool {
-    use Opcode::*;
-    (Evaluate..=Binary).contains(&opcode)
-        || matches!(opcode, IfCompare | IfCompareConst | RunBuiltin | Wake)
 }

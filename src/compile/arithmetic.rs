@@ -1,7 +1,10 @@
 //! Arithmetic on registers, building no terms.
+//!
+//! `is/2` evaluates a function's operands from right to left, and a comparison's from left to right.
+//! The order decides which of two errors is raised, so the code keeps to it.
 
 use super::emit::Emitter;
-use super::ir::Reg;
+use super::ir::{Op, Reg};
 use crate::arith::Evaluator;
 use crate::code::{In, Instruction as I, Label, Relation};
 use crate::term::{Tag, Term, atoms};
@@ -46,6 +49,10 @@ impl Emitter<'_> {
         let commutes = matches!(name, atoms::PLUS | atoms::STAR);
         let (left, right) =
             if commutes && immediate(left).is_some() { (right, left) } else { (left, right) };
+        if immediate(right).is_none() {
+            let (right, left) = self.operands(right, left);
+            return self.operation(name, left, right);
+        }
         let from = In(self.operand(left).0);
         match (name, immediate(right)) {
             (atoms::PLUS, Some(value)) => {
@@ -65,7 +72,22 @@ impl Emitter<'_> {
             }
             _ => {}
         }
-        let (left, right) = (from, In(self.operand(right).0));
+        let right = In(self.operand(right).0);
+        self.operation(name, from, right)
+    }
+
+    /// Registers for two operands that are to be evaluated in this order. If the first is only a
+    /// variable, the instruction that uses it evaluates it, after the code of the second has run.
+    fn operands(&mut self, first: Term, second: Term) -> (In, In) {
+        let (reg, is_number) = self.operand(first);
+        let is_late = !is_number && second.is_compound();
+        self.ir.ops.extend(is_late.then_some(Op::Hold(reg)));
+        let other = self.operand(second).0;
+        self.ir.ops.extend(is_late.then_some(Op::Release));
+        (In(reg), In(other))
+    }
+
+    fn operation(&mut self, name: crate::term::Atom, left: In, right: In) -> Reg {
         self.produce(|to| match name {
             atoms::PLUS => I::Add { to, left, right },
             atoms::MINUS => I::Subtract { to, left, right },
@@ -95,8 +117,8 @@ impl Emitter<'_> {
         if immediate(left).is_some() && immediate(right).is_none() {
             return self.compare(relation.mirrored(), right, left, unsure, fail);
         }
-        let left = In(self.operand(left).0);
         if let Some(value) = immediate(right) {
+            let left = In(self.operand(left).0);
             let (low, span) = relation.range(right.bits() as i64);
             return self.emit(I::IfCompareConst {
                 from: left,
@@ -108,7 +130,7 @@ impl Emitter<'_> {
                 fail,
             });
         }
-        let (right, (low, span)) = (In(self.operand(right).0), relation.range(0));
+        let ((left, right), (low, span)) = (self.operands(left, right), relation.range(0));
         self.emit(I::IfCompare { left, right, relation, low, span, unsure, fail });
     }
 }

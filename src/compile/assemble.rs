@@ -4,12 +4,14 @@ use std::cell::Cell;
 
 use super::allocate::Allocated;
 use super::ir::{Destination, Line, destination};
-use crate::code::{Address, Block, Code, Instruction, Label, Note, Opcode, Operand, table_slot};
+use crate::code::{
+    Address, Block, ChooseHandler, Code, Instruction, Label, MAX_WORDS, Note, Operand, table_slot,
+};
 
 /// What the assembler needs of the machine.
+#[derive(Clone, Copy)]
 pub struct Assembler {
-    /// The handler for the first of a run of instructions. It may run more of them too.
-    pub handler: fn(&[Opcode]) -> u64,
+    pub handler: ChooseHandler,
     /// A `Fail` instruction.
     pub fail: Code,
 }
@@ -73,7 +75,7 @@ impl Assembler {
                         positions[number] = length;
                     }
                 }
-                Line::Note(_) => {}
+                Line::Note(_) | Line::Name(_) => {}
             }
         }
 
@@ -100,7 +102,7 @@ impl Assembler {
                         }
                         _ => {}
                     });
-                    let mut words = [0; 8];
+                    let mut words = [0; MAX_WORDS];
                     words[0] = (self.handler)(remaining);
                     instruction.encode(&mut words);
                     for &word in &words[..remaining[0].words()] {
@@ -124,9 +126,11 @@ impl Assembler {
                     at += 2 * size;
                 }
                 Line::Note(note) => block.notes.push(Note { word: at as u32, ..note }),
+                Line::Name(name) => block.names.push((at as u32, name)),
                 Line::Label(_) => {}
             }
         }
+        block.opcodes = opcodes.into_iter().map(Cell::new).collect();
         (block, (first_stub..first_stub + exits.len()).map(address).collect())
     }
 }

@@ -1,9 +1,12 @@
 //! Code that tries one clause, with others left to try after it.
 //!
-//! It first does what needs no undoing: it looks at the arguments that hints say are bound, and runs
-//! the guards. Failing there is a jump to the next clause. A choice point is pushed only after that,
-//! and not at all if a cut follows or the other clauses are ruled out. Where a hint proves wrong,
-//! the code leaves for another version of itself, and the last version trusts no hint.
+//! The WAM pushes a choice point and then unifies the head. This code first does all that binds
+//! nothing: it tests the arguments that hints say are bound, and runs the guards. Failing there is
+//! a plain jump to the next clause. A choice point is pushed only after that, and not at all if a
+//! cut follows or the other clauses are ruled out.
+//!
+//! If an argument turns out not to be as the hints said, the code jumps to another version of
+//! itself, compiled with the new arguments as hints. The last version trusts no hint.
 
 use super::body::Scope;
 use super::condition::{Decidable, decidable};
@@ -13,7 +16,7 @@ use super::goal::{Goal, Simple, Test};
 use super::ir::{FAIL, Ir, Op, Reg};
 use super::parse::Parser;
 use super::select::{Arrival, Exits, Node};
-use super::unify::Look;
+use super::unify::Matching;
 use super::{Hints, Resolver, Shape, Source, Unit};
 use crate::code::{In, Instruction as I, Label, Relation, TypeTest};
 use crate::term::Term;
@@ -23,8 +26,9 @@ const GUESSES: u8 = 2;
 /// The most outputs that are checked to be distinct variables.
 const MAX_OUTPUTS: usize = 4;
 
-fn parse(source: Source, arity: usize, resolver: &mut dyn Resolver) -> Goal {
-    let mut parser = Parser { cells: source.cells, resolver };
+fn parse(source: Source, unit: &Unit, resolver: &mut dyn Resolver) -> Goal {
+    let (arity, compiles_goals) = (unit.arity, unit.optimisations.compiled_goals);
+    let mut parser = Parser { cells: source.cells, resolver, compiles_goals };
     let mut flat = |place| match parser.goal(source.module, place) {
         Goal::All(goals) => goals,
         goal => vec![goal],
@@ -49,7 +53,7 @@ pub fn attempt(
     exits: &mut Exits,
 ) -> Ir {
     let source = (unit.clauses)(node.clauses[0]);
-    let body = parse(source, unit.arity, resolver);
+    let body = parse(source, unit, resolver);
     let mut goals = body.conjuncts();
     let mut code = Emitter::new(unit, source, resolver, hints);
     node.restore(unit.arity).into_iter().for_each(|restore| code.emit(restore));
@@ -63,46 +67,50 @@ pub fn attempt(
         ..node.clone()
     };
     let fail = exits.to(later(&node.clauses[1..], arrival));
-    let guessing = fail != FAIL && node.misses < GUESSES && !unit.occurs_check;
+    let guessing =
+        fail != FAIL && node.misses < GUESSES && unit.optimisations.hints && !code.occurs_check;
     let unsure = guessing
         .then(|| exits.to(Node { misses: node.misses + 1, ..later(&node.clauses, arrival) }));
 
     let one_way = matches!(source.shape, Shape::Match | Shape::GuardedMatch);
-    let mut look = Look { deferred: (!one_way).then(Vec::new), one_way, ..Look::new(fail, unsure) };
+    let mut matching =
+        Matching { deferred: (!one_way).then(Vec::new), one_way, ..Matching::new(fail, unsure) };
     for position in 0..unit.arity {
         let known = node.known.get(position).copied().flatten();
-        code.look(position as Reg, source.cells.at(position), known, &mut look);
+        code.test_match(position as Reg, source.cells.at(position), known, &mut matching);
     }
-    let (mut deferred, mut facts) = (look.deferred.take().unwrap_or_default(), Facts::default());
+    let (mut deferred, mut facts) =
+        (matching.deferred.take().unwrap_or_default(), Facts::default());
     let (mut sure, mut are_outputs) = (false, false);
     if fail != FAIL {
         // Unifications that open the body belong to the head.
-        look = Look { deferred: Some(deferred), one_way: false, ..look };
+        matching = Matching { deferred: Some(deferred), one_way: false, ..matching };
         while let [Goal::Simple(Simple::Unify(left, right), _), rest @ ..] = goals
             && let (left, right) = if left.is_var() { (*left, *right) } else { (*right, *left) }
             && let Some(reg) = code.register_of(left)
-            && look.deferred.as_ref().is_some_and(Vec::is_empty)
+            && matching.deferred.as_ref().is_some_and(Vec::is_empty)
         {
-            code.look(reg, right, None, &mut look);
+            code.test_match(reg, right, None, &mut matching);
             goals = rest;
         }
-        deferred = look.deferred.take().unwrap_or_default();
-        facts.learn_matches(&code, &look);
+        deferred = matching.deferred.take().unwrap_or_default();
+        facts.learn_matches(&code, &matching);
         let mut outputs = Outputs { deferred: &deferred, unsure, checked: deferred.is_empty() };
         while let [guard, rest @ ..] = goals
             && code.hoist(guard, &mut outputs, fail)
         {
-            facts.learn_guard(&code, &look, guard);
+            facts.learn_guard(&code, &matching, guard);
             goals = rest;
         }
         sure = matches!(goals, [Goal::Cut, ..]) && outputs.check(&mut code);
         are_outputs = outputs.checked;
     }
-    let rest = facts.not_ruled_out(unit, &node.clauses[1..]);
+    let rest = if sure { &[] } else { facts.not_ruled_out(unit, node, &mut code, unsure) };
     let alternative =
         if sure || fail == FAIL { FAIL } else { exits.to(later(rest, Arrival::Backtrack)) };
-    if alternative != FAIL && !are_outputs && !unit.occurs_check {
-        // A search through a list mostly clashes, which is cheaper to see than to backtrack from.
+    if alternative != FAIL && !are_outputs && !code.occurs_check {
+        // Before pushing a choice point, compare the outer functors of terms that must unify. In a
+        // search most differ, and the clause is skipped at no cost.
         for &(reg, pattern) in &deferred {
             if let Some(other) = code.register_of(pattern) {
                 code.emit(I::MayUnify { left: In(reg), right: In(other), fail });
@@ -110,14 +118,15 @@ pub fn attempt(
         }
     }
 
-    // Failing so far is a jump, which frees nothing and passes no test of the heap's limit.
+    // Failing so far is a jump, which does not free the cells that the guards have pushed. Many
+    // such clauses in a row could overrun the heap, so one that pushes much makes room first.
     let pushed = |op: &Op| if let Op::Do(done) = op { done.opcode().cells_pushed() } else { 0 };
     if code.ir.ops.iter().map(pushed).sum::<usize>() > 2 {
         code.ir.ops.insert(usize::from(node.arrival == Arrival::Backtrack), Op::Do(I::Reserve {}));
     }
 
     let cut =
-        code.produce(|to| if unit.from_table { I::MarkOfCall { to } } else { I::Mark { to } });
+        code.produce(|to| if unit.in_clause_list { I::MarkOfCall { to } } else { I::Mark { to } });
     if alternative != FAIL {
         let count = unit.arity as u16;
         code.emit(match arrival {
@@ -129,13 +138,16 @@ pub fn attempt(
     code.path.may_wake &= !sure;
     // With no choice point and no woken goal, there is nothing for a cut to remove yet.
     if alternative == FAIL
-        && !unit.from_table
+        && !unit.in_clause_list
         && !code.path.may_wake
         && let [Goal::Cut, rest @ ..] = goals
     {
         goals = rest;
     }
-    code.sequence(goals, Scope { cut, last: true });
+    code.sequence(goals, Scope { cut, last: unit.optimisations.last_calls });
+    if !unit.optimisations.last_calls {
+        code.ir.ops.push(Op::Proceed);
+    }
     code.ir
 }
 
@@ -163,18 +175,23 @@ impl Outputs<'_> {
                 _ => return false,
             }
         }
-        for (n, &var) in vars.iter().enumerate() {
-            code.emit(I::ExpectVar { from: In(var), unsure });
-            vars[..n].iter().for_each(|&other| {
-                code.emit(I::ExpectDistinct { left: In(var), right: In(other), unsure })
-            });
-        }
+        code.expect_distinct_variables(&vars, unsure);
         self.checked = true;
         true
     }
 }
 
 impl Emitter<'_> {
+    /// Goes on if the registers hold plain variables, each a different one.
+    pub fn expect_distinct_variables(&mut self, vars: &[Reg], unsure: Label) {
+        for (n, &var) in vars.iter().enumerate() {
+            self.emit(I::ExpectVar { from: In(var), unsure });
+            vars[..n].iter().for_each(|&other| {
+                self.emit(I::ExpectDistinct { left: In(var), right: In(other), unsure })
+            });
+        }
+    }
+
     /// Runs a goal ahead of the choice point and the outputs, if that cannot change its outcome.
     fn hoist(&mut self, guard: &Goal, outputs: &mut Outputs, fail: Label) -> bool {
         let unsure = outputs.unsure.unwrap_or(Label::NONE);
@@ -225,7 +242,7 @@ impl Emitter<'_> {
             |var| self.register_of(var).and_then(|reg| self.hint(reg)).is_some_and(Term::is_var);
         let defines = match *guard {
             Goal::Simple(
-                Simple::Shortcut(super::goal::Shortcut::Constraint(relation, left, right), _),
+                Simple::Shortcut(super::goal::Shortcut::Constraint(relation, left, right, _), _),
                 _,
             ) => {
                 let (var, _) = self.oriented(left, right);

@@ -1,6 +1,6 @@
 //! Code for a clause's goals and control constructs.
 
-use super::Callee;
+use super::Procedure;
 use super::condition::{Decidable, decidable};
 use super::emit::Emitter;
 use super::goal::{Goal, Shortcut, Simple};
@@ -37,17 +37,17 @@ impl Emitter<'_> {
     }
 
     fn mark(&mut self) -> Reg {
-        self.settle();
+        self.run_woken_goals();
         self.produce(|to| I::Mark { to })
     }
 
     fn cut(&mut self, mark: Reg) {
-        self.settle();
+        self.run_woken_goals();
         self.emit(I::Cut { mark: In(mark), site: SiteRef::default() });
     }
 
     fn try_else(&mut self) -> Label {
-        self.settle();
+        self.run_woken_goals();
         let alternative = self.label();
         self.emit(I::TryElse { alternative, site: SiteRef::default() });
         alternative
@@ -57,7 +57,7 @@ impl Emitter<'_> {
         match goal {
             Goal::All(goals) => self.sequence(goals, scope),
             Goal::Fail => {
-                self.settle();
+                self.run_woken_goals();
                 self.jump(FAIL);
             }
             Goal::Cut => {
@@ -84,20 +84,32 @@ impl Emitter<'_> {
                 let first = |this: &mut Self| {
                     let cut = this.mark();
                     this.goal(&parts[0], Scope { cut, last: false });
-                    this.settle();
+                    this.run_woken_goals();
                     this.emit(I::SoftCut { mark: In(cut) });
                     this.goal(&parts[1], scope);
                 };
                 self.branches(goal, scope, first, alternative, true, &parts[2]);
             }
             Goal::If(parts) => {
-                self.settle();
+                self.run_woken_goals();
                 let otherwise = self.label();
                 let first = |this: &mut Self| {
                     this.condition(&parts[0], otherwise);
                     this.goal(&parts[1], scope);
                 };
                 self.branches(goal, scope, first, otherwise, false, &parts[2]);
+            }
+            Goal::Assuming(name, parts) => {
+                let variables = if scope.last { Vec::new() } else { self.variables_of(goal) };
+                let (mut join, otherwise) = (self.open_join(variables), self.label());
+                self.assume(*name, otherwise);
+                self.goal(&parts[0], scope);
+                self.reach(&mut join);
+                self.out_of_line(otherwise, |this| {
+                    this.goal(&parts[1], scope);
+                    this.reach(&mut join);
+                });
+                self.close_join(join);
             }
             Goal::Simple(simple, place) => {
                 self.ir.ops.push(Op::Goal(*place));
@@ -139,7 +151,7 @@ impl Emitter<'_> {
                     (self.open_join(self.variables_of(condition)), self.label());
                 self.decide(condition, unsure, otherwise);
                 self.reach(&mut join);
-                self.aside(unsure, |this| {
+                self.out_of_line(unsure, |this| {
                     this.search(condition, otherwise);
                     this.reach(&mut join);
                 });
@@ -157,7 +169,7 @@ impl Emitter<'_> {
         self.cut(before);
         let succeeded = self.label();
         self.jump(succeeded);
-        self.aside(alternative, |this| {
+        self.out_of_line(alternative, |this| {
             this.emit(I::Restore0 {});
             this.jump(otherwise);
         });
@@ -166,15 +178,15 @@ impl Emitter<'_> {
 
     fn simple(&mut self, simple: &Simple, scope: Scope) {
         if !matches!(simple, Simple::Unify(..) | Simple::Call { .. }) {
-            self.settle();
+            self.run_woken_goals();
         }
         match simple {
-            Simple::Call { callee, module, args } => {
-                return self.call(callee, *module, args, scope.last);
+            Simple::Call { callee, name, module, args } => {
+                return self.call(callee, *name, *module, args, scope.last);
             }
             Simple::Shortcut(shortcut, general) => self.shortcut(*shortcut, general, scope.inner()),
             Simple::Unify(left, right) => {
-                self.settle();
+                self.run_woken_goals();
                 self.unify_terms(*left, *right);
             }
             Simple::Test(test) => self.test(*test, Label::NONE, FAIL),
@@ -182,11 +194,12 @@ impl Emitter<'_> {
                 let value = self.evaluate(*expression);
                 self.unify(value, *result, 0);
             }
-            Simple::Builtin { builtin, module, args } => {
+            Simple::Builtin { builtin, name, module, args } => {
                 for (position, &arg) in args.iter().enumerate() {
                     let from = In(self.register(arg));
                     self.emit(I::SetArgument { from, position: position as u16 });
                 }
+                self.ir.ops.extend(name.map(Op::Name));
                 self.emit(I::RunBuiltin {
                     module: *module,
                     builtin: *builtin,
@@ -200,6 +213,9 @@ impl Emitter<'_> {
 
     fn shortcut(&mut self, shortcut: Shortcut, general: &Goal, scope: Scope) {
         let (mut join, unsure) = (self.open_join(self.variables_of(general)), self.label());
+        if let Shortcut::Constraint(.., Some(name)) = shortcut {
+            self.assume(name, unsure);
+        }
         match shortcut {
             Shortcut::Arg(position, term, arg) => {
                 let found = self.argument_at(position, term, unsure);
@@ -227,7 +243,7 @@ impl Emitter<'_> {
                 let found = self.produce(|to| I::Order { to, left, right });
                 self.unify(found, order, 0);
             }
-            Shortcut::Constraint(relation, left, right) => match self.oriented(left, right) {
+            Shortcut::Constraint(relation, left, right, _) => match self.oriented(left, right) {
                 (var, expression) if relation == Relation::EQUAL && var.is_var() => {
                     let value = self.integer_value(expression, unsure);
                     if !self.is_fresh(var) {
@@ -242,20 +258,29 @@ impl Emitter<'_> {
             },
         }
         self.reach(&mut join);
-        self.aside(unsure, |this| {
+        self.out_of_line(unsure, |this| {
             this.goal(general, scope);
             this.reach(&mut join);
         });
         self.close_join(join);
     }
 
-    fn call(&mut self, callee: &Callee, module: Atom, args: &[Term], last: bool) {
+    fn call(
+        &mut self,
+        callee: &Procedure,
+        name: Option<u32>,
+        module: Atom,
+        args: &[Term],
+        last: bool,
+    ) {
         if !last {
             self.ir.ops.push(Op::Spill);
         }
         let (entry, args) = self.arguments(callee, module, args);
-        let context = callee.native.then_some(I::SetContext { module });
-        let before = [context, (callee.noted && last).then_some(I::NoteCall {})];
+        // A copied loop takes other arguments, so its call cannot be sent to the name's new meaning.
+        self.ir.ops.extend(name.filter(|_| entry == callee.entry).map(Op::Name));
+        let context = callee.needs_context.then_some(I::SetContext { module });
+        let before = [context, (callee.leaves_user && last).then_some(I::NoteCall {})];
         self.ir.ops.push(Op::Call { entry, args, before, last });
         self.path.may_wake = false;
     }

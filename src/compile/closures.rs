@@ -6,9 +6,9 @@
 
 use super::emit::Emitter;
 use super::ir::{Reg, Value};
-use super::parse::is_goal;
-use super::{Callee, Lambda};
-use crate::code::{Address, In, Instruction as I};
+use super::parse::{Parser, is_goal};
+use super::{Lambda, Procedure};
+use crate::code::{Address, In, Instruction as I, Intrinsic, Treatment};
 use crate::term::{Atom, Functor, Tag, Term, atoms};
 
 const ARROW: Functor = Functor::new(atoms::SHIFT_RIGHT, 2);
@@ -30,7 +30,7 @@ impl Emitter<'_> {
     /// Gives what to call, and its arguments.
     pub fn arguments(
         &mut self,
-        callee: &Callee,
+        callee: &Procedure,
         module: Atom,
         args: &[Term],
     ) -> (Address, Vec<Value>) {
@@ -44,15 +44,17 @@ impl Emitter<'_> {
         order.iter().filter(|&&at| is_lambda(at)).for_each(|&at| _ = self.share(args[at]));
 
         let mut values = vec![Value::Const(Term::NIL); args.len()];
+        let looping = callee.looping.filter(|_| self.optimisations.copied_loops);
         let mut direct = None;
         for at in order {
             let closure = match added(at) {
                 Some(added) if is_lambda(at) => self.lifted_lambda(module, args[at], added),
-                Some(added) if callee.looping.is_some() => self.plain_closure(args[at], added),
+                Some(added) if looping.is_some() => self.plain_closure(args[at], added),
                 _ => None,
             };
-            if let (Some(closure), Some(looping)) = (&closure, callee.looping)
-                && let Some(entry) = self.resolver.direct(looping, at, module, closure.functor())
+            if let (Some(closure), Some(looping)) = (&closure, looping)
+                && let Some(entry) =
+                    self.resolver.copied_loop(looping, at, module, closure.functor())
             {
                 let held: Vec<Value> = closure.held.iter().map(|&term| self.value(term)).collect();
                 direct = Some((entry, at, held));
@@ -119,7 +121,13 @@ impl Emitter<'_> {
         if rest != Term::NIL || parameters.len() > arguments {
             return None;
         }
-        self.resolver.bundled(module, Functor::new(ARROW.name(), 2 + arguments))?;
+        let arrow = self.resolver.target(module, Functor::new(ARROW.name(), 2 + arguments));
+        // The body runs many times, as if after another goal, and each copy shares its ground terms.
+        if arrow.treatment != Treatment::Intrinsic(Intrinsic::Lambda)
+            || !self.may_compile(module, &[Term::TRUE, body])
+        {
+            return None;
+        }
         self.lift(Lambda { module, shared, copied, parameters, body, arguments })
     }
 
@@ -131,9 +139,14 @@ impl Emitter<'_> {
             let quantified = self.register(self.cells.at(body.index() + 1));
             return Some(self.build_compound(functor, &[quantified, goal]));
         }
-        let loops =
-            matches!(self.resolver.bundled(module, functor), Some((_, "forall" | "findall")));
-        if !((loops || functor.is_control()) && is_goal(self.cells, body)) {
+        use Intrinsic::{Findall, Forall};
+        let pays = functor.is_control()
+            || functor.arity() <= MAX_HELD
+                && matches!(
+                    self.resolver.target(module, functor).treatment,
+                    Treatment::Intrinsic(Forall | Findall)
+                );
+        if !(pays && is_goal(self.cells, body) && self.may_compile(module, &[body])) {
             return None;
         }
         let (mut shared, copied, parameters) = Default::default();
@@ -141,6 +154,12 @@ impl Emitter<'_> {
         let closure =
             self.lift(Lambda { module, shared, copied, parameters, body, arguments: 0 })?;
         Some(self.build_closure(&closure))
+    }
+
+    fn may_compile(&mut self, module: Atom, goals: &[Term]) -> bool {
+        let compiles_goals = self.optimisations.compiled_goals;
+        Parser { cells: self.cells, resolver: self.resolver, compiles_goals }
+            .may_compile(module, goals)
     }
 
     fn lift(&mut self, lambda: Lambda) -> Option<Closure> {

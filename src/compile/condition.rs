@@ -1,9 +1,11 @@
 //! Conditions that can be decided without a choice point, as plain branches.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::emit::Emitter;
 use super::goal::{Goal, Shortcut, Simple, Test};
 use super::ir::{Op, Reg};
-use super::unify::Look;
+use super::unify::Matching;
 use crate::code::{In, Instruction as I, Label, Relation, TypeTest};
 use crate::term::Term;
 
@@ -16,6 +18,18 @@ pub enum Decidable {
     Never,
 }
 
+const MAX_COPIES: usize = 6;
+
+/// In how many ways a condition can succeed.
+fn ways(goal: &Goal) -> usize {
+    match goal {
+        Goal::All(goals) => goals.iter().map(ways).fold(1, usize::saturating_mul),
+        Goal::Either(goals) => ways(&goals[0]).saturating_add(ways(&goals[1])),
+        Goal::Assuming(_, goals) => ways(&goals[0]),
+        _ => 1,
+    }
+}
+
 pub fn decidable(goal: &Goal) -> Decidable {
     let worst = |goals: &[Goal]| goals.iter().map(decidable).max().unwrap_or(Decidable::Always);
     match goal {
@@ -24,9 +38,15 @@ pub fn decidable(goal: &Goal) -> Decidable {
         Goal::Simple(Simple::Shortcut(Shortcut::Constraint(..) | Shortcut::Arg(..), _), _) => {
             Decidable::Usually
         }
+        // The goals after a disjunction are compiled once for each of its branches.
+        Goal::All(goals)
+            if goals.iter().rev().skip(1).map(ways).fold(1, usize::saturating_mul) > MAX_COPIES =>
+        {
+            Decidable::Never
+        }
         Goal::All(goals) => worst(goals),
-        // Both sides can succeed, but as neither binds, the second adds nothing to a condition.
         Goal::Either(goals) => worst(&goals[..]),
+        Goal::Assuming(_, goals) => decidable(&goals[0]).max(Decidable::Usually),
         _ => goal.negated().map_or(Decidable::Never, decidable),
     }
 }
@@ -40,37 +60,53 @@ impl Emitter<'_> {
 
     /// Goes on if the decidable goal holds. Nothing is bound on the way to either label.
     pub fn decide(&mut self, goal: &Goal, unsure: Label, fail: Label) {
-        match goal {
-            Goal::All(goals) => goals.iter().for_each(|goal| self.decide(goal, unsure, fail)),
-            Goal::Either(goals) => {
-                for var in self.variables_of(goal) {
-                    self.register(var);
+        self.decide_all(smallvec![goal], unsure, fail);
+    }
+
+    /// `pending` is a conjunction, with its first goal last.
+    fn decide_all(&mut self, mut pending: SmallVec<[&Goal; 8]>, unsure: Label, fail: Label) {
+        while let Some(goal) = pending.pop() {
+            match goal {
+                Goal::All(goals) => pending.extend(goals.iter().rev()),
+                Goal::Assuming(name, goals) => {
+                    self.assume(*name, unsure);
+                    pending.push(&goals[0]);
                 }
-                let (second, holds) = (self.label(), self.label());
-                self.decide(&goals[0], unsure, second);
-                self.jump(holds);
-                self.place(second);
-                self.decide(&goals[1], unsure, fail);
-                self.place(holds);
-            }
-            Goal::Simple(simple, place) => {
-                self.ir.ops.push(Op::Goal(*place));
-                self.decide_simple(simple, unsure, fail);
-            }
-            _ => {
-                let (holds, path) = (self.label(), self.path.clone());
-                if let Some(inner) = goal.negated() {
-                    self.decide(inner, unsure, holds);
+                // If the later goals fail after the first branch, the second must still be tried,
+                // as it may bind something or raise an error.
+                Goal::Either(branches) => {
+                    let mut variables = self.variables_of(goal);
+                    for later in &pending {
+                        later.terms(&mut |term| self.collect_variables(term, &mut variables));
+                    }
+                    let (mut join, second) = (self.open_join(variables), self.label());
+                    let with_later = |branch| pending.iter().copied().chain([branch]).collect();
+                    self.decide_all(with_later(&branches[0]), unsure, second);
+                    self.reach(&mut join);
+                    self.place(second);
+                    self.decide_all(with_later(&branches[1]), unsure, fail);
+                    self.reach(&mut join);
+                    return self.close_join(join);
                 }
-                self.jump(fail);
-                self.place(holds);
-                self.path = path;
+                Goal::Simple(simple, place) => {
+                    self.ir.ops.push(Op::Goal(*place));
+                    self.decide_simple(simple, unsure, fail);
+                }
+                _ => {
+                    let (holds, path) = (self.label(), self.path.clone());
+                    if let Some(inner) = goal.negated() {
+                        self.decide(inner, unsure, holds);
+                    }
+                    self.jump(fail);
+                    self.place(holds);
+                    self.path = path;
+                }
             }
         }
     }
 
     fn decide_simple(&mut self, simple: &Simple, unsure: Label, fail: Label) {
-        let mut look = Look::new(fail, Some(unsure));
+        let mut matching = Matching::new(fail, Some(unsure));
         match *simple {
             Simple::Test(test) => self.test(test, Label::NONE, fail),
             Simple::Unify(left, right) => match self.oriented(left, right) {
@@ -79,22 +115,23 @@ impl Emitter<'_> {
                 }
                 (left, right) => {
                     let reg = self.register(left);
-                    self.look(reg, right, None, &mut look);
+                    self.test_match(reg, right, None, &mut matching);
                 }
             },
             Simple::Is(result, expression) => {
                 let reg = self.evaluate(expression);
-                self.look(reg, result, None, &mut look);
+                self.test_match(reg, result, None, &mut matching);
             }
             Simple::Shortcut(Shortcut::Arg(position, term, arg), _) => {
                 let reg = self.argument_at(position, term, unsure);
-                self.look(reg, arg, None, &mut look);
+                self.test_match(reg, arg, None, &mut matching);
             }
-            Simple::Shortcut(Shortcut::Constraint(relation, left, right), _) => {
+            Simple::Shortcut(Shortcut::Constraint(relation, left, right, name), _) => {
+                name.into_iter().for_each(|name| self.assume(name, unsure));
                 match self.oriented(left, right) {
                     (var, expression) if relation == Relation::EQUAL && self.is_fresh(var) => {
                         let reg = self.integer_value(expression, unsure);
-                        self.look(reg, var, None, &mut look);
+                        self.test_match(reg, var, None, &mut matching);
                     }
                     _ => {
                         self.expect_types(TypeTest::SmallInteger, &[left, right], unsure);
@@ -136,8 +173,8 @@ impl Emitter<'_> {
                 return self.compare(relation, left, right, unsure, fail);
             }
             Test::Type(test, term) => {
-                let (pass, look) = test.masks();
-                I::IfType { from: In(self.register(term)), pass, look, test, fail }
+                let (pass, inspect) = test.masks();
+                I::IfType { from: In(self.register(term)), pass, inspect, test, fail }
             }
             Test::Order(relation @ (Relation::EQUAL | Relation::UNEQUAL), left, right) => {
                 let (left, value) = if left.is_pointer() { (left, right) } else { (right, left) };

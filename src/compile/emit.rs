@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::ir::{Ir, Op, Reg, local_label};
-use super::{Resolver, Source, Unit};
+use super::{Optimisations, Premise, Resolver, Source, Unit};
 use crate::code::{In, Instruction as I, Label, Out, SiteRef};
 use crate::term::{Cells, Term};
 
@@ -21,6 +21,7 @@ pub struct Emitter<'a> {
     pub cells: Cells<'a>,
     pub resolver: &'a mut dyn Resolver,
     pub occurs_check: bool,
+    pub optimisations: Optimisations,
     pub path: Path,
     /// The heap of the waiting call, and for some registers what they will hold for it.
     pub hint_cells: Cells<'a>,
@@ -52,11 +53,14 @@ impl<'a> Emitter<'a> {
                 ..Ir::default()
             },
             cells: source.cells,
+            occurs_check: !resolver.assume(Premise::NoOccursCheck),
             resolver,
-            occurs_check: unit.occurs_check,
+            optimisations: unit.optimisations,
             path: Path::default(),
             hint_cells: hints.cells,
-            hints: hints.args.iter().map(|&arg| Some(hints.cells.deref(arg))).collect(),
+            hints: (0..arity)
+                .map(|n| hints.args.get(n).map(|&arg| hints.cells.deref(arg)))
+                .collect(),
             section: 0,
         }
     }
@@ -99,8 +103,14 @@ impl<'a> Emitter<'a> {
         self.emit(if to == super::ir::FAIL { I::Fail {} } else { I::Jump { to } });
     }
 
+    /// Goes on while the numbered name means what it means now.
+    pub fn assume(&mut self, name: u32, otherwise: Label) {
+        self.ir.ops.push(Op::Name(name));
+        self.emit(I::Assume { otherwise });
+    }
+
     /// Compiles what starts at `label` out of the expected path. It must end in a jump.
-    pub fn aside(&mut self, label: Label, compile: impl FnOnce(&mut Self)) {
+    pub fn out_of_line(&mut self, label: Label, compile: impl FnOnce(&mut Self)) {
         self.section += 1;
         self.ir.ops.push(Op::Section(self.section));
         self.place(label);
@@ -123,8 +133,9 @@ impl<'a> Emitter<'a> {
         self.ir.variables[reg as usize].get_or_insert(var.index() as u32);
     }
 
-    /// Runs woken goals, if there can be any. Whatever looks at a binding or commits comes after.
-    pub fn settle(&mut self) {
+    /// Binding an attributed variable only queues its goals. They must have run before anything
+    /// tests a binding or cuts, so this comes first.
+    pub fn run_woken_goals(&mut self) {
         if std::mem::take(&mut self.path.may_wake) {
             self.emit(I::Wake { site: SiteRef::default() });
         }

@@ -1,6 +1,6 @@
 //! A clause body as a tree of goals.
 
-use super::Callee;
+use super::Procedure;
 use crate::code::{Address, Relation, TypeTest};
 use crate::term::{Atom, Term};
 
@@ -23,6 +23,9 @@ pub enum Goal {
     SoftIf(Box<[Goal; 3]>),
     /// A cut inside stays inside.
     Opaque(Box<Goal>),
+    /// A goal whose code relies on what the numbered name means, then a plain call of that name,
+    /// which takes over if the meaning changes while the clause runs.
+    Assuming(u32, Box<[Goal; 2]>),
     /// A predicate, and the cell of the clause that holds it.
     Simple(Simple, u32),
 }
@@ -33,11 +36,13 @@ pub enum Simple {
     Is(Term, Term),
     Builtin {
         builtin: Address,
+        name: Option<u32>,
         module: Atom,
         args: Vec<Term>,
     },
     Call {
-        callee: Callee,
+        callee: Procedure,
+        name: Option<u32>,
         module: Atom,
         args: Vec<Term>,
     },
@@ -47,8 +52,9 @@ pub enum Simple {
 
 #[derive(Clone, Copy)]
 pub enum Shortcut {
-    /// A constraint, which is plain arithmetic when its variables are integers.
-    Constraint(Relation, Term, Term),
+    /// A constraint, which is plain arithmetic when its variables are integers. The number is that
+    /// of its name, if a program could redefine it.
+    Constraint(Relation, Term, Term, Option<u32>),
     Arg(Term, Term, Term),
     Functor(Term, Term, Term),
     Compare(Term, Term, Term),
@@ -76,7 +82,7 @@ impl Goal {
         let goals: &[Goal] = match self {
             Goal::All(goals) => goals,
             Goal::Fail | Goal::Cut => &[],
-            Goal::Either(goals) => &goals[..],
+            Goal::Either(goals) | Goal::Assuming(_, goals) => &goals[..],
             Goal::If(goals) | Goal::SoftIf(goals) => &goals[..],
             Goal::Opaque(goal) | Goal::Simple(Simple::Shortcut(_, goal), _) => {
                 std::slice::from_ref(goal)

@@ -62,6 +62,12 @@ pub enum Op {
     Section(usize),
     /// What follows belongs to the goal in this cell of the clause.
     Goal(u32),
+    /// The next instruction or call relies on what the numbered name means.
+    Name(u32),
+    /// Until the matching `Release`, `is/2` would have evaluated this operand already. See
+    /// `Note::earlier`.
+    Hold(Reg),
+    Release,
 }
 
 #[derive(Default)]
@@ -79,6 +85,8 @@ pub enum Line {
     Do(Instruction),
     Label(Label),
     Note(crate::code::Note),
+    /// The next instruction relies on what the numbered name means.
+    Name(u32),
     /// A switch table of `1 << (64 - shift)` entries.
     Table {
         shift: u8,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::ir::{Destination, Ir, Op, Reg, Value, destination};
-use crate::code::{Instruction, Label, Opcode, Operand};
+use crate::code::{Effect, Instruction, Label, Opcode, Operand};
 
 #[derive(Clone, Default)]
 pub struct RegSet(SmallVec<[u64; 2]>);
@@ -94,7 +94,7 @@ pub fn analyse(ir: &Ir) -> Liveness {
     let mut needs = Needs::default();
     for (op, after) in ir.ops.iter().zip(&mut after).rev() {
         let ends_flow = match op {
-            Op::Do(instruction) => instruction.opcode().ends_flow(),
+            Op::Do(instruction) => instruction.opcode().effect() == Effect::Leaves,
             _ => matches!(op, Op::Proceed | Op::Call { last: true, .. }),
         };
         if ends_flow {
@@ -118,7 +118,9 @@ pub fn analyse(ir: &Ir) -> Liveness {
             }
             Op::Do(instruction) => {
                 let Operands { ins, outs, labels } = Operands::of(*instruction);
-                if instruction.opcode().is_pure() && !outs.iter().any(|&reg| needs.live.has(reg)) {
+                if instruction.opcode().effect() == Effect::Pure
+                    && !outs.iter().any(|&reg| needs.live.has(reg))
+                {
                     *after = None;
                     continue;
                 }

@@ -2,9 +2,11 @@
 //!
 //! A [`Node`] is a set of candidate clauses and what is known of the arguments. `select` turns it
 //! into a switch or an attempt at its first clause; either leads on to further nodes, which are
-//! compiled if they are ever reached. As a call is waiting, its arguments are at hand as hints.
+//! compiled if they are ever reached. A call is waiting for the code, so its arguments are at hand.
+//! They serve as *hints* of which arguments will usually be bound.
 //!
 //! Invariant: a hint decides only how fast the code is. Whatever it suggests is tested at run time.
+//! What is not tested is an *assumption*: it comes from the [`Resolver`], which records it.
 //!
 //! A clause goes through `parse`, `attempt`, `body`, `closures`, `unify`, `build` and `arithmetic`
 //! (instructions on virtual registers), `liveness`, `allocate` and `assemble`.
@@ -24,19 +26,15 @@ mod ir;
 mod liveness;
 mod parse;
 mod select;
+#[cfg(test)]
+mod tests;
 mod unify;
 
 pub use assemble::{Assembler, assemble_fixed};
 pub use select::{Compiled, Node, compile_node, compile_root};
 
-use crate::code::Address;
+use crate::code::{Address, Premise, Treatment};
 use crate::term::{Atom, Cells, Functor, Tag, Term};
-
-/// The registers that compiled code may use; the last takes results that nothing reads.
-pub const REGISTERS: usize = 4096;
-/// The most cells that code pushes between two looks at the heap limit: what two of the largest
-/// clauses do, and two cells for each failed attempt between them.
-pub const MAX_PUSHED: usize = 10_240;
 
 /// A clause as the compiler sees it: the head's arguments are the first cells, then the body.
 #[derive(Clone, Copy)]
@@ -59,12 +57,41 @@ pub struct Unit<'a> {
     pub predicate: u32,
     pub arity: usize,
     pub clauses: &'a dyn Fn(u16) -> Source<'a>,
-    /// The clause was picked from a table, whose choice point its cut removes too.
-    pub from_table: bool,
-    pub occurs_check: bool,
+    /// The clause was picked from a clause list, whose choice point its cut removes too.
+    pub in_clause_list: bool,
+    /// Running out of clauses is an error, as it is with `=>` rules.
+    pub must_match: bool,
+    pub optimisations: Optimisations,
 }
 
-/// The arguments of the call that is waiting for the code.
+/// The optimisations that can be turned off. None of them changes an answer.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Optimisations {
+    /// Fitting code to the arguments of the call that is waiting.
+    pub hints: bool,
+    /// Pushing no choice point when a guard has ruled out the later clauses.
+    pub exclusion: bool,
+    /// Copying a library's loop for a known closure.
+    pub copied_loops: bool,
+    /// Compiling lambdas and the goal arguments of `findall/3`, `catch/3` and the like.
+    pub compiled_goals: bool,
+    /// Dropping a clause's frame before its last call.
+    pub last_calls: bool,
+}
+
+impl Default for Optimisations {
+    fn default() -> Optimisations {
+        Optimisations {
+            hints: true,
+            exclusion: true,
+            copied_loops: true,
+            compiled_goals: true,
+            last_calls: true,
+        }
+    }
+}
+
+/// The arguments of the call that is waiting for the code. There may be none.
 #[derive(Clone, Copy)]
 pub struct Hints<'a> {
     pub cells: Cells<'a>,
@@ -72,26 +99,33 @@ pub struct Hints<'a> {
 }
 
 /// What a goal's name refers to.
-pub enum Target {
-    /// A system predicate that runs without a frame.
-    Inline {
-        builtin: Address,
-    },
-    Entry(Callee),
+pub struct Target {
+    pub treatment: Treatment,
+    /// The resolver's number for the name, unless a program cannot give it another meaning.
+    pub name: Option<u32>,
+    pub callee: Callee,
 }
 
-pub struct Callee {
+/// How to call a predicate.
+pub enum Callee {
+    /// A built-in that runs in the middle of a clause, without a frame.
+    Inline(Address),
+    Entry(Procedure),
+}
+
+pub struct Procedure {
     pub entry: Address,
     /// The positions of the arguments that get the caller's module.
     pub module_arguments: Vec<usize>,
-    /// The arguments that a library only calls: each position, and how many arguments it adds.
+    /// The arguments that it only calls: each position, and how many arguments it adds.
     pub closures: Vec<(usize, usize)>,
     /// The predicate, if it is a library's loop over its one closure.
     pub looping: Option<u32>,
-    /// It is a built-in, and must be told the calling module.
-    pub native: bool,
-    /// A user's clause is calling what has no clauses of the user's to blame for an error.
-    pub noted: bool,
+    /// It must be told the calling module.
+    pub needs_context: bool,
+    /// A user's clause is calling a library. If that is its last call, its frame will be gone when
+    /// an error looks for a goal to blame, so the place must be noted.
+    pub leaves_user: bool,
 }
 
 /// `Free/Parameters>>Body` in the clause being compiled, or a goal that shares all its variables.
@@ -112,16 +146,19 @@ pub struct Lambda {
 /// The compiler's view of the database.
 pub trait Resolver {
     fn target(&mut self, module: Atom, functor: Functor) -> Target;
-    /// The name of the bundled module that defines the goal, if one does, and the goal's name.
-    fn bundled(&mut self, module: Atom, functor: Functor) -> Option<(&str, &str)>;
-    /// A system predicate by name.
-    fn system(&mut self, name: &'static str, arity: usize) -> Target;
+    /// A system predicate that the compiler's own code calls.
+    fn system(&mut self, name: &'static str, arity: usize) -> Callee;
+    /// How to call whatever a numbered name means at the time of the call. None in a library,
+    /// whose names keep their meanings.
+    fn by_name(&mut self, name: u32) -> Option<Procedure>;
+    /// Whether the premise holds. If so, the code is dropped or repaired when it no longer does.
+    fn assume(&mut self, premise: Premise) -> bool;
     /// The name of a predicate that does what the lambda does, if there can be one. It takes the
     /// shared variables, the copied ones, and then the call's arguments.
     fn lambda(&mut self, lambda: Lambda) -> Option<Atom>;
     /// The entry of a copy of the loop that calls this closure directly, if there can be one. It
     /// takes the loop's arguments but for the one at `position`, and then the closure's.
-    fn direct(
+    fn copied_loop(
         &mut self,
         looping: u32,
         position: usize,
@@ -147,7 +184,7 @@ pub fn fits(cells: Cells, roots: usize) -> bool {
         if size > MAX_SIZE || depth > MAX_DEPTH {
             return false;
         }
-        // Lists and conjunctions are walked in a loop.
+        // The compiler walks lists and conjunctions in a loop, so their length is no depth.
         let flat = matches!(cells.functor(term), Some(Functor::PAIR | Functor::COMMA));
         let last = places.end.wrapping_sub(1);
         pending.extend(places.map(|place| (place, depth + usize::from(!(flat && place == last)))));

@@ -1,97 +1,39 @@
-//! Reads a clause body into goals: resolves names, and opens up the predicates that the compiler knows.
+//! Reads a clause body into goals: resolves names, and turns calls of intrinsics, such as `is/2`
+//! and `forall/2`, into goals that the compiler has its own code for.
 
 use super::goal::{Goal, Shortcut, Simple, Test};
-use super::{Resolver, Target};
-use crate::code::{Relation, TypeTest};
+use super::{Callee, Premise, Resolver, Target};
+use crate::arith::Evaluator;
+use crate::code::{Intrinsic, Treatment};
 use crate::term::{Atom, Cells, Functor, Tag, Term, atoms};
-
-pub fn arithmetic_relation(name: Atom) -> Option<Relation> {
-    Some(match name {
-        atoms::LESS => Relation::LESS,
-        atoms::GREATER => Relation::GREATER,
-        atoms::AT_MOST => Relation::AT_MOST,
-        atoms::AT_LEAST => Relation::AT_LEAST,
-        atoms::SAME_VALUE => Relation::EQUAL,
-        atoms::OTHER_VALUE => Relation::UNEQUAL,
-        _ => return None,
-    })
-}
-
-fn order_relation(name: Atom) -> Option<Relation> {
-    Some(match name {
-        atoms::BEFORE => Relation::LESS,
-        atoms::AFTER => Relation::GREATER,
-        atoms::NOT_AFTER => Relation::AT_MOST,
-        atoms::NOT_BEFORE => Relation::AT_LEAST,
-        atoms::IDENTICAL => Relation::EQUAL,
-        atoms::NOT_IDENTICAL => Relation::UNEQUAL,
-        _ => return None,
-    })
-}
-
-/// The bundled predicates that the compiler opens up.
-#[derive(Clone, Copy)]
-enum Known {
-    Fail,
-    Type(TypeTest),
-    Call,
-    Not,
-    Once,
-    Ignore,
-    Forall,
-    Findall,
-    Arg,
-    Functor,
-    Compare,
-    Constraint(Relation),
-}
-
-fn known(module: &str, name: &str, arity: usize) -> Option<Known> {
-    Some(match (module, name, arity) {
-        ("system", "fail" | "false", 0) => Known::Fail,
-        ("system", "var", 1) => Known::Type(TypeTest::Var),
-        ("system", "nonvar", 1) => Known::Type(TypeTest::Nonvar),
-        ("system", "atom", 1) => Known::Type(TypeTest::Atom),
-        ("system", "atomic", 1) => Known::Type(TypeTest::Atomic),
-        ("system", "compound", 1) => Known::Type(TypeTest::Compound),
-        ("system", "callable", 1) => Known::Type(TypeTest::Callable),
-        ("system", "integer", 1) => Known::Type(TypeTest::Integer),
-        ("system", "float", 1) => Known::Type(TypeTest::Float),
-        ("system", "number", 1) => Known::Type(TypeTest::Number),
-        ("system", "string", 1) => Known::Type(TypeTest::String),
-        ("system", "call", 1) => Known::Call,
-        ("system", "not", 1) => Known::Not,
-        ("system", "once", 1) => Known::Once,
-        ("system", "ignore", 1) => Known::Ignore,
-        ("system", "forall", 2) => Known::Forall,
-        ("system", "findall", 3 | 4) => Known::Findall,
-        ("system", "arg", 3) => Known::Arg,
-        ("system", "functor", 3) => Known::Functor,
-        ("system", "compare", 3) => Known::Compare,
-        ("clpfd", "#=", 2) => Known::Constraint(Relation::EQUAL),
-        ("clpfd", "#\\=", 2) => Known::Constraint(Relation::UNEQUAL),
-        ("clpfd", "#<", 2) => Known::Constraint(Relation::LESS),
-        ("clpfd", "#>", 2) => Known::Constraint(Relation::GREATER),
-        ("clpfd", "#=<", 2) => Known::Constraint(Relation::AT_MOST),
-        ("clpfd", "#>=", 2) => Known::Constraint(Relation::AT_LEAST),
-        _ => return None,
-    })
-}
 
 /// Whether a term is a goal as it stands, with no variable that could turn out to be a cut.
 pub fn is_goal(cells: Cells, mut term: Term) -> bool {
-    while cells.functor(term).is_some_and(|it| it.is_control() && it != Functor::NOT) {
-        if !is_goal(cells, cells.at(term.index() + 1)) {
-            return false;
+    loop {
+        match cells.functor(term) {
+            // The module is not known until the goal runs, so the goal is called as a term.
+            Some(Functor::COLON) if !cells.at(term.index() + 1).is_text_atom() => {
+                let inner = cells.at(term.index() + 2);
+                let is_plain = |it: Functor| !it.is_control() && it != Functor::COLON;
+                return inner != atoms::CUT.into() && cells.functor(inner).is_some_and(is_plain);
+            }
+            Some(Functor::COLON) => {}
+            Some(functor) if functor.is_control() => {
+                if functor != Functor::NOT && !is_goal(cells, cells.at(term.index() + 1)) {
+                    return false;
+                }
+            }
+            _ => return term.is_callable() && term != atoms::DOLLAR.into(),
         }
-        term = cells.at(term.index() + 2);
+        term = cells.at(cells.places(term).end - 1);
     }
-    term.is_callable()
 }
 
 pub struct Parser<'a, 'r> {
     pub cells: Cells<'a>,
     pub resolver: &'r mut dyn Resolver,
+    /// Whether the goal arguments of intrinsics are compiled.
+    pub compiles_goals: bool,
 }
 
 impl Parser<'_, '_> {
@@ -117,7 +59,7 @@ impl Parser<'_, '_> {
             Functor::IF | Functor::SOFT_IF => self.conditional(module, term, Goal::Fail),
             Functor::NOT => self.called(module, first).negation(),
             Functor::COLON => match self.cells.at(first).as_atom().filter(|name| name.is_text()) {
-                Some(module) if is_goal(self.cells, self.cells.at(first + 1)) => {
+                Some(module) if self.cells.at(first + 1).is_callable() => {
                     self.goal(module, first + 1)
                 }
                 _ => self.system("call", module, vec![term], place),
@@ -167,71 +109,151 @@ impl Parser<'_, '_> {
     }
 
     fn system(&mut self, name: &'static str, module: Atom, args: Vec<Term>, place: usize) -> Goal {
-        Self::invoke(self.resolver.system(name, args.len()), module, args, place)
+        Self::call(self.resolver.system(name, args.len()), None, module, args, place)
     }
 
-    fn invoke(target: Target, module: Atom, args: Vec<Term>, place: usize) -> Goal {
-        let simple = match target {
-            Target::Inline { builtin } => Simple::Builtin { builtin, module, args },
-            Target::Entry(callee) => Simple::Call { callee, module, args },
+    fn call(
+        callee: Callee,
+        name: Option<u32>,
+        module: Atom,
+        args: Vec<Term>,
+        place: usize,
+    ) -> Goal {
+        let simple = match callee {
+            Callee::Inline(builtin) => Simple::Builtin { builtin, name, module, args },
+            Callee::Entry(callee) => Simple::Call { callee, name, module, args },
         };
         Goal::Simple(simple, place as u32)
     }
 
     fn predicate(&mut self, module: Atom, functor: Functor, place: usize) -> Goal {
         let term = self.cells.at(place);
-        let (args, first): (Vec<Term>, _) =
-            (self.cells.args(term).collect(), self.cells.places(term).start);
-        let simple = |simple| Goal::Simple(simple, place as u32);
-        if let [left, right] = args[..] {
-            let name = functor.name();
-            let compare =
-                arithmetic_relation(name).map(|relation| Test::Compare(relation, left, right));
-            let test =
-                compare.or(order_relation(name).map(|relation| Test::Order(relation, left, right)));
-            match (name, test) {
-                (_, Some(test)) => return simple(Simple::Test(test)),
-                (atoms::EQUALS, _) => return simple(Simple::Unify(left, right)),
-                (atoms::NOT_EQUALS, _) => return simple(Simple::Unify(left, right)).negation(),
-                (atoms::IS, _) => return simple(Simple::Is(left, right)),
-                _ => {}
-            }
-        }
-        if args.len() > super::REGISTERS / 4 {
+        if functor.arity() > crate::code::REGISTERS / 4 {
             return self.system("call", module, vec![term], place);
         }
-        let bundled = self.resolver.bundled(module, functor);
-        let shortcut = match bundled.and_then(|(module, name)| known(module, name, args.len())) {
-            Some(Known::Fail) => return Goal::Fail,
-            Some(Known::Type(test)) => return simple(Simple::Test(Test::Type(test, args[0]))),
-            Some(Known::Call) if is_goal(self.cells, args[0]) => {
-                return Goal::Opaque(Box::new(self.goal(module, first)));
+        let Target { treatment, name, callee } = self.resolver.target(module, functor);
+        let cells = self.cells;
+        let args = || cells.args(term).collect();
+        let intrinsic = if let Treatment::Intrinsic(it) = treatment { Some(it) } else { None };
+        let special = match intrinsic.and_then(|it| self.intrinsic(it, module, place)) {
+            Some(goal) => goal,
+            None => {
+                // A call whose arguments are passed as written can be repaired in place.
+                let is_plain = !matches!(&callee, Callee::Entry(it) if it.module_arguments.len() + it.closures.len() > 0);
+                let call = Self::call(callee, name, module, args(), place);
+                if let Some(shortcut) = intrinsic.and_then(|it| self.shortcut(it, name, term)) {
+                    return Goal::Simple(Simple::Shortcut(shortcut, Box::new(call)), place as u32);
+                }
+                if is_plain {
+                    return call;
+                }
+                call
             }
-            Some(Known::Not) => return self.called(module, first).negation(),
-            Some(Known::Once) => {
-                return Goal::If(Box::new([self.called(module, first), Goal::TRUE, Goal::Fail]));
-            }
-            Some(Known::Ignore) => {
-                return Goal::If(Box::new([self.called(module, first), Goal::TRUE, Goal::TRUE]));
-            }
-            Some(Known::Forall) => {
-                let each = Goal::Opaque(Box::new(self.called(module, first)));
-                return Goal::All(vec![each, self.called(module, first + 1).negation()]).negation();
-            }
-            Some(Known::Findall) => return self.findall(module, &args, place),
-            Some(Known::Arg) => Some(Shortcut::Arg(args[0], args[1], args[2])),
-            Some(Known::Functor) => Some(Shortcut::Functor(args[0], args[1], args[2])),
-            Some(Known::Compare) => Some(Shortcut::Compare(args[0], args[1], args[2])),
-            Some(Known::Constraint(relation)) if args.iter().all(|&side| self.is_total(side)) => {
-                Some(Shortcut::Constraint(relation, args[0], args[1]))
-            }
-            _ => None,
         };
-        let general = Self::invoke(self.resolver.target(module, functor), module, args, place);
-        match shortcut {
-            Some(shortcut) => simple(Simple::Shortcut(shortcut, Box::new(general))),
-            None => general,
+        let Some((name, plain)) = name.and_then(|name| Some((name, self.resolver.by_name(name)?)))
+        else {
+            return special;
+        };
+        let plain = Self::call(Callee::Entry(plain), None, module, args(), place);
+        Goal::Assuming(name, Box::new([special, plain]))
+    }
+
+    /// The goal that does what the intrinsic in this cell does, without calling it.
+    fn intrinsic(&mut self, intrinsic: Intrinsic, module: Atom, place: usize) -> Option<Goal> {
+        let (cells, term) = (self.cells, self.cells.at(place));
+        let first = cells.places(term).start;
+        let arg = |n: usize| cells.at(first + n);
+        let simple = |simple| Goal::Simple(simple, place as u32);
+        // A condition may be evaluated a second time, which would draw another random number.
+        let evaluating =
+            |goal| if Self::varies(cells, term) { Goal::Opaque(Box::new(goal)) } else { goal };
+        let committed = |goal, otherwise| Goal::If(Box::new([goal, Goal::TRUE, otherwise]));
+        Some(match intrinsic {
+            Intrinsic::Fail => Goal::Fail,
+            Intrinsic::Unify => simple(Simple::Unify(arg(0), arg(1))),
+            Intrinsic::NotUnify => simple(Simple::Unify(arg(0), arg(1))).negation(),
+            Intrinsic::Type(test) => simple(Simple::Test(Test::Type(test, arg(0)))),
+            Intrinsic::Order(relation) => {
+                simple(Simple::Test(Test::Order(relation, arg(0), arg(1))))
+            }
+            Intrinsic::Compare(relation) => {
+                evaluating(simple(Simple::Test(Test::Compare(relation, arg(0), arg(1)))))
+            }
+            Intrinsic::Is => evaluating(simple(Simple::Is(arg(0), arg(1)))),
+            Intrinsic::Call
+                if cells.places(term).len() == 1
+                    && is_goal(cells, arg(0))
+                    && self.may_compile(module, &[arg(0)]) =>
+            {
+                Goal::Opaque(Box::new(self.goal(module, first)))
+            }
+            Intrinsic::Not if self.may_compile(module, &[arg(0)]) => {
+                self.called(module, first).negation()
+            }
+            Intrinsic::Once if self.may_compile(module, &[arg(0)]) => {
+                committed(self.called(module, first), Goal::Fail)
+            }
+            Intrinsic::Ignore if self.may_compile(module, &[arg(0)]) => {
+                committed(self.called(module, first), Goal::TRUE)
+            }
+            Intrinsic::Forall if self.may_compile(module, &[arg(0), arg(1)]) => {
+                let each = Goal::Opaque(Box::new(self.called(module, first)));
+                Goal::All(vec![each, self.called(module, first + 1).negation()]).negation()
+            }
+            Intrinsic::Findall if self.may_compile(module, &[arg(1)]) => {
+                self.findall(module, &cells.args(term).collect::<Vec<_>>(), place)
+            }
+            _ => return None,
+        })
+    }
+
+    fn shortcut(&self, intrinsic: Intrinsic, name: Option<u32>, goal: Term) -> Option<Shortcut> {
+        let arg = |n: usize| self.cells.at(goal.index() + 1 + n);
+        Some(match intrinsic {
+            Intrinsic::Arg => Shortcut::Arg(arg(0), arg(1), arg(2)),
+            Intrinsic::Functor => Shortcut::Functor(arg(0), arg(1), arg(2)),
+            Intrinsic::CompareTerms => Shortcut::Compare(arg(0), arg(1), arg(2)),
+            Intrinsic::Constraint(relation) if self.is_total(arg(0)) && self.is_total(arg(1)) => {
+                Shortcut::Constraint(relation, arg(0), arg(1), name)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether evaluating the same terms twice can give two results.
+    fn varies(cells: Cells, term: Term) -> bool {
+        !term.is(Tag::Pair)
+            && (cells.functor(term).is_some_and(Evaluator::varies)
+                || cells.args(term).any(|arg| Self::varies(cells, arg)))
+    }
+
+    /// Whether goal arguments, which run one after the other, can be compiled.
+    ///
+    /// A term written inside a goal argument is built once, with the goal. Compiled code builds it
+    /// each time that it is reached, and `nb_setarg/3` can tell the difference.
+    pub fn may_compile(&mut self, module: Atom, goals: &[Term]) -> bool {
+        if !self.compiles_goals || self.resolver.assume(Premise::NoMutation) {
+            return self.compiles_goals;
         }
+        let (cells, mut is_first) = (self.cells, true);
+        let mut pending: Vec<Term> = goals.iter().rev().copied().collect();
+        while let Some(goal) = pending.pop() {
+            let Some(functor) = cells.functor(goal) else { continue };
+            if functor.is_control() {
+                pending.extend(cells.args(goal).rev());
+            } else if !std::mem::take(&mut is_first) && cells.args(goal).any(Term::is_compound) {
+                use Intrinsic::{Compare, Is};
+                let is_evaluated = functor.arity() == 2
+                    && matches!(
+                        self.resolver.target(module, functor).treatment,
+                        Treatment::Intrinsic(Is | Compare(_))
+                    );
+                if !is_evaluated {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     fn findall(&mut self, module: Atom, args: &[Term], place: usize) -> Goal {

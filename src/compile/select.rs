@@ -11,8 +11,8 @@ use rustc_hash::FxBuildHasher;
 use super::allocate::{Allocated, allocate};
 use super::assemble::Assembler;
 use super::ir::{FAIL, Line, exit_label, local_label};
-use super::{Hints, Resolver, Shape, Unit, attempt};
-use crate::code::{Address, Block, Code, In, Instruction as I, Label, Out};
+use super::{Hints, Premise, Resolver, Unit, attempt};
+use crate::code::{Address, Block, Code, In, Instruction as I, Label, Out, verify};
 use crate::term::{Key, Tag, Term};
 
 /// Only the first arguments are switched on.
@@ -37,7 +37,7 @@ pub struct Node {
     /// A bit for each place that has been switched on.
     pub(super) examined: u32,
     pub(super) arrival: Arrival,
-    /// How many times the guesses for the first clause have been wrong.
+    /// How many versions of the first clause's code have found their hints wrong.
     pub(super) misses: u8,
 }
 
@@ -45,6 +45,15 @@ impl Node {
     pub fn all(count: usize) -> Node {
         let clauses = (0..count as u16).collect();
         Node { clauses, known: [None; TRACKED], examined: 0, arrival: Arrival::Direct, misses: 0 }
+    }
+
+    /// Whether it is reached only when a hint has proved wrong.
+    pub fn is_second_guess(&self) -> bool {
+        self.misses > 0
+    }
+
+    pub fn clauses(&self) -> &[u16] {
+        &self.clauses
     }
 
     pub fn first_clause(&self) -> Option<usize> {
@@ -72,7 +81,7 @@ impl Place {
     }
 
     fn key(self, cells: crate::term::Cells, args: &[Term]) -> Option<Key> {
-        let arg = cells.deref(args[self.arg]);
+        let arg = cells.deref(*args.get(self.arg)?);
         cells.key(self.part.map_or(Some(arg), |part| cells.args(arg).nth(part))?)
     }
 
@@ -95,14 +104,12 @@ pub struct Compiled {
 /// The nodes that a block leads to.
 pub(super) struct Exits {
     nodes: IndexSet<Node, FxBuildHasher>,
-    /// With `=>` rules, running out of clauses is an error.
     must_match: bool,
 }
 
 impl Exits {
     fn new(unit: &Unit) -> Exits {
-        let is_match = matches!((unit.clauses)(0).shape, Shape::Match | Shape::GuardedMatch);
-        Exits { nodes: IndexSet::default(), must_match: is_match && !unit.from_table }
+        Exits { nodes: IndexSet::default(), must_match: unit.must_match }
     }
 
     pub fn to(&mut self, node: Node) -> Label {
@@ -140,6 +147,7 @@ impl Exits {
     ) -> (Compiled, Vec<Code>) {
         let restores: Vec<_> = self.nodes.iter().map(|node| node.restore(unit.arity)).collect();
         let (block, stubs) = assembler.assemble(code, &restores);
+        debug_assert_eq!(verify(&block, unit.arity as u16, assembler.fail), Ok(()));
         (Compiled { block, exits: self.nodes.into_iter().collect(), clause: None }, stubs)
     }
 }
@@ -201,6 +209,7 @@ pub fn compile_node(
     node: &Node,
     hints: Hints,
 ) -> Compiled {
+    let hints = if unit.optimisations.hints { hints } else { Hints { args: &[], ..hints } };
     let mut exits = Exits::new(unit);
     let Some(&clause) = node.clauses.first() else {
         let last = I::NoMatchingRule { predicate: unit.predicate };
@@ -209,7 +218,7 @@ pub fn compile_node(
             .assemble(assembler, unit, Allocated { lines, sites: Vec::new(), labels: 0 })
             .0;
     };
-    if let Some((place, keys)) = best_place(unit, node, hints) {
+    if let Some((place, keys)) = best_place(unit, resolver, node, hints) {
         let lines = switch(unit, node, place, &keys, &mut exits);
         return exits
             .assemble(assembler, unit, Allocated { lines, sites: Vec::new(), labels: 1 })
@@ -221,7 +230,12 @@ pub fn compile_node(
     compiled
 }
 
-fn best_place(unit: &Unit, node: &Node, hints: Hints) -> Option<(Place, Vec<Option<Key>>)> {
+fn best_place(
+    unit: &Unit,
+    resolver: &mut dyn Resolver,
+    node: &Node,
+    hints: Hints,
+) -> Option<(Place, Vec<Option<Key>>)> {
     if node.clauses.len() < 2 || node.examined.count_ones() > MAX_SWITCHES {
         return None;
     }
@@ -245,7 +259,9 @@ fn best_place(unit: &Unit, node: &Node, hints: Hints) -> Option<(Place, Vec<Opti
             && keys
                 .iter()
                 .all(|&key| key == keys[0] && key.is_some_and(|key| key.0.is(Tag::Header)));
-        (shared || worth_switching(&keys)).then_some((place, keys))
+        // `nb_setarg/3` can change a part before backtracking reaches a clause that was left out.
+        let mut is_sound = || place.part.is_none() || resolver.assume(Premise::NoMutation);
+        ((shared || worth_switching(&keys)) && is_sound()).then_some((place, keys))
     })
 }
 

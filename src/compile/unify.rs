@@ -1,8 +1,9 @@
 //! Code that unifies a register with a term of the clause.
 //!
 //! There are two forms. `unify` is complete: a compound gets code that reads it and code that
-//! builds it, the likelier one in line. `look` never binds, so failing needs nothing undone; where
-//! it would have to, it leaves by `unsure` or puts the work off.
+//! builds it, like the WAM's read and write modes, with the likelier one in line. `test_match`
+//! never binds, so failing needs nothing undone. Where it would have to bind, it jumps to `unsure`
+//! or leaves that unification for later.
 
 use smallvec::SmallVec;
 
@@ -21,10 +22,10 @@ pub fn argument_offset(tag: Tag, position: usize) -> i32 {
     8 * (position as i32 + i32::from(tag == Tag::Struct)) - tag as i32
 }
 
-/// The terms of a `look`, and what it found.
-pub struct Look {
+/// How `test_match` is to go about it, and what it has found.
+pub struct Matching {
     pub fail: Label,
-    /// None to look only at what is known already.
+    /// None to test only what is known to be bound.
     pub unsure: Option<Label>,
     /// Unifications put off, as hints say they would bind. None if nothing may be put off.
     pub deferred: Option<Vec<(Reg, Term)>>,
@@ -36,9 +37,9 @@ pub struct Look {
     pub matched: Vec<(Reg, Term)>,
 }
 
-impl Look {
-    pub fn new(fail: Label, unsure: Option<Label>) -> Look {
-        Look {
+impl Matching {
+    pub fn new(fail: Label, unsure: Option<Label>) -> Matching {
+        Matching {
             fail,
             unsure,
             deferred: None,
@@ -115,7 +116,7 @@ impl Emitter<'_> {
             read(self, other)
         }
         self.reach(&mut join);
-        self.aside(other, |this| {
+        self.out_of_line(other, |this| {
             if writing {
                 read(this, FAIL)
             } else {
@@ -176,42 +177,48 @@ impl Emitter<'_> {
     }
 
     /// `known` is the key that the dereferenced register is known to have.
-    pub fn look(&mut self, reg: Reg, pattern: Term, known: Option<Key>, look: &mut Look) {
+    pub fn test_match(
+        &mut self,
+        reg: Reg,
+        pattern: Term,
+        known: Option<Key>,
+        matching: &mut Matching,
+    ) {
         // A list's tail is taken in a loop, as it can be long.
         let mut next = Some((reg, pattern, known));
         while let Some((reg, pattern, known)) = next.take() {
-            let parts = self.look_outside(reg, pattern, known, look);
+            let parts = self.test_outermost(reg, pattern, known, matching);
             for (position, (&part, arg)) in parts.iter().zip(self.cells.args(pattern)).enumerate() {
-                look.parts.push((part, reg, position));
+                matching.parts.push((part, reg, position));
                 if let Some((earlier, pattern, _)) = next.replace((part, arg, None)) {
-                    self.look(earlier, pattern, None, look);
+                    self.test_match(earlier, pattern, None, matching);
                 }
             }
         }
     }
 
     /// Looks at the outermost symbol, and gives the registers of the arguments under it.
-    fn look_outside(
+    fn test_outermost(
         &mut self,
         reg: Reg,
         pattern: Term,
         known: Option<Key>,
-        look: &mut Look,
+        matching: &mut Matching,
     ) -> SmallVec<[Reg; 4]> {
-        let (from, fail) = (In(reg), look.fail);
+        let (from, fail) = (In(reg), matching.fail);
         if self.is_fresh(pattern) {
             self.name(pattern, reg);
         } else if known.is_some() && known == self.cells.key(pattern) {
             let parts = self.part_registers(reg, pattern);
             self.load_parts(reg, pattern.tag(), &parts);
-            look.matched.extend(parts.is_empty().then_some((reg, pattern)));
+            matching.matched.extend(parts.is_empty().then_some((reg, pattern)));
             return parts;
-        } else if let Some(deferred) = &mut look.deferred
-            && (look.unsure.is_none() || self.would_bind(reg, pattern))
+        } else if let Some(deferred) = &mut matching.deferred
+            && (matching.unsure.is_none() || self.would_bind(reg, pattern))
         {
             deferred.push((reg, pattern));
         } else {
-            let unsure = if look.one_way { fail } else { look.unsure.unwrap_or(fail) };
+            let unsure = if matching.one_way { fail } else { matching.unsure.unwrap_or(fail) };
             if pattern.is_compound() {
                 return self.take_apart(reg, pattern, unsure, fail);
             }
@@ -221,7 +228,7 @@ impl Emitter<'_> {
             } else {
                 self.emit(I::MatchConst { from, value: pattern, unbound: unsure, fail });
             }
-            look.matched.push((reg, pattern));
+            matching.matched.push((reg, pattern));
         }
         SmallVec::new()
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{PredId, checked_body};
 use crate::code::Code;
 use crate::error::{Error, Result};
-use crate::term::{Atom, Attributes, Cells, Heap, Stored, Term};
+use crate::term::{Atom, Attributes, Cells, Functor, Heap, Stored, Term, atoms};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ClauseKind {
@@ -17,6 +17,14 @@ pub enum ClauseKind {
     Match,
     /// `Head, Guard => Body`, whose stored body is `(Guard, Body)`.
     GuardedMatch,
+}
+
+impl ClauseKind {
+    /// Whether the head only matches the call, binding none of its variables.
+    #[inline]
+    pub fn is_single_sided(self) -> bool {
+        matches!(self, ClauseKind::Match | ClauseKind::GuardedMatch)
+    }
 }
 
 /// Where a clause was read: the loader's number for the source, a byte offset and a line.
@@ -64,8 +72,14 @@ impl Clause {
         if !(roots.iter().all(|&root| finite(heap, root)) && finite(heap, body)) {
             return Err(Error::representation("acyclic_term"));
         }
-        if kind != ClauseKind::Fact {
-            roots.push(checked_body(heap, body)?);
+        let owner = heap.functor(head).unwrap_or(Functor::CALL);
+        match heap.matches(body, Functor::COMMA) {
+            _ if kind == ClauseKind::Fact => {}
+            Some([guard, body]) if kind == ClauseKind::GuardedMatch => {
+                let parts = [checked_body(heap, guard, owner)?, checked_body(heap, body, owner)?];
+                roots.push(heap.structure(atoms::COMMA, &parts));
+            }
+            _ => roots.push(checked_body(heap, body, owner)?),
         }
         let term = heap.store_all(&roots, Attributes::Drop);
         let (code, died) = (Cell::new(None), Cell::new(u64::MAX));
@@ -86,6 +100,19 @@ impl Clause {
     #[inline]
     pub fn cells(&self) -> Cells<'_> {
         Cells(self.term.cells())
+    }
+
+    /// A fresh copy of the head, without a module, and of the body. `functor` is the predicate's.
+    pub fn load(&self, heap: &mut Heap, functor: Functor) -> (Term, Term) {
+        let start = heap.copy_in(self.term.cells());
+        let end = start + functor.arity();
+        let body = if self.kind == ClauseKind::Fact { Term::TRUE } else { heap[end] };
+        if functor.arity() == 0 {
+            return (functor.name().into(), body);
+        }
+        let head = heap.open(functor);
+        (start..end).for_each(|place| _ = heap.push_cell(heap[place]));
+        (head, body)
     }
 
     #[inline]

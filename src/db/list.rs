@@ -38,10 +38,6 @@ impl ClauseList {
         self.items.borrow().iter().filter(|clause| !clause.is_erased()).cloned().collect()
     }
 
-    pub(super) fn first(&self) -> Option<Rc<Clause>> {
-        self.items.borrow().iter().find(|clause| !clause.is_erased()).cloned()
-    }
-
     /// Up to `size` living clauses: the first two, which every scan reaches, and others scattered so
     /// that no regular pattern in the list hides from them.
     pub(super) fn sample(&self, size: usize) -> Vec<Rc<Clause>> {

@@ -1,11 +1,13 @@
 //! The database: modules, predicates and their clauses.
 //!
 //! Code is made from clauses on demand by the machine. Whatever changes a predicate, or what a name
-//! refers to, goes through the methods here, which reset the code that depended on it.
+//! refers to, goes through the methods here, which tell `assumptions` of it.
 
+mod assumptions;
 mod body;
 mod clause;
 mod index;
+mod iso;
 mod list;
 mod module;
 mod patterns;
@@ -16,8 +18,10 @@ mod select;
 #[cfg(test)]
 mod tests;
 
-pub use body::checked_body;
+pub use assumptions::Assumption;
+pub use body::{checked_body, map_goals};
 pub use clause::{Clause, ClauseKind, Origin};
+pub use iso::is_core;
 pub use list::{Cursor, End};
 pub use module::Module;
 pub use patterns::PatternMap;
@@ -30,18 +34,17 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::code::Entry;
-use crate::term::{Atom, AtomMarks, Cells, Functor, Term, atoms};
+use crate::code::{ChooseHandler, Entry, EntryKind, Opcode, Treatment};
+use crate::term::{Atom, AtomMarks, Cells, Functor, Heap, Term, atoms};
 
 pub struct Database {
     modules: IndexMap<Atom, Module, FxBuildHasher>,
     predicates: Vec<Predicate>,
     /// Counts changes to clauses; a call sees the clauses of the generation it started in.
     generation: u64,
-    /// Counts changes to what names refer to.
-    epoch: u64,
+    assumptions: assumptions::Assumptions,
     bytes: usize,
-    prepare_handler: u64,
+    choose_handler: ChooseHandler,
     /// Calls use indexes. Tests turn this off, to compare with a plain scan.
     pub indexing: bool,
     pub reads: reads::Reads,
@@ -57,14 +60,14 @@ impl Index<PredId> for Database {
 }
 
 impl Database {
-    pub fn new(prepare_handler: u64) -> Database {
+    pub fn new(choose_handler: ChooseHandler) -> Database {
         let mut db = Database {
             modules: IndexMap::default(),
             predicates: Vec::with_capacity(1024),
             generation: 0,
-            epoch: 0,
+            assumptions: Default::default(),
             bytes: 0,
-            prepare_handler,
+            choose_handler,
             indexing: true,
             reads: reads::Reads::default(),
         };
@@ -143,26 +146,6 @@ impl Database {
         None
     }
 
-    /// As `resolve`, for the compiler: `caller`'s code is reset when the answer changes.
-    pub fn resolve_for(
-        &mut self,
-        caller: PredId,
-        module: Atom,
-        functor: Functor,
-    ) -> Option<PredId> {
-        let mut tried = smallvec::SmallVec::<[_; 4]>::new();
-        let found =
-            self.search(module, functor, 0, &mut |module, functor| tried.push((module, functor)));
-        for (module, functor) in tried {
-            let id = self.declare(module, functor);
-            let dependents = &mut self.get_mut(id).dependents;
-            if !dependents.iter().rev().take(8).any(|&known| known == caller) {
-                dependents.push(caller);
-            }
-        }
-        found
-    }
-
     /// Makes `functor` in `module` stand for `source`, unless and until the module defines it.
     pub fn import(&mut self, module: Atom, functor: Functor, source: PredId) {
         let id = self.declare(module, functor);
@@ -177,23 +160,15 @@ impl Database {
         self.meaning_changed(id);
     }
 
-    fn meaning_changed(&mut self, id: PredId) {
-        self.epoch += 1;
-        self.get_mut(id).reset_code();
-        for dependent in std::mem::take(&mut self.get_mut(id).dependents) {
-            self.get_mut(dependent).reset_code();
+    /// Declares how the compiler and the loader treat one of the system's own predicates.
+    pub fn set_treatment(&mut self, heap: &Heap, id: PredId, treatment: Treatment) {
+        let functor = self[id].functor;
+        if treatment == Treatment::Mutates {
+            self.assumptions.mutators.push(functor.name());
         }
-    }
-
-    /// Has everything compiled anew, as when the way of compiling changes.
-    pub fn reset_all_code(&mut self) {
-        self.epoch += 1;
-        self.predicates.iter_mut().for_each(Predicate::reset_code);
-    }
-
-    #[inline]
-    pub fn epoch(&self) -> u64 {
-        self.epoch
+        let is_compiled = matches!(treatment, Treatment::Intrinsic(_) | Treatment::CallsGoals);
+        let is_fixed = is_compiled && is_core(heap, functor);
+        self.update(id, |it| (it.treatment, it.has_fixed_meaning) = (treatment, is_fixed));
     }
 
     #[inline]
@@ -201,11 +176,19 @@ impl Database {
         self.generation
     }
 
-    pub fn entry(&mut self, id: PredId) -> &Entry {
-        let handler = self.prepare_handler;
+    pub fn entry(&mut self, id: PredId, kind: EntryKind) -> &Entry {
+        let choose_handler = self.choose_handler;
         let predicate = self.get_mut(id);
         let arity = predicate.functor.arity() as u32;
-        predicate.entry.get_or_insert_with(|| Entry::new(id.0, arity, handler))
+        let new = || Entry::new(id.0, arity, kind, choose_handler(&[Opcode::Prepare]));
+        predicate.entries[kind as usize].get_or_insert_with(new)
+    }
+
+    /// The predicate whose entry this is. It searches them all.
+    pub fn entered_at(&self, address: crate::code::Address) -> Option<PredId> {
+        let entries = self.predicates.iter().flat_map(|it| it.entries.iter().flatten());
+        let mut found = entries.filter(|&entry| crate::code::Address::of(&**entry) == address);
+        found.next().map(|entry| PredId(entry.predicate))
     }
 
     /// Adds a clause to its predicate. Permissions are the caller's to check.
@@ -213,6 +196,7 @@ impl Database {
         self.generation += 1;
         self.bytes += clause.bytes();
         (clause.born, clause.is_prepended) = (self.generation, end == End::First);
+        self.check_for_mutators(&clause);
         let clause = Rc::new(clause);
         self.change_clauses(&clause, |predicate| predicate.add(&clause, end));
         clause
@@ -246,7 +230,12 @@ impl Database {
         }
     }
 
-    /// Notes a call that picks its clauses from the table.
+    /// The predicate's clauses have been compiled together, so any change must drop that code.
+    pub fn note_compiled(&mut self, id: PredId) {
+        self.get_mut(id).calls_until_stable = 0;
+    }
+
+    /// Notes a call that picks its clauses from the clause list.
     #[inline]
     pub fn count_call(&mut self, id: PredId) {
         self.get_mut(id).count_call();

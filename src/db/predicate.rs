@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Clause;
 use super::list::{ClauseList, End};
 use super::select::Indexes;
-use crate::code::Entry;
+use crate::code::{Entry, Treatment};
 use crate::term::{Atom, Functor, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, PartialOrd, Ord)]
@@ -16,10 +16,15 @@ pub struct Flags {
     pub dynamic: bool,
     pub discontiguous: bool,
     pub multifile: bool,
+    /// Its clauses run in the context of the module that calls it.
     pub transparent: bool,
     pub tabled: bool,
     /// Incremental tables follow changes to its clauses, or to its tables.
     pub incremental: bool,
+    /// Each call must succeed exactly once.
+    pub det: bool,
+    /// Its first clause was a `=>` rule, so a call that no clause matches is an error.
+    pub single_sided: bool,
 }
 
 pub struct Predicate {
@@ -28,6 +33,9 @@ pub struct Predicate {
     pub flags: Flags,
     /// The `meta_predicate` specifiers: small integers and pinned atoms.
     pub meta: Option<Box<[Term]>>,
+    pub treatment: Treatment,
+    /// No program can redefine it, so code that treats it specially needs no way back.
+    pub(super) has_fixed_meaning: bool,
     /// The position in the machine's table of built-ins.
     pub builtin: Option<u32>,
     /// What the name stands for while it has no definition here.
@@ -35,14 +43,13 @@ pub struct Predicate {
     /// Counts resets of the code, so that a clause can tell that its own is out of date.
     pub code_version: u32,
     pub(super) list: Option<Rc<ClauseList>>,
-    pub(super) entry: Option<Box<Entry>>,
-    /// Predicates whose code looked this name up.
-    pub(super) dependents: Vec<PredId>,
+    /// One for each `EntryKind` that has been asked for.
+    pub(super) entries: [Option<Box<Entry>>; 3],
     pub(super) indexes: Indexes,
     /// The calls that must yet pass with no change to the clauses before they are worth compiling.
-    calls_until_steady: u32,
-    /// How often they changed after that. Each time doubles the wait.
-    upsets: u8,
+    pub(super) calls_until_stable: u32,
+    /// How often they changed after they had been compiled. Each time doubles the wait.
+    recompilations: u8,
 }
 
 /// Compiling a clause costs about as much as this many compiled calls save.
@@ -55,15 +62,16 @@ impl Predicate {
             functor,
             flags: Flags::default(),
             meta: None,
+            treatment: Treatment::Ordinary,
+            has_fixed_meaning: false,
             builtin: None,
             import: None,
             code_version: 0,
             list: None,
-            entry: None,
-            dependents: Vec::new(),
+            entries: Default::default(),
             indexes: Indexes::default(),
-            calls_until_steady: 0,
-            upsets: 0,
+            calls_until_stable: 0,
+            recompilations: 0,
         }
     }
 
@@ -84,10 +92,6 @@ impl Predicate {
         self.list.as_ref().map_or_else(Vec::new, |list| list.living())
     }
 
-    pub fn first_clause(&self) -> Option<Rc<Clause>> {
-        self.list.as_ref()?.first()
-    }
-
     /// The positions of the arguments that get the caller's module.
     pub fn module_arguments(&self) -> impl Iterator<Item = usize> + '_ {
         use crate::term::atoms::{CARET, COLON, DOUBLE_SLASH};
@@ -99,41 +103,53 @@ impl Predicate {
 
     pub(super) fn reset_code(&mut self) {
         self.code_version += 1;
-        if let Some(entry) = &self.entry {
-            entry.reset();
-        }
+        self.reset_entries();
+    }
+
+    fn reset_entries(&self) {
+        self.entries.iter().flatten().for_each(|entry| entry.reset());
+    }
+
+    /// Whether its clauses need to know the module that called it.
+    #[inline]
+    pub fn is_transparent(&self) -> bool {
+        self.flags.transparent && self.meta.is_none()
     }
 
     /// Whether the clauses are likely to stay as they are. Those of an incremental predicate never
     /// count as that: each call must go through `Database::select`, which records it.
     #[inline]
-    pub fn is_steady(&self) -> bool {
-        !self.flags.dynamic || self.calls_until_steady == 0 && !self.flags.incremental
+    pub fn is_stable(&self) -> bool {
+        !self.flags.dynamic || self.calls_until_stable == 0 && !self.flags.incremental
     }
 
-    /// Has the entry code made anew once a dynamic predicate has become steady.
+    /// Has the entry code made anew once a dynamic predicate has become stable.
     #[inline]
     pub(super) fn count_call(&mut self) {
-        if self.calls_until_steady == 1 {
-            self.entry.iter().for_each(|entry| entry.reset());
+        if self.calls_until_stable == 1 {
+            self.reset_entries();
         }
-        self.calls_until_steady = self.calls_until_steady.saturating_sub(1);
+        self.calls_until_stable = self.calls_until_stable.saturating_sub(1);
     }
 
     /// Drops the code if it depends on the clauses, which have just changed.
     #[inline]
     pub(super) fn clauses_changed(&mut self) {
-        if self.is_steady() {
-            self.entry.iter().for_each(|entry| entry.reset());
-            self.upsets = (self.upsets + u8::from(self.flags.dynamic)).min(12);
+        if self.is_stable() {
+            self.reset_entries();
+            self.recompilations = (self.recompilations + u8::from(self.flags.dynamic)).min(12);
         }
         if self.flags.dynamic {
             let clauses = self.clause_count().min(1000) as u32;
-            self.calls_until_steady = (CALLS_PER_CLAUSE * (clauses + 2)) << self.upsets >> 1;
+            self.calls_until_stable =
+                (CALLS_PER_CLAUSE * (clauses + 2)) << self.recompilations >> 1;
         }
     }
 
     pub(super) fn add(&mut self, clause: &Rc<Clause>, end: End) {
+        if self.clause_count() == 0 {
+            self.flags.single_sided = clause.kind.is_single_sided();
+        }
         self.list.get_or_insert_default().push(clause.clone(), end);
         self.indexes.add(clause, end);
     }

@@ -17,7 +17,7 @@ struct World {
 
 impl World {
     fn new(seed: u64) -> World {
-        let mut db = Database::new(0);
+        let mut db = Database::new(|_| 0);
         let id = db.declare(atoms::USER, Functor::new(atoms::MINUS, 3));
         World { heap: Heap::default(), db, id, random: Xoshiro256PlusPlus::seed_from_u64(seed) }
     }

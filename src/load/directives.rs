@@ -4,38 +4,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::{Load, LoadOptions, Loader, Pass, Reader, SourceId, encoding_named, locate, position};
+use crate::code::Treatment;
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine};
 use crate::term::{Atom, Attributes, Functor, Term};
-
-/// Built-ins that bind nothing and call nothing, so that they can run in the middle of a pass.
-const DECLARATIONS: &[&str] = &[
-    "$load_revisit",
-    "create_prolog_flag",
-    "discontiguous",
-    "dynamic",
-    "export",
-    "meta_predicate",
-    "module_transparent",
-    "multifile",
-    "op",
-    "set_module",
-    "set_prolog_flag",
-    "style_check",
-];
-
-/// The other directives that decide what a file defines, which a check must run too.
-const DEFINITIONS: &[&str] = &[
-    "arithmetic_function",
-    "autoload",
-    "begin_tests",
-    "end_tests",
-    "load_files",
-    "persistent",
-    "record",
-    "table",
-    "thread_local",
-];
 
 /// One `:- if` that has not met its `:- endif`.
 pub(super) struct Branch {
@@ -123,7 +95,7 @@ impl Pass<'_> {
             }
             ("reexport", &[spec]) => (spec, exporting),
             ("reexport", &[spec, list]) => (spec, LoadOptions { imports: Some(list), ..exporting }),
-            _ => return self.other_directive(module, goal, functor, &name),
+            _ => return self.other_directive(module, goal, functor),
         };
         // What expansion has made is run term by term, so a load in it must end before the next.
         let rest = if self.is_reading { self.open(module, spec, options)? } else { Some(goal) };
@@ -133,12 +105,10 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn other_directive(&mut self, module: Atom, goal: Term, of: Functor, name: &str) -> Result<()> {
+    fn other_directive(&mut self, module: Atom, goal: Term, of: Functor) -> Result<()> {
         let m = &mut *self.m;
-        let builtin = m.program.db.resolve(module, of).and_then(|id| m.program.db[id].builtin);
-        let builtin = builtin.map(|position| m.builtins()[position as usize]);
-        if let Some(builtin) = builtin.filter(|found| found.inline && DECLARATIONS.contains(&name))
-        {
+        let builtin = m.program.db.resolve(module, of).and_then(|id| m.program.builtin(id));
+        if let Some(builtin) = builtin.filter(|it| it.treatment == Treatment::Declaration) {
             let outer = (m.args, std::mem::replace(&mut m.context, module));
             m.exec.args[..of.arity()].copy_from_slice(m.exec.heap.args(goal));
             let outcome = (builtin.run)(m);
@@ -149,13 +119,21 @@ impl Pass<'_> {
             }
         } else if !self.loader().checking
             || self.load().is_some_and(|load| load.is_library)
-            || DEFINITIONS.contains(&name)
+            || self.is_definition(module, of)
         {
             self.run_later(module, goal);
         } else {
             self.presume_defined(module, goal);
         }
         Ok(())
+    }
+
+    fn is_definition(&mut self, module: Atom, functor: Functor) -> bool {
+        if self.m.program.db.resolve(module, functor).is_none() {
+            autoload::load_natively(self.m, functor);
+        }
+        let found = autoload::definition(self.m, module, functor);
+        found.is_some_and(|id| self.m.program.db[id].treatment == Treatment::Definition)
     }
 
     /// Counts as defined what a directive that is not run would assert or declare.
@@ -167,6 +145,9 @@ impl Pass<'_> {
     }
 
     fn run_later(&mut self, module: Atom, goal: Term) {
+        if !self.m.program.db.is_library(module) {
+            self.m.program.db.check_goal_for_mutators(&self.m.exec.heap, goal);
+        }
         let goal = self.qualified(module, goal);
         self.actions.push(self.m.heap.make("$load_directive", &[goal]));
     }

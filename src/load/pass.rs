@@ -10,7 +10,7 @@ use crate::db::PredId;
 use crate::error::{Error, ErrorKind, Part, Result};
 use crate::machine::Machine;
 use crate::syntax::{self, Branches, SyntaxError, Variable, binding_list};
-use crate::term::{Atom, Functor, Heap, Term, atoms};
+use crate::term::{Atom, Functor, Term, atoms};
 
 /// How many terms are read between looks at the interrupt and the time limits.
 const TERMS_PER_POLL: usize = 4096;
@@ -47,22 +47,6 @@ pub fn expansion_hooks(m: &Machine, module: Atom, name: &str) -> Hooks {
         .flatten()
         .filter(|&id| m.program.db[id].clause_count() > 0)
         .collect()
-}
-
-/// Turns each goal `$` of a rule that has just been read into the cut that it stands for.
-fn commit_at_guards(heap: &mut Heap, clause: Term) {
-    if !matches!(heap.functor(clause), Some(Functor::RULE | Functor::MATCH_RULE)) {
-        return;
-    }
-    let mut pending = SmallVec::<[usize; 8]>::from_slice(&[clause.index() + 2]);
-    while let Some(place) = pending.pop() {
-        let goal = heap[place];
-        if heap.as_name(goal) == Some("$") {
-            heap.set_cell(place, atoms::CUT.into());
-        } else if let Some(functor) = heap.functor(goal).filter(|it| it.is_control()) {
-            pending.extend((1..=functor.arity()).map(|n| heap.deref(goal).index() + n));
-        }
-    }
 }
 
 impl<'m> Pass<'m> {
@@ -190,7 +174,6 @@ impl<'m> Pass<'m> {
         if style.singleton && !clause.variables.is_empty() && clause.quotations.is_empty() {
             self.check_singletons(&clause);
         }
-        commit_at_guards(&mut self.m.heap, term);
         self.remove_debug_goals(module, term);
         if clause.has_notation() {
             let heap = &mut self.m.heap;

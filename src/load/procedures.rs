@@ -3,40 +3,13 @@
 //! A program's own definition hides a library's or a built-in of the same name, in its module only.
 //! The exceptions are the control constructs and the built-ins of the ISO core.
 
+pub use crate::db::is_core;
+
 use super::{Loader, Sources};
 use crate::db::{Clause, ClauseKind, Origin, PredId};
 use crate::error::{Error, Part, Result};
 use crate::machine::{MAX_PREDICATE_ARITY, Machine};
 use crate::term::{Atom, Functor, Heap, Term, atoms};
-
-/// The names of the predicates that cannot be redefined, by arity.
-const CORE: &[&str] = &[
-    "! at_end_of_stream fail false flush_output halt nl repeat true",
-    "\\+ abolish acyclic_term asserta assertz at_end_of_stream atom atomic call callable close \
-     compound current_input current_output current_predicate discontiguous dynamic float \
-     flush_output get_byte get_char get_code ground halt initialization integer multifile nl \
-     nonvar number once peek_byte peek_char peek_code put_byte put_char put_code read retract \
-     retractall set_input set_output throw var write write_canonical writeq",
-    ", -> *-> ; | : < = =.. =:= =< == =\\= > >= @< @=< @> @>= \\= \\== atom_chars atom_codes \
-     atom_length call char_code char_conversion clause close copy_term current_char_conversion \
-     current_prolog_flag get_byte get_char get_code is keysort length number_chars number_codes \
-     peek_byte peek_char peek_code phrase predicate_property put_byte put_char put_code read \
-     read_term set_prolog_flag set_stream_position sort stream_property subsumes_term \
-     term_variables unify_with_occurs_check write write_canonical write_term writeq",
-    "arg atom_concat bagof call catch compare current_op findall functor numbervars op open \
-     phrase read_term setof write_term",
-    "call open",
-    "call sub_atom",
-    "call",
-    "call",
-    "call",
-];
-
-pub fn is_core(heap: &Heap, functor: Functor) -> bool {
-    let name = heap.text(functor.name());
-    CORE.get(functor.arity())
-        .is_some_and(|names| names.contains(name) && names.split(' ').any(|core| core == name))
-}
 
 /// A declaration that a predicate can have, but that does not change how it runs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -64,7 +64,7 @@ impl Machine {
     pub fn frames(&self) -> Vec<Frame> {
         let mut found: Vec<Frame> = Vec::new();
         let mut continuations = self.stack.frames(self.stack.frame(), self.cp).take(MAX_SEARCHED);
-        if let Some((clause, note)) = self.program.programs.explain(self.raised_at) {
+        if let Some((clause, note)) = self.program.code.explain(self.raised_at) {
             found.extend(self.user_frame(clause, note, self.events.unbound_operand));
             // With a frame of its own, the clause's real continuation is in that frame.
             if note.framed {
@@ -73,11 +73,12 @@ impl Machine {
         }
         let mut previous = Code::NONE;
         for (at, cp) in continuations {
-            if found.is_empty() && cp == self.last_user_call.1 {
+            if found.is_empty() && cp.code() == self.last_user_call.1 {
                 found.extend(self.frame_at(self.last_user_call.0));
             }
             // A clause suspended in the middle says where in the frame above its own.
-            let place = if cp == self.fixed.resume { self.stack.code(at, frame::RUN) } else { cp };
+            let place =
+                if cp == self.fixed.resume { self.stack.get(at, frame::RESUME) } else { cp }.code();
             let full = found.len() == MAX_FRAMES;
             match found.last_mut() {
                 Some(last) if place == previous => last.repeats += 1,
@@ -99,7 +100,7 @@ impl Machine {
     }
 
     fn frame_at(&self, code: Code) -> Option<Frame> {
-        let (clause, note) = self.program.programs.explain(code)?;
+        let (clause, note) = self.program.code.explain(code)?;
         self.user_frame(clause, note, None)
     }
 

@@ -4,13 +4,45 @@
 use std::rc::Rc;
 
 use super::stack::choice;
-use super::{Control, Machine, Owned};
-use crate::db::{Clause, ClauseKind, Cursor, PredId};
-use crate::error::Result;
-use crate::term::Term;
+use super::{ChoiceState, Control, Machine};
+use crate::code::{Code, Premise};
+use crate::db::{Clause, ClauseKind, Cursor, PredId, map_goals};
+use crate::error::{Error, Part, Result};
+use crate::term::{Atom, Attributes, Functor, Heap, Term, atoms};
 
 /// What to do with one clause. It finds the head and the other terms in `m.args`.
 pub type Visit = fn(&mut Machine, &Rc<Clause>) -> Result<Control>;
+
+/// What a call that is going through a clause list knows of its predicate.
+#[derive(Clone, Copy)]
+pub(super) struct ListCall {
+    predicate: PredId,
+    /// Running out of clauses is an error.
+    must_match: bool,
+    /// The caller's module, if the predicate is transparent.
+    context: Option<Atom>,
+}
+
+/// The goal, after one that builds its arguments anew.
+///
+/// Compiled code builds the terms written in a goal each time that the goal is reached. A body that
+/// is copied as a whole has built them once, and `nb_setarg/3` can tell the difference.
+fn rebuilding_arguments(heap: &mut Heap, goal: Term) -> Term {
+    let (module, plain) = heap.strip_module(atoms::NIL, goal);
+    let has_terms = heap.args(plain).iter().any(|&arg| heap.deref(arg).is_compound());
+    let Some(functor) = heap.functor(plain).filter(|&it| has_terms && it != Functor::COLON) else {
+        return goal;
+    };
+    let variables = heap.variables(plain);
+    let (variables, mut rebuilt) = (heap.list(&variables), heap.skeleton(functor));
+    let [written, wanted] = [plain, rebuilt].map(|goal| heap.pair(variables, goal));
+    let template = heap.duplicate(written, Attributes::Drop);
+    let rebuild = heap.make("$rebuild", &[template, wanted]);
+    if module != atoms::NIL {
+        rebuilt = heap.structure(atoms::COLON, &[module.into(), rebuilt]);
+    }
+    heap.structure(atoms::COMMA, &[rebuild, rebuilt])
+}
 
 impl Machine {
     /// Visits, on backtracking, each clause that may match the head `terms[0]`. No choice point is
@@ -37,80 +69,145 @@ impl Machine {
         let Some(clause) = next else { return Ok(Control::Fail) };
         if !cursor.is_done() {
             self.retry(&terms, |m| match m.retry_state.take() {
-                Some(Owned::Clauses(cursor, visit)) => m.visit_next(cursor, visit),
+                Some(ChoiceState::Clauses(cursor, visit)) => m.visit_next(cursor, visit),
                 _ => Ok(Control::Fail),
             });
-            self.own(Owned::Clauses(cursor, visit));
+            self.attach_state(ChoiceState::Clauses(cursor, visit));
         }
         visit(self, &clause)
     }
 
-    /// Goes on with the clauses of `goal`'s predicate, even if it is tabled.
-    pub fn call_clauses(&mut self, predicate: PredId, goal: Term) -> Result<Control> {
-        self.x
-            .iter_mut()
-            .zip(self.exec.heap.args(goal))
-            .for_each(|(register, &arg)| *register = arg);
-        self.run_table(predicate)
-    }
-
-    /// Calls a predicate whose clauses are picked from its table. The arguments are in registers.
+    /// Calls a predicate whose clauses are picked from its list. The arguments are in registers.
     #[inline]
-    pub(super) fn run_table(&mut self, predicate: PredId) -> Result<Control> {
-        let arity = self.program.db[predicate].functor.arity();
-        let cursor = self.program.db.select(predicate, self.exec.heap.cells(), &self.x[..arity]);
-        self.run_next_clause(cursor, arity)
+    pub(super) fn run_clause_list(&mut self, id: PredId) -> Result<Control> {
+        let predicate = &self.program.db[id];
+        let arity = predicate.functor.arity();
+        let call = ListCall {
+            predicate: id,
+            must_match: predicate.flags.single_sided,
+            context: predicate.is_transparent().then_some(self.context),
+        };
+        let cursor = self.program.db.select(id, self.exec.heap.cells(), &self.x[..arity]);
+        self.run_next_clause(cursor, arity, call)
     }
 
-    pub(super) fn retry_table(&mut self) -> Result<Control> {
+    pub(super) fn retry_clause_list(&mut self) -> Result<Control> {
         let at = self.backtrack();
-        let arity = self.stack.get(at, choice::COUNT) as usize;
-        (0..arity).for_each(|n| self.x[n] = self.stack.term(at, choice::TERMS + n));
-        match self.take_owned(at) {
-            Some(Owned::Table(cursor)) => self.run_next_clause(cursor, arity),
+        let arity = self.stack.get(at, choice::COUNT);
+        (0..arity).for_each(|n| self.x[n] = self.stack.get(at, choice::term(n)));
+        match self.take_choice_state(at) {
+            Some(ChoiceState::Call(cursor, call)) => self.run_next_clause(cursor, arity, call),
             _ => Ok(Control::Fail),
         }
     }
 
     #[inline]
-    fn run_next_clause(&mut self, mut cursor: Cursor, arity: usize) -> Result<Control> {
+    fn run_next_clause(
+        &mut self,
+        mut cursor: Cursor,
+        arity: usize,
+        call: ListCall,
+    ) -> Result<Control> {
         let Some(clause) = cursor.next(self.heap.cells(), &self.x[..arity]) else {
-            return Ok(Control::Fail);
+            if !call.must_match {
+                return Ok(Control::Fail);
+            }
+            let goal = self.goal_in_registers(call.predicate);
+            return Err(self.no_matching_rule(call.predicate, goal));
         };
         let barrier = self.mark();
-        if !cursor.is_done() {
-            let at = self.exec.open_choice(self.exec.fixed.retry_table, arity);
-            (0..arity).for_each(|n| self.exec.stack.set(at, choice::TERMS + n, self.x[n].bits()));
-            self.own(Owned::Table(cursor));
+        if !cursor.is_done() || call.must_match {
+            self.exec.save_in_choice(self.exec.fixed.retry_clause_list, &self.x[..arity]);
+            self.attach_state(ChoiceState::Call(cursor, call));
         }
-        if clause.kind != ClauseKind::Fact
+        if clause.kind == ClauseKind::Fact {
+            return Ok(self.unify_arguments(&clause, arity, |m, n| m.x[n])?.is_some().into());
+        }
+        if call.context.is_none()
             && let Some(code) = self.clause_code(&clause)
         {
             (self.cut_barrier, self.next) = (barrier, code);
             return Ok(Control::Jump);
         }
-        Ok(match self.unify_arguments(&clause, arity, |m, n| m.x[n])? {
-            None => Control::Fail,
-            Some(Term::TRUE) => Control::Succeed,
-            Some(body) => {
-                self.context = clause.module;
-                self.then(&[body, barrier], Machine::solve_step);
-                Control::Succeed
+        self.run_rule_from_term(&clause, call.context, barrier)
+    }
+
+    #[inline]
+    fn clause_code(&mut self, clause: &Rc<Clause>) -> Option<Code> {
+        match clause.code.get() {
+            Some((code, version)) if version == self.program.db[clause.predicate].code_version => {
+                Some(code)
             }
-        })
+            _ => {
+                let code = self.linker().compile_clause(clause);
+                self.restore_slack();
+                code
+            }
+        }
+    }
+
+    /// `context` is the caller's module, if the predicate is transparent.
+    fn run_rule_from_term(
+        &mut self,
+        clause: &Clause,
+        context: Option<Atom>,
+        barrier: Term,
+    ) -> Result<Control> {
+        let arity = self.program.db[clause.predicate].functor.arity();
+        let start = self.heap.copy_in(clause.term.cells());
+        let mut body = self.runnable_body(clause, self.heap[start + arity]);
+        if let Some(context) = context {
+            body = self.in_context(body, context);
+        }
+        for n in 0..arity {
+            let (pattern, argument) = (self.heap[start + n], self.x[n]);
+            let is_match = match clause.kind.is_single_sided() {
+                true => self.match_instance(pattern, argument, start),
+                false => self.unify(argument, pattern)?,
+            };
+            if !is_match {
+                return Ok(Control::Fail);
+            }
+        }
+        self.context = clause.module;
+        if !self.optimises_last_calls() {
+            self.then(&[], |_| Ok(Control::Succeed));
+        }
+        self.then(&[body, barrier], Machine::solve_step);
+        Ok(Control::Succeed)
+    }
+
+    /// A goal that does what compiled code would do for this fresh copy of a clause's body.
+    pub fn runnable_body(&mut self, clause: &Clause, mut body: Term) -> Term {
+        let (heap, db) = (&mut self.exec.heap, &self.program.db);
+        if clause.kind.is_single_sided() {
+            let guarded = heap
+                .matches(body, Functor::COMMA)
+                .filter(|_| clause.kind == ClauseKind::GuardedMatch);
+            let [guard, rest] = guarded.unwrap_or([Term::TRUE, body]);
+            body = heap.structure(atoms::COMMA, &[atoms::CUT.into(), rest]);
+            if guarded.is_some() {
+                body = heap.structure(atoms::COMMA, &[guard, body]);
+            }
+        }
+        if db.holds(Premise::NoMutation) || db.is_library(clause.module) {
+            return body;
+        }
+        map_goals(heap, body, rebuilding_arguments)
+    }
+
+    /// The error for a goal that no `=>` rule matches.
+    #[cold]
+    pub fn no_matching_rule(&self, id: PredId, goal: Term) -> Error {
+        let (module, functor) = (self.program.db[id].module, self.program.db[id].functor);
+        let [goal, culprit] = [Part::from(goal), functor.into()]
+            .map(|part| if module == atoms::USER { part } else { part.in_module(module) });
+        Error::existence("matching_rule", goal).with_culprit(culprit)
     }
 
     /// A fresh copy of a clause's head, without a module, and of its body.
     pub fn load_clause(&mut self, clause: &Clause) -> (Term, Term) {
-        let functor = self.program.db[clause.predicate].functor;
-        let start = self.heap.copy_in(clause.term.cells());
-        let body = self.body_at(clause, start + functor.arity());
-        if functor.arity() == 0 {
-            return (functor.name().into(), body);
-        }
-        let head = self.heap.open(functor);
-        self.heap.raw_cells().extend_from_within(start..start + functor.arity());
-        (head, body)
+        clause.load(&mut self.exec.heap, self.program.db[clause.predicate].functor)
     }
 
     fn body_at(&self, clause: &Clause, place: usize) -> Term {

@@ -8,9 +8,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::stack::{frame, site_before};
-use super::{Control, Machine};
-use crate::code::Code;
+use super::stack::{Continuation, FrameRef, frame};
+use super::{Control, Execution, Machine};
 use crate::error::{Error, Result};
 use crate::term::{Tag, Term};
 
@@ -20,16 +19,25 @@ pub(super) struct Resumables(IndexSet<Resumable, FxBuildHasher>);
 
 #[derive(PartialEq, Eq, Hash, Clone)]
 struct Resumable {
-    cp: u64,
-    run: u64,
+    cp: Continuation,
+    action: u64,
+    /// For registers saved in the middle of a clause, where that clause goes on.
+    resumes: Option<Continuation>,
     is_mark: SmallVec<[bool; 16]>,
+}
+
+impl Resumable {
+    /// For registers saved in the middle of a clause that has a frame: that frame's continuation.
+    fn own_frame(&self) -> Option<Continuation> {
+        self.resumes.filter(|resume| resume.site().frame.is_some())
+    }
 }
 
 impl Machine {
     /// Has what this built-in goes on with run as the goal of `reset/3`.
     pub fn push_reset(&mut self, ball: Term, continuation: Term) {
         self.exec.push_frame(
-            Machine::exit_reset as super::Native as usize as u64,
+            Machine::exit_reset as super::Native,
             &[ball, continuation],
             self.exec.fixed.reset,
         );
@@ -45,19 +53,19 @@ impl Machine {
         let mut frames = Vec::new();
         loop {
             if cp == self.fixed.reset {
-                let wanted = self.stack.term(at, frame::TERMS);
-                if self.tentatively(|m| m.unify_unchecked(wanted, ball)) {
+                let wanted = self.stack.get(at, frame::term(0));
+                if self.would_unify(wanted, ball) {
                     break;
                 }
             }
-            if at == 0 || cp == self.fixed.answer || cp == self.fixed.abandoned {
+            if at == FrameRef::default() || cp == self.fixed.answer || cp == self.fixed.abandoned {
                 return None;
             }
             frames.push(self.capture(at, cp));
-            (at, cp) = (self.stack.follow(at, frame::LINK), self.stack.code(at, frame::CP));
+            (at, cp) = (self.stack.get(at, frame::PARENT), self.stack.get(at, frame::CP));
         }
-        let [wanted, continuation] = [0, 1].map(|n| self.stack.term(at, frame::TERMS + n));
-        self.stack.e = self.stack.pointer(at);
+        let [wanted, continuation] = [0, 1].map(|n| self.stack.get(at, frame::term(n)));
+        self.stack.set_frame(at);
         self.pop_frame();
         let list = self.heap.list(&frames);
         let goal = self.heap.make("call_continuation", &[list]);
@@ -66,22 +74,22 @@ impl Machine {
         )
     }
 
-    fn capture(&mut self, at: usize, cp: Code) -> Term {
-        let native = site_before(cp).native;
-        let run = if native { self.stack.get(at, frame::RUN) } else { 0 };
+    fn capture(&mut self, at: FrameRef, cp: Continuation) -> Term {
+        let native = cp.site().native;
+        let action = if native { self.stack.get(at, frame::ACTION) } else { 0 };
+        let resumes = (cp == self.fixed.resume).then(|| self.stack.get(at, frame::RESUME));
         let mut terms = SmallVec::<[Term; 16]>::from_slice(&[Term::NIL; 2]);
-        terms.extend(self.stack.live_fields(at, cp).map(|field| self.stack.term(at, field)));
+        terms.extend(self.stack.live_fields(at, cp).map(|field| self.stack.get(at, field)));
         let is_mark = terms[2..].iter().map(|term| term.is(Tag::Header)).collect();
         terms.iter_mut().filter(|term| term.is(Tag::Header)).for_each(|mark| *mark = Term::NIL);
-        let (kind, is_new) =
-            self.program.resumables.0.insert_full(Resumable { cp: cp.word(), run, is_mark });
-        let code = if cp == self.fixed.resume { Code::from_word(run) } else { cp };
-        if is_new && let Some((id, _)) = self.program.programs.locate(code) {
-            self.program.programs.get(id).captured = true;
+        let resumable = Resumable { cp, action, resumes, is_mark };
+        let (kind, is_new) = self.program.resumables.0.insert_full(resumable);
+        if is_new {
+            self.program.code.keep_for_good(resumes.unwrap_or(cp).code());
         }
         terms[0] = Term::count(kind);
         if native {
-            terms[1] = self.stack.term(at, frame::MODULE);
+            terms[1] = self.stack.get(at, frame::MODULE).into();
         }
         self.heap.make("$frame", &terms)
     }
@@ -95,8 +103,7 @@ impl Machine {
                 self.heap.args(captured).first().and_then(|&kind| self.heap.deref(kind).as_small());
             let known = kind.and_then(|kind| self.program.resumables.0.get_index(kind as usize));
             // Registers saved in the middle of a clause go only with that clause's frame.
-            let own_frame =
-                inner.take().filter(|inner| self.needs_frame(inner)).map(|inner| inner.run);
+            let own_frame = inner.take().and_then(|inner| inner.own_frame());
             let fits = |known: &&Resumable| {
                 known.is_mark.len() + 2 == self.heap.args(captured).len()
                     && own_frame.is_none_or(|cp| cp == known.cp)
@@ -110,7 +117,7 @@ impl Machine {
             checked.extend(inner.clone());
         }
         if let Some(&last) =
-            frames.last().filter(|_| inner.is_some_and(|inner| self.needs_frame(&inner)))
+            frames.last().filter(|_| inner.is_some_and(|inner| inner.own_frame().is_some()))
         {
             return Err(Error::type_error("continuation", last));
         }
@@ -122,27 +129,22 @@ impl Machine {
         Ok(())
     }
 
-    fn needs_frame(&self, kind: &Resumable) -> bool {
-        kind.cp == self.fixed.resume.word()
-            && site_before(Code::from_word(kind.run)).frame.is_some()
-    }
-
     fn push_captured(&mut self, captured: Term, kind: &Resumable) {
-        let (cp, mark) = (Code::from_word(kind.cp), self.mark());
+        let (cp, mark) = (kind.cp, self.mark());
         let saved = self.heap.args(captured)[2..].iter().zip(&kind.is_mark);
         let terms: SmallVec<[Term; 16]> =
             saved.map(|(&term, &is_mark)| if is_mark { mark } else { term }).collect();
-        let site = site_before(cp);
+        let site = cp.site();
         let Some(slots) = site.frame else {
             self.context = self.heap.arg(captured, 1).as_atom().unwrap_or(self.context);
-            return self.push_frame(kind.run, &terms, cp);
+            return self.push_frame(kind.action, &terms, cp);
         };
-        let at = self.stack.make_room(frame::SLOTS - 1 + slots as usize);
-        self.exec.stack.set(at, frame::LINK, (at - self.exec.stack.frame()) as u64 * 8);
-        self.exec.stack.set(at, frame::CP, self.exec.cp.word());
-        site.slots.iter().zip(terms).for_each(|(&slot, term)| {
-            self.stack.set(at, frame::SLOTS + slot as usize, term.bits())
-        });
-        (self.stack.e, self.cp) = (self.stack.pointer(at), cp);
+        let Execution { stack, cp: current, .. } = &mut self.exec;
+        let at = stack.push_frame(frame::FIXED_WORDS + usize::from(slots));
+        stack.set(at, frame::CP, std::mem::replace(current, cp));
+        site.slots
+            .iter()
+            .zip(terms)
+            .for_each(|(&slot, term)| stack.set(at, frame::slot(slot.into()), term));
     }
 }

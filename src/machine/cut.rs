@@ -1,38 +1,27 @@
 //! Cuts, and the cleanups that run when a choice point goes.
 
-use super::stack::choice;
+use super::stack::{ChoiceRef, Record, choice};
 use super::{Control, Execution};
 use crate::error::Result;
-use crate::term::{Tag, Term, atoms};
-
-/// A choice point as a cell. No term has this tag, so a continuation can find the marks in a frame.
-#[inline(always)]
-pub(super) fn mark_of(bytes: usize) -> Term {
-    Term::from_bits((bytes as u64) << 2 | Tag::Header as u64)
-}
-
-#[inline(always)]
-pub(super) fn marked_bytes(mark: Term) -> usize {
-    (mark.bits() >> 5 << 3) as usize
-}
+use crate::term::{Term, atoms};
 
 impl Execution {
     /// The latest choice point, for `cut`. It can be saved by `then` and `retry`, but is no term.
     #[inline]
     pub fn mark(&self) -> Term {
-        mark_of(self.stack.choice() * 8)
+        self.stack.choice().mark()
     }
 
     /// Removes the choice points made since the mark. Their cleanups run before the next goal.
     #[inline]
     pub fn cut(&mut self, mark: Term) {
-        self.cut_to(marked_bytes(mark) / 8);
+        self.cut_to(ChoiceRef::marked(mark));
     }
 
     #[inline]
-    pub(super) fn cut_to(&mut self, choice: usize) {
+    pub(super) fn cut_to(&mut self, choice: ChoiceRef) {
         self.schedule_cleanups_above(choice);
-        self.stack.b = self.stack.pointer(choice);
+        self.stack.set_choice(choice);
         self.boundary = self.stack.get(choice, choice::HEAP).max(self.floor);
     }
 
@@ -40,26 +29,25 @@ impl Execution {
     ///
     /// The choice points in between are disabled, not removed: running clauses may hold marks of them.
     pub fn cut_to_chosen(&mut self, chosen: usize) -> bool {
-        let kind = |at| self.stack.code(at, choice::ALTERNATIVE);
-        let later =
-            self.stack.choices().take_while(|&at| at > chosen && kind(at) != self.fixed.barrier);
-        let later: Vec<usize> = later.collect();
-        if later.last().map_or(self.stack.choice(), |&at| self.stack.follow(at, choice::LINK))
-            != chosen
-        {
+        let kind = |at| self.stack.get(at, choice::ALTERNATIVE);
+        let is_later = |&at: &ChoiceRef| at.position() > chosen && kind(at) != self.fixed.barrier;
+        let later: Vec<ChoiceRef> = self.stack.choices().take_while(is_later).collect();
+        let found =
+            later.last().map_or(self.stack.choice(), |&at| self.stack.get(at, choice::PREVIOUS));
+        if found.position() != chosen {
             return false;
         }
-        self.schedule_cleanups_above(chosen);
+        self.schedule_cleanups_above(found);
         for at in later {
-            if self.stack.code(at, choice::ALTERNATIVE) != self.fixed.catch {
-                self.stack.set(at, choice::ALTERNATIVE, self.fixed.discard.word());
+            if self.stack.get(at, choice::ALTERNATIVE) != self.fixed.catch {
+                self.stack.set(at, choice::ALTERNATIVE, self.fixed.discard);
             }
         }
         true
     }
 
     #[inline]
-    fn schedule_cleanups_above(&mut self, choice: usize) {
+    fn schedule_cleanups_above(&mut self, choice: ChoiceRef) {
         while let Some(at) = self.pop_cleanup_above(choice) {
             let goal = self.cleanup_goal(at, atoms::CUT.into());
             self.events.due.push(goal);
@@ -68,24 +56,24 @@ impl Execution {
     }
 
     /// Disables one choice point and keeps those after it.
-    pub(super) fn soft_cut(&mut self, at: usize) {
+    pub(super) fn soft_cut(&mut self, at: ChoiceRef) {
         if at == self.stack.choice() {
-            self.cut_to(self.stack.follow(at, choice::LINK));
+            self.cut_to(self.stack.get(at, choice::PREVIOUS));
         } else {
-            self.stack.set(at, choice::ALTERNATIVE, self.fixed.discard.word());
+            self.stack.set(at, choice::ALTERNATIVE, self.fixed.discard);
         }
     }
 
     #[inline]
-    pub(super) fn pop_cleanup_above(&mut self, choice: usize) -> Option<usize> {
+    pub(super) fn pop_cleanup_above(&mut self, choice: ChoiceRef) -> Option<ChoiceRef> {
         let at = self.cleanups.pop_if(|at| *at > choice)?;
-        self.stack.watched = self.stack.pointer(self.cleanups.last().copied().unwrap_or(0));
+        self.stack.watch(self.cleanups.last().copied());
         Some(at)
     }
 
     /// `(Catcher = Reason, call(Cleanup) -> true ; true)` for the choice point at `at`.
-    pub(super) fn cleanup_goal(&mut self, at: usize, reason: Term) -> Term {
-        let [catcher, cleanup] = [0, 1].map(|n| self.stack.term(at, choice::TERMS + n));
+    pub(super) fn cleanup_goal(&mut self, at: ChoiceRef, reason: Term) -> Term {
+        let [catcher, cleanup] = [0, 1].map(|n| self.stack.get(at, choice::term(n)));
         self.guarded_cleanup(catcher, cleanup, reason)
     }
 
@@ -111,12 +99,12 @@ impl Execution {
             Ok(m.call(goal))
         });
         self.cleanups.push(self.stack.choice());
-        self.stack.watched = self.stack.b;
+        self.stack.watch(Some(self.stack.choice()));
     }
 
     fn exit_cleanup(&mut self) -> Result<Control> {
         let Some(at) = self.own_choice(self.fixed.cleanup) else { return Ok(Control::Succeed) };
-        let (earlier, reason) = (self.stack.follow(at, choice::LINK), self.heap.atom("exit"));
+        let (earlier, reason) = (self.stack.get(at, choice::PREVIOUS), self.heap.atom("exit"));
         let goal = self.cleanup_goal(at, reason);
         self.pop_cleanup_above(earlier);
         self.cut_to(earlier);
@@ -124,10 +112,10 @@ impl Execution {
     }
 
     /// The latest choice point, if it is of this kind and was pushed with the running step.
-    pub(super) fn own_choice(&self, kind: crate::code::Code) -> Option<usize> {
+    pub(super) fn own_choice(&self, kind: crate::code::Code) -> Option<ChoiceRef> {
         let at = self.stack.choice();
-        let is_own = self.stack.code(at, choice::ALTERNATIVE) == kind
-            && self.stack.follow(at, choice::FRAME) == self.step_frame;
+        let is_own = self.stack.get(at, choice::ALTERNATIVE) == kind
+            && self.stack.get(at, choice::FRAME) == self.step_frame;
         is_own.then_some(at)
     }
 }

@@ -1,21 +1,32 @@
 //! What happens between goals: woken goals, cleanups, and the look at limits and the collector.
 //!
-//! Calls and exits test only `heap top > limit` and the fuel. Whatever wants attention lowers the
-//! limit, and `handle_pending_events` runs once all live terms are on the stack.
+//! Calls and exits test only `heap top > limit` and the fuel. Whatever has to happen before the next
+//! goal sets the limit to zero. The handler then saves its live registers in a frame, so that all
+//! live terms are on the stack, and `handle_pending_events` runs.
 
-use super::stack::{frame, site_before};
-use super::{Control, Machine};
-use crate::code::Code;
-use crate::compile::MAX_PUSHED;
+use super::stack::{Continuation, frame};
+use super::{Control, Machine, OccursCheck};
+use crate::code::MAX_PUSHED;
+use crate::code::{Code, Premise};
 use crate::error::{Error, Result};
-use crate::term::{Functor, Term};
+use crate::term::{Functor, Tag, Term};
 
 /// Cells kept free above the limit.
 pub(super) const SLACK: usize = MAX_PUSHED;
 
+/// Whether a variable has ever had an attribute, and whether the database has been told.
+#[derive(Default, PartialEq)]
+pub(super) enum FirstAttribute {
+    #[default]
+    NotYet,
+    Pending,
+    Told,
+}
+
 #[derive(Default)]
 pub(super) struct Events {
-    /// Attributed variables that were bound.
+    pub first_attribute: FirstAttribute,
+    /// Variables that were bound and have attributes, or are still owed an occurs check.
     pub woken: Vec<Term>,
     /// Cleanups whose choice points were cut, innermost first.
     pub due: Vec<Term>,
@@ -35,7 +46,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    pub(super) fn is_attention_due(&self) -> bool {
+    pub(super) fn has_pending_events(&self) -> bool {
         self.heap.top() as u64 * 8 > self.limit
     }
 
@@ -48,8 +59,18 @@ impl Machine {
             self.then_call(goal);
         }
         while let Some(var) = self.events.woken.pop() {
-            let (value, attributes) = (self.heap[var.index()], self.heap[var.index() + 1]);
-            self.then(&[attributes, value], Machine::run_unify_hook);
+            if self.occurs_check != OccursCheck::Off && !self.check_binding(var)? {
+                self.then(&[], |_| Ok(Control::Fail));
+                // The goals of earlier bindings are not run, as the unification has failed.
+                self.events.woken.clear();
+            } else if var.is(Tag::Attributed) {
+                let (value, attributes) = (self.heap[var.index()], self.heap[var.index() + 1]);
+                self.then(&[attributes, value], Machine::run_unify_hook);
+            }
+        }
+        if self.events.first_attribute == FirstAttribute::Pending {
+            self.events.first_attribute = FirstAttribute::Told;
+            self.program.db.refute(Premise::NoAttributes);
         }
         if self.fuel < 0 || self.heap.top() > self.collector.next {
             self.check_limits()?;
@@ -85,47 +106,47 @@ impl Machine {
         self.limit = (self.events.window - SLACK).min(self.collector.next) as u64 * 8;
     }
 
-    /// Saves the registers that are live at `resume`, which follows a site, and handles the pending events.
-    #[inline(never)]
-    pub(super) fn suspend(&mut self, resume: Code) -> Code {
-        let site = site_before(resume);
+    /// Pushes a frame that will put back the registers that are live at `resume`, and go on there.
+    pub(super) fn save_registers(&mut self, resume: Continuation) {
+        let site = resume.site();
         if site.frame.is_some() {
             self.cp = resume;
         }
         let live: smallvec::SmallVec<[Term; 16]> =
             site.registers.iter().map(|&n| self.x[n as usize]).collect();
-        self.exec.push_frame(resume.word(), &live, self.exec.fixed.resume);
+        self.exec.push_frame(resume, &live, self.exec.fixed.resume);
+    }
+
+    /// Handles the pending events in the middle of a clause.
+    #[inline(never)]
+    pub(super) fn suspend(&mut self, resume: Continuation) -> Code {
+        self.save_registers(resume);
         self.limit = 0;
-        self.settle(Ok(Control::Succeed))
+        self.follow(Ok(Control::Succeed))
     }
 
     pub(super) fn resume(&mut self) -> Code {
         let at = self.pop_frame();
-        let resume = self.stack.code(at, frame::RUN);
-        for (n, &register) in site_before(resume).registers.iter().enumerate() {
-            self.x[register as usize] = self.stack.term(at, frame::TERMS + n);
+        let resume = self.stack.get(at, frame::RESUME);
+        for (n, &register) in resume.site().registers.iter().enumerate() {
+            self.x[register as usize] = self.stack.get(at, frame::term(n));
         }
-        resume
+        resume.code()
     }
 
-    /// Saves the arguments of a call to `callee`, and handles the pending events.
+    /// Handles the pending events ahead of a call to `callee`.
     #[inline(never)]
     pub(super) fn suspend_call(&mut self, arity: usize) -> Code {
-        let args = smallvec::SmallVec::<[Term; 16]>::from_slice(&self.x[..arity]);
-        self.exec.push_frame(
-            self.exec.callee.expose_provenance() as u64,
-            &args,
-            self.exec.fixed.resume_call,
-        );
+        self.exec.push_frame(self.exec.callee, &self.x[..arity], self.exec.fixed.resume_call);
         self.limit = 0;
-        self.settle(Ok(Control::Succeed))
+        self.follow(Ok(Control::Succeed))
     }
 
     pub(super) fn resume_call(&mut self) {
         let at = self.pop_frame();
-        self.callee = std::ptr::with_exposed_provenance(self.stack.get(at, frame::RUN) as usize);
-        self.context = self.stack.term(at, frame::MODULE).as_atom().unwrap_or(self.context);
-        (0..self.stack.get(at, frame::COUNT) as usize)
-            .for_each(|n| self.x[n] = self.stack.term(at, frame::TERMS + n));
+        self.callee = self.stack.get(at, frame::CALLEE);
+        self.context = self.stack.get(at, frame::MODULE);
+        (0..self.stack.get(at, frame::COUNT))
+            .for_each(|n| self.x[n] = self.stack.get(at, frame::term(n)));
     }
 }

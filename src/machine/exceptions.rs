@@ -3,17 +3,17 @@
 //! `catch/3` is a frame and a choice point. It is active while its frame is an ancestor of the
 //! current one, so leaving and re-entering it by backtracking needs no bookkeeping.
 
-use super::stack::{choice, frame};
+use super::stack::{FrameRef, Record, choice, frame};
 use super::{Control, Machine, Outcome};
 use crate::error::{Error, ErrorKind, Part, Result};
-use crate::term::{Attributes, Functor, Stored, Term, atoms};
+use crate::term::{Attributes, Functor, Stored, Term};
 
 impl Machine {
     /// Has what this built-in goes on with run as the goal of `catch/3`.
     pub fn push_catch(&mut self, catcher: Term, recovery: Term) {
         self.then(&[], |m| {
             if let Some(at) = m.own_choice(m.fixed.catch) {
-                m.exec.cut_to(m.exec.stack.follow(at, choice::LINK));
+                m.exec.cut_to(m.exec.stack.get(at, choice::PREVIOUS));
             }
             Ok(Control::Succeed)
         });
@@ -70,13 +70,13 @@ impl Machine {
         loop {
             let at = self.stack.choice();
             let (kind, home) =
-                (self.stack.code(at, choice::ALTERNATIVE), self.stack.follow(at, choice::FRAME));
+                (self.stack.get(at, choice::ALTERNATIVE), self.stack.get(at, choice::FRAME));
             while ancestor > home {
-                ancestor = self.stack.follow(ancestor, frame::LINK);
+                ancestor = self.stack.get(ancestor, frame::PARENT);
             }
             if kind == self.fixed.barrier {
                 self.unwind_choice();
-                self.stack.b = self.stack.pointer(at);
+                self.stack.set_choice(at);
                 self.aborting = false;
                 return Ok(self.stop(if aborts {
                     Outcome::Abort(ball)
@@ -96,34 +96,35 @@ impl Machine {
                 return Ok(self.clean_up_and_rethrow(goal, term, aborts));
             } else if kind == self.fixed.catch && ancestor == home && !aborts {
                 self.unwind_choice();
-                let [catcher, recovery, module] =
-                    [0, 1, 3].map(|n| self.stack.term(at, choice::TERMS + n));
+                let [catcher, recovery] = [0, 1].map(|n| self.stack.get(at, choice::term(n)));
+                let module = self.stack.get(at, choice::module(2));
                 let term = self.heap.load(&ball);
-                if self.tentatively(|m| m.unify_unchecked(catcher, term)) {
+                if self.would_unify(catcher, term) {
                     self.pop_frame();
                     self.unify_unchecked(catcher, term);
-                    return Ok(self.call_in(module.as_atom().unwrap_or(atoms::USER), recovery));
+                    return Ok(self.call_in(module, recovery));
                 }
             } else {
-                self.stack.b = self.stack.pointer(self.stack.follow(at, choice::LINK));
+                self.exec.stack.set_choice(self.exec.stack.get(at, choice::PREVIOUS));
             }
         }
     }
 
     /// Makes an ancestor frame the current one, only to be unwound further.
-    fn return_to(&mut self, ancestor: usize) {
+    fn return_to(&mut self, ancestor: FrameRef) {
         if ancestor != self.stack.frame() {
-            (self.stack.e, self.cp) = (self.stack.pointer(ancestor), self.fixed.abandoned);
+            self.stack.set_frame(ancestor);
+            self.cp = self.fixed.abandoned;
         }
     }
 
     /// Backtracks to the latest choice point and removes it, with what hung on those above.
     pub(super) fn unwind_choice(&mut self) {
         let at = self.backtrack();
-        while self.pop_cleanup_above(at - 1).is_some() {}
-        self.take_owned(at);
-        self.bags.unwound_to(at);
-        self.program.states.iter_mut().for_each(|state| state.unwound_to(at));
+        while self.exec.pop_cleanup_above(self.exec.stack.choice()).is_some() {}
+        self.take_choice_state(at);
+        self.bags.unwound_to(at.position());
+        self.program.states.iter_mut().for_each(|state| state.unwound_to(at.position()));
         self.refresh_budget();
     }
 

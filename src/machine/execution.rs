@@ -5,7 +5,7 @@ use std::any::Any;
 use super::collect::Collector;
 use super::events::Events;
 use super::fixed::FixedCode;
-use super::stack::Stack;
+use super::stack::{ChoiceRef, Continuation, FrameRef, Stack};
 use super::{Frame, MAX_BUILTIN_ARITY, OccursCheck, Outcome, SolverHooks, bags, clauses};
 use crate::code::{Code, Entry};
 use crate::db::Cursor;
@@ -15,7 +15,7 @@ use crate::term::{Atom, Heap, Stored, Term, atoms};
 #[repr(C)]
 pub struct Execution {
     /// Where to go when the current goal succeeds.
-    pub(super) cp: Code,
+    pub(super) cp: Continuation,
     /// In bytes. Cells below it are older than the latest choice point, so binding them is trailed.
     pub(super) boundary: u64,
     /// In bytes. Backtracking does not lower the heap's top below it without first looking at
@@ -52,24 +52,25 @@ pub struct Execution {
     pub(super) next: Code,
     /// The predicate that the `Enter` instruction calls.
     pub(super) callee: *const Entry,
-    /// What a cut removes in a clause that was picked from a table.
+    /// What a cut removes in a clause that was picked from a clause list.
     pub(super) cut_barrier: Term,
     /// The latest last call from a user's clause into a library: its place and continuation.
     pub(super) last_user_call: (Code, Code),
     /// The instruction that is raising an error.
     pub(super) raised_at: Code,
     /// The frame that the running step was pushed as.
-    pub(super) step_frame: usize,
+    pub(super) step_frame: FrameRef,
     /// The choice points that have cleanups, oldest first.
-    pub(super) cleanups: Vec<usize>,
+    pub(super) cleanups: Vec<ChoiceRef>,
     pub(super) occurs_check: OccursCheck,
     /// Runs of argument cells that `unify` has still to match.
     pub(super) unify_pending: Vec<(usize, usize, usize)>,
-    /// What choice points own, oldest first, each with its choice point. An entry whose choice
+    /// The state of each choice point that has one, oldest first. An entry whose choice
     /// point was cut is dropped when a later one needs its place.
-    pub(super) owned: Vec<(usize, Owned)>,
+    pub(super) choice_states: Vec<(ChoiceRef, ChoiceState)>,
     /// The state handed to the retry that is running.
-    pub(super) retry_state: Option<Owned>,
+    pub(super) retry_state: Option<ChoiceState>,
+    /// The trail's length after its latest mark of the solver.
     pub(super) solver_entry: usize,
     /// The least size of the solver since it was last looked at for garbage.
     pub(super) solver_bytes: usize,
@@ -86,16 +87,16 @@ pub struct Execution {
 }
 
 /// What a choice point holds that does not fit on the stack.
-pub(super) enum Owned {
+pub(super) enum ChoiceState {
     Clauses(Cursor, clauses::Visit),
-    Table(Cursor),
+    Call(Cursor, clauses::ListCall),
     Other(Box<dyn Any>),
 }
 
 impl Execution {
     pub(super) fn new(heap: Heap, fixed: FixedCode) -> Execution {
         Execution {
-            cp: fixed.stop,
+            cp: fixed.abandoned,
             boundary: 0,
             floor: 0,
             frozen: 0,
@@ -117,11 +118,11 @@ impl Execution {
             cut_barrier: Term::NIL,
             last_user_call: (Code::NONE, Code::NONE),
             raised_at: Code::NONE,
-            step_frame: 0,
+            step_frame: FrameRef::default(),
             cleanups: Vec::new(),
             occurs_check: OccursCheck::Off,
             unify_pending: Vec::new(),
-            owned: Vec::new(),
+            choice_states: Vec::new(),
             retry_state: None,
             solver_entry: 0,
             solver_bytes: 0,

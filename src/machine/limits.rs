@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Machine;
+use super::{Execution, Machine};
 use crate::error::{Error, Result};
 
 /// Called every few milliseconds of running. It must not run Prolog; an error it returns is thrown.
@@ -54,11 +54,7 @@ impl Default for Limits {
     }
 }
 
-impl Machine {
-    pub fn inferences(&self) -> u64 {
-        self.env.limits.fuelled_to.wrapping_sub(self.fuel as u64)
-    }
-
+impl Execution {
     /// Counts an inference made outside compiled code.
     #[inline(always)]
     pub(super) fn burn_fuel(&mut self) {
@@ -66,6 +62,12 @@ impl Machine {
         if self.fuel < 0 {
             self.limit = 0;
         }
+    }
+}
+
+impl Machine {
+    pub fn inferences(&self) -> u64 {
+        self.env.limits.fuelled_to.wrapping_sub(self.fuel as u64)
     }
 
     /// Brings the next look at the limits nearer by this many inferences, without counting them.

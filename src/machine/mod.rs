@@ -1,43 +1,47 @@
 //! The abstract machine: registers, stacks, unification, calls, exceptions and the collector.
 //!
-//! It knows no particular built-in. A built-in sees the methods of `native` (how to go on),
-//! `unify`, `trail`, `clauses` and `text`, and the public fields.
+//! It knows no particular built-in. A built-in sees the public fields, and the methods of `native`
+//! (how to go on), `unify`, `trail`, `clauses` and `text`.
 //!
 //! Invariant: collection happens only between built-ins. One may keep a `Term` in a local while it
-//! runs; whatever outlives it must be in a frame, a choice point or a `State`.
+//! runs; whatever outlives the call must be in a frame, a choice point or a global variable.
 
 mod backtrace;
 mod bags;
+mod builtin;
 mod clauses;
 mod collect;
 mod continuations;
 mod cut;
-mod direct_loops;
+mod determinism;
+mod dispatch;
 mod events;
 mod exceptions;
-mod exec;
 mod execution;
 mod fixed;
 mod globals;
-mod lambdas;
+mod handlers;
 mod limits;
+mod link;
 mod meta;
-mod names;
 mod native;
-mod prepare;
-mod programs;
 mod query;
 mod solver;
 mod stack;
 mod state;
+mod switches;
+#[cfg(test)]
+mod tests;
 mod text;
 mod trail;
 mod unify;
 
 pub use backtrace::Frame;
+pub use builtin::{Builtin, MAX_BUILTIN_ARITY};
+pub use determinism::Promise;
 pub use execution::Execution;
 pub use limits::{PollHook, Usage};
-pub use native::{Builtin, Control, MAX_BUILTIN_ARITY, Native};
+pub use native::{Control, Native};
 pub use query::{Outcome, QueryId};
 pub use solver::{SolverHooks, owner as solver_owner};
 pub use state::{State, States};
@@ -47,15 +51,16 @@ pub use unify::OccursCheck;
 use std::ops::{Deref, DerefMut};
 
 use crate::arith::Evaluator;
-use crate::code::Block;
-use crate::compile::REGISTERS;
+use crate::code::REGISTERS;
+use crate::code::{Block, ChooseHandler};
 use crate::db::{Database, PredId};
 use crate::error::Result;
 use crate::host::{Host, Interrupt};
-use crate::stream::Streams;
+use crate::stream::{StreamId, Streams};
 use crate::syntax::Operators;
 use crate::term::{Heap, Term};
-use execution::Owned;
+use execution::ChoiceState;
+use switches::{Path, Switches};
 
 /// The most arguments a predicate can have.
 pub const MAX_PREDICATE_ARITY: usize = 1024;
@@ -87,13 +92,14 @@ pub struct Program {
     /// Takes over each call of a predicate that is flagged as tabled. It is given the goal.
     pub on_tabled: fn(&mut Machine, PredId, Term) -> Result<Control>,
     builtins: Vec<&'static Builtin>,
-    call_cache: meta::CallCache,
-    programs: programs::Programs,
-    lambdas: lambdas::Lambdas,
-    direct_loops: direct_loops::DirectLoops,
+    call_cache: dispatch::CallCache,
+    code: link::CodeStore,
+    auxiliaries: link::Auxiliaries,
+    choose_handler: ChooseHandler,
+    switches: Switches,
     resumables: continuations::Resumables,
-    /// Calls of the user's predicates go to `'$step_call'/1`.
-    stepping: bool,
+    /// The tracer or `why/1` is on.
+    is_observed: bool,
     /// Owns the code that each execution's `fixed` points into.
     _fixed_block: Block,
 }
@@ -106,7 +112,7 @@ pub struct Environment {
     pub interrupt: Interrupt,
     pub poll_hook: Option<PollHook>,
     limits: limits::Limits,
-    run_counts: Option<exec::RunCounts>,
+    run_counts: Option<handlers::RunCounts>,
 }
 
 /// Built-ins work on the running execution nearly all the time, so `m.heap` and `m.unify(..)` stand
@@ -142,29 +148,63 @@ impl Machine {
             run_counts: None,
         };
         let program = Program {
-            db: Database::new(exec::handler_for(&[crate::code::Opcode::Prepare])),
+            db: Database::new(handlers::handler_for),
             ops: Operators::new(&mut heap.atoms),
             states: States::default(),
             on_unknown: |m| Err(m.unknown_procedure(m.args[0])),
             on_tabled: Machine::call_clauses,
             builtins: Vec::new(),
-            call_cache: meta::CallCache::default(),
-            programs: programs::Programs::default(),
-            lambdas: lambdas::Lambdas::default(),
-            direct_loops: direct_loops::DirectLoops::default(),
+            call_cache: dispatch::CallCache::default(),
+            code: link::CodeStore::default(),
+            auxiliaries: link::Auxiliaries::default(),
+            choose_handler: handlers::handler_for,
+            switches: Switches::default(),
             resumables: continuations::Resumables::default(),
-            stepping: false,
+            is_observed: false,
             _fixed_block: fixed_block,
         };
         let exec = Execution::new(heap, fixed);
         let mut machine = Box::new(Machine { exec, x: [Term::NIL; REGISTERS], program, env });
         machine.push_bottom();
-        if cfg!(debug_assertions)
-            && machine.env.host.env("HORNBILL_COLLECT").as_deref() == Some("always")
-        {
-            machine.collect_always(true);
-        }
+        machine.read_switches();
         machine
+    }
+
+    fn read_switches(&mut self) {
+        match self.env.host.env(switches::VARIABLE).as_deref().map(Switches::parse) {
+            None => {}
+            Some(Ok(switches)) => {
+                self.program.switches = switches;
+                self.program.db.indexing = !switches.no_indexes;
+                self.collect_always(switches.collect_always);
+            }
+            Some(Err(word)) => {
+                let warning = format!("warning: {} has no switch {word}\n", switches::VARIABLE);
+                // There is nobody else to tell if that fails.
+                let _ = self.env.streams.write(StreamId::STANDARD_ERROR, &warning);
+            }
+        }
+    }
+
+    /// Has the user's predicates run by the stepper, from their next call on, or no longer.
+    pub fn set_observed(&mut self, is_observed: bool) {
+        if std::mem::replace(&mut self.program.is_observed, is_observed) != is_observed {
+            self.program.db.recompile_all();
+        }
+    }
+
+    pub fn is_observed(&self) -> bool {
+        self.program.is_observed
+    }
+
+    /// The flag `last_call_optimisation`.
+    pub fn optimises_last_calls(&self) -> bool {
+        self.program.switches.optimisations.last_calls
+    }
+
+    pub fn set_last_call_optimisation(&mut self, is_on: bool) {
+        self.program.switches.optimisations.last_calls = is_on;
+        self.program.db.recompile_all();
     }
 
     /// The program's state of type `T`, made on first use.

@@ -1,18 +1,16 @@
-//! Built-ins, and how they go on: by succeeding, calling a goal, or leaving work for later.
+//! How a built-in goes on: by succeeding, calling a goal, or leaving work for later.
 //!
 //! A built-in never runs Prolog. It pushes what should happen after (`then`) or on backtracking
 //! (`retry`), and returns a goal to call. Only one that returns `Control` may do so; one that returns
-//! `bool` runs in the middle of a clause.
+//! `bool` runs in the middle of a clause. The Rust function that is pushed is called a *step*.
 
 use std::any::Any;
 
-use super::stack::{choice, frame};
-use super::{Execution, Machine, Owned};
+use super::stack::{ChoiceRef, Continuation, FrameRef, Record, Word, choice, frame};
+use super::{ChoiceState, Execution, Machine};
 use crate::code::Code;
-use crate::error::{Error, Part, Result};
+use crate::error::Result;
 use crate::term::{Atom, Functor, Term, atoms};
-
-pub const MAX_BUILTIN_ARITY: usize = 32;
 
 /// A built-in or a later step of one. It finds its terms in `m.args` and its module in `m.context`.
 pub type Native = fn(&mut Machine) -> Result<Control>;
@@ -32,28 +30,6 @@ impl From<bool> for Control {
     #[inline(always)]
     fn from(succeeded: bool) -> Control {
         if succeeded { Control::Succeed } else { Control::Fail }
-    }
-}
-
-pub struct Builtin {
-    pub name: &'static str,
-    pub arity: usize,
-    /// The modes and determinism on the first line, then what it does.
-    pub doc: &'static str,
-    /// It only succeeds, fails or throws, so it can run without a frame.
-    pub inline: bool,
-    pub run: Native,
-}
-
-impl Builtin {
-    /// Names the built-in as an error's context, unless it is internal.
-    #[cold]
-    pub(super) fn blame(&self, error: Error) -> Error {
-        if self.name.starts_with('$') {
-            return error;
-        }
-        let indicator = Part::Compound("/", vec![self.name.into(), (self.arity as i64).into()]);
-        error.with_culprit(indicator.in_module(atoms::SYSTEM))
     }
 }
 
@@ -89,7 +65,7 @@ impl Execution {
     /// succeeds. The step pushed last runs first.
     #[inline]
     pub fn then(&mut self, terms: &[Term], step: Native) {
-        self.push_frame(step as usize as u64, terms, self.fixed.then);
+        self.push_frame(step, terms, self.fixed.then);
     }
 
     /// Has `goal` called after what this built-in goes on with.
@@ -97,19 +73,16 @@ impl Execution {
         self.then(&[goal], |m| Ok(m.exec.call(m.exec.args[0])));
     }
 
+    /// Pushes a frame of the machine's own, which does `action` when it is returned to at `cp`.
     #[inline]
-    pub(super) fn push_frame(&mut self, run: u64, terms: &[Term], cp: Code) {
-        let at = self.stack.make_room(frame::TERMS - 1 + terms.len());
+    pub(super) fn push_frame(&mut self, action: impl Word, terms: &[Term], cp: Continuation) {
         let stack = &mut self.stack;
-        stack.set(at, frame::LINK, (at - stack.frame()) as u64 * 8);
-        stack.set(at, frame::CP, self.cp.word());
-        stack.set(at, frame::RUN, run);
-        stack.set(at, frame::MODULE, Term::atom(self.context).bits());
-        stack.set(at, frame::COUNT, terms.len() as u64);
-        for (n, term) in terms.iter().enumerate() {
-            stack.set(at, frame::TERMS + n, term.bits());
-        }
-        (stack.e, self.cp) = (stack.pointer(at), cp);
+        let at = stack.push_frame(frame::words(terms.len()));
+        stack.set(at, frame::CP, std::mem::replace(&mut self.cp, cp));
+        stack.set(at, frame::ACTION, action.encode(at.position()));
+        stack.set(at, frame::MODULE, self.context);
+        stack.set(at, frame::COUNT, terms.len());
+        terms.iter().enumerate().for_each(|(n, &term)| stack.set(at, frame::term(n), term));
     }
 
     /// Pushes a choice point. Backtracking removes it and runs `step` with `terms` in `m.args`.
@@ -122,83 +95,77 @@ impl Execution {
     /// As `retry`, with a Rust value, which must hold no terms, for `take_retry_state`.
     pub fn retry_with(&mut self, state: Box<dyn Any>, terms: &[Term], step: Native) {
         self.retry(terms, step);
-        self.own(Owned::Other(state));
+        self.attach_state(ChoiceState::Other(state));
     }
 
     /// In a step pushed by `retry_with`, its value.
     pub fn take_retry_state<T: Any>(&mut self) -> Option<Box<T>> {
         match self.retry_state.take()? {
-            Owned::Other(state) => state.downcast().ok(),
+            ChoiceState::Other(state) => state.downcast().ok(),
             _ => None,
         }
     }
 
     /// Gives the latest choice point something to hand to its retry.
     #[inline]
-    pub(super) fn own(&mut self, owned: Owned) {
+    pub(super) fn attach_state(&mut self, state: ChoiceState) {
         let choice = self.stack.choice();
-        while self.owned.pop_if(|(owner, _)| *owner >= choice).is_some() {}
-        self.owned.push((choice, owned));
+        while self.choice_states.pop_if(|(owner, _)| *owner >= choice).is_some() {}
+        self.choice_states.push((choice, state));
     }
 
     #[inline]
-    pub(super) fn take_owned(&mut self, choice: usize) -> Option<Owned> {
-        while self.owned.pop_if(|(owner, _)| *owner > choice).is_some() {}
-        self.owned.pop_if(|(owner, _)| *owner == choice).map(|(_, owned)| owned)
+    pub(super) fn take_choice_state(&mut self, choice: ChoiceRef) -> Option<ChoiceState> {
+        while self.choice_states.pop_if(|(owner, _)| *owner > choice).is_some() {}
+        self.choice_states.pop_if(|(owner, _)| *owner == choice).map(|(_, state)| state)
     }
 
     #[inline]
     pub(super) fn push_choice(&mut self, alternative: Code, terms: &[Term], step: Native) {
-        let at = self.open_choice(alternative, terms.len());
-        let words = terms.iter().map(|term| term.bits());
-        for (n, word) in
-            words.chain([step as usize as u64, Term::atom(self.context).bits()]).enumerate()
-        {
-            self.stack.set(at, choice::TERMS + n, word);
-        }
+        let at = self.save_in_choice(alternative, terms);
+        self.stack.set(at, choice::step(terms.len()), step);
+        self.stack.set(at, choice::module(terms.len()), self.context);
     }
 
-    /// Pushes a choice point. The caller fills in its `count` terms.
+    /// Pushes a choice point that holds these terms, with room for a step and its module.
     #[inline]
-    pub(super) fn open_choice(&mut self, alternative: Code, count: usize) -> usize {
-        let at = self.stack.make_room(choice::words(count));
+    pub(super) fn save_in_choice(&mut self, alternative: Code, terms: &[Term]) -> ChoiceRef {
         self.boundary = self.heap.top() as u64 * 8;
         let stack = &mut self.stack;
-        stack.set(at, choice::ALTERNATIVE, alternative.word());
-        stack.set(at, choice::LINK, (at - stack.choice()) as u64 * 8);
-        stack.set(at, choice::FRAME, (at - stack.frame()) as u64 * 8);
-        stack.set(at, choice::CP, self.cp.word());
+        let at = stack.push_choice(choice::words(terms.len()));
+        stack.set(at, choice::ALTERNATIVE, alternative);
+        stack.set(at, choice::CP, self.cp);
         stack.set(at, choice::HEAP, self.boundary);
-        stack.set(at, choice::TRAIL, self.trail.len() as u64);
-        stack.set(at, choice::COUNT, count as u64);
-        stack.b = stack.pointer(at);
+        stack.set(at, choice::TRAIL, self.trail.len());
+        stack.set(at, choice::COUNT, terms.len());
+        terms.iter().enumerate().for_each(|(n, &term)| stack.set(at, choice::term(n), term));
         at
     }
 
     /// Undoes everything since the latest choice point, and removes it. Gives where it lay: its
     /// fields can be read until the next push.
     #[inline]
-    pub(super) fn backtrack(&mut self) -> usize {
+    pub(super) fn backtrack(&mut self) -> ChoiceRef {
         let at = self.stack.choice();
-        self.untrail(self.stack.get(at, choice::TRAIL) as usize);
+        self.untrail(self.stack.get(at, choice::TRAIL));
         let mut top = self.stack.get(at, choice::HEAP);
         if top < self.floor {
             top = top.max(self.frozen);
             self.floor = top;
         }
         self.heap.truncate(top as usize / 8);
-        (self.boundary, self.cp) = (top, self.stack.code(at, choice::CP));
-        self.stack.e = self.stack.pointer(self.stack.follow(at, choice::FRAME));
-        self.stack.b = self.stack.pointer(self.stack.follow(at, choice::LINK));
+        (self.boundary, self.cp) = (top, self.stack.get(at, choice::CP));
+        self.stack.set_frame(self.stack.get(at, choice::FRAME));
+        self.stack.set_choice(self.stack.get(at, choice::PREVIOUS));
         at
     }
 
     /// Removes the current frame, which a built-in pushed. Its fields can be read until the next push.
     #[inline]
-    pub(super) fn pop_frame(&mut self) -> usize {
+    pub(super) fn pop_frame(&mut self) -> FrameRef {
         let at = self.stack.frame();
-        self.cp = self.stack.code(at, frame::CP);
-        self.stack.e = self.stack.pointer(self.stack.follow(at, frame::LINK));
+        self.cp = self.stack.get(at, frame::CP);
+        self.stack.set_frame(self.stack.get(at, frame::PARENT));
         at
     }
 
@@ -229,52 +196,37 @@ impl Execution {
         self.unify(template, first).map(Control::from)
     }
 
-    /// The latest choice point, for `cut_to`.
+    /// A number for the latest choice point. An older one has a lower number.
     #[inline]
     pub fn latest_choice(&self) -> usize {
-        self.stack.choice()
+        self.stack.choice().position()
     }
 }
 
 impl Machine {
-    /// Defines a built-in in `module`, which is `system` for all but the host's own.
-    pub fn define(&mut self, module: Atom, builtin: &'static Builtin) {
-        let name = self.heap.atoms.intern_static(builtin.name);
-        let id = self.program.db.declare(module, Functor::new(name, builtin.arity));
-        debug_assert!(self.program.db[id].builtin.is_none(), "{} is defined twice", builtin.name);
-        let position = self.program.builtins.len() as u32;
-        self.program.db.update(id, |predicate| predicate.builtin = Some(position));
-        self.program.builtins.push(builtin);
-    }
-
-    /// Every built-in; `Predicate::builtin` is a position in this.
-    pub fn builtins(&self) -> &[&'static Builtin] {
-        &self.program.builtins
-    }
-
     /// Runs the step of the current frame.
     #[inline]
     pub(super) fn run_step(&mut self) -> Result<Control> {
-        let at = self.pop_frame();
-        self.step_frame = at;
-        let count = self.stack.get(at, frame::COUNT) as usize;
-        (0..count).for_each(|n| self.args[n] = self.stack.term(at, frame::TERMS + n));
-        self.context = self.stack.term(at, frame::MODULE).as_atom().unwrap_or(atoms::USER);
-        self.stack.step(at, frame::RUN)(self)
+        let exec = &mut self.exec;
+        let at = exec.pop_frame();
+        (0..exec.stack.get(at, frame::COUNT))
+            .for_each(|n| exec.args[n] = exec.stack.get(at, frame::term(n)));
+        (exec.step_frame, exec.context) = (at, exec.stack.get(at, frame::MODULE));
+        exec.stack.get(at, frame::STEP)(self)
     }
 
     /// Backtracks, and runs the step of the choice point.
     #[inline]
     pub(super) fn retry_step(&mut self) -> Result<Control> {
-        let at = self.backtrack();
-        let count = self.stack.get(at, choice::COUNT) as usize;
-        (0..count).for_each(|n| self.args[n] = self.stack.term(at, choice::TERMS + n));
-        self.context =
-            self.stack.term(at, choice::TERMS + count + 1).as_atom().unwrap_or(atoms::USER);
-        if !self.owned.is_empty() {
-            self.retry_state = self.take_owned(at);
+        let exec = &mut self.exec;
+        let at = exec.backtrack();
+        let count = exec.stack.get(at, choice::COUNT);
+        (0..count).for_each(|n| exec.args[n] = exec.stack.get(at, choice::term(n)));
+        exec.context = exec.stack.get(at, choice::module(count));
+        if !exec.choice_states.is_empty() {
+            exec.retry_state = exec.take_choice_state(at);
         }
-        self.burn_fuel();
-        self.stack.step(at, choice::TERMS + count)(self)
+        exec.burn_fuel();
+        exec.stack.get(at, choice::step(count))(self)
     }
 }

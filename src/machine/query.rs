@@ -3,13 +3,13 @@
 //! A query is a choice point, its barrier, that holds the goal and that neither failure nor an
 //! exception gets past.
 
-use super::stack::choice;
+use super::stack::{ChoiceRef, Field, choice};
 use super::{Control, Machine};
 use crate::error::Result;
 use crate::term::{Atom, Stored, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct QueryId(usize);
+pub struct QueryId(ChoiceRef);
 
 #[derive(Debug)]
 pub enum Outcome {
@@ -24,11 +24,12 @@ pub enum Outcome {
     Halt(i32),
 }
 
-const GOAL: usize = choice::TERMS;
-const STARTED: usize = choice::TERMS + 1;
+const GOAL: Field<ChoiceRef, Term> = choice::term(0);
+const STARTED: Field<ChoiceRef, Term> = choice::term(1);
 
 impl Machine {
-    /// So that there always is a frame, a choice point, and a cell below a zero limit.
+    /// Makes a frame and a choice point, so that there always is one of each. It also makes cell 0,
+    /// so that the heap is never empty: setting `limit` to 0 must make the next `top > limit` true.
     pub(super) fn push_bottom(&mut self) {
         self.heap.raw_cells().push(Term::NIL);
         self.keep_heap();
@@ -56,16 +57,17 @@ impl Machine {
 
     fn then_answer(&mut self) {
         let answer: super::Native = |m| {
-            let more = m.stack.code(m.stack.choice(), choice::ALTERNATIVE) != m.fixed.barrier;
+            let more = m.stack.get(m.stack.choice(), choice::ALTERNATIVE) != m.fixed.barrier;
             Ok(m.stop(Outcome::Answer { more }))
         };
-        self.exec.push_frame(answer as usize as u64, &[], self.exec.fixed.answer);
+        self.exec.push_frame(answer, &[], self.exec.fixed.answer);
     }
 
     /// Prepares to run `goal`. Whatever is built on the heap from here on goes when it is closed.
     pub fn open_query(&mut self, module: Atom, goal: Term) -> QueryId {
         self.context = module;
         self.forget_last_call();
+        self.program.db.check_goal_for_mutators(&self.exec.heap, goal);
         self.push_barrier(goal, false);
         let query = QueryId(self.stack.choice());
         self.then_answer();
@@ -75,13 +77,13 @@ impl Machine {
 
     /// The goal, with the bindings of the latest answer.
     pub fn query_goal(&self, query: QueryId) -> Term {
-        self.heap.deref(self.stack.term(query.0, GOAL))
+        self.heap.deref(self.stack.get(query.0, GOAL))
     }
 
     /// Later queries must have been closed.
     pub fn next_answer(&mut self, query: QueryId) -> Outcome {
-        let started = self.stack.term(query.0, STARTED) == Term::TRUE;
-        self.stack.set(query.0, STARTED, Term::TRUE.bits());
+        let started = self.stack.get(query.0, STARTED) == Term::TRUE;
+        self.stack.set(query.0, STARTED, Term::TRUE);
         self.run(if started { self.fixed.fail } else { self.fixed.proceed })
     }
 

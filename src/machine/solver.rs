@@ -26,7 +26,7 @@ impl Machine {
     /// The solver, to change. Backtracking undoes the changes.
     #[inline]
     pub fn solver(&mut self) -> &mut Solver {
-        if self.solver_entry <= self.stack.get(self.stack.choice(), choice::TRAIL) as usize {
+        if self.solver_entry <= self.stack.get(self.stack.choice(), choice::TRAIL) {
             let mark = self.fd.mark();
             self.push_wide(mark as u64, SOLVER);
             self.solver_entry = self.trail.len();
@@ -36,7 +36,7 @@ impl Machine {
 
     /// The solver's first mark since the latest choice point.
     pub fn solver_mark(&self) -> Option<usize> {
-        let start = self.stack.get(self.stack.choice(), choice::TRAIL) as usize;
+        let start = self.stack.get(self.stack.choice(), choice::TRAIL);
         let (mut words, mut oldest) = (self.trail[start..].iter().rev(), None);
         while let Some(entry) = words.next() {
             match entry & 7 {

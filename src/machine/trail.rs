@@ -3,6 +3,7 @@
 //! An entry is a variable's own cell, or two words of which the upper has a tag: a cell's old value,
 //! or a mark in the solver's trail. So the trail is read from the top down.
 
+use super::events::FirstAttribute;
 use super::{Execution, Machine};
 use crate::term::{Atom, Functor, Tag, Term, atoms};
 
@@ -22,15 +23,12 @@ impl Execution {
     /// Binds a dereferenced variable. An attributed one has its hooks run at the next chance.
     #[inline(always)]
     pub fn bind(&mut self, var: Term, value: Term) {
-        if var.is(Tag::Ref) {
-            self.bind_plain(var, value)
-        } else {
-            self.bind_attributed(var, value)
-        }
+        if var.is(Tag::Ref) { self.bind_plain(var, value) } else { self.bind_and_wake(var, value) }
     }
 
+    /// Binds a dereferenced variable, and has it looked at before the next goal.
     #[inline(never)]
-    fn bind_attributed(&mut self, var: Term, value: Term) {
+    pub(super) fn bind_and_wake(&mut self, var: Term, value: Term) {
         self.bind_quietly(var, value);
         self.events.woken.push(var);
         self.limit = 0;
@@ -123,6 +121,9 @@ impl Execution {
                 self.bind_quietly(var, plain);
             }
             (false, false) => {
+                if self.events.first_attribute == FirstAttribute::NotYet {
+                    (self.events.first_attribute, self.limit) = (FirstAttribute::Pending, 0);
+                }
                 let attributed = Term::pointer(Tag::Attributed, self.heap.top());
                 self.heap.raw_cells().extend_from_slice(&[attributed, chain]);
                 self.bind_plain(var, attributed);

@@ -2,6 +2,7 @@
 //! attributed one.
 
 use super::{Execution, Machine};
+use crate::code::Premise;
 use crate::error::{Error, Result};
 use crate::term::{Revisits, Tag, Term};
 
@@ -60,6 +61,23 @@ impl Execution {
         }
     }
 
+    /// Makes the occurs check for a variable that has been bound without it. If it fails, the
+    /// variable is left unbound.
+    pub(super) fn check_binding(&mut self, var: Term) -> Result<bool> {
+        let value = self.heap.set_cell(var.index(), var);
+        if !(value.is_compound() && self.heap.occurs(var, value)) {
+            self.heap.set_cell(var.index(), value);
+            return Ok(true);
+        }
+        self.unify(var, value)
+    }
+
+    /// Whether `term` is an instance of `pattern`, whose variables are the cells from `first` up.
+    /// It binds only those.
+    pub(super) fn match_instance(&mut self, pattern: Term, term: Term, first: usize) -> bool {
+        self.unify_walking(pattern, term, |_, var, _| var.index() >= first)
+    }
+
     #[inline(never)]
     fn unify_walking(
         &mut self,
@@ -107,10 +125,16 @@ impl Execution {
 }
 
 impl Machine {
-    /// Clauses are compiled without the check, so changing it has them compiled again.
+    /// Whether the terms unify as the flag `occurs_check` says, with no error. It binds nothing.
+    pub(super) fn would_unify(&mut self, left: Term, right: Term) -> bool {
+        self.tentatively(|m| m.unify(left, right).unwrap_or(false))
+    }
+
     pub fn set_occurs_check(&mut self, check: OccursCheck) {
-        if std::mem::replace(&mut self.occurs_check, check) != check {
-            self.program.db.reset_all_code();
+        self.occurs_check = check;
+        match check {
+            OccursCheck::Off => self.program.db.restore(Premise::NoOccursCheck),
+            _ => self.program.db.refute(Premise::NoOccursCheck),
         }
     }
 }

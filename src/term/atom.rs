@@ -179,6 +179,11 @@ impl AtomTable {
         self.entries[atom.slot()].chars
     }
 
+    /// Whether the table has such an atom.
+    pub fn exists(&self, atom: Atom) -> bool {
+        self.entries.get(atom.slot()).is_some_and(|entry| entry.used)
+    }
+
     /// Every text atom.
     pub fn iter(&self) -> impl Iterator<Item = Atom> + '_ {
         self.by_text.iter().map(|&(slot, _)| Atom(slot))

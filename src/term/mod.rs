@@ -15,6 +15,8 @@ mod order;
 mod raw;
 mod revisit;
 mod stored;
+#[cfg(test)]
+mod tests;
 pub mod variant;
 mod walk;
 

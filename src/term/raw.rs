@@ -4,7 +4,7 @@
 //! read outside the heap. Everything that can forge one is in this file, and
 //! `tests/suite/layers.rs` keeps its use within `term`, `code`, `compile` and `machine`.
 
-use super::{Heap, Tag, Term};
+use super::{Atom, Heap, Tag, Term};
 
 impl Term {
     #[inline(always)]
@@ -15,6 +15,12 @@ impl Term {
     #[inline(always)]
     pub const fn pointer(tag: Tag, index: usize) -> Term {
         Term((index as u64) << 3 | tag as u64)
+    }
+}
+
+impl Atom {
+    pub const fn from_bits(bits: u32) -> Atom {
+        Atom(bits)
     }
 }
 

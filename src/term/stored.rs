@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::{AtomMarks, Cells, Functor, Heap, Tag, Term};
+use super::{Atom, AtomMarks, Cells, Functor, Heap, Tag, Term};
 
 /// What a copy does with attributed variables.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +31,13 @@ impl Stored {
 
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.0)
+    }
+
+    /// False if no atom or compound in the term has this name. A float can give a false `true`.
+    #[inline]
+    pub fn may_have_name(&self, name: Atom) -> bool {
+        // An atom and a functor both keep their name in the upper half of the cell.
+        self.0.iter().any(|cell| (cell.0 >> 32) as u32 == name.0 && !cell.is(Tag::Int))
     }
 
     pub fn mark_atoms(&self, marks: &mut AtomMarks) {

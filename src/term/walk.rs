@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Heap, Revisits, Term};
+use super::{Atom, Heap, Revisits, Term};
 
 impl Heap {
     /// Visits each occurrence of a variable, left to right, until `visit` breaks. In a huge or
@@ -36,6 +36,21 @@ impl Heap {
                 run = self.args(next);
             }
         }
+    }
+
+    /// Whether some atom or compound in the term has a name that `wanted` accepts.
+    pub fn has_name(&self, term: Term, wanted: impl Fn(Atom) -> bool) -> bool {
+        let mut pending = SmallVec::<[Term; 16]>::from_slice(&[term]);
+        let mut revisits = Revisits::default();
+        while let Some(next) = pending.pop().map(|next| self.deref(next)) {
+            if self.functor(next).is_some_and(|functor| wanted(functor.name())) {
+                return true;
+            }
+            if next.is_compound() && !revisits.again(next, next) {
+                pending.extend_from_slice(self.args(next));
+            }
+        }
+        false
     }
 
     pub fn is_ground(&self, term: Term) -> bool {

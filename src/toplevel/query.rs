@@ -89,7 +89,7 @@ fn prepare(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
         .heap
         .matches(goal, Functor::COMMA)
         .is_some_and(|[first, _]| m.heap.as_name(first) == Some("trace"));
-    if starts_tracing || m.is_stepping() {
+    if starts_tracing || m.is_observed() {
         return m.heap.make("$step_query", &[goal]);
     }
     let hooks = load::expansion_hooks(m, load::source_module(m), "goal_expansion");

@@ -28,14 +28,3 @@ fn the_examples_in_the_manual_pass() {
     let pages = entries(".").chain(entries("docs"));
     assert_pass(pages.filter(|path| path.extension().is_some_and(|it| it == "md")));
 }
-
-/// The lighter folders; `.ci/collector` runs them all. Only debug builds have this mode.
-#[test]
-fn fixtures_pass_with_a_collection_at_every_safe_point() {
-    let folders = ["builtins", "database", "io", "loading", "syntax", "toplevel", "turbo"];
-    let mut command = hornbill(ROOT);
-    command.env("HORNBILL_COLLECT", "always").args(["test", "tests/fixtures/engine/compiler.qa"]);
-    let output =
-        command.args(folders.map(|name| format!("tests/fixtures/{name}"))).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
-}

@@ -12,6 +12,7 @@ mod odd_arguments;
 mod promises;
 mod sat;
 mod support;
+mod switches;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod turbo;

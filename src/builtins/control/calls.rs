@@ -4,9 +4,13 @@ use std::time::Duration;
 
 use dashu_int::IBig;
 
+use crate::builtins::{Argument, Callable};
+use crate::code::{Intrinsic, Treatment};
+use crate::db::checked_body;
 use crate::error::{Error, Result};
+use crate::load::autoload;
 use crate::machine::{Builtin, Control, Machine, OccursCheck};
-use crate::term::{Atom, Number, Tag, Term, atoms};
+use crate::term::{Atom, Functor, Number, Tag, Term, atoms};
 
 fn call_construct(m: &mut Machine, name: Atom, args: &[Term]) -> Result<Control> {
     let goal = m.heap.structure(name, args);
@@ -19,18 +23,20 @@ fn call_closure<const N: usize>(m: &mut Machine) -> Result<Control> {
 }
 
 macro_rules! calls {
-    ($($arity:literal)*) => {
+    ($($extra:literal)*) => {
         &[$(Builtin {
             name: "call",
-            arity: $arity,
+            arity: $extra + 1,
             doc: " call(:Goal, ?Argument...) is nondet.\n Calls Goal with the arguments added. A cut inside it stays inside.",
+            meta: stringify!($extra),
+            treatment: Treatment::Intrinsic(Intrinsic::Call),
             inline: false,
-            run: call_closure::<$arity>,
+            run: call_closure::<{ $extra + 1 }>,
         }),*]
     };
 }
 
-pub const CALLS: &[Builtin] = calls!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20);
+pub const CALLS: &[Builtin] = calls!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
 
 /// Succeeds with `m.args[2]` bound to each integer from `m.args[0]` to `m.args[1]`, which may be an atom.
 fn count_up(m: &mut Machine) -> Result<Control> {
@@ -39,7 +45,7 @@ fn count_up(m: &mut Machine) -> Result<Control> {
         let next = match low.as_small() {
             Some(low) => m.heap.integer(low + 1),
             None => {
-                let next = <IBig as crate::builtins::Argument>::take(m, low)? + IBig::ONE;
+                let next = <IBig as Argument>::take(m, low)? + IBig::ONE;
                 m.heap.number(&next.into())
             }
         };
@@ -68,12 +74,14 @@ builtins! {
 
     /// fail is failure.
     /// Fails.
+    #[treatment = Intrinsic(Fail)]
     fn fail(_m: &mut Machine) -> Result<bool> {
         Ok(false)
     }
 
     /// false is failure.
     /// Fails.
+    #[treatment = Intrinsic(Fail)]
     fn untrue(_m: &mut Machine) -> Result<bool> {
         Ok(false)
     }
@@ -86,30 +94,35 @@ builtins! {
 
     /// ','(:First, :Second) is nondet.
     /// Both goals hold.
+    #[meta = "0 0"]
     fn both(m: &mut Machine, first: Term, second: Term) -> Result<Control> {
         call_construct(m, atoms::COMMA, &[first, second])
     }
 
     /// ;(:Either, :Or) is nondet.
     /// One goal or the other holds. With `->` on its left it is if-then-else.
+    #[meta = "0 0"]
     fn either(m: &mut Machine, first: Term, second: Term) -> Result<Control> {
         call_construct(m, atoms::SEMICOLON, &[first, second])
     }
 
     /// '|'(:Either, :Or) is nondet.
     /// The same as ;/2.
+    #[meta = "0 0"]
     fn bar(m: &mut Machine, first: Term, second: Term) -> Result<Control> {
         call_construct(m, atoms::SEMICOLON, &[first, second])
     }
 
     /// ->(:If, :Then) is nondet.
     /// Calls Then with the first answer of If.
+    #[meta = "0 0"]
     fn if_then(m: &mut Machine, condition: Term, then: Term) -> Result<Control> {
         call_construct(m, atoms::ARROW, &[condition, then])
     }
 
     /// *->(:If, :Then) is nondet.
     /// Calls Then with each answer of If. An else branch runs only if there is none.
+    #[meta = "0 0"]
     fn soft_if_then(m: &mut Machine, condition: Term, then: Term) -> Result<Control> {
         call_construct(m, atoms::SOFT_ARROW, &[condition, then])
     }
@@ -120,20 +133,48 @@ builtins! {
         call_construct(m, atoms::COLON, &[module, goal])
     }
 
+    /// @(:Goal, +Module) is nondet.
+    /// Calls Goal as if Module had called it, so that its meta-arguments belong to Module.
+    #[meta = "0 +"]
+    fn in_context(m: &mut Machine, goal: Callable, context: Atom) -> Result<Control> {
+        let Some(functor) = m.heap.functor(goal.term) else { return Ok(Control::Fail) };
+        if functor.is_control() {
+            let body = checked_body(&mut m.heap, goal.term, Functor::CALL)?;
+            let body = m.in_context(body, context);
+            return Ok(m.call_in(goal.module, body));
+        }
+        let again = |m: &mut Machine| in_context(m, Argument::take(m, m.args[0])?, Argument::take(m, m.heap.deref(m.args[1]))?);
+        if let Some(control) = autoload::prepare(m, (goal.module, functor), 2, again)? {
+            return Ok(control);
+        }
+        // An autoloaded predicate is imported only by a plain call, which would lose the context.
+        let home = match m.program.db.resolve(goal.module, functor) {
+            Some(_) => goal.module,
+            None => autoload::definition(m, goal.module, functor).map_or(goal.module, |id| m.program.db[id].module),
+        };
+        m.call_for(home, goal.term, context)
+    }
+
     /// \+(:Goal) is semidet.
     /// Goal has no answer. It binds nothing.
+    #[meta = "0"]
+    #[treatment = Intrinsic(Not)]
     fn not_provable(m: &mut Machine, goal: Term) -> Result<Control> {
         call_construct(m, atoms::NOT_PROVABLE, &[goal])
     }
 
     /// not(:Goal) is semidet.
     /// The same as \+/1.
+    #[meta = "0"]
+    #[treatment = Intrinsic(Not)]
     fn not(m: &mut Machine, goal: Term) -> Result<Control> {
         not_provable(m, goal)
     }
 
     /// once(:Goal) is semidet.
     /// The first answer of Goal.
+    #[meta = "0"]
+    #[treatment = Intrinsic(Once)]
     fn once(m: &mut Machine, goal: Term) -> Result<Control> {
         m.exec.then(&[m.exec.mark()], |m| {
             m.exec.cut(m.exec.args[0]);
@@ -144,6 +185,8 @@ builtins! {
 
     /// ignore(:Goal) is det.
     /// The first answer of Goal, if it has one.
+    #[meta = "0"]
+    #[treatment = Intrinsic(Ignore)]
     fn ignore(m: &mut Machine, goal: Term) -> Result<Control> {
         let attempt = m.heap.structure(atoms::ARROW, &[goal, Term::TRUE]);
         either(m, attempt, Term::TRUE)
@@ -151,6 +194,8 @@ builtins! {
 
     /// forall(:Condition, :Action) is semidet.
     /// Action holds for every answer of Condition. It binds nothing.
+    #[meta = "0 0"]
+    #[treatment = Intrinsic(Forall)]
     fn forall(m: &mut Machine, condition: Term, action: Term) -> Result<Control> {
         let steps = [m.heap.structure(atoms::CALL, &[condition]), m.heap.structure(atoms::NOT_PROVABLE, &[action])];
         let exception = m.heap.structure(atoms::COMMA, &steps);
@@ -159,6 +204,7 @@ builtins! {
 
     /// apply(:Goal, +Arguments) is nondet.
     /// Calls Goal with the list of Arguments added.
+    #[meta = ": +"]
     fn apply(m: &mut Machine, goal: Term, arguments: Vec<Term>) -> Result<Control> {
         m.call_with(goal, &arguments)
     }
@@ -199,12 +245,14 @@ builtins! {
 
     /// =(?Left, ?Right) is semidet.
     /// Unifies the two terms.
+    #[treatment = Intrinsic(Unify)]
     fn unify(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         m.unify(left, right)
     }
 
     /// \=(@Left, @Right) is semidet.
     /// The two terms do not unify.
+    #[treatment = Intrinsic(NotUnify)]
     fn not_unifiable(m: &mut Machine, left: Term, right: Term) -> Result<Control> {
         if let Some(unifies) = m.heap.unifies_as_is(left, right) {
             return Ok((!unifies).into());
@@ -221,6 +269,8 @@ builtins! {
 
     /// catch(:Goal, ?Catcher, :Recovery) is nondet.
     /// Calls Goal. If it throws a ball that unifies with Catcher, undoes its work and calls Recovery.
+    #[meta = "0 ? 0"]
+    #[treatment = CallsGoals]
     fn catch(m: &mut Machine, goal: Term, catcher: Term, recovery: Term) -> Result<Control> {
         m.push_catch(catcher, recovery);
         Ok(m.call(goal))
@@ -228,6 +278,8 @@ builtins! {
 
     /// catch_with_backtrace(:Goal, ?Catcher, :Recovery) is nondet.
     /// The same as catch/3: a backtrace is always kept for the message.
+    #[meta = "0 ? 0"]
+    #[treatment = CallsGoals]
     fn catch_with_backtrace(m: &mut Machine, goal: Term, catcher: Term, recovery: Term) -> Result<Control> {
         catch(m, goal, catcher, recovery)
     }
@@ -239,7 +291,7 @@ builtins! {
     }
 
     /// '$call_cleanup'(:Goal, ?Catcher, :Cleanup) is nondet.
-    fn call_cleanup(m: &mut Machine, goal: Term, catcher: Term, cleanup: crate::builtins::Callable) -> Result<Control> {
+    fn call_cleanup(m: &mut Machine, goal: Term, catcher: Term, cleanup: Callable) -> Result<Control> {
         let cleanup = m.heap.structure(atoms::COLON, &[cleanup.module.into(), cleanup.term]);
         m.push_cleanup(catcher, cleanup);
         Ok(m.call(goal))
@@ -285,25 +337,6 @@ builtins! {
     /// The same as garbage_collect/0.
     fn trim_stacks(m: &mut Machine) -> Result<bool> {
         garbage_collect(m)
-    }
-
-    /// '$collect_always'(+Bool) is det.
-    fn collect_always(m: &mut Machine, always: bool) -> Result<bool> {
-        m.collect_always(always);
-        Ok(true)
-    }
-
-    /// '$count_runs' is det.
-    fn count_runs(m: &mut Machine) -> Result<bool> {
-        m.count_runs();
-        Ok(true)
-    }
-
-    /// '$run_counts'(-Report) is semidet.
-    fn run_counts(m: &mut Machine, report: Term) -> Result<bool> {
-        let Some(text) = m.run_counts().map(|counts| counts.report()) else { return Ok(false) };
-        let text = m.heap.string(&text);
-        m.unify(report, text)
     }
 
     /// prolog_current_choice(-Choice) is det.
@@ -357,6 +390,7 @@ builtins! {
 
     /// reset(:Goal, ?Ball, -Continuation) is nondet.
     /// Calls Goal. Continuation is 0 if it exits, or the rest of it if it calls shift(Ball).
+    #[meta = "0 ? -"]
     fn reset(m: &mut Machine, goal: Term, ball: Term, continuation: Term) -> Result<Control> {
         m.push_reset(ball, continuation);
         Ok(m.call(goal))

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::code::{Intrinsic, Treatment};
 use crate::error::{Error, Result};
 use crate::machine::{Builtin, Control, Machine};
 use crate::term::{Attributes, Functor, ListEnd, Term, atoms};
@@ -38,6 +39,8 @@ macro_rules! lambdas {
             name: ">>",
             arity: $arity,
             doc: " >>(+Parameters, :Body, ?Argument...) is nondet.\n Calls a copy of the lambda Parameters>>Body. In Free/Parameters, the variables of Free are not copied.",
+            meta: "",
+            treatment: Treatment::Intrinsic(Intrinsic::Lambda),
             inline: false,
             run: call_lambda::<$arity>,
         }),*]

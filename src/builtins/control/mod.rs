@@ -1,6 +1,8 @@
 //! Control: calling goals, collecting their answers, tabling, and stepping through them.
 
 pub mod calls;
+pub mod code;
+pub mod determinism;
 pub mod lambda;
 pub mod solutions;
 pub mod stepping;
@@ -11,6 +13,8 @@ use crate::machine::Builtin;
 pub const TOPICS: &[&[Builtin]] = &[
     calls::BUILTINS,
     calls::CALLS,
+    code::BUILTINS,
+    determinism::BUILTINS,
     lambda::BUILTINS,
     lambda::ARROWS,
     solutions::BUILTINS,

@@ -22,12 +22,16 @@ builtins! {
 
     /// findall(?Template, :Goal, -List) is det.
     /// List has a copy of Template for each answer of Goal, in order.
+    #[meta = "? 0 -"]
+    #[treatment = Intrinsic(Findall)]
     fn findall(m: &mut Machine, template: Term, goal: Term, list: Term) -> Result<Control> {
         findall_onto(m, template, goal, list, Term::NIL)
     }
 
     /// findall(?Template, :Goal, -List, ?Tail) is det.
     /// As findall/3, but List ends in Tail.
+    #[meta = "? 0 - ?"]
+    #[treatment = Intrinsic(Findall)]
     fn findall_onto(m: &mut Machine, template: Term, goal: Term, list: Term, tail: Term) -> Result<Control> {
         bag_open(m)?;
         m.retry(&[list, tail], |m| bag_close(m, m.args[0], m.args[1]).map(Control::from));

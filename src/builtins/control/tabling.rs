@@ -37,6 +37,7 @@ builtins! {
     /// tnot(:Goal) is semidet.
     /// The tabled Goal has no answer. Unlike \+, it may be part of a loop; an answer that depends
     /// on its own negation is then undefined, as call_delays/2 tells.
+    #[meta = "0"]
     fn tnot(m: &mut Machine, goal: Callable) -> Result<Control> {
         let Some(predicate) = tabled_predicate(m, goal) else {
             let indicator = m.heap.functor(goal.term).map_or(goal.term.into(), Part::from);
@@ -88,6 +89,7 @@ builtins! {
 
     /// abolish_table_subgoals(:Goal) is det.
     /// Forgets the tables of the calls that unify with Goal.
+    #[meta = ":"]
     fn abolish_table_subgoals(m: &mut Machine, goal: Callable) -> Result<bool> {
         if let Some(predicate) = tabled_predicate(m, goal) {
             tabling::abolish_matching(m, predicate, goal.term)?;

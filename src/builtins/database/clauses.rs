@@ -123,6 +123,11 @@ fn unify_clause(m: &mut Machine, clause: &Clause) -> Result<bool> {
 /// The clause as it was written: a fact, `Head :- Body` or `Head => Body`.
 pub fn rule_term(m: &mut Machine, clause: &Clause) -> Term {
     let (head, body) = m.load_clause(clause);
+    written_rule(m, clause, head, body)
+}
+
+/// As `rule_term`, from a copy of the clause's head and body.
+pub fn written_rule(m: &mut Machine, clause: &Clause, head: Term, body: Term) -> Term {
     match (clause.kind, m.heap.matches(body, Functor::COMMA)) {
         (ClauseKind::Fact, _) => head,
         (ClauseKind::GuardedMatch, Some([guard, body])) => {
@@ -222,42 +227,49 @@ pub(super) fn abolish_predicate(m: &mut Machine, module: Atom, functor: Functor)
 builtins! {
     /// assertz(+Clause) is det.
     /// Adds Clause after the others of its predicate, which must be dynamic or not yet defined.
+    #[meta = ":"]
     fn assertz(m: &mut Machine, clause: Term) -> Result<bool> {
         add(m, clause, End::Last).map(|_| true)
     }
 
     /// asserta(+Clause) is det.
     /// Adds Clause before the others of its predicate, which must be dynamic or not yet defined.
+    #[meta = ":"]
     fn asserta(m: &mut Machine, clause: Term) -> Result<bool> {
         add(m, clause, End::First).map(|_| true)
     }
 
     /// assert(+Clause) is det.
     /// The same as assertz/1.
+    #[meta = ":"]
     fn assert(m: &mut Machine, clause: Term) -> Result<bool> {
         assertz(m, clause)
     }
 
     /// assertz(+Clause, -Reference) is det.
     /// As assertz/1, giving a reference for erase/1 and clause/3.
+    #[meta = ": -"]
     fn assertz_referenced(m: &mut Machine, clause: Term, reference: Term) -> Result<bool> {
         add_with_reference(m, clause, End::Last, reference)
     }
 
     /// asserta(+Clause, -Reference) is det.
     /// As asserta/1, giving a reference for erase/1 and clause/3.
+    #[meta = ": -"]
     fn asserta_referenced(m: &mut Machine, clause: Term, reference: Term) -> Result<bool> {
         add_with_reference(m, clause, End::First, reference)
     }
 
     /// assert(+Clause, -Reference) is det.
     /// The same as assertz/2.
+    #[meta = ": -"]
     fn assert_referenced(m: &mut Machine, clause: Term, reference: Term) -> Result<bool> {
         add_with_reference(m, clause, End::Last, reference)
     }
 
     /// retract(+Clause) is nondet.
     /// Removes the first clause that unifies with Clause, and on backtracking the next.
+    #[meta = ":"]
     fn retract(m: &mut Machine, clause: Term) -> Result<Control> {
         let parts = ClauseParts::of(&mut m.exec.heap, m.exec.context, clause)?;
         let Some(id) = retractable(m, parts.module, parts.functor)? else {
@@ -282,6 +294,7 @@ builtins! {
 
     /// retractall(+Head) is det.
     /// Removes every clause whose head unifies with Head. An unknown predicate becomes dynamic.
+    #[meta = ":"]
     fn retractall(m: &mut Machine, head: Callable) -> Result<bool> {
         let functor = head_functor(&m.heap, head.term)?;
         let id = procedures::assertable(m, head.module, functor)?;
@@ -320,6 +333,7 @@ builtins! {
 
     /// clause(+Head, ?Body) is nondet.
     /// Head :- Body is a clause of the program. The body of a fact is true.
+    #[meta = ": ?"]
     fn clause(m: &mut Machine, _head: Term, _body: Term) -> Result<Control> {
         m.args[2] = Term::NIL;
         each_body(m)
@@ -341,6 +355,7 @@ builtins! {
 
     /// rule(+Head, -Rule) is nondet.
     /// Rule is a clause for Head as it was written: a fact, Head :- Body or Head => Body.
+    #[meta = ": -"]
     fn rule(m: &mut Machine, _head: Term, _rule: Term) -> Result<Control> {
         m.args[2] = m.heap.var();
         each_rule(m)
@@ -348,6 +363,7 @@ builtins! {
 
     /// rule(?Head, -Rule, ?Reference) is nondet.
     /// As rule/2, with the clause's reference.
+    #[meta = ": - ?"]
     fn rule_referenced(m: &mut Machine, head: Term, rule: Term, reference: Term)
         -> Result<Control>
     {

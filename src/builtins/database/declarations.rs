@@ -32,7 +32,7 @@ fn declared_name(m: &mut Machine, module: Atom, item: Term) -> Result<(Atom, Fun
     parse_indicator(&m.heap, module, item)
 }
 
-fn declare(m: &mut Machine, indicators: Term, set: fn(&mut Flags)) -> Result<bool> {
+pub fn declare(m: &mut Machine, indicators: Term, set: fn(&mut Flags)) -> Result<bool> {
     for (module, item) in declared_items(&m.heap, m.context, indicators)? {
         let (module, functor) = declared_name(m, module, item)?;
         // A dynamic predicate that is imported stays the one that both modules share.
@@ -101,7 +101,7 @@ fn give_properties(m: &mut Machine, declaration: Term) -> Result<bool> {
     Ok(true)
 }
 
-fn specifier(m: &mut Machine, term: Term) -> Result<Term> {
+pub fn specifier(m: &mut Machine, term: Term) -> Result<Term> {
     match (term.as_small(), term.as_atom()) {
         (Some(0..=9), _) => Ok(term),
         (_, Some(name)) if SPECIFIERS.contains(&m.heap.text(name)) => {
@@ -115,6 +115,8 @@ fn specifier(m: &mut Machine, term: Term) -> Result<Term> {
 builtins! {
     /// dynamic(+PredicateIndicators) is det.
     /// The predicates may be changed by assert and retract, and fail while they have no clauses.
+    #[meta = ":"]
+    #[treatment = Declaration]
     fn dynamic(m: &mut Machine, indicators: Term) -> Result<bool> {
         Ok(declare(m, indicators, |flags| flags.dynamic = true)? && give_properties(m, indicators)?)
     }
@@ -122,6 +124,8 @@ builtins! {
     /// dynamic(+PredicateIndicators, +Options) is det.
     /// As dynamic/1, with the options multifile(Bool), discontiguous(Bool), volatile(Bool),
     /// incremental(Bool) and thread(local or shared).
+    #[meta = ": +"]
+    #[treatment = Declaration]
     fn dynamic_with_options(m: &mut Machine, indicators: Term, list: Term) -> Result<bool> {
         dynamic(m, indicators)?;
         for (name, value) in options(m, list)? {
@@ -138,30 +142,40 @@ builtins! {
 
     /// thread_local(+PredicateIndicators) is det.
     /// The same as dynamic/1, as an engine has one thread.
+    #[meta = ":"]
+    #[treatment = Declaration]
     fn thread_local(m: &mut Machine, indicators: Term) -> Result<bool> {
         Ok(dynamic(m, indicators)? && volatile(m, indicators)? && mark_all(m, indicators, Mark::ThreadLocal)?)
     }
 
     /// discontiguous(+PredicateIndicators) is det.
     /// The clauses of the predicates may lie apart in the file without a warning.
+    #[meta = ":"]
+    #[treatment = Declaration]
     fn discontiguous(m: &mut Machine, indicators: Term) -> Result<bool> {
         declare(m, indicators, |flags| flags.discontiguous = true)
     }
 
     /// multifile(+PredicateIndicators) is det.
     /// Several files may give clauses for the predicates.
+    #[meta = ":"]
+    #[treatment = Declaration]
     fn multifile(m: &mut Machine, indicators: Term) -> Result<bool> {
         declare(m, indicators, |flags| flags.multifile = true)
     }
 
     /// module_transparent(+PredicateIndicators) is det.
-    /// Recorded for predicate_property/2 only. Use meta_predicate/1 to get the caller's module.
+    /// The goals in the predicates' clauses are called as if by the module that calls the predicate.
+    /// meta_predicate/1 is the clearer and faster way to get at the caller's module.
+    #[meta = ":"]
+    #[treatment = Declaration]
     fn module_transparent(m: &mut Machine, indicators: Term) -> Result<bool> {
         declare(m, indicators, |flags| flags.transparent = true)
     }
 
     /// public(+PredicateIndicators) is det.
     /// Notes, for readers, that the predicates are called from outside their module.
+    #[meta = ":"]
     fn public(m: &mut Machine, indicators: Term) -> Result<bool> {
         mark_all(m, indicators, Mark::Public)
     }
@@ -206,6 +220,7 @@ builtins! {
     /// meta_predicate(+Heads) is det.
     /// Says which arguments get the caller's module: 0..9 for a goal that lacks so many arguments,
     /// ^ for a goal of bagof/3, // for a grammar body, and : for any other term.
+    #[treatment = Declaration]
     fn meta_predicate(m: &mut Machine, heads: Term) -> Result<bool> {
         for (module, head) in declared_items(&m.heap, m.context, heads)? {
             let functor = head_functor(&m.heap, head)?;

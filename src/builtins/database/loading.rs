@@ -70,6 +70,7 @@ builtins! {
     /// consult(+Files) is det.
     /// Loads a file or a list of them, replacing what each defined before. The extension .pl may
     /// be left out, and the name user reads the program from the keyboard.
+    #[meta = ":"]
     fn consult(m: &mut Machine, files: Term) -> Result<Control> {
         load::load(m, files, LoadOptions::CONSULT)
     }
@@ -83,12 +84,14 @@ builtins! {
 
     /// ensure_loaded(+Files) is det.
     /// Loads the files that have not been loaded yet.
+    #[meta = ":"]
     fn ensure_loaded(m: &mut Machine, files: Term) -> Result<Control> {
         load::load(m, files, LoadOptions::ONCE)
     }
 
     /// use_module(+Files) is det.
     /// Loads module files, such as library(lists), once, and imports all that they export.
+    #[meta = ":"]
     fn use_module(m: &mut Machine, files: Term) -> Result<Control> {
         load::load(m, files, LoadOptions::ONCE)
     }
@@ -96,24 +99,28 @@ builtins! {
     /// use_module(+File, +Imports) is det.
     /// As use_module/1, importing a list of Name/Arity, Name/Arity as NewName and op(P, T, N), or
     /// all except(List).
+    #[meta = ": +"]
     fn use_module_importing(m: &mut Machine, file: Term, imports: Term) -> Result<Control> {
         load::load(m, file, LoadOptions { imports: Some(imports), ..LoadOptions::ONCE })
     }
 
     /// reexport(+Files) is det.
     /// As use_module/1, and exports what it imports.
+    #[meta = ":"]
     fn reexport(m: &mut Machine, files: Term) -> Result<Control> {
         load::load(m, files, LoadOptions { reexport: true, ..LoadOptions::ONCE })
     }
 
     /// reexport(+File, +Imports) is det.
     /// As use_module/2, and exports what it imports.
+    #[meta = ": +"]
     fn reexport_importing(m: &mut Machine, file: Term, imports: Term) -> Result<Control> {
         load::load(m, file, LoadOptions { imports: Some(imports), reexport: true, ..LoadOptions::ONCE })
     }
 
     /// initialization(:Goal) is det.
     /// Runs Goal when the file being loaded has ended.
+    #[meta = "0"]
     fn initialization(m: &mut Machine, goal: Term) -> Result<Control> {
         let goal = m.qualified(goal);
         Ok(if load::defer_initialization(m, goal, false) { Control::Succeed } else { m.call(goal) })
@@ -121,6 +128,7 @@ builtins! {
 
     /// initialization(:Goal, +When) is det.
     /// Runs Goal now, after_load, or as main: when every file has loaded, and then halts.
+    #[meta = "0 +"]
     fn initialization_when(m: &mut Machine, goal: Term, when: Atom) -> Result<Control> {
         match m.heap.text(when) {
             "now" => {
@@ -142,6 +150,7 @@ builtins! {
     /// style_check(+Spec) is semidet.
     /// Turns a warning on with +Name or off with -Name, to the end of the file, or tests it with
     /// ?(Name). The names are singleton and discontiguous.
+    #[treatment = Declaration]
     fn style_check(m: &mut Machine, spec: Term) -> Result<bool> {
         let specs = if m.heap.as_pair(spec).is_some() { m.heap.elements(spec)? } else { vec![spec] };
         let mut holds = true;

@@ -79,6 +79,7 @@ builtins! {
 
     /// export(+PredicateIndicators) is det.
     /// Adds predicates to the export list of the calling module.
+    #[treatment = Declaration]
     fn export(m: &mut Machine, indicators: Term) -> Result<bool> {
         for (module, item) in declared_items(&m.heap, m.context, indicators)? {
             let (module, functor) = predicate_named(m, module, item)?;
@@ -131,6 +132,7 @@ builtins! {
     /// set_module(:Property) is det.
     /// With base(Parent), makes the module inherit from Parent. With class(Class), system and
     /// library keep it out of traces.
+    #[treatment = Declaration]
     fn set_module(m: &mut Machine, property: Term) -> Result<bool> {
         let (module, property) = m.heap.strip_module(m.context, property);
         if let Some([base]) = m.heap.named(property, "base") {

@@ -100,6 +100,7 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         flag("dynamic", flags.dynamic);
         flag("discontiguous", flags.discontiguous);
         flag("multifile", flags.multifile);
+        flag("det", flags.det);
         flag("tabled", flags.tabled);
         let table = id.and_then(|id| crate::tabling::options(m, id));
         flag("incremental", table.map_or(flags.incremental, |options| options.incremental));
@@ -199,6 +200,7 @@ builtins! {
 
     /// current_predicate(?Name, ?Head) is nondet.
     /// Head, perhaps with a module, is a goal for a predicate called Name that is defined.
+    #[meta = "? :"]
     fn current_predicate_head(m: &mut Machine, name: Maybe<Atom>, head: Term) -> Result<Control> {
         let (module, head) = split_module(m, m.context.into(), head);
         let given = m.heap.functor(head);
@@ -220,6 +222,7 @@ builtins! {
     /// Head's predicate has Property: defined, dynamic, static, built_in, multifile, discontiguous,
     /// tabled, exported, imported_from(M), number_of_clauses(N), meta_predicate(Spec), file(F),
     /// line_count(N), and others. A library is loaded if need be.
+    #[meta = ": ?"]
     fn predicate_property(m: &mut Machine, head: Term, property: Term) -> Result<Control> {
         let (module, plain) = split_module(m, m.context.into(), head);
         let wanted = m.heap.functor(property).map(|f| m.heap.text(f.name()).to_owned());

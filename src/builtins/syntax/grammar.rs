@@ -20,12 +20,14 @@ fn translate(m: &mut Machine, rule: Term, clause: Term, opening: Opening) -> Res
 builtins! {
     /// phrase(:Body, ?List) is nondet.
     /// The grammar body describes the whole of List.
+    #[meta = "// ?"]
     fn phrase(m: &mut Machine, body: Term, list: Term) -> Result<Control> {
         phrase_with_rest(m, body, list, Term::NIL)
     }
 
     /// phrase(:Body, ?List, ?Rest) is nondet.
     /// The grammar body describes the front of List, and Rest is what follows.
+    #[meta = "// ? ?"]
     fn phrase_with_rest(m: &mut Machine, body: Term, list: Term, rest: Term) -> Result<Control> {
         check_list(list)?;
         check_list(rest)?;
@@ -34,6 +36,7 @@ builtins! {
 
     /// call_dcg(:Body, ?State0, ?State) is nondet.
     /// As phrase/3, for states that need not be lists.
+    #[meta = "// ? ?"]
     fn call_dcg(m: &mut Machine, body: Term, start: Term, end: Term) -> Result<Control> {
         let (module, body) = m.heap.strip_module(m.context, body);
         let goal = if grammar::is_nonterminal(&m.heap, body) {

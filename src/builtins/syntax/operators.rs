@@ -26,12 +26,15 @@ builtins! {
     /// op(+Priority, +Type, :Names) is det.
     /// Makes a name, or each in a list, an operator of the calling module. Type is one of xfx, xfy,
     /// yfx, fy, fx, xf and yf. Priority runs from 1, which binds tightest, to 1200; 0 removes it.
+    #[meta = "+ + :"]
+    #[treatment = Declaration]
     fn op(m: &mut Machine, priority: Term, kind: Term, names: Term) -> Result<bool> {
         declare_operators(m, m.context, [priority, kind, names]).map(|_| true)
     }
 
     /// current_op(?Priority, ?Type, :Name) is nondet.
     /// Name is an operator visible in the calling module.
+    #[meta = "+ + :"]
     fn current_op(m: &mut Machine, priority: Maybe<Priority>, kind: Maybe<OpKind>, name: Term)
         -> Result<Control>
     {

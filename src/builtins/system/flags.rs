@@ -55,10 +55,9 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("clpfd_monotonic", "false"),
     ("cpu_count", "1"),
     ("debugger_write_options", "[quoted(true),portray(true),max_depth(10),spacing(next_argument)]"),
+    ("determinism_error", "error"),
     ("fileerrors", "true"),
-    ("gc", "true"),
     ("generate_debug_info", "true"),
-    ("last_call_optimisation", "true"),
     ("os_argv", "[]"),
     ("print_write_options", "[portray(true),numbervars(true),quoted(true)]"),
     ("table_incremental", "false"),
@@ -92,7 +91,9 @@ const LIVE: &[&str] = &[
     "float_undefined",
     "float_underflow",
     "float_zero_div",
+    "gc",
     "iso",
+    "last_call_optimisation",
     "max_procedure_arity",
     "occurs_check",
     "on_error",
@@ -219,6 +220,8 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
         "float_undefined" => unless_error(arithmetic.undefined_is_nan, "nan"),
         "float_underflow" => unless_error(!arithmetic.underflow_is_error, "ignore"),
         "float_zero_div" => unless_error(arithmetic.zero_div_is_infinity, "infinity"),
+        "gc" => return Some(Term::boolean(m.collects())),
+        "last_call_optimisation" => return Some(Term::boolean(m.optimises_last_calls())),
         "iso" => return Some(Term::boolean(arithmetic.iso)),
         "max_procedure_arity" => return Some(Term::count(MAX_PREDICATE_ARITY)),
         "occurs_check" => name_of(OCCURS_CHECKS, m.occurs_check())?,
@@ -268,6 +271,8 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
         "float_undefined" => m.env.arith.flags.undefined_is_nan = is_not_error(m, "nan")?,
         "float_underflow" => m.env.arith.flags.underflow_is_error = !is_not_error(m, "ignore")?,
         "float_zero_div" => m.env.arith.flags.zero_div_is_infinity = is_not_error(m, "infinity")?,
+        "gc" => m.set_collecting(bool::take(m, value)?),
+        "last_call_optimisation" => m.set_last_call_optimisation(bool::take(m, value)?),
         "iso" => m.env.arith.flags.iso = bool::take(m, value)?,
         "occurs_check" => m.set_occurs_check(choose(m, given, OCCURS_CHECKS)?),
         "on_error" => m.state::<Messages>().on_error = choose(m, given, POLICIES)?,
@@ -367,6 +372,7 @@ builtins! {
     /// set_prolog_flag(+Flag, +Value) is det.
     /// Sets Flag, making it if need be. double_quotes, back_quotes, character_escapes,
     /// rational_syntax, var_prefix and unknown belong to a module.
+    #[treatment = Declaration]
     fn set_prolog_flag(m: &mut Machine, flag: Term, value: Term) -> Result<bool> {
         set(m, flag, value, None).map(|()| true)
     }
@@ -374,6 +380,7 @@ builtins! {
     /// create_prolog_flag(+Flag, +Value, +Options) is det.
     /// Makes Flag. With keep(true) an existing value stays; access(read_only) forbids changes;
     /// type(Type) admits only an atom, boolean, float, integer or any term.
+    #[treatment = Declaration]
     fn create_prolog_flag(m: &mut Machine, flag: Atom, initial: Term, options: Vec<Term>)
         -> Result<bool>
     {

@@ -61,6 +61,7 @@ builtins! {
     /// is(-Value, +Expression) is semidet.
     /// Evaluates Expression and unifies the number with Value. Every variable in it must be bound;
     /// for arithmetic that runs in every direction, see #=/2.
+    #[treatment = Intrinsic(Is)]
     fn is(m: &mut Machine, value: Term, expression: Term) -> Result<bool> {
         let number = m.env.arith.eval(&m.exec.heap, expression)?;
         unify_number(m, value, number)
@@ -68,36 +69,42 @@ builtins! {
 
     /// =:=(+Left, +Right) is semidet.
     /// The two expressions have the same value.
+    #[treatment = Intrinsic(Compare(Relation::EQUAL))]
     fn equal(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(order(m, left, right)?.is_some_and(Ordering::is_eq))
     }
 
     /// =\=(+Left, +Right) is semidet.
     /// The two expressions have different values.
+    #[treatment = Intrinsic(Compare(Relation::UNEQUAL))]
     fn unequal(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(order(m, left, right)?.is_none_or(Ordering::is_ne))
     }
 
     /// <(+Left, +Right) is semidet.
     /// The value of Left is less than that of Right.
+    #[treatment = Intrinsic(Compare(Relation::LESS))]
     fn less(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(order(m, left, right)?.is_some_and(Ordering::is_lt))
     }
 
     /// >(+Left, +Right) is semidet.
     /// The value of Left is greater than that of Right.
+    #[treatment = Intrinsic(Compare(Relation::GREATER))]
     fn greater(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(order(m, left, right)?.is_some_and(Ordering::is_gt))
     }
 
     /// =<(+Left, +Right) is semidet.
     /// The value of Left is at most that of Right.
+    #[treatment = Intrinsic(Compare(Relation::AT_MOST))]
     fn at_most(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(order(m, left, right)?.is_some_and(Ordering::is_le))
     }
 
     /// >=(+Left, +Right) is semidet.
     /// The value of Left is at least that of Right.
+    #[treatment = Intrinsic(Compare(Relation::AT_LEAST))]
     fn at_least(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(order(m, left, right)?.is_some_and(Ordering::is_ge))
     }

@@ -37,36 +37,42 @@ fn are_variants(heap: &mut Heap, left: Term, right: Term) -> bool {
 builtins! {
     /// ==(@Left, @Right) is semidet.
     /// The terms are identical now, without binding anything.
+    #[treatment = Intrinsic(Order(Relation::EQUAL))]
     fn identical(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(m.heap.identical(left, right))
     }
 
     /// \==(@Left, @Right) is semidet.
     /// The terms are not identical now, though they may unify.
+    #[treatment = Intrinsic(Order(Relation::UNEQUAL))]
     fn not_identical(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(!m.heap.identical(left, right))
     }
 
     /// @<(@Left, @Right) is semidet.
     /// Left comes before Right in the standard order: see compare/3.
+    #[treatment = Intrinsic(Order(Relation::LESS))]
     fn before(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(m.heap.compare(left, right).is_lt())
     }
 
     /// @>(@Left, @Right) is semidet.
     /// Left comes after Right in the standard order: see compare/3.
+    #[treatment = Intrinsic(Order(Relation::GREATER))]
     fn after(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(m.heap.compare(left, right).is_gt())
     }
 
     /// @=<(@Left, @Right) is semidet.
     /// Left is identical to Right or comes before it in the standard order.
+    #[treatment = Intrinsic(Order(Relation::AT_MOST))]
     fn not_after(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(m.heap.compare(left, right).is_le())
     }
 
     /// @>=(@Left, @Right) is semidet.
     /// Left is identical to Right or comes after it in the standard order.
+    #[treatment = Intrinsic(Order(Relation::AT_LEAST))]
     fn not_before(m: &mut Machine, left: Term, right: Term) -> Result<bool> {
         Ok(m.heap.compare(left, right).is_ge())
     }
@@ -74,6 +80,7 @@ builtins! {
     /// compare(?Order, @Left, @Right) is semidet.
     /// Order is <, = or >. The standard order has variables first, then numbers by value, strings,
     /// atoms, and last compound terms, by arity, then name, then arguments.
+    #[treatment = Intrinsic(CompareTerms)]
     fn compare(m: &mut Machine, order: Maybe<Atom>, left: Term, right: Term) -> Result<bool> {
         let found = match m.heap.compare(left, right) {
             Ordering::Less => atoms::LESS,

@@ -115,6 +115,7 @@ builtins! {
 
     /// nb_setarg(+Position, +Term, +Value) is semidet.
     /// Replaces an argument of Term by a copy of Value, which outlasts backtracking.
+    #[treatment = Mutates]
     fn nb_setarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
         let copy = copy_for_good(m, value);
         nb_linkarg(m, position, term, copy)
@@ -122,6 +123,7 @@ builtins! {
 
     /// nb_linkarg(+Position, +Term, +Value) is semidet.
     /// As nb_setarg/3, without copying.
+    #[treatment = Mutates]
     fn nb_linkarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
         let Some(cell) = argument_cell(m, position, term)? else { return Ok(false) };
         m.assign_for_good(cell, value);

@@ -73,6 +73,7 @@ builtins! {
     /// functor(?Term, ?Name, ?Arity) is semidet.
     /// Term has this name and number of arguments. If Term is unbound, it is built with fresh
     /// variables as arguments. A constant is its own name, with arity 0.
+    #[treatment = Intrinsic(Functor)]
     fn functor(m: &mut Machine, term: Term, name: Term, arity: Term) -> Result<bool> {
         if term.is_var() {
             let built = most_general(m, name, arity)?;
@@ -117,6 +118,7 @@ builtins! {
 
     /// arg(?Index, +Term, ?Value) is nondet.
     /// Value is the argument of Term at Index, counting from 1.
+    #[treatment = Intrinsic(Arg)]
     fn arg(m: &mut Machine, index: Maybe<NonNeg>, term: Term, value: Term) -> Result<Control> {
         let (_, args) = m.heap.compound(term).ok_or_else(|| Error::expected("compound", term))?;
         let Some(index) = index.value else {

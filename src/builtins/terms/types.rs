@@ -6,36 +6,42 @@ use crate::term::{ListEnd, Number, Term};
 builtins! {
     /// var(@Term) is semidet.
     /// Term is an unbound variable.
+    #[treatment = Intrinsic(Type(TypeTest::Var))]
     fn var(_m: &mut Machine, term: Term) -> Result<bool> {
         Ok(term.is_var())
     }
 
     /// nonvar(@Term) is semidet.
     /// Term is not an unbound variable.
+    #[treatment = Intrinsic(Type(TypeTest::Nonvar))]
     fn nonvar(_m: &mut Machine, term: Term) -> Result<bool> {
         Ok(!term.is_var())
     }
 
     /// atom(@Term) is semidet.
     /// Term is an atom. The empty list is not one.
+    #[treatment = Intrinsic(Type(TypeTest::Atom))]
     fn atom(_m: &mut Machine, term: Term) -> Result<bool> {
         Ok(term.is_text_atom())
     }
 
     /// number(@Term) is semidet.
     /// Term is an integer, a rational or a float.
+    #[treatment = Intrinsic(Type(TypeTest::Number))]
     fn number(m: &mut Machine, term: Term) -> Result<bool> {
         Ok(m.heap.is_number(term))
     }
 
     /// integer(@Term) is semidet.
     /// Term is an integer, of any size.
+    #[treatment = Intrinsic(Type(TypeTest::Integer))]
     fn integer(m: &mut Machine, term: Term) -> Result<bool> {
         Ok(m.heap.is_integer(term))
     }
 
     /// float(@Term) is semidet.
     /// Term is a floating-point number.
+    #[treatment = Intrinsic(Type(TypeTest::Float))]
     fn float(m: &mut Machine, term: Term) -> Result<bool> {
         Ok(m.heap.as_float(term).is_some())
     }
@@ -63,6 +69,7 @@ builtins! {
 
     /// string(@Term) is semidet.
     /// Term is a string.
+    #[treatment = Intrinsic(Type(TypeTest::String))]
     fn string(m: &mut Machine, term: Term) -> Result<bool> {
         Ok(m.heap.as_string(term).is_some())
     }
@@ -88,18 +95,21 @@ builtins! {
 
     /// atomic(@Term) is semidet.
     /// Term is neither a variable nor a compound term.
+    #[treatment = Intrinsic(Type(TypeTest::Atomic))]
     fn atomic(_m: &mut Machine, term: Term) -> Result<bool> {
         Ok(term.is_atomic())
     }
 
     /// compound(@Term) is semidet.
     /// Term has a name and arguments. A list that is not empty is compound.
+    #[treatment = Intrinsic(Type(TypeTest::Compound))]
     fn compound(_m: &mut Machine, term: Term) -> Result<bool> {
         Ok(term.is_compound())
     }
 
     /// callable(@Term) is semidet.
     /// Term is an atom or a compound term.
+    #[treatment = Intrinsic(Type(TypeTest::Callable))]
     fn callable(_m: &mut Machine, term: Term) -> Result<bool> {
         Ok(term.is_callable())
     }

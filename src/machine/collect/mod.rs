@@ -14,10 +14,10 @@ mod trail;
 use rustc_hash::FxHashSet;
 
 use super::stack::{choice, frame};
-use super::{Machine, Owned, Usage, solver};
+use super::{ChoiceState, Machine, Usage, solver};
 use crate::term::Term;
-use marks::Marks;
-use roots::StackRoots;
+use marks::{Bits, Marks};
+use roots::{each_continuation, stack_roots};
 
 /// Cells made between two collections, at least. They should stay in the processor's cache.
 const MIN_NURSERY: usize = 1 << 17;
@@ -43,6 +43,8 @@ pub(super) struct Collector {
     /// Collect at every chance, to find missing roots.
     always: bool,
     requested: bool,
+    /// The flag `gc`.
+    is_on: bool,
     /// The next chance is to be taken, and for the whole heap.
     pub wants_full: bool,
 }
@@ -61,6 +63,7 @@ impl Default for Collector {
             next_atom_bytes: MIN_ATOM_BYTES,
             always: false,
             requested: false,
+            is_on: true,
             wants_full: false,
         }
     }
@@ -75,11 +78,26 @@ impl Machine {
     /// Has the collector run at every safe point.
     pub fn collect_always(&mut self, always: bool) {
         self.collector.always = always;
-        self.request_collection();
+        if always {
+            self.request_collection();
+        }
+    }
+
+    /// The flag `gc`. While it is off, nothing is collected.
+    pub fn collects(&self) -> bool {
+        self.collector.is_on
+    }
+
+    pub fn set_collecting(&mut self, is_on: bool) {
+        self.collector.is_on = is_on;
     }
 
     pub(super) fn collect_if_due(&mut self) {
         let (top, collector) = (self.exec.heap.top(), &mut self.exec.collector);
+        if !collector.is_on {
+            collector.next = (top + MIN_NURSERY).min(self.exec.heap.max_cells);
+            return;
+        }
         let pressed = std::mem::take(&mut collector.wants_full)
             || top > self.exec.heap.max_cells - self.exec.heap.max_cells / 32;
         // When collecting at every chance, looking at everything is as rare as the heap is large.
@@ -87,7 +105,7 @@ impl Machine {
         let stressed = collector.always && collector.totals.collections.is_multiple_of(period);
         let thorough = std::mem::take(&mut collector.requested)
             || self.exec.heap.atoms.bytes() > collector.next_atom_bytes
-            || self.program.programs.wants_sweep()
+            || self.program.code.wants_sweep()
             || stressed && collector.totals.collections.is_multiple_of(16 * period);
         if !(thorough || pressed || top > collector.next) {
             return;
@@ -108,8 +126,8 @@ impl Machine {
     }
 
     /// Collects the cells from `from` up.
-    fn collect(&mut self, from: usize) -> StackRoots {
-        let roots = StackRoots::find(&self.stack, self.cp);
+    fn collect(&mut self, from: usize) -> Bits {
+        let roots = stack_roots(&self.stack, self.cp);
         // Old cells that may point at young ones.
         let mut sources: Vec<usize> =
             self.collector.remembered.drain().filter(|&cell| cell < from).collect();
@@ -119,9 +137,9 @@ impl Machine {
 
         let mut marks = Marks::new(from, self.heap.top());
         let cells = self.exec.heap.cells().0;
-        // Cell 0 keeps the top above a zero limit.
+        // Keep cell 0, so that the heap is never empty: see `push_bottom`.
         marks.trace(cells, Term::pointer(crate::term::Tag::Ref, 0));
-        roots.words().for_each(|word| marks.trace(cells, self.stack.term(word + 1, 1)));
+        roots.ones().for_each(|word| marks.trace(cells, *self.exec.stack.root(word)));
         sources.iter().for_each(|&cell| marks.trace(cells, cells[cell]));
         trail::old_values(&self.trail).for_each(|value| marks.trace(cells, value));
         self.globals.values().for_each(|&root| marks.trace(cells, root));
@@ -138,8 +156,9 @@ impl Machine {
         solver::move_owners(&mut self.fd, |owner| {
             (!owner.is_pointer() || moves.is_live(owner.index())).then(|| moves.term(owner))
         });
-        for word in roots.words() {
-            self.exec.stack.set(word + 1, 1, moves.term(self.exec.stack.term(word + 1, 1)).bits());
+        for word in roots.ones() {
+            let root = self.stack.root(word);
+            *root = moves.term(*root);
         }
         for &cell in &sources {
             self.exec.heap.set_cell(cell, moves.term(self.exec.heap[cell]));
@@ -187,52 +206,43 @@ impl Machine {
             self.events.window = 0;
         }
         let wanted = 2 * self.stack.top() + (1 << 20);
-        if self.stack.position(self.stack.end) > 2 * wanted {
+        if self.stack.capacity() > 2 * wanted {
             self.stack.resize(wanted);
         }
     }
 
-    fn sweep_code_and_atoms(&mut self, roots: &StackRoots) {
+    fn sweep_code_and_atoms(&mut self, roots: &Bits) {
         let mut marks = self.heap.atoms.new_marks();
         let mut last = crate::code::Code::NONE;
         let mut keep = |code| {
             if std::mem::replace(&mut last, code) != code {
-                self.program.programs.keep(code);
+                self.program.code.keep(code);
             }
         };
-        let stack = &self.exec.stack;
-        let mut visit = |at: usize, cp| {
-            keep(if cp == self.exec.fixed.resume { stack.code(at, frame::RUN) } else { cp });
-            if super::stack::site_before(cp).native {
-                marks.cells(&[stack.term(at, frame::MODULE)]);
+        let (stack, fixed) = (&self.exec.stack, &self.exec.fixed);
+        each_continuation(stack, self.exec.cp, |at, cp| {
+            keep(if cp == fixed.resume { stack.get(at, frame::RESUME) } else { cp }.code());
+            if cp.site().native {
+                marks.atom(stack.get(at, frame::MODULE));
             }
-        };
-        visit(stack.frame(), self.exec.cp);
-        roots
-            .frames()
-            .for_each(|at| visit(stack.follow(at, frame::LINK), stack.code(at, frame::CP)));
-        stack
-            .choices()
-            .for_each(|at| visit(stack.follow(at, choice::FRAME), stack.code(at, choice::CP)));
-        stack.choices().for_each(|at| keep(stack.code(at, choice::ALTERNATIVE)));
-        self.program.programs.sweep(&self.program.db);
+        });
+        stack.choices().for_each(|at| keep(stack.get(at, choice::ALTERNATIVE)));
+        self.program.code.sweep(&self.program.db);
 
-        let on_stack = roots.words().map(|word| stack.term(word + 1, 1));
-        on_stack
-            .chain(trail::old_values(&self.trail))
-            .filter_map(Term::as_atom)
-            .for_each(|atom| marks.atom(atom));
+        let on_stack = roots.ones().map(|word| *self.exec.stack.root(word));
+        let elsewhere = trail::old_values(&self.exec.trail);
+        on_stack.chain(elsewhere).filter_map(Term::as_atom).for_each(|atom| marks.atom(atom));
         marks.cells(self.heap.cells().0);
         self.globals.keys().for_each(|&name| marks.atom(name));
         self.bags.mark_atoms(&mut marks);
         self.program.db.mark_atoms(&mut marks);
-        self.program.programs.mark_atoms(&mut marks);
+        self.program.code.mark_atoms(&mut marks);
         self.backtrace.iter().for_each(|frame| frame.clause.mark_atoms(&mut marks));
         self.backtrace_ball.iter().for_each(|ball| ball.mark_atoms(&mut marks));
-        let latest = stack.choice();
-        self.owned.retain(|(owner, _)| *owner <= latest);
-        for (_, owned) in &self.owned {
-            if let Owned::Clauses(cursor, _) | Owned::Table(cursor) = owned {
+        let latest = self.stack.choice();
+        self.choice_states.retain(|(owner, _)| *owner <= latest);
+        for (_, state) in &self.choice_states {
+            if let ChoiceState::Clauses(cursor, _) | ChoiceState::Call(cursor, _) = state {
                 cursor.mark_atoms(&mut marks);
             }
         }

@@ -4,43 +4,37 @@
 //! slots of it. Its ancestors are the same for all, and are walked once.
 
 use super::marks::Bits;
-use crate::code::Code;
-use crate::machine::stack::{Stack, choice};
+use crate::machine::stack::{Continuation, FrameRef, Record, Stack, choice};
 
-pub struct StackRoots {
-    words: Bits,
-    frames: Bits,
-}
-
-impl StackRoots {
-    pub fn find(stack: &Stack, cp: Code) -> StackRoots {
-        let mut roots =
-            StackRoots { words: Bits::new(stack.top()), frames: Bits::new(stack.top()) };
-        roots.add_frames(stack, stack.frame(), cp);
-        for at in stack.choices() {
-            for n in 0..stack.get(at, choice::COUNT) as usize {
-                roots.words.set(at - choice::TERMS - n);
-            }
-            roots.add_frames(stack, stack.follow(at, choice::FRAME), stack.code(at, choice::CP));
-        }
-        roots
-    }
-
-    fn add_frames(&mut self, stack: &Stack, frame: usize, cp: Code) {
+/// Visits each frame with each place where it may yet go on. `cp` is that of the current frame.
+#[inline]
+pub fn each_continuation(
+    stack: &Stack,
+    cp: Continuation,
+    mut visit: impl FnMut(FrameRef, Continuation),
+) {
+    let mut walked = Bits::new(stack.top());
+    let saved = stack.choices().map(|at| (stack.get(at, choice::FRAME), stack.get(at, choice::CP)));
+    for (frame, cp) in [(stack.frame(), cp)].into_iter().chain(saved) {
         for (at, cp) in stack.frames(frame, cp) {
-            stack.live_fields(at, cp).for_each(|field| _ = self.words.set(at - field));
-            if !self.frames.set(at) {
+            visit(at, cp);
+            if !walked.set(at.position()) {
                 break;
             }
         }
     }
+}
 
-    /// The index of each word that holds a live term.
-    pub fn words(&self) -> impl Iterator<Item = usize> + '_ {
-        self.words.ones()
+/// A bit for each word that holds a live term.
+pub fn stack_roots(stack: &Stack, cp: Continuation) -> Bits {
+    let mut words = Bits::new(stack.top());
+    each_continuation(stack, cp, |at, cp| {
+        stack.live_fields(at, cp).for_each(|field| _ = words.set(at.position() - field.distance));
+    });
+    for at in stack.choices() {
+        for n in 0..stack.get(at, choice::COUNT) {
+            words.set(at.position() - choice::term(n).distance);
+        }
     }
-
-    pub fn frames(&self) -> impl Iterator<Item = usize> + '_ {
-        self.frames.ones()
-    }
+    words
 }

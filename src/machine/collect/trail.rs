@@ -36,7 +36,7 @@ impl Execution {
         let mut end = self.trail.len();
         let mut later: FxHashMap<u64, usize> = FxHashMap::default();
         for at in self.stack.choices() {
-            let start = self.stack.get(at, choice::TRAIL) as usize;
+            let start = self.stack.get(at, choice::TRAIL);
             let young = self.stack.get(at, choice::HEAP).max(self.frozen);
             if !later.is_empty() {
                 later = FxHashMap::default();
@@ -68,9 +68,9 @@ impl Execution {
         // Survivors are packed against the top, as entries can be read only from there.
         let length = self.trail.len();
         let (mut end, mut packed) = (length, length);
-        let choices: Vec<usize> = self.stack.choices().collect();
+        let choices: Vec<_> = self.stack.choices().collect();
         for &at in &choices {
-            while end > self.stack.get(at, choice::TRAIL) as usize {
+            while end > self.stack.get(at, choice::TRAIL) {
                 let entry = self.trail[end - 1];
                 end -= width(entry);
                 let (payload, index) = (self.trail[end], Term::from_bits(entry).index());
@@ -87,7 +87,7 @@ impl Execution {
                 self.trail[packed] = payload;
                 self.trail[packed + width(entry) - 1] = entry;
             }
-            self.stack.set(at, choice::TRAIL, packed as u64);
+            self.stack.set(at, choice::TRAIL, packed);
             self.stack.set(
                 at,
                 choice::HEAP,
@@ -96,7 +96,7 @@ impl Execution {
         }
         self.trail.drain(..packed);
         for at in choices {
-            self.stack.set(at, choice::TRAIL, self.stack.get(at, choice::TRAIL) - packed as u64);
+            self.stack.set(at, choice::TRAIL, self.stack.get(at, choice::TRAIL) - packed);
         }
     }
 }

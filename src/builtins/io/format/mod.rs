@@ -76,12 +76,14 @@ builtins! {
     /// Writes Format, in which ~w writes the next argument, ~q quotes it, ~p prints it, ~a, ~s and
     /// ~c write text, ~d, ~D and ~Nr integers, ~Nf, ~Ne and ~Ng floats, and ~@ calls it. ~n ends the
     /// line. ~N| sets a column at N and ~N+ one N further on, padded wherever ~t stands.
+    #[meta = "+ :"]
     fn format_here(m: &mut Machine, format: Term, arguments: Term) -> Result<Control> {
         format_to(m, m.env.streams.term(m.env.streams.role(Role::Output)), format, arguments)
     }
 
     /// format(+Output, +Format, :Arguments) is det.
     /// As format/2, to a stream or into atom(A), string(S), codes(Cs) or chars(Cs).
+    #[meta = "+ + :"]
     fn format_to(m: &mut Machine, target: Term, format: Term, arguments: Term) -> Result<Control> {
         let column = match target.is_compound() {
             true => Sink::take(m, target).map(|_| 0)?,
@@ -102,6 +104,7 @@ builtins! {
 
     /// format_predicate(+Char, :Head) is det.
     /// Has format/2 call Head's predicate for ~Char, with the number (or `default`) and arguments.
+    #[meta = "+ 0"]
     fn format_predicate(m: &mut Machine, letter: Character, head: Callable) -> Result<bool> {
         let functor = m.heap.functor(head.term).filter(|functor| functor.arity() > 0);
         let functor = functor.ok_or_else(|| Error::type_error("compound", head.term))?;

@@ -1,16 +1,18 @@
 //! Running instructions.
 //!
-//! Each instruction has a `step`, which is inlined into its own handler and into each fused handler
-//! that it is part of. A handler ends by calling the next one with the hot registers as arguments,
-//! which an optimising build turns into a jump. Other builds return to a loop instead.
+//! Each instruction has [`Semantics`], which are inlined into its own handler and into each fused
+//! handler that it is part of. A handler ends by calling the next one with the hot registers as
+//! arguments, which an optimising build turns into a jump. Other builds return to a loop instead.
 //!
-//! Invariant: a step calls nothing that is not inlined. Rare and long work is a `Detour`, so that
-//! handlers need no stack frame.
+//! Invariant: a handler calls nothing that is not inlined, so it needs no native stack frame. Rare
+//! and long work is a *slow path*, an ordinary function that runs with the registers saved.
 //!
-//! Every `unsafe` here rests on the same facts. Code comes from the assembler, so operands are
-//! registers, slots and labels that exist. Cells point below the heap top. `handle_pending_events` has left room
-//! for a clause's pushes above `limit`, and as much room on the trail; `Stack::end` leaves room for
-//! one frame or choice point. Debug builds check each access.
+//! Every `unsafe` here rests on the same facts:
+//! - Code comes from the assembler, so its operands are registers, slots and labels that exist and
+//!   hold terms. Debug builds check that with `code::verify`.
+//! - Cells point below the heap's top. Only the layers up to this one can make a cell from bits.
+//! - `handle_pending_events` has left room above `limit` for all that a clause pushes, and as much
+//!   room on the trail. The stack has room above `end` for one frame or choice point.
 #![allow(unsafe_code)]
 
 #[macro_use]
@@ -35,19 +37,19 @@ use registers::Registers;
 type Handler = unsafe fn(&mut Machine, Code, u64, *mut u64, *mut u8);
 
 /// Slow work for the instruction at the given address. It gives where to go on.
-type Detour = fn(&mut Machine, Code) -> Code;
+type SlowPath = fn(&mut Machine, Code) -> Code;
 
 enum Flow {
     Next,
     Goto(Code),
-    Detour(Detour),
+    SlowPath(SlowPath),
     /// Hands the same instruction to a handler for its second most common case.
-    Again(Handler),
+    Fallback(Handler),
     Stop,
 }
 
-trait Step: Sized {
-    fn step(&self, r: &mut Registers) -> Flow;
+trait Semantics: Sized {
+    fn execute(&self, r: &mut Registers) -> Flow;
 }
 
 /// Instructions that lie one after another, as nested pairs that end in `()`.
@@ -62,10 +64,11 @@ impl Run for () {
     }
 }
 
-impl<First: Step, Rest: Run> Run for (First, Rest) {
+impl<First: Semantics, Rest: Run> Run for (First, Rest) {
     #[inline(always)]
     fn run(mut r: Registers) {
-        match operands::<First>(r.p).step(&mut r) {
+        // SAFETY: a handler is given the address of its own instruction.
+        match unsafe { operands::<First>(r.p) }.execute(&mut r) {
             Flow::Next => {
                 r.p = after::<First>(r.p);
                 Rest::run(r);
@@ -74,9 +77,9 @@ impl<First: Step, Rest: Run> Run for (First, Rest) {
                 r.p = code;
                 r.dispatch();
             }
-            Flow::Detour(work) => detour(r.m, r.p, r.h, r.e, r.base, work),
+            Flow::SlowPath(work) => run_slow_path(r.m, r.p, r.h, r.e, r.base, work),
             // SAFETY: the handler is one for this instruction.
-            Flow::Again(handler) => unsafe { handler(r.m, r.p, r.h, r.e, r.base) },
+            Flow::Fallback(handler) => unsafe { handler(r.m, r.p, r.h, r.e, r.base) },
             Flow::Stop => {
                 r.save();
                 r.m.next = Code::NONE;
@@ -85,10 +88,11 @@ impl<First: Step, Rest: Run> Run for (First, Rest) {
     }
 }
 
-/// The instruction at an address where an `I` lies.
+/// # Safety
+/// An instruction of type `I` lies at the address.
 #[inline(always)]
-fn operands<'a, I>(p: Code) -> &'a I {
-    // SAFETY: a handler is given the address of its own instruction.
+unsafe fn operands<'a, I>(p: Code) -> &'a I {
+    // SAFETY: by the contract.
     unsafe { &*p.0.cast() }
 }
 
@@ -97,16 +101,16 @@ fn after<I>(p: Code) -> Code {
     Code(p.0.wrapping_byte_add(size_of::<I>()))
 }
 
-/// An instruction in its second most common case, whose step is kept out of the fused handlers.
+/// An instruction in its second most common case, which is kept out of the fused handlers.
 #[repr(transparent)]
-struct Second<I>(I);
+struct Fallback<I>(I);
 
 #[inline(always)]
-fn again<I>() -> Flow
+fn fallback<I>() -> Flow
 where
-    Second<I>: Step,
+    Fallback<I>: Semantics,
 {
-    Flow::Again(handler::<(Second<I>, ())>)
+    Flow::Fallback(handler::<(Fallback<I>, ())>)
 }
 
 #[inline(never)]
@@ -115,7 +119,7 @@ unsafe fn handler<R: Run>(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *
 }
 
 #[inline(never)]
-fn detour(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8, work: Detour) {
+fn run_slow_path(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8, work: SlowPath) {
     let mut r = Registers { m, p, h, e, base };
     r.save();
     let next = work(r.m, p);
@@ -126,8 +130,8 @@ impl Machine {
     /// Starts counting runs of instructions, in code that is compiled anew without fusing them.
     pub fn count_runs(&mut self) {
         self.env.run_counts = Some(RunCounts::new());
-        self.fixed.handler = fusions::single_handler;
-        self.program.db.reset_all_code();
+        self.program.choose_handler = fusions::single_handler;
+        self.program.db.recompile_all();
     }
 
     pub fn run_counts(&self) -> Option<&RunCounts> {
@@ -140,7 +144,8 @@ impl Machine {
         self.next = start;
         while self.next != Code::NONE {
             if let Some(counts) = &mut self.env.run_counts {
-                counts.count(self.exec.next, *operands::<u64>(self.exec.next));
+                // SAFETY: an instruction starts with its handler.
+                counts.count(self.exec.next, unsafe { *operands::<u64>(self.exec.next) });
             }
             Registers::load(self, self.next).enter();
         }

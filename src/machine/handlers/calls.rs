@@ -1,11 +1,11 @@
-//! Steps that call and return.
+//! Instructions that call and return.
 
-use super::{Flow, Registers, after, operands};
+use super::{Flow, Registers, after};
 use crate::code::{Address, Code, Entry, In};
 use crate::db::PredId;
 use crate::error::Error;
-use crate::machine::stack::frame;
-use crate::machine::{Builtin, Control, MAX_PREDICATE_ARITY, Machine};
+use crate::machine::stack::{Continuation, frame};
+use crate::machine::{Builtin, Control, MAX_PREDICATE_ARITY, Machine, Promise};
 use crate::term::{Functor, Tag};
 
 #[inline(always)]
@@ -26,7 +26,7 @@ pub(super) fn distance(high: *mut u64, low: *mut u64) -> u64 {
 }
 
 /// Runs the instruction again on a larger stack.
-pub(super) const GROW: Flow = Flow::Detour(|m, here| {
+pub(super) const GROW: Flow = Flow::SlowPath(|m, here| {
     m.exec.stack.resize(2 * m.exec.stack.top());
     here
 });
@@ -41,7 +41,7 @@ impl Machine {
     #[cold]
     pub(super) fn raise(&mut self, here: Code, error: Error) -> Code {
         self.raised_at = here;
-        self.settle(Err(error))
+        self.follow(Err(error))
     }
 }
 
@@ -56,7 +56,7 @@ impl Registers<'_> {
         self.m.fuel -= 1;
         if self.m.fuel < 0 || self.h > self.m.limit {
             self.m.callee = callee;
-            return Flow::Detour(|m, _| m.suspend_call(entry(m.callee).arity as usize));
+            return Flow::SlowPath(|m, _| m.suspend_call(entry(m.callee).arity as usize));
         }
         self.first_clause(callee)
     }
@@ -95,23 +95,23 @@ impl Registers<'_> {
     }
 }
 
-steps! {
+semantics! {
     Allocate(op, r) {
-        let top = r.e.max(r.m.stack.b);
-        if top > r.m.stack.end {
+        let top = r.e.max(r.stack().b);
+        if top > r.stack().end {
             return GROW;
         }
         let at = top.wrapping_byte_add(op.bytes as usize);
-        *r.field(at, frame::LINK) = distance(at, r.e);
-        *r.field(at, frame::CP) = r.m.cp.word();
+        *r.field(at, frame::PARENT) = distance(at, r.e);
+        *r.field(at, frame::CP) = r.m.cp.code().word();
         r.e = at;
     }
     Deallocate(_, r) {
-        r.m.cp = Code::from_word(*r.field(r.e, frame::CP));
-        r.e = r.e.wrapping_byte_sub(*r.field(r.e, frame::LINK) as usize);
+        r.m.cp = r.continuation(r.e, frame::CP);
+        r.e = r.e.wrapping_byte_sub(*r.field(r.e, frame::PARENT) as usize);
     }
     Call(op, r) {
-        r.m.cp = after::<Self>(r.p);
+        r.m.cp = Continuation::after(&op.site);
         return r.call(op.entry.pointer());
     }
     Execute(op, r) {
@@ -119,9 +119,9 @@ steps! {
     }
     Proceed(_, r) {
         if r.h > r.m.limit {
-            detour!(|m, _, _| m.settle(Ok(Control::Succeed)));
+            slow!(|m, _, _| m.follow(Ok(Control::Succeed)));
         }
-        return Flow::Goto(r.m.cp);
+        return Flow::Goto(r.m.cp.code());
     }
     Jump(op, _r) {
         goto!(op.to);
@@ -131,25 +131,40 @@ steps! {
     }
     RunBuiltin(op, r) {
         r.m.context = op.module;
-        return Flow::Detour(|m, here| {
-            let op = operands::<Self>(here);
+        return slow_path!(|m, op, here| {
             match m.run_builtin(builtin(op.builtin)) {
                 Ok(Control::Fail) => op.fail.code(),
-                Ok(_) if m.is_attention_due() => m.suspend(after::<Self>(here)),
+                Ok(_) if m.has_pending_events() => m.suspend(Continuation::after(&op.site)),
                 Ok(_) => after::<Self>(here),
                 Err(error) => m.raise(here, error),
             }
+        });
+    }
+    CallInstead(_, _r) {
+        slow!(|m, op, _| {
+            let callee = entry(op.entry.pointer());
+            m.save_registers(Continuation::after(&op.site));
+            (0..callee.arity as usize).for_each(|n| m.x[n] = m.args[n]);
+            let step = m.enter(callee);
+            m.follow(Ok(step))
+        });
+    }
+    Assume(_, _r) {}
+    ExpectDet(_, _r) {
+        slow!(|m, op, next| {
+            m.expect_det(Promise::Property(PredId(op.predicate)));
+            next
         });
     }
     SetContext(op, r) {
         r.m.context = op.module;
     }
     NoteCall(_, r) {
-        r.m.last_user_call = (r.p, r.m.cp);
+        r.m.last_user_call = (r.p, r.m.cp.code());
     }
     Reserve(_, r) {
         if r.h > r.m.limit {
-            detour!(|m, _, next| {
+            slow!(|m, _, next| {
                 m.restore_slack();
                 next
             });
@@ -157,54 +172,55 @@ steps! {
     }
     Wake(_, r) {
         if r.h > r.m.limit {
-            detour!(|m, _, next| m.suspend(next));
+            slow!(|m, op, _| m.suspend(Continuation::after(&op.site)));
         }
     }
 
     Prepare(_, _r) {
-        detour!(|m, op, _| {
-            let step = m.prepare(PredId(entry(op.entry.pointer()).predicate));
+        slow!(|m, op, _| {
+            let entry = entry(op.entry.pointer());
+            let step = m.enter_unprepared(PredId(entry.predicate), entry.kind);
             m.restore_slack();
-            m.settle(step)
+            m.follow(step)
         });
     }
     RunNative(_, _r) {
-        detour!(|m, op, _| {
+        slow!(|m, op, _| {
             let builtin = builtin(op.builtin);
             (0..builtin.arity).for_each(|n| m.args[n] = m.x[n]);
             let step = m.run_builtin(builtin);
-            m.settle(step)
+            m.follow(step)
         });
     }
     Apply(op, r) {
         if let Some(callee) = r.spread_closure(op.extra.into()) {
             return r.call(callee);
         }
-        detour!(|m, op, _| {
+        slow!(|m, op, _| {
             let step = m.apply(op.extra.into());
-            m.settle(step)
+            m.follow(step)
         });
     }
     Enter(_, r) {
         return r.call(r.m.callee);
     }
     RunStep(_, _r) {
-        detour!(|m, _, _| {
+        slow!(|m, _, _| {
             let step = m.run_step();
-            m.settle(step)
+            m.follow(step)
         });
     }
     RetryStep(_, _r) {
-        detour!(|m, _, _| {
+        slow!(|m, _, _| {
             let step = m.retry_step();
-            m.settle(step)
+            m.follow(step)
         });
     }
     Resume(_, _r) {
-        detour!(|m, _, _| m.resume());
+        slow!(|m, _, _| m.resume());
     }
     ResumeCall(_, _r) {
-        detour!(|m, _, _| {
+        slow!(|m, _, _| {
             m.resume_call();
             m.callee_code()
         });
@@ -217,9 +233,7 @@ steps! {
 impl Machine {
     /// In a poll, the predicate whose call was suspended for it.
     pub fn entering(&self) -> Option<PredId> {
-        (self.cp == self.fixed.resume_call).then(|| {
-            let callee = self.stack.get(self.stack.frame(), frame::RUN);
-            PredId(entry(std::ptr::with_exposed_provenance(callee as usize)).predicate)
-        })
+        let callee = || entry(self.stack.get(self.stack.frame(), frame::CALLEE));
+        (self.cp == self.fixed.resume_call).then(|| PredId(callee().predicate))
     }
 }

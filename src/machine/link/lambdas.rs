@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Machine;
+use super::Linker;
 use crate::compile::Lambda;
 use crate::db::{Clause, ClauseKind, End};
 use crate::term::{Atom, Functor, Term, atoms};
@@ -11,10 +11,10 @@ use crate::term::{Atom, Functor, Term, atoms};
 /// By the cells of the clause that the lambda stands in. None if its body is no goal.
 pub(super) type Lambdas = FxHashMap<(Box<[Term]>, Lambda), Option<Atom>>;
 
-impl Machine {
+impl Linker<'_> {
     /// Defines `Name(Shared…, Copied…, Parameters…) :- Body`, after a copy of `Copied` if need be.
     pub(super) fn define_lambda(&mut self, source: &Clause, lambda: Lambda) {
-        let heap = &mut self.exec.heap;
+        let heap = &mut *self.heap;
         let shift = (heap.copy_in(source.term.cells()) as u64) << 3;
         let moved = |term: &Term| {
             if term.is_pointer() { Term::from_bits(term.bits() + shift) } else { *term }
@@ -41,13 +41,16 @@ impl Machine {
                 body = heap.structure(atoms::COMMA, &[goal, body]);
             }
         }
-        let name = heap.atoms.intern(&format!("$lambda{}", self.program.lambdas.len()));
+        let name = heap.atoms.intern(&format!("$lambda{}", self.program.auxiliaries.lambdas.len()));
         let arguments = [shared, originals, arguments].concat();
         let head = heap.structure(name, &arguments);
         let predicate = self.program.db.declare(atoms::SYSTEM, Functor::new(name, arguments.len()));
         let clause =
             Clause::new(heap, predicate, lambda.module, (head, body), ClauseKind::Rule, None);
         let defined = clause.ok().map(|clause| self.program.db.add(clause, End::Last));
-        self.program.lambdas.insert((source.term.cells().into(), lambda), defined.map(|_| name));
+        self.program
+            .auxiliaries
+            .lambdas
+            .insert((source.term.cells().into(), lambda), defined.map(|_| name));
     }
 }

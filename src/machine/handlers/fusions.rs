@@ -12,7 +12,7 @@ macro_rules! nest {
 }
 
 macro_rules! single_handlers {
-    ($($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* })*) => {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } $columns:tt)*) => {
         static SINGLE: [Handler; Opcode::ALL.len()] = [$(handler::<nest!($name)>),*];
     };
 }

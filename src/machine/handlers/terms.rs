@@ -1,12 +1,12 @@
-//! Steps that move, build, take apart and unify terms.
+//! Instructions that move, build, take apart and unify terms.
 
-use super::{Flow, Registers, again};
+use super::{Registers, fallback};
 use crate::code::{Code, Label, Out};
 use crate::machine::Machine;
 use crate::machine::events::SLACK;
 use crate::term::{Functor, Tag, Term, atoms};
 
-/// The dereferenced compound in a register, or leaves the step. The common case is tested first.
+/// The dereferenced compound in a register, or leaves the instruction. The common case is tested first.
 macro_rules! compound {
     ($r:ident, $op:ident, $tag:expr) => {{
         let mut term = $r.get($op.from);
@@ -69,14 +69,14 @@ pub fn either(holds: bool, next: Code, fail: Label) -> Code {
 }
 
 impl Machine {
-    /// After a detour that made terms, the rest of the clause still needs its room.
+    /// After a slow path that made terms, the rest of the clause still needs its room.
     #[inline]
     pub(in crate::machine) fn restore_slack(&mut self) {
         self.heap.raw_cells().reserve(SLACK);
     }
 }
 
-steps! {
+semantics! {
     Move(op, r) {
         let value = r.get(op.from);
         r.set(op.to, value);
@@ -99,7 +99,7 @@ steps! {
         r.set(op.to, r.relative(op.offset));
     }
     PutLiteral(_, _r) {
-        detour!(|m, op, next| {
+        slow!(|m, op, next| {
             // SAFETY: the block owns the literal.
             m.heap.copy_in(unsafe { std::slice::from_raw_parts(op.cells.pointer(), op.length as usize) });
             m.x[op.to.0 as usize] = m.heap.raw_cells().pop().unwrap_or(Term::NIL);
@@ -143,7 +143,7 @@ steps! {
                 if !var.is(Tag::Attributed) {
                     goto!(op.bound);
                 }
-                detour!(|m, op, next| {
+                slow!(|m, op, next| {
                     let var = m.heap.deref(m.x[op.var.0 as usize]);
                     if var.is_var() {
                         m.exec.bind(var, Term::from_bits(m.exec.heap.top() as u64 * 8 + u64::from(op.tag)));
@@ -158,6 +158,16 @@ steps! {
             var = next;
         }
         r.bind(var, Term::from_bits(r.h + u64::from(op.tag)));
+    }
+    BindNewChecked(_, _r) {
+        slow!(|m, op, next| {
+            let var = m.heap.deref(m.x[op.var.0 as usize]);
+            if var.is_var() {
+                let compound = Term::from_bits(m.heap.top() as u64 * 8 + u64::from(op.tag));
+                m.bind_and_wake(var, compound);
+            }
+            either(var.is_var(), next, op.bound)
+        });
     }
 
     GetPair(op, r) {
@@ -207,7 +217,7 @@ steps! {
             if !may_be_equal(left, right) {
                 goto!(op.fail);
             }
-            return again::<Self>();
+            return fallback::<Self>();
         }
     }
     MayUnify(op, r) {
@@ -216,7 +226,7 @@ steps! {
             if !may_be_equal(left, right) {
                 goto!(op.fail);
             }
-            return again::<Self>();
+            return fallback::<Self>();
         }
     }
     ExpectVar(op, r) {
@@ -225,6 +235,9 @@ steps! {
         if !term.is(Tag::Ref) {
             goto!(op.unsure);
         }
+    }
+    ExpectNothing(op, _r) {
+        goto!(op.unsure);
     }
     ExpectDistinct(op, r) {
         if r.get(op.left).bits() == r.get(op.right).bits() {
@@ -240,7 +253,7 @@ steps! {
             if !term.is(Tag::Attributed) {
                 goto!(op.fail);
             }
-            detour!(|m, op, next| either(m.exec.unify_unchecked(m.x[op.from.0 as usize], op.value), next, op.fail));
+            slow!(|m, op, next| either(m.exec.unify_unchecked(m.x[op.from.0 as usize], op.value), next, op.fail));
         }
     }
     Unify(op, r) {
@@ -251,14 +264,13 @@ steps! {
         } else if right.is(Tag::Ref) {
             r.bind(right, left);
         } else if left.is_var() || right.is_var() || may_be_equal(left, right) {
-            return again::<Self>();
+            return fallback::<Self>();
         } else {
             goto!(op.fail);
         }
     }
     UnifyChecked(_, _r) {
-        return Flow::Detour(|m, here| {
-            let op = super::operands::<Self>(here);
+        return slow_path!(|m, op, here| {
             match m.exec.unify(m.x[op.left.0 as usize], m.x[op.right.0 as usize]) {
                 Ok(unified) => either(unified, super::after::<Self>(here), op.fail),
                 Err(error) => m.raise(here, error),
@@ -267,18 +279,18 @@ steps! {
     }
 }
 
-second_steps! {
+fallbacks! {
     MatchValue(op, r) {
-        if r.clash_at_a_glance(op.left, op.right) {
+        if r.clash_shallowly(op.left, op.right) {
             goto!(op.fail);
         }
-        detour!(|m, Self(op), next| match m.heap.unifies_as_is(m.x[op.left.0 as usize], m.x[op.right.0 as usize]) {
+        slow!(|m, Self(op), next| match m.heap.unifies_as_is(m.x[op.left.0 as usize], m.x[op.right.0 as usize]) {
             Some(unifies) => either(unifies, next, op.fail),
             None => op.unsure.code(),
         });
     }
     MayUnify(op, r) {
-        if r.clash_at_a_glance(op.left, op.right) {
+        if r.clash_shallowly(op.left, op.right) {
             goto!(op.fail);
         }
     }
@@ -287,7 +299,7 @@ second_steps! {
         match if left.is_var() || right.is_var() { None } else { r.unify_small(left, right) } {
             Some(true) => {}
             Some(false) => goto!(op.fail),
-            None => detour!(|m, Self(op), next| {
+            None => slow!(|m, Self(op), next| {
                 either(m.exec.unify_compounds(m.x[op.left.0 as usize], m.x[op.right.0 as usize]), next, op.fail)
             }),
         }

@@ -13,10 +13,10 @@ use crate::term::{Functor, Tag, Term};
 /// How many compounds are entered before giving up. It bounds the native stack too.
 const BUDGET: i64 = 400;
 
-/// How many arguments a glance takes in.
-const GLANCED: usize = 8;
+/// How many arguments `clash_shallowly` compares.
+const SHALLOW_ARGUMENTS: usize = 8;
 
-/// What is left of the budget, or one of these.
+// `unify` gives what is left of the budget, or one of these.
 const CLASH: i64 = -1;
 const GAVE_UP: i64 = -2;
 
@@ -95,12 +95,12 @@ impl Registers<'_> {
     /// Whether the terms in two registers, neither a variable, differ in their functors or in the
     /// outermost symbols of their first few arguments.
     #[inline(always)]
-    pub fn clash_at_a_glance(&mut self, left: In, right: In) -> bool {
+    pub fn clash_shallowly(&mut self, left: In, right: In) -> bool {
         let (left, right) = (self.value(left), self.value(right));
         let Some((mut at_left, mut at_right, count)) = arguments(self, left, right) else {
             return !left.is(Tag::Boxed);
         };
-        let end = at_left.bits() + 8 * count.min(GLANCED) as u64;
+        let end = at_left.bits() + 8 * count.min(SHALLOW_ARGUMENTS) as u64;
         while at_left.bits() < end {
             let (a, b) = (self.deref(self.cell(at_left, 0)), self.deref(self.cell(at_right, 0)));
             if a.bits() != b.bits() && !a.is_var() && !b.is_var() && !may_be_equal(a, b) {

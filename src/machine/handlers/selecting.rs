@@ -1,10 +1,9 @@
-//! Steps that find the clauses for a call: by switches, or in a predicate's table.
+//! Instructions that find the clauses for a call: by switches, or in a predicate's clause list.
 
-use super::{Flow, Registers, operands};
+use super::{Flow, Registers};
 use crate::code::{Code, Label, Out, table_slot};
 use crate::db::PredId;
-use crate::error::{Error, Part};
-use crate::term::{Tag, Term, atoms};
+use crate::term::{Tag, Term};
 
 impl Registers<'_> {
     /// Where a switch table sends a key.
@@ -25,7 +24,7 @@ impl Registers<'_> {
     }
 }
 
-steps! {
+semantics! {
     Reenter(op, r) {
         let first = *r.register(0);
         let first = r.deref(first);
@@ -55,7 +54,7 @@ steps! {
         } else if term.is_var() {
             goto!(op.unbound);
         } else {
-            detour!(|m, op, _| {
+            slow!(|m, op, _| {
                 let key = m.heap.cells().key(m.x[op.from.0 as usize]).map_or(0, |key| key.0.bits());
                 Registers::look_up(op.table, op.shift, key, op.other)
             });
@@ -63,30 +62,30 @@ steps! {
         return Flow::Goto(Registers::look_up(op.table, op.shift, key.bits(), op.other));
     }
     Expand(_, _r) {
-        return Flow::Detour(|m, here| m.expand(here, operands::<Self>(here).exit));
+        return slow_path!(|m, op, here| {
+            let code = m.linker().expand(here, op.exit);
+            m.restore_slack();
+            code
+        });
     }
     NoMatchingRule(_, _r) {
-        detour!(|m, op, _| {
-            let id = PredId(op.predicate);
-            let (mut goal, module) = (Part::from(m.goal_in_registers(id)), m.program.db[id].module);
-            let mut culprit = Part::from(m.program.db[id].functor);
-            if module != atoms::USER {
-                (goal, culprit) = (goal.in_module(module), culprit.in_module(module));
-            }
-            m.settle(Err(Error::existence("matching_rule", goal).with_culprit(culprit)))
+        slow!(|m, op, _| {
+            let goal = m.goal_in_registers(PredId(op.predicate));
+            let error = m.no_matching_rule(PredId(op.predicate), goal);
+            m.follow(Err(error))
         });
     }
-    RunTable(_, _r) {
-        detour!(|m, op, _| {
+    RunClauseList(_, _r) {
+        slow!(|m, op, _| {
             m.program.db.count_call(PredId(op.predicate));
-            let step = m.run_table(PredId(op.predicate));
-            m.settle(step)
+            let step = m.run_clause_list(PredId(op.predicate));
+            m.follow(step)
         });
     }
-    RetryTable(_, _r) {
-        detour!(|m, _, _| {
-            let step = m.retry_table();
-            m.settle(step)
+    RetryClauseList(_, _r) {
+        slow!(|m, _, _| {
+            let step = m.retry_clause_list();
+            m.follow(step)
         });
     }
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Machine;
+use super::Linker;
 use crate::db::{Clause, End, PredId};
 use crate::term::{Atom, Functor, Term, atoms};
 
@@ -19,11 +19,11 @@ pub(super) struct Loop {
 }
 
 /// None if some clause looks inside the closure.
-pub(super) type DirectLoops = FxHashMap<Loop, Option<PredId>>;
+pub(super) type CopiedLoops = FxHashMap<Loop, Option<PredId>>;
 
-impl Machine {
-    pub(super) fn direct_loop(&mut self, wanted: Loop) -> Option<PredId> {
-        if let Some(&known) = self.program.direct_loops.get(&wanted) {
+impl Linker<'_> {
+    pub(super) fn copy_loop(&mut self, wanted: Loop) -> Option<PredId> {
+        if let Some(&known) = self.program.auxiliaries.loops.get(&wanted) {
             return known;
         }
         let (original, clauses) =
@@ -32,36 +32,35 @@ impl Machine {
         let passes_on = !clauses.is_empty()
             && clauses.iter().all(|clause| clause.cells().at(wanted.position).is_var());
         let name =
-            self.exec.heap.atoms.intern(&format!("$loop{}", self.program.direct_loops.len()));
+            self.heap.atoms.intern(&format!("$loop{}", self.program.auxiliaries.loops.len()));
         let id =
             passes_on.then(|| self.program.db.declare(atoms::SYSTEM, Functor::new(name, arity)));
-        self.program.direct_loops.insert(wanted, id);
+        self.program.auxiliaries.loops.insert(wanted, id);
         for clause in clauses {
-            let parts = self.direct_clause(&clause, wanted, self.program.db[id?].functor.name());
-            let copy = Clause::new(&mut self.heap, id?, clause.module, parts, clause.kind, None);
+            let parts = self.copy_clause(&clause, wanted, self.program.db[id?].functor.name());
+            let copy = Clause::new(self.heap, id?, clause.module, parts, clause.kind, None);
             self.program.db.add(copy.expect("goals were replaced by goals"), End::Last);
         }
         id
     }
 
     /// The head and the body, changed in a copy that nothing else sees.
-    fn direct_clause(&mut self, clause: &Clause, wanted: Loop, name: Atom) -> (Term, Term) {
-        let (head, body) = self.load_clause(clause);
+    fn copy_clause(&mut self, clause: &Clause, wanted: Loop, name: Atom) -> (Term, Term) {
+        let (head, body) = clause.load(self.heap, self.program.db[clause.predicate].functor);
         let closure = self.heap.arg(head, wanted.position);
         let held: Vec<Term> = (0..wanted.closure.arity()).map(|_| self.heap.var()).collect();
-        let without = |m: &Machine, goal: Term, position: usize| {
+        let without = |m: &Linker, goal: Term, position: usize| {
             let mut args = m.heap.args(goal).to_vec();
             args.remove(position);
             args
         };
-        let qualified = |m: &mut Machine, args: &[Term]| {
+        let qualified = |m: &mut Linker, args: &[Term]| {
             let name = wanted.closure.name();
             let goal = if args.is_empty() { name.into() } else { m.heap.structure(name, args) };
             m.heap.structure(atoms::COLON, &[wanted.module.into(), goal])
         };
 
-        let root = self.heap.top();
-        self.heap.raw_cells().push(body);
+        let root = self.heap.push_cell(body);
         let mut pending = vec![root];
         while let Some(place) = pending.pop() {
             let cells = self.heap.cells();
@@ -77,11 +76,11 @@ impl Machine {
                 let goal = qualified(self, &[&held[..], &others].concat());
                 self.heap.set_cell(place, goal);
             } else if let Some(predicate) = self.program.db.local(clause.module, functor)
-                && let Some(inner) = self.direct_loop(Loop { predicate, position, ..wanted })
+                && let Some(inner) = self.copy_loop(Loop { predicate, position, ..wanted })
             {
                 let (name, args) =
                     (self.program.db[inner].functor.name(), [&others[..], &held].concat());
-                let goal = self.exec.heap.structure(name, &args);
+                let goal = self.heap.structure(name, &args);
                 self.heap.set_cell(place, goal);
             }
         }

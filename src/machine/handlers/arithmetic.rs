@@ -1,12 +1,13 @@
-//! Steps that compute and compare. Small integers are handled here, on their tagged cells, where
-//! overflow of the cell is overflow of the integer. All else is a detour to the evaluator.
+//! Instructions that compute and compare. Small integers are handled here, on their tagged cells, where
+//! overflow of the cell is overflow of the integer. All else is a slow path to the evaluator.
 
 use super::terms::either;
-use super::{Flow, Registers, Second, Step, after, again, operands};
+use super::{Fallback, Flow, Registers, Semantics, after, fallback};
 use crate::arith::{ratio_operation, wide_operation};
-use crate::code::{Code, In, Label, Out, Relation, instructions};
+use crate::code::{Code, In, Label, Location, Out, Relation, instructions};
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
+use crate::machine::stack::frame;
 use crate::term::{Atom, Number, Tag, Term, atoms};
 
 const INT: i64 = Tag::Int as i64;
@@ -25,12 +26,11 @@ macro_rules! scaled {
     }};
 }
 
-/// Steps of two registers. The closure works on scaled integers, and gives up with `None`.
-macro_rules! binary_steps {
-    ($($name:ident $atom:ident |$a:ident, $b:ident| $result:expr;)*) => { steps! {$(
+/// Instructions on two registers. The closure works on scaled integers, and gives up with `None`.
+macro_rules! binary_operations {
+    ($($name:ident $atom:ident |$a:ident, $b:ident| $result:expr;)*) => { semantics! {$(
         $name(op, r) {
-            let slow = Flow::Detour(|m, here| {
-                let op = operands::<Self>(here);
+            let slow = slow_path!(|m, op, here| {
                 m.compute(here, after::<Self>(here), op.to, atoms::$atom, op.left, m.x[op.right.0 as usize])
             });
             let ($a, $b) = (scaled!(r, op.left, slow), scaled!(r, op.right, slow));
@@ -41,12 +41,11 @@ macro_rules! binary_steps {
     )*}};
 }
 
-/// As `binary_steps`, with a constant that is not scaled.
-macro_rules! constant_steps {
-    ($($name:ident $atom:ident |$a:ident, $b:ident| $result:expr;)*) => { steps! {$(
+/// As `binary_operations`, with a constant that is not scaled.
+macro_rules! constant_operations {
+    ($($name:ident $atom:ident |$a:ident, $b:ident| $result:expr;)*) => { semantics! {$(
         $name(op, r) {
-            let slow = Flow::Detour(|m, here| {
-                let op = operands::<Self>(here);
+            let slow = slow_path!(|m, op, here| {
                 m.compute(here, after::<Self>(here), op.to, atoms::$atom, op.from, Term::small(op.value.into()))
             });
             let ($a, $b) = (scaled!(r, op.from, slow), i64::from(op.value));
@@ -83,21 +82,21 @@ fn modulo(dividend: i64, divisor: i64) -> Option<i64> {
     Some((remainder + (divisor & remainder >> 63)) << 3)
 }
 
-/// As `binary_steps`, with a second closure for when an operand is a float.
-macro_rules! mixed_steps {
+/// As `binary_operations`, with a second closure for when an operand is a float.
+macro_rules! mixed_operations {
     ($($name:ident $atom:ident |$a:ident, $b:ident $(, $m:ident)?| $result:expr, $float:expr;)*) => {
-        steps! {$(
+        semantics! {$(
             $name(op, r) {
-                let ($a, $b) = (scaled!(r, op.left, again::<Self>()), scaled!(r, op.right, again::<Self>()));
+                let ($a, $b) = (scaled!(r, op.left, fallback::<Self>()), scaled!(r, op.right, fallback::<Self>()));
                 $(let $m = &*r.m;)?
                 let result: Option<i64> = $result;
-                let Some(result) = result else { return again::<Self>() };
+                let Some(result) = result else { return fallback::<Self>() };
                 r.set(op.to, Term::from_bits((result + INT) as u64));
             }
         )*}
-        $(impl Step for Second<instructions::$name> {
+        $(impl Semantics for Fallback<instructions::$name> {
             #[inline(always)]
-            fn step(&self, r: &mut Registers) -> Flow {
+            fn execute(&self, r: &mut Registers) -> Flow {
                 let (left, right) = (r.value(self.0.left), r.value(self.0.right));
                 if !(left.is(Tag::Int) && right.is(Tag::Int))
                     && let (Some($a), Some($b)) = (r.double(left), r.double(right))
@@ -108,8 +107,7 @@ macro_rules! mixed_steps {
                     r.push(Term::from_bits(f64::to_bits($float)));
                     return Flow::Next;
                 }
-                Flow::Detour(|m, here| {
-                    let Self(op) = operands::<Self>(here);
+                slow_path!(|m, Self(op), here| {
                     m.compute(here, after::<Self>(here), op.to, atoms::$atom, op.left, m.x[op.right.0 as usize])
                 })
             }
@@ -130,14 +128,14 @@ impl Registers<'_> {
     }
 }
 
-mixed_steps! {
+mixed_operations! {
     Add PLUS |a, b| a.checked_add(b), a + b;
     Subtract MINUS |a, b| a.checked_sub(b), a - b;
     Multiply STAR |a, b| a.checked_mul(b >> 3), a * b;
     Divide SLASH |a, b, m| exact_quotient(m, a >> 3, b >> 3), a / b;
 }
 
-binary_steps! {
+binary_operations! {
     Quotient DOUBLE_SLASH |a, b| divide(a >> 3, b >> 3).map(|(quotient, _)| quotient << 3);
     Modulo MOD |a, b| modulo(a >> 3, b >> 3);
     BitAnd BIT_AND |a, b| Some(a & b);
@@ -149,52 +147,47 @@ binary_steps! {
     Maximum MAX |a, b| Some(a.max(b));
 }
 
-constant_steps! {
+constant_operations! {
     AddConst PLUS |a, b| a.checked_add(b << 3);
     MultiplyConst STAR |a, b| a.checked_mul(b);
     QuotientConst DOUBLE_SLASH |a, b| divide(a >> 3, b).map(|(quotient, _)| quotient << 3);
     ModuloConst MOD |a, b| modulo(a >> 3, b);
 }
 
-steps! {
+semantics! {
     Evaluate(op, r) {
-        let value = scaled!(r, op.from, Flow::Detour(|m, here| {
-            let op = operands::<Self>(here);
+        let value = scaled!(r, op.from, slow_path!(|m, op, here| {
             let result = m.operand(0, m.x[op.from.0 as usize]);
             m.deliver(here, after::<Self>(here), op.to, result)
         }));
         r.set(op.to, Term::from_bits((value + INT) as u64));
     }
     Absolute(op, r) {
-        let slow = Flow::Detour(|m, here| {
-            let op = operands::<Self>(here);
+        let slow = slow_path!(|m, op, here| {
             m.compute_unary(here, after::<Self>(here), op.to, atoms::ABS, op.from)
         });
         let Some(result) = scaled!(r, op.from, slow).checked_abs() else { return slow };
         r.set(op.to, Term::from_bits((result + INT) as u64));
     }
     Unary(_, _r) {
-        return Flow::Detour(|m, here| {
-            let op = operands::<Self>(here);
+        return slow_path!(|m, op, here| {
             m.compute_unary(here, after::<Self>(here), op.to, op.name, op.from)
         });
     }
     Binary(_, _r) {
-        return Flow::Detour(|m, here| {
-            let op = operands::<Self>(here);
+        return slow_path!(|m, op, here| {
             m.compute(here, after::<Self>(here), op.to, op.name, op.left, m.x[op.right.0 as usize])
         });
     }
     IfCompare(op, r) {
-        let slow = again::<Self>;
+        let slow = fallback::<Self>;
         let difference = (scaled!(r, op.left, slow()) >> 1) - (scaled!(r, op.right, slow()) >> 1);
         if (difference as u64).wrapping_sub(op.low) > op.span {
             goto!(op.fail);
         }
     }
     IfCompareConst(op, r) {
-        let cell = INT + scaled!(r, op.from, Flow::Detour(|m, here| {
-            let op = operands::<Self>(here);
+        let cell = INT + scaled!(r, op.from, slow_path!(|m, op, here| {
             let sides = [m.x[op.from.0 as usize], Term::small(op.value.into())];
             m.compare_numbers(here, after::<Self>(here), op.relation, sides, [op.unsure, op.fail])
         }));
@@ -204,12 +197,11 @@ steps! {
     }
 }
 
-second_steps! {
+fallbacks! {
     IfCompare(op, r) {
         let (left, right) = (r.value(op.left), r.value(op.right));
         let (Some(a), Some(b)) = (r.double(left), r.double(right)) else {
-            return Flow::Detour(|m, here| {
-                let Self(op) = operands::<Self>(here);
+            return slow_path!(|m, Self(op), here| {
                 let sides = [m.x[op.left.0 as usize], m.x[op.right.0 as usize]];
                 m.compare_numbers(here, after::<Self>(here), op.relation, sides, [op.unsure, op.fail])
             });
@@ -276,10 +268,14 @@ impl Machine {
             self.restore_slack();
             return next;
         }
-        let result = self.operand(0, left).and_then(|left| {
-            let right = self.operand(1, right)?;
-            self.env.arith.binary(&self.exec.heap, name, left, right)
-        });
+        let result = match self.operand(1, right) {
+            Ok(right) => self
+                .operand(0, left)
+                .and_then(|left| self.env.arith.binary(&self.exec.heap, name, left, right)),
+            // Of two unbound operands, a message names the one that is written first.
+            Err(_) if left.is_var() && right.is_var() => self.operand(0, left),
+            Err(error) => Err(error),
+        };
         self.deliver(here, next, to, result)
     }
 
@@ -335,9 +331,24 @@ impl Machine {
     /// Blames the predicate that the instruction is part of.
     #[cold]
     fn raise_in_arithmetic(&mut self, here: Code, mut error: Error) -> Code {
-        let goal = self.program.programs.explain(here).and_then(|(clause, note)| {
-            clause.cells().functor(clause.cells().at(note.goal as usize))
-        });
+        let (mut goal, mut earlier) = (None, Default::default());
+        if let Some((clause, note)) = self.program.code.explain(here) {
+            goal = clause.cells().functor(clause.cells().at(note.goal as usize));
+            earlier = note.earlier.clone();
+        }
+        for location in earlier {
+            let operand = match location {
+                Location::Register(n) => self.x[usize::from(n)],
+                Location::Slot(n) => self.stack.get(self.stack.frame(), frame::slot(n.into())),
+            };
+            if let Err(first) = self.env.arith.eval(&self.exec.heap, operand) {
+                // If both are for an unbound variable, the note can still name this instruction's.
+                let is_alike = self.heap.deref(operand).is_var();
+                self.events.unbound_operand = self.events.unbound_operand.filter(|_| is_alike);
+                error = first;
+                break;
+            }
+        }
         if let Some(functor) = goal {
             error = error.with_culprit(Part::from(functor).in_module(atoms::SYSTEM));
         }

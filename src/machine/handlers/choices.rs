@@ -1,34 +1,39 @@
-//! Steps that push choice points, backtrack and cut.
+//! Instructions that push choice points, backtrack and cut.
 
 use super::calls::{GROW, distance};
-use super::{Flow, Registers, after};
+use super::{Flow, Registers};
 use crate::code::{Code, Label};
-use crate::machine::cut::{mark_of, marked_bytes};
-use crate::machine::stack::choice;
-use crate::term::Term;
+use crate::machine::stack::{ChoiceRef, Continuation, Record, choice};
+use crate::term::{Tag, Term};
 
 impl Registers<'_> {
     /// Pushes a choice point that holds `saved` registers, of which `count` matter.
     #[inline(always)]
-    fn push_choice(&mut self, saved: usize, count: u16, alternative: Label, cp: Code) -> Flow {
-        let (b, e) = (self.m.stack.b, self.e);
-        if b.max(e) > self.m.stack.end {
+    fn push_choice(
+        &mut self,
+        saved: usize,
+        count: u16,
+        alternative: Label,
+        cp: Continuation,
+    ) -> Flow {
+        let (b, e) = (self.stack().b, self.e);
+        if b.max(e) > self.stack().end {
             return GROW;
         }
-        let at = b.max(e).wrapping_add(choice::TERMS - 1 + saved);
-        self.m.stack.b = at;
+        let at = b.max(e).wrapping_add(choice::FIXED_WORDS + saved);
+        self.stack().b = at;
         self.m.boundary = self.h;
-        *self.field(at, choice::LINK) = distance(at, b);
+        *self.field(at, choice::PREVIOUS) = distance(at, b);
         *self.field(at, choice::FRAME) = distance(at, e);
         *self.field(at, choice::ALTERNATIVE) = alternative.0;
-        *self.field(at, choice::CP) = cp.word();
+        *self.field(at, choice::CP) = cp.code().word();
         *self.field(at, choice::HEAP) = self.h;
         *self.field(at, choice::TRAIL) = self.m.trail.len() as u64;
         *self.field(at, choice::COUNT) = count.into();
         let mut n = 0;
         while n < saved {
             let value = self.register_alone(n);
-            *self.field(at, choice::TERMS + n) = value.bits();
+            *self.field(at, choice::term(n)) = value.bits();
             n += 1;
         }
         Flow::Next
@@ -36,7 +41,7 @@ impl Registers<'_> {
 
     #[inline(always)]
     fn restore(&mut self, saved: usize) -> Flow {
-        let at = self.m.stack.b;
+        let at = self.stack().b;
         let (bottom, mut length) = (*self.field(at, choice::TRAIL) as usize, self.m.trail.len());
         while length > bottom {
             // SAFETY: below the trail's length.
@@ -44,8 +49,8 @@ impl Registers<'_> {
             if var & 7 != 0 {
                 // SAFETY: shortens the trail.
                 unsafe { self.m.trail.set_len(length) };
-                return Flow::Detour(|m, here| {
-                    m.exec.untrail(m.exec.stack.get(m.exec.stack.choice(), choice::TRAIL) as usize);
+                return Flow::SlowPath(|m, here| {
+                    m.exec.untrail(m.exec.stack.get(m.exec.stack.choice(), choice::TRAIL));
                     here
                 });
             }
@@ -61,14 +66,14 @@ impl Registers<'_> {
         }
         // Higher than need be once the choice point is gone, which only trails more.
         self.m.boundary = self.h;
-        self.m.cp = Code::from_word(*self.field(at, choice::CP));
+        self.m.cp = self.continuation(at, choice::CP);
         self.e = at.wrapping_byte_sub(*self.field(at, choice::FRAME) as usize);
-        self.m.stack.b = at.wrapping_byte_sub(*self.field(at, choice::LINK) as usize);
+        self.stack().b = at.wrapping_byte_sub(*self.field(at, choice::PREVIOUS) as usize);
         let mut n = 0;
         while n < saved {
             // SAFETY: the pointer comes from a reference. Volatile as in `register_alone`.
             *self.register(n) = Term::from_bits(unsafe {
-                std::ptr::read_volatile(self.field(at, choice::TERMS + n))
+                std::ptr::read_volatile(self.field(at, choice::term(n)))
             });
             n += 1;
         }
@@ -76,7 +81,7 @@ impl Registers<'_> {
     }
 }
 
-steps! {
+semantics! {
     Try2(op, r) {
         return r.push_choice(2, op.count, op.alternative, r.m.cp);
     }
@@ -90,12 +95,12 @@ steps! {
         return r.push_choice(op.count.into(), op.count, op.alternative, r.m.cp);
     }
     Retry(op, r) {
-        let at = r.e.max(r.m.stack.b).wrapping_byte_add(op.bytes as usize);
+        let at = r.e.max(r.stack().b).wrapping_byte_add(op.bytes as usize);
         *r.field(at, choice::ALTERNATIVE) = op.alternative.0;
-        r.m.stack.b = at;
+        r.stack().b = at;
     }
     TryElse(op, r) {
-        return r.push_choice(0, 0, op.alternative, after::<Self>(r.p));
+        return r.push_choice(0, 0, op.alternative, Continuation::after(&op.site));
     }
     Restore0(_, r) {
         return r.restore(0);
@@ -113,30 +118,33 @@ steps! {
         return r.restore(op.count.into());
     }
     Fail(_, r) {
-        return Flow::Goto(Code::from_word(*r.field(r.m.stack.b, choice::ALTERNATIVE)));
+        let at = r.stack().b;
+        return Flow::Goto(Code::from_word(*r.field(at, choice::ALTERNATIVE)));
     }
     Mark(op, r) {
-        r.set(op.to, mark_of(distance(r.m.stack.b, r.m.stack.base) as usize));
+        // `ChoiceRef::mark`, from a distance in bytes.
+        let bytes = distance(r.stack().b, r.stack().base);
+        r.set(op.to, Term::from_bits(bytes << 2 | Tag::Header as u64));
     }
     MarkOfCall(op, r) {
         r.set(op.to, r.m.cut_barrier);
     }
     Cut(op, r) {
-        let at = r.m.stack.base.wrapping_byte_add(marked_bytes(r.get(op.mark)));
-        if at < r.m.stack.watched {
-            detour!(|m, op, next| {
+        let at = r.stack().base.wrapping_add(ChoiceRef::marked(r.get(op.mark)).position());
+        if at < r.stack().watched {
+            slow!(|m, op, _| {
                 m.exec.cut(m.x[op.mark.0 as usize]);
-                m.suspend(next)
+                m.suspend(Continuation::after(&op.site))
             });
         }
-        r.m.stack.b = at;
+        r.stack().b = at;
         r.m.boundary = (*r.field(at, choice::HEAP)).max(r.m.floor);
     }
     SoftCut(_, _r) {
-        detour!(|m, op, next| {
-            let at = marked_bytes(m.x[op.mark.0 as usize]) / 8;
+        slow!(|m, op, next| {
+            let at = ChoiceRef::marked(m.x[op.mark.0 as usize]);
             // In a resumed continuation the mark is not this clause's own.
-            if m.stack.follow(at, choice::FRAME) == m.stack.frame() {
+            if m.stack.get(at, choice::FRAME) == m.stack.frame() {
                 m.soft_cut(at);
             }
             next
@@ -145,9 +153,9 @@ steps! {
     CountUp(_, r) {
         let [next, last, var] = [*r.register(0), *r.register(1), *r.register(2)];
         if next.bits() != last.bits() {
-            let at = r.e.max(r.m.stack.b).wrapping_add(choice::words(3));
-            *r.field(at, choice::TERMS) = next.bits().wrapping_add(8);
-            r.m.stack.b = at;
+            let at = r.e.max(r.stack().b).wrapping_add(choice::words(3));
+            *r.field(at, choice::term(0)) = next.bits().wrapping_add(8);
+            r.stack().b = at;
         }
         r.bind(var, next);
         r.m.burn_fuel();

@@ -1,6 +1,6 @@
-//! Steps that test types and compare terms.
+//! Instructions that test types and compare terms.
 
-use super::again;
+use super::fallback;
 use super::terms::{either, may_be_equal};
 use crate::code::TypeTest;
 use crate::term::{Functor, Tag, Term, atoms};
@@ -16,15 +16,15 @@ fn order_atom(order: std::cmp::Ordering) -> Term {
     })
 }
 
-steps! {
+semantics! {
     IfType(op, r) {
         let term = r.value(op.from);
         if op.pass >> (term.bits() & 7) & 1 == 0 {
-            if op.look >> (term.bits() & 7) & 1 == 0 {
+            if op.inspect >> (term.bits() & 7) & 1 == 0 {
                 goto!(op.fail);
             }
             if term.is(Tag::Boxed) {
-                detour!(|m, op, next| {
+                slow!(|m, op, next| {
                     let term = m.x[op.from.0 as usize];
                     let passes = match op.test {
                         TypeTest::Integer => m.heap.is_integer(term),
@@ -53,7 +53,7 @@ steps! {
     IfIdentical(op, r) {
         let (left, right) = (r.value(op.left), r.value(op.right));
         if left.bits() != right.bits() && !left.is_var() && may_be_equal(left, right) {
-            return again::<Self>();
+            return fallback::<Self>();
         }
         if u8::from(left.bits() == right.bits()) != op.wanted {
             goto!(op.fail);
@@ -62,7 +62,7 @@ steps! {
     IfOrdered(op, r) {
         let (left, right) = (r.value(op.left), r.value(op.right));
         if !(left.is(Tag::Int) && right.is(Tag::Int)) {
-            detour!(|m, op, next| {
+            slow!(|m, op, next| {
                 let order = m.heap.compare(m.x[op.left.0 as usize], m.x[op.right.0 as usize]);
                 either(op.relation.holds(Some(order)), next, op.fail)
             });
@@ -74,7 +74,7 @@ steps! {
     Order(op, r) {
         let (left, right) = (r.value(op.left), r.value(op.right));
         if !(left.is(Tag::Int) && right.is(Tag::Int)) {
-            detour!(|m, op, next| {
+            slow!(|m, op, next| {
                 m.x[op.to.0 as usize] = order_atom(m.heap.compare(m.x[op.left.0 as usize], m.x[op.right.0 as usize]));
                 next
             });
@@ -112,10 +112,10 @@ steps! {
     }
 }
 
-second_steps! {
+fallbacks! {
     IfIdentical(op, r) {
-        if !r.clash_at_a_glance(op.left, op.right) {
-            detour!(|m, Self(op), next| {
+        if !r.clash_shallowly(op.left, op.right) {
+            slow!(|m, Self(op), next| {
                 let identical = m.heap.identical(m.x[op.left.0 as usize], m.x[op.right.0 as usize]);
                 either(u8::from(identical) == op.wanted, next, op.fail)
             });

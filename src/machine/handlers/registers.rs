@@ -1,61 +1,74 @@
 //! The registers that handlers pass along, and their unchecked access to the machine's memory.
+//!
+//! Only this folder can make a `Registers`, and it does so only to run verified code.
 
 use super::Handler;
+use crate::code::REGISTERS;
 use crate::code::{Code, In, Out};
-use crate::compile::REGISTERS;
 use crate::machine::Machine;
-use crate::machine::stack::frame;
+use crate::machine::stack::{Continuation, Field, Pointers, frame};
 use crate::term::Term;
 
-/// Declares the steps of instructions. A body that ends normally goes on to the next instruction.
-macro_rules! steps {
+/// Says what instructions do. A body that ends normally goes on to the next instruction.
+macro_rules! semantics {
     ($($name:ident($op:pat, $r:ident) $body:block)*) => {$(
-        impl $crate::machine::exec::Step for $crate::code::instructions::$name {
+        impl $crate::machine::handlers::Semantics for $crate::code::instructions::$name {
             #[inline(always)]
-            fn step(&self, $r: &mut $crate::machine::exec::Registers) -> $crate::machine::exec::Flow {
+            fn execute(&self, $r: &mut $crate::machine::handlers::Registers) -> $crate::machine::handlers::Flow {
                 let $op = self;
                 $body;
                 #[allow(unreachable_code)]
-                $crate::machine::exec::Flow::Next
+                $crate::machine::handlers::Flow::Next
             }
         }
     )*};
 }
 
-/// As `steps`, for what `again` leads to.
-macro_rules! second_steps {
+/// As `semantics`, for what `fallback` leads to.
+macro_rules! fallbacks {
     ($($name:ident($op:pat, $r:ident) $body:block)*) => {$(
-        impl $crate::machine::exec::Step for $crate::machine::exec::Second<$crate::code::instructions::$name> {
+        impl $crate::machine::handlers::Semantics for $crate::machine::handlers::Fallback<$crate::code::instructions::$name> {
             #[inline(always)]
-            fn step(&self, $r: &mut $crate::machine::exec::Registers) -> $crate::machine::exec::Flow {
+            fn execute(&self, $r: &mut $crate::machine::handlers::Registers) -> $crate::machine::handlers::Flow {
                 let $op = &self.0;
                 $body;
                 #[allow(unreachable_code)]
-                $crate::machine::exec::Flow::Next
+                $crate::machine::handlers::Flow::Next
             }
         }
     )*};
 }
 
-/// Leaves a step for a label.
+/// Leaves an instruction for a label.
 macro_rules! goto {
     ($label:expr) => {
-        return $crate::machine::exec::Flow::Goto($label.code())
+        return $crate::machine::handlers::Flow::Goto($label.code())
     };
 }
 
-/// Leaves a step for slow work, which is given the machine, the operands and the next address.
-macro_rules! detour {
-    (|$m:ident, $op:pat_param, $next:pat_param| $work:expr) => {
-        return $crate::machine::exec::Flow::Detour(|$m, here| {
-            let $op = $crate::machine::exec::operands::<Self>(here);
-            let $next = $crate::machine::exec::after::<Self>(here);
+/// Work that is too rare or too long for a handler. It is given the machine, the instruction's
+/// operands and its address, and gives the address to go on at.
+macro_rules! slow_path {
+    (|$m:ident, $op:pat_param, $here:ident| $work:expr) => {
+        $crate::machine::handlers::Flow::SlowPath(|$m, $here| {
+            // SAFETY: a slow path is given the address of the instruction that chose it.
+            let $op = unsafe { $crate::machine::handlers::operands::<Self>($here) };
             $work
         })
     };
 }
 
-pub struct Registers<'a> {
+/// Leaves an instruction for a slow path that is given the next address in place of its own.
+macro_rules! slow {
+    (|$m:ident, $op:pat_param, $next:pat_param| $work:expr) => {
+        return slow_path!(|$m, $op, here| {
+            let $next = $crate::machine::handlers::after::<Self>(here);
+            $work
+        })
+    };
+}
+
+pub(super) struct Registers<'a> {
     pub m: &'a mut Machine,
     pub p: Code,
     /// The heap top, in bytes: with a tag added, a pointer to the next cell.
@@ -67,9 +80,10 @@ pub struct Registers<'a> {
 impl<'a> Registers<'a> {
     #[inline(always)]
     pub fn load(m: &'a mut Machine, p: Code) -> Registers<'a> {
-        let (h, e, base) =
-            (m.heap.top() as u64 * 8, m.stack.e, m.heap.raw_cells().as_mut_ptr().cast());
-        Registers { m, p, h, e, base }
+        let (h, base) = (m.heap.top() as u64 * 8, m.heap.raw_cells().as_mut_ptr().cast());
+        let mut registers = Registers { m, p, h, e: std::ptr::null_mut(), base };
+        registers.e = registers.stack().e;
+        registers
     }
 
     #[inline(always)]
@@ -77,7 +91,7 @@ impl<'a> Registers<'a> {
         debug_assert!(self.h as usize / 8 <= self.m.heap.capacity());
         // SAFETY: handlers have written every cell below `h`.
         unsafe { self.m.heap.raw_cells().set_len(self.h as usize / 8) };
-        self.m.stack.e = self.e;
+        self.stack().e = self.e;
     }
 
     /// Calls the handler of the instruction at `p`.
@@ -177,19 +191,28 @@ impl<'a> Registers<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn stack(&mut self) -> &mut Pointers {
+        // SAFETY: handlers move the pointers only to records that they have written or been linked to.
+        unsafe { self.m.stack.pointers() }
+    }
+
     /// A word of the frame or choice point whose top is `at`.
     #[inline(always)]
-    pub fn field(&mut self, at: *mut u64, field: usize) -> &mut u64 {
-        debug_assert!(
-            self.m.stack.pointer(self.m.stack.position(at)) == at
-                && self.m.stack.position(at) >= field
-        );
+    pub fn field<R, T>(&mut self, at: *mut u64, field: Field<R, T>) -> &mut u64 {
+        debug_assert!(self.m.stack.has_word(at, field.distance));
         // SAFETY: handlers name frames and choice points on the stack, and fields they have.
-        unsafe { &mut *at.sub(field) }
+        unsafe { &mut *at.sub(field.distance) }
+    }
+
+    #[inline(always)]
+    pub fn continuation<R>(&mut self, at: *mut u64, field: Field<R, Continuation>) -> Continuation {
+        // SAFETY: the field holds one.
+        unsafe { Continuation::from_word(*self.field(at, field)) }
     }
 
     #[inline(always)]
     pub fn slot(&mut self, slot: u16) -> &mut u64 {
-        self.field(self.e, frame::SLOTS + slot as usize)
+        self.field(self.e, frame::slot(slot.into()))
     }
 }

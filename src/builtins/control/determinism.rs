@@ -1,0 +1,42 @@
+//! Saying that a goal succeeds exactly once, and having that checked.
+
+use crate::builtins::database::declarations::declare;
+use crate::machine::{Control, Promise};
+use crate::term::{Term, atoms};
+
+builtins! {
+    /// det(+PredicateIndicators) is det.
+    /// Each call of the predicates must succeed and leave no choice point, or it raises
+    /// determinism_error(Name/Arity, det, How, property), where How is fail or nondet.
+    #[meta = ":"]
+    #[treatment = Declaration]
+    fn det(m: &mut Machine, indicators: Term) -> Result<bool> {
+        declare(m, indicators, |flags| flags.det = true)
+    }
+
+    /// $(:Goal) is det.
+    /// Calls Goal, which must succeed and leave no choice point, or it raises
+    /// determinism_error(Goal, det, How, goal).
+    #[meta = "0"]
+    fn checked(m: &mut Machine, goal: Term) -> Result<Control> {
+        let shown = if m.context == atoms::USER { goal } else { m.qualified(goal) };
+        m.expect_det(Promise::Goal(shown));
+        Ok(m.call(goal))
+    }
+
+    /// $ is det.
+    /// A cut, after which the rest of the clause must succeed and leave no choice point.
+    fn guard(_m: &mut Machine) -> Result<bool> {
+        // Called on its own, it has nothing to cut and nothing after it.
+        Ok(true)
+    }
+
+    /// '$det_rest'(+PredicateIndicator, :Goal) is det.
+    /// What follows `$` in a clause of the predicate.
+    #[meta = "+ 0"]
+    #[treatment = CallsGoals]
+    fn rest(m: &mut Machine, owner: Term, goal: Term) -> Result<Control> {
+        m.expect_det(Promise::Guard(owner));
+        Ok(m.call(goal))
+    }
+}

@@ -1,0 +1,85 @@
+//! Checks that a goal succeeds exactly once, for `det/1`, `$/1` and `$/0`.
+//!
+//! A check is a frame and a choice point around the goal. If the choice point is the latest when
+//! the goal exits, the goal has left none. If it is backtracked to, the goal has failed.
+
+use super::stack::{ChoiceRef, choice};
+use super::{Control, Machine, Native};
+use crate::db::PredId;
+use crate::error::{Part, Result};
+use crate::term::{Term, atoms};
+
+/// Who said that the goal is deterministic.
+#[derive(Clone, Copy)]
+pub enum Promise {
+    /// `det/1`, of this predicate.
+    Property(PredId),
+    /// `$/1`, of this goal.
+    Goal(Term),
+    /// `$/0`, in a clause of the predicate with this indicator.
+    Guard(Term),
+}
+
+const KINDS: [&str; 3] = ["property", "goal", "guard"];
+
+impl Machine {
+    /// Has it checked that what this built-in goes on with succeeds exactly once.
+    #[inline]
+    pub fn expect_det(&mut self, promise: Promise) {
+        let (kind, culprit) = match promise {
+            Promise::Property(id) => (0, Term::count(id.0 as usize)),
+            Promise::Goal(goal) => (1, goal),
+            Promise::Guard(indicator) => (2, indicator),
+        };
+        let terms = [Term::small(kind), culprit];
+        let (stack, fixed) = (&mut self.exec.stack, &self.exec.fixed);
+        let (frame, latest) = (stack.frame(), stack.choice());
+        // The last call of a goal that is being checked takes the check over, so that a
+        // deterministic loop still runs in constant space.
+        if self.exec.cp == fixed.det_check
+            && stack.get(latest, choice::FRAME) == frame
+            && stack.get(latest, choice::ALTERNATIVE) == fixed.det_failure
+        {
+            self.exec.cut_to(self.exec.stack.get(latest, choice::PREVIOUS));
+            self.pop_frame();
+        }
+        self.exec.push_frame(Machine::exit_det as Native, &terms, self.exec.fixed.det_check);
+        self.exec.push_choice(self.exec.fixed.det_failure, &terms, |m| {
+            m.then(&[], |_| Ok(Control::Fail));
+            Ok(m.report_broken_promise("fail"))
+        });
+    }
+
+    fn exit_det(&mut self) -> Result<Control> {
+        let is_own = |&at: &ChoiceRef| {
+            self.stack.get(at, choice::FRAME) == self.step_frame
+                && self.stack.get(at, choice::ALTERNATIVE) == self.fixed.det_failure
+        };
+        let mut later = self
+            .stack
+            .choices()
+            .take_while(|&at| self.stack.get(at, choice::FRAME) >= self.step_frame);
+        // There is none on a second exit, or in a continuation that `shift/1` has captured.
+        let Some(own) = later.find(is_own) else { return Ok(Control::Succeed) };
+        drop(later);
+        let is_det = own == self.stack.choice();
+        self.soft_cut(own);
+        Ok(if is_det { Control::Succeed } else { self.report_broken_promise("nondet") })
+    }
+
+    /// The flag `determinism_error` decides what comes of it, so a library does the reporting.
+    #[cold]
+    fn report_broken_promise(&mut self, found: &str) -> Control {
+        let [kind, mut culprit, ..] = self.args;
+        if kind == Term::small(0) {
+            let predicate = &self.program.db[PredId(culprit.small_value() as u32)];
+            culprit = Part::from(predicate.functor)
+                .in_module(predicate.module)
+                .build(&mut self.exec.heap);
+        }
+        let [found, kind] =
+            [found, KINDS[kind.small_value() as usize]].map(|it| self.heap.atom(it));
+        let report = self.heap.make("$determinism_error", &[culprit, found, kind]);
+        self.call_in(atoms::SYSTEM, report)
+    }
+}
