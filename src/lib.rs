@@ -27,7 +27,6 @@ mod code;
 mod compile;
 mod db;
 mod dict;
-mod error;
 mod fd;
 mod host;
 mod learn;
@@ -41,6 +40,8 @@ mod tabling;
 mod term;
 #[allow(missing_docs)]
 mod toplevel;
+
+use term::error;
 
 /// What the `hornbill` command needs beyond the public interface. Nothing here is stable.
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::Engine;
-use crate::builtins::system::flags::MemoryCeiling;
+use crate::builtins::flags::MemoryCeiling;
 use crate::error;
 use crate::host::Interrupt;
 use crate::machine::{Machine, State};

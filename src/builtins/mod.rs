@@ -5,11 +5,13 @@
 mod declare;
 mod answers;
 mod arguments;
+mod forms;
 mod options;
 
 mod clpfd;
 mod control;
 pub mod database;
+pub mod flags;
 mod io;
 mod sat;
 pub mod syntax;
@@ -33,7 +35,7 @@ const FAMILIES: &[&[&[Builtin]]] = &[
     terms::TOPICS,
     text::TOPICS,
     clpfd::TOPICS,
-    &[sat::BUILTINS],
+    &[flags::BUILTINS, sat::BUILTINS],
 ];
 
 pub fn define_all(m: &mut Machine) {

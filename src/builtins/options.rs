@@ -43,3 +43,15 @@ pub fn unknown_option(m: &Machine, domain: &'static str, list: Term, name: Atom)
         _ => Err(Error::domain(domain, option.map_or(Part::from(name), Part::from))),
     }
 }
+
+/// The meaning of the atom `term` in a table of the names that `domain` allows.
+pub fn choice<T: Copy>(
+    m: &Machine,
+    term: Term,
+    domain: &'static str,
+    table: &[(&str, T)],
+) -> Result<T> {
+    let name = m.heap.as_name(term).ok_or_else(|| Error::expected("atom", term))?;
+    let found = table.iter().find(|(known, _)| *known == name);
+    found.map(|&(_, meaning)| meaning).ok_or_else(|| Error::domain(domain, term))
+}

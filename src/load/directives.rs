@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Load, LoadOptions, Loader, Pass, Reader, SourceId, encoding_named, locate, position};
+use super::{
+    Load, LoadOptions, Loader, Pass, Reader, SourceId, autoload, encoding_named, locate, position,
+};
 use crate::code::Treatment;
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine};

@@ -71,7 +71,12 @@ pub fn definable(m: &mut Machine, module: Atom, functor: Functor) -> Result<Pred
         };
         !by_library() && is_core(&m.heap, functor) && !is_allowed()
     };
-    if module == atoms::USER && !predicate.is_defined() {
+    let is_new = !predicate.is_defined();
+    if is_new && !refused && !by_library() && is_core(&m.heap, functor) {
+        // The compiler takes these names to mean the built-ins, and records no assumption.
+        m.program.db.reset_all_code();
+    }
+    if is_new && module == atoms::USER {
         super::autoload::reserve_in_libraries(m, functor);
     }
     if refused { Err(Error::permission("modify", "static_procedure", functor)) } else { Ok(id) }

@@ -4,7 +4,7 @@
 //! chooses, call [`Heap::reserve`], which checks the memory budget.
 
 use super::{Atom, AtomTable, Cells, Functor, Number, Tag, Term};
-use crate::error::{Error, Result};
+use crate::term::error::{Error, Result};
 
 /// A dereferenced term, taken apart for `match`.
 #[derive(Debug)]

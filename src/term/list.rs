@@ -1,7 +1,7 @@
 //! Building and reading Prolog lists.
 
 use super::{Heap, Tag, Term};
-use crate::error::{Error, Result};
+use crate::term::error::{Error, Result};
 
 /// What a chain of list pairs ends in.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -8,6 +8,7 @@ pub mod atoms;
 mod boxes;
 mod cell;
 mod cells;
+pub mod error;
 mod heap;
 mod list;
 mod number;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Functor, Heap, Tag, Term};
-use crate::error::{Error, Result};
+use crate::term::error::{Error, Result};
 
 /// Encodes terms, reusing its memory.
 #[derive(Default)]

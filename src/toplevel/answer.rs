@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::goal::show;
 use crate::api::Error;
+use crate::builtins::flags;
 use crate::builtins::syntax::writing::{portray_hook, write_options};
-use crate::builtins::system::flags;
 use crate::error::Result;
 use crate::machine::{Machine, Outcome};
 use crate::message::{Level, Report, name_variables};

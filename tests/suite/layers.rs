@@ -8,9 +8,9 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// What the table's last column forbids beyond the order of the layers.
 const UNKNOWN_TO: [(&str, &[&str]); 5] = [
-    ("fd", &["term", "error"]),
-    ("learn", &["term", "error", "fd"]),
-    ("sat", &["term", "error"]),
+    ("fd", &["term"]),
+    ("learn", &["term", "fd"]),
+    ("sat", &["term"]),
     ("code", &["compile"]),
     ("db", &["compile"]),
 ];
@@ -54,7 +54,9 @@ fn sources() -> Vec<(String, PathBuf, String)> {
             let module = top.to_str().unwrap().trim_end_matches(".rs").to_owned();
             let text = fs::read_to_string(&path).unwrap();
             let lines = text.lines().take_while(|line| *line != "mod tests {");
-            found.push((module, path, lines.filter(|it| !it.trim().starts_with("//")).collect()));
+            let code: String = lines.filter(|it| !it.trim().starts_with("//")).collect();
+            // `lib.rs` gives that part of `term` a short name.
+            found.push((module, path, code.replace("crate::error", "crate::term::error")));
         }
     }
     found

@@ -56,7 +56,8 @@ fn fixtures_pass_with_a_collection_at_every_safe_point() {
 
 #[test]
 fn each_setting_changes_how_code_runs() {
-    let listing = "maplist(double, [], _), vm_list(sum_down(1, 0, _)), vm_list(doubles/2)";
+    let listing = "maplist(double, [], _), vm_list(sum_down(1, 0, _)), vm_list(doubles/2), \
+                   vm_list(colour(red, _))";
     let usual = printed_by("", listing, "code/shape.pl");
     for setting in
         ["clause_list", "no_hints", "no_exclusion", "no_copied_loops", "no_compiled_goals"]

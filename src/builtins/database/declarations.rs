@@ -182,12 +182,14 @@ builtins! {
 
     /// non_terminal(+PredicateIndicators) is det.
     /// Gives the predicates the property non_terminal, which those of grammar rules have anyway.
+    #[meta = ":"]
     fn non_terminal(m: &mut Machine, indicators: Term) -> Result<bool> {
         mark_all(m, indicators, Mark::NonTerminal)
     }
 
     /// volatile(+PredicateIndicators) is det.
     /// Gives the predicates the property volatile: their clauses are not worth saving.
+    #[meta = ":"]
     fn volatile(m: &mut Machine, indicators: Term) -> Result<bool> {
         mark_all(m, indicators, Mark::Volatile)
     }
@@ -195,6 +197,7 @@ builtins! {
     /// redefine_system_predicate(:Head) is det.
     /// Lets the calling module define Head's predicate although an ISO built-in has its name, and
     /// removes any definition that the module had.
+    #[meta = ":"]
     fn redefine_system_predicate(m: &mut Machine, head: Callable) -> Result<bool> {
         let functor = head_functor(&m.heap, head.term)?;
         if !functor.is_control() {
@@ -206,6 +209,7 @@ builtins! {
 
     /// compile_predicates(+PredicateIndicators) is det.
     /// Makes a list of dynamic predicates static, with the clauses that they have now.
+    #[meta = ":"]
     fn compile_predicates(m: &mut Machine, indicators: Term) -> Result<bool> {
         let (module, list) = m.heap.strip_module(m.context, indicators);
         for item in m.heap.elements(list)? {

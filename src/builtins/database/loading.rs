@@ -343,6 +343,7 @@ builtins! {
 
     /// '$load_revisit'(+Span) is det.
     /// At the end of a file, places the next clauses and messages at Span, or else at the end.
+    #[treatment = Declaration]
     fn load_revisit(m: &mut Machine, span: Term) -> Result<bool> {
         let offset = |term: Term| usize::try_from(term.as_small()?).ok();
         let span = m.heap.named(span, "-").and_then(|[start, end]| Some(offset(start)?..offset(end)?));

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::wildcards::{self, Part};
 use super::{FileName, strict_text};
+use crate::builtins::forms::AnyText;
 use crate::builtins::options::options;
-use crate::builtins::text::forms::AnyText;
 use crate::builtins::{Argument, Maybe};
 use crate::error::{Error, Result};
 use crate::machine::Machine;

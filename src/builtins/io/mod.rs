@@ -16,6 +16,7 @@ use std::io;
 use std::path::Path;
 
 use super::Argument;
+use crate::builtins::options::choice;
 use crate::error::{Error, Result};
 use crate::machine::{Builtin, Machine, Text};
 use crate::stream::{Role, StreamId, reason};
@@ -198,16 +199,4 @@ fn option(m: &Machine, term: Term) -> Result<(String, Term)> {
     };
     let (name, value) = parts.ok_or_else(|| Error::expected("option", term))?;
     Ok((name.to_owned(), m.heap.deref(value)))
-}
-
-/// The meaning of the atom `term` in a table of the names that `domain` allows.
-pub fn choice<T: Copy>(
-    m: &Machine,
-    term: Term,
-    domain: &'static str,
-    table: &[(&str, T)],
-) -> Result<T> {
-    let name = m.heap.as_name(term).ok_or_else(|| Error::expected("atom", term))?;
-    let found = table.iter().find(|(known, _)| *known == name);
-    found.map(|&(_, meaning)| meaning).ok_or_else(|| Error::domain(domain, term))
 }

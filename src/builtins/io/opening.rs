@@ -8,7 +8,7 @@ use super::properties::{
 };
 use super::{FileName, Input, Open, Output, choice, option, strict_text, system_error};
 use crate::builtins::Argument;
-use crate::builtins::system::flags;
+use crate::builtins::flags;
 use crate::error::{Error, Part, Result};
 use crate::host::OpenMode;
 use crate::machine::{Control, Machine};

@@ -15,7 +15,7 @@ impl State for Conversions {}
 /// A clause's text with its characters converted, apart from those in quotes.
 pub fn convert(m: &mut Machine, text: String) -> String {
     if m.program.states.peek::<Conversions>().is_none()
-        || crate::builtins::system::flags::value(m, "char_conversion") != Some(Term::TRUE)
+        || crate::builtins::flags::value(m, "char_conversion") != Some(Term::TRUE)
     {
         return text;
     }

@@ -220,7 +220,7 @@ fn put_term(m: &mut Machine, stream: StreamId, term: Term, list: Term) -> Result
 }
 
 fn put_printed(m: &mut Machine, stream: StreamId, term: Term) -> Result<Control> {
-    let list = crate::builtins::system::flags::value(m, "print_write_options").unwrap_or(Term::NIL);
+    let list = crate::builtins::flags::value(m, "print_write_options").unwrap_or(Term::NIL);
     put_term(m, stream, term, list)
 }
 

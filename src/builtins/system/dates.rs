@@ -253,7 +253,7 @@ builtins! {
     fn format_time_in(m: &mut Machine, output: Term, format: Term, time: Term, locale: Term)
         -> Result<bool>
     {
-        crate::builtins::io::choice(m, locale, "locale", &[("posix", ())])?;
+        crate::builtins::options::choice(m, locale, "locale", &[("posix", ())])?;
         format_time(m, output, format, time)
     }
 }

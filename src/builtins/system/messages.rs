@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use crate::builtins::system::flags;
+use crate::builtins::flags;
 use crate::error::{Error, Result};
 use crate::load;
 use crate::machine::{Control, Machine, Text};

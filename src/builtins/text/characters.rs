@@ -2,8 +2,8 @@
 
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-use super::forms::{Atomic, Form};
 use crate::builtins::Argument;
+use crate::builtins::forms::{Atomic, Form};
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine, Text};
 use crate::syntax;

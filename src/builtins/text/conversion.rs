@@ -1,6 +1,6 @@
 //! Converting between atoms, strings, numbers and lists of characters or codes.
 
-use super::forms::{AnyText, Atomic, Form, Listed, char_count, spelling};
+use crate::builtins::forms::{AnyText, Atomic, Form, Listed, char_count, spelling};
 use crate::builtins::terms::arithmetic::unify_number;
 use crate::builtins::{Argument, Maybe};
 use crate::error::{Error, Result};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::forms::{AnyText, Atomic, Form, into_string, spelling};
 use crate::builtins::Argument;
+use crate::builtins::forms::{AnyText, Atomic, Form, into_string, spelling};
 use crate::builtins::io::capture::send;
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine, Text};

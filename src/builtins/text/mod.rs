@@ -2,7 +2,6 @@
 
 pub mod characters;
 pub mod conversion;
-pub mod forms;
 pub mod joining;
 mod places;
 pub mod subtext;

@@ -4,8 +4,8 @@
 //! that a step costs the same anywhere in a long text, ASCII or not.
 
 use super::characters::lower;
-use super::forms::{Atomic, Form, char_count, spelling};
 use super::places::Place;
+use crate::builtins::forms::{Atomic, Form, char_count, spelling};
 use crate::builtins::{Argument, Maybe, NonNeg};
 use crate::error::{Error, Part, Result};
 use crate::machine::{Control, Machine, Text};

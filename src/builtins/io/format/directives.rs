@@ -6,8 +6,8 @@ use dashu_int::IBig;
 
 use super::columns::Columns;
 use super::{UserDirectives, numbers};
+use crate::builtins::flags;
 use crate::builtins::io::strict_text;
-use crate::builtins::system::flags;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::syntax::{self, WriteOptions};

@@ -8,7 +8,7 @@ use crate::term::{CharacterCounts, Heap, Tag, Term};
 
 /// The text of a dereferenced atom, string or number.
 #[inline]
-pub(super) fn spelling(heap: &Heap, term: Term) -> Option<Text> {
+pub fn spelling(heap: &Heap, term: Term) -> Option<Text> {
     if let Some(atom) = term.as_atom() {
         return (term != Term::NIL).then_some(Text::Atom(atom));
     }
@@ -22,7 +22,7 @@ pub(super) fn spelling(heap: &Heap, term: Term) -> Option<Text> {
 
 /// The length in characters, without counting where it is known.
 #[inline]
-pub(super) fn char_count(heap: &Heap, text: &Text) -> usize {
+pub fn char_count(heap: &Heap, text: &Text) -> usize {
     match text {
         Text::Atom(atom) => heap.atoms.char_count(*atom),
         Text::String(term) if heap.is_ascii_string(*term) => text.as_str(heap).len(),
@@ -33,7 +33,7 @@ pub(super) fn char_count(heap: &Heap, text: &Text) -> usize {
     }
 }
 
-pub(super) fn into_string(heap: &Heap, text: Text) -> String {
+pub fn into_string(heap: &Heap, text: Text) -> String {
     match text {
         Text::Owned(text) => text,
         _ => text.as_str(heap).to_owned(),
@@ -41,7 +41,7 @@ pub(super) fn into_string(heap: &Heap, text: Text) -> String {
 }
 
 /// An atom, a string or a number.
-pub(super) struct Atomic(pub Text);
+pub struct Atomic(pub Text);
 
 impl Argument for Atomic {
     #[inline]
@@ -62,7 +62,7 @@ impl Argument for AnyText {
 }
 
 /// A list of codes or characters, or a string in its place.
-pub(super) struct Listed(pub Text);
+pub struct Listed(pub Text);
 
 impl Argument for Listed {
     fn take(m: &Machine, term: Term) -> Result<Listed> {
@@ -76,7 +76,7 @@ impl Argument for Listed {
 
 /// The form in which a built-in gives text back.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub enum Form {
     Atom,
     String,
     Codes,

@@ -1,7 +1,7 @@
 //! Reads and sets the flags that steer loading, reading and writing, which `load::flags` keeps.
 
 use crate::builtins::Argument;
-use crate::builtins::io::choice;
+use crate::builtins::options::choice;
 use crate::error::{Error, Result};
 use crate::load::flags::{Autoload, Flags, Verbosity};
 use crate::load::{self, Loader, modules};
@@ -80,7 +80,7 @@ pub fn get(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
         "autoload" => name_of(AUTOLOADS, flags.autoload)?,
         "back_quotes" => syntax.back_quotes.name(),
         "character_escapes" => return Some(Term::boolean(syntax.character_escapes)),
-        "debug" => return Some(Term::boolean(m.is_stepping())),
+        "debug" => return Some(Term::boolean(m.is_observed())),
         "double_quotes" => syntax.double_quotes.name(),
         "encoding" => m.env.streams.default_encoding.name(),
         "optimise_debug" => name_of(OPTIMISE_DEBUGS, flags.optimise_debug)?,
@@ -103,9 +103,9 @@ pub fn set(m: &mut Machine, module: Atom, name: &'static str, value: Term) -> Re
         "autoload" => flags.autoload = choice(m, value, name, AUTOLOADS)?,
         "back_quotes" => syntax.back_quotes = choice(m, value, name, &quotes)?,
         "character_escapes" => syntax.character_escapes = bool::take(m, value)?,
-        "debug" if bool::take(m, value)? == m.is_stepping() => {}
+        "debug" if bool::take(m, value)? == m.is_observed() => {}
         "debug" => {
-            let goal = m.exec.heap.atom(if m.is_stepping() { "nodebug" } else { "debug" });
+            let goal = m.exec.heap.atom(if m.is_observed() { "nodebug" } else { "debug" });
             m.call_soon(atoms::SYSTEM, goal);
         }
         "double_quotes" => syntax.double_quotes = choice(m, value, name, &quotes)?,

@@ -4,12 +4,13 @@
 //! `set_live`. Any other is a default in a table until a program sets it, so that none costs anything
 //! at start-up.
 
+mod source_flags;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::source_flags;
 use crate::arith::Rounding;
-use crate::builtins::io::choice;
+use crate::builtins::options::choice;
 use crate::builtins::{Answers, Argument, Maybe, NonNeg};
 use crate::error::{Error, Result};
 use crate::load::modules::{self, Unknown};
