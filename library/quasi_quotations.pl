@@ -57,18 +57,24 @@ parse(Context, quasi_quotation(Qualified, Content, Bindings, Result)) :-
     strip_module(Context:Qualified, Module, Syntax),
     (   callable(Syntax)
     ->  true
-    ;   quasi_quotation_syntax_error(invalid_quasi_quotation_syntax(Syntax))
+    ;   refuse(invalid_quasi_quotation_syntax(Syntax), "`~p` cannot name a quasi-quotation")
     ),
     (   compound(Syntax)
     ->  compound_name_arguments(Syntax, Name, Arguments)
     ;   Name-Arguments = Syntax-[]
     ),
     (   \+ is_parser(Module, Name)
-    ->  quasi_quotation_syntax_error(unknown_quasi_quotation_syntax(Syntax, Module))
+    ->  refuse(unknown_quasi_quotation_syntax(Syntax, Module),
+               "no parser is declared for the quasi-quotation `~p`")
     ;   call(Module:Name, Content, Arguments, Bindings, Parsed)
     ->  Result = Parsed
-    ;   quasi_quotation_syntax_error(failed_quasi_quotation(Syntax))
+    ;   refuse(failed_quasi_quotation(Syntax), "the parser of the quasi-quotation `~p` failed")
     ).
+
+refuse(Problem, Format) :-
+    arg(1, Problem, Syntax),
+    format(atom(Message), Format, [Syntax]),
+    throw(error(syntax_error(Problem), context(_, Message))).
 
 is_parser(Module, Name) :-
     functor(Head, Name, 4),
