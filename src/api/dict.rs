@@ -102,4 +102,19 @@ mod tests {
         assert!(Dict::new(Value::var("_"), [(Value::from("string"), 1)]).is_err());
         Ok(())
     }
+
+    #[cfg(feature = "serde")]
+    #[test]
+    fn serde_reads_a_dict_as_a_struct_or_a_map() -> Result<()> {
+        #[derive(serde::Deserialize, PartialEq, Debug)]
+        struct Point {
+            y: i64,
+            x: i64,
+        }
+        let entries = [(Value::atom("x"), 1), (Value::atom("y"), 2)];
+        let value = Value::Dict(Dict::new(Value::var("_"), entries)?);
+        assert_eq!(value.to_serde::<Point>()?, Point { x: 1, y: 2 });
+        assert_eq!(value.to_serde::<std::collections::BTreeMap<String, i64>>()?["y"], 2);
+        Ok(())
+    }
 }
