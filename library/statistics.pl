@@ -1,7 +1,8 @@
 % Reporting the time and memory that goals use.
 
-:- module(prolog_statistics, [time/1, statistics/0]).
+:- module(prolog_statistics, [call_time/2, call_time/3, time/1, statistics/0]).
 
+:- meta_predicate call_time(0, -), call_time(0, -, -).
 :- '$declare'(calls_goals, [time(0)]).
 
 %!  time(:Goal) is nondet.
@@ -21,6 +22,27 @@ time(Goal) :-
         fail
     ).
 
+%!  call_time(:Goal, -Time) is nondet.
+%!  call_time(:Goal, -Time, -Result) is nondet.
+%
+%   As time/1, giving the dict time{cpu: Seconds, inferences: Count, wall: Seconds} in place of a
+%   report. Result is `true` for an answer, and `false` once Goal has failed.
+call_time(Goal, Time) :-
+    call_time(Goal, Time, Result),
+    Result == true.
+
+call_time(Goal, Time, Result) :-
+    reading(Start),
+    Last = last(Start),
+    (   call_cleanup(Goal, Finished = true),
+        used_since(Last, Wall, Cpu, Inferences),
+        ( Finished == true -> ! ; restart_on_redo(Last) ),
+        Result = true
+    ;   used_since(Last, Wall, Cpu, Inferences),
+        Result = false
+    ),
+    dict_pairs(Time, time, [cpu-Cpu, inferences-Inferences, wall-Wall]).
+
 restart_on_redo(_).
 restart_on_redo(Last) :-
     reading(Now),
@@ -32,11 +54,14 @@ reading(reading(Wall, Cpu, Inferences)) :-
     statistics(cputime, Cpu),
     statistics(inferences, Inferences).
 
-report(last(reading(Wall0, Cpu0, Inferences0))) :-
+used_since(last(reading(Wall0, Cpu0, Inferences0)), Wall, Cpu, Inferences) :-
     reading(reading(Wall1, Cpu1, Inferences1)),
     Wall is Wall1 - Wall0,
     Cpu is Cpu1 - Cpu0,
-    Inferences is Inferences1 - Inferences0,
+    Inferences is Inferences1 - Inferences0.
+
+report(Last) :-
+    used_since(Last, Wall, Cpu, Inferences),
     Share is min(100, round(100 * Cpu / max(Wall, 1.0e-9))),
     Lips is round(Inferences / max(Cpu, 1.0e-9)),
     format(user_error, "~N% ~D inferences, ~3f CPU in ~3f seconds (~d% CPU, ~d Lips)~n",
