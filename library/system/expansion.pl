@@ -323,6 +323,6 @@ load_terms(Terms, Role) :-
 '$load_condition'(Module:Goal) :-
     expand_goal(Goal, Expanded),
     (   call(Module:Expanded)
-    ->  '$load_take_branch'
+    ->  '$load_activate_branch'
     ;   true
     ).

@@ -325,7 +325,7 @@ load_each([File|Files], Module, Options) :-
     flag('$user_sources', Count, Count+1),
     Number is Count + 1,
     atom_concat('user://', Number, Name),
-    setup_call_cleanup(prompt(Old, '|: '), Module:'$load_typed'(Name), prompt(_, Old)).
+    setup_call_cleanup(prompt(Old, '|: '), Module:'$load_interactive'(Name), prompt(_, Old)).
 
 %!  make is det.
 %

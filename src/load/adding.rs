@@ -1,4 +1,5 @@
-//! Adds a file's clause to its predicate, with the warnings that the first of a run may deserve.
+//! Adds a file's clause to its predicate. When the predicate differs from that of the clause before,
+//! it warns of discontiguous clauses, and replaces what another file or an import had defined.
 
 use std::rc::Rc;
 
@@ -14,11 +15,12 @@ use crate::term::{Atom, Term};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Ordinary,
-    /// Made on the side by an expansion; it does not interrupt the predicate around it.
+    /// From `compile_aux_clauses/1`. It does not make the clauses around it discontiguous.
     Auxiliary,
 }
 
-/// Makes the file being loaded the predicate's own, unless another has declared it.
+/// Records that the file being loaded declares the predicate, if it is the first to. Clauses that are
+/// asserted to it survive when that file later gives it clauses too.
 pub fn note_declaration(m: &mut Machine, id: PredId) {
     let loader = m.state::<Loader>();
     if let Some(load) = loader.loads.last().filter(|load| !load.is_library) {
@@ -37,10 +39,10 @@ impl Pass<'_> {
     ) -> Result<PredId> {
         let parts = ClauseParts::of(&mut self.m.heap, module, clause)?;
         let load = self.m.program.states.get::<Loader>().loads.last();
-        let origin = load.map(|load| &load.reader).map(|reader| {
-            let (source, line) = place.unwrap_or((reader.source, reader.line));
+        let origin = load.map(|load| &load.cursor).map(|cursor| {
+            let (source, line) = place.unwrap_or((cursor.source, cursor.line));
             // Of another file no text has been read, so there is no offset to point at.
-            let offset = if source == reader.source { reader.span.start as u32 } else { 0 };
+            let offset = if source == cursor.source { cursor.span.start as u32 } else { 0 };
             Origin { source, offset, line }
         });
         let clause = match load.and_then(|load| load.current) {
@@ -53,7 +55,7 @@ impl Pass<'_> {
                 let id = definable(self.m, parts.module, parts.functor)?;
                 let clause = parts.store(&mut self.m.heap, id, origin)?;
                 self.hooks = None;
-                self.start_run(id, role);
+                self.enter_predicate(id, role);
                 if let Some(load) = self.load().filter(|_| role == Role::Ordinary) {
                     load.current = Some((parts.module, parts.functor, id));
                 }
@@ -63,14 +65,14 @@ impl Pass<'_> {
         Ok(self.m.program.db.add(clause, End::Last).predicate)
     }
 
-    /// The clause for `id` follows one of another predicate.
-    fn start_run(&mut self, id: PredId, role: Role) {
+    /// Called when a clause for `id` follows one of another predicate.
+    fn enter_predicate(&mut self, id: PredId, role: Role) {
         let warns = self.loader().style.discontiguous && role == Role::Ordinary;
         let Some(load) = self.load() else { return };
         let (file, current) = (load.file, load.current);
-        let Some(&first) = load.started.get(&id) else {
-            load.started.insert(id, (load.reader.source, load.reader.line));
-            return self.take_over(id, file);
+        let Some(&first) = load.first_clauses.get(&id) else {
+            load.first_clauses.insert(id, (load.cursor.source, load.cursor.line));
+            return self.claim_predicate(id, file);
         };
         let flags = self.m.program.db[id].flags;
         if let Some((_, _, current)) = current
@@ -83,7 +85,7 @@ impl Pass<'_> {
     }
 
     /// Makes the predicate the file's own, in place of an import or another file's clauses.
-    fn take_over(&mut self, id: PredId, file: SourceId) {
+    fn claim_predicate(&mut self, id: PredId, file: SourceId) {
         let is_new_here = self.sources().get_mut(file).predicates.insert(id);
         if !self.m.program.db[id].is_defined() {
             return self.override_import(id);
@@ -97,7 +99,7 @@ impl Pass<'_> {
         let (replaced, asserted): (Vec<_>, Vec<_>) =
             clauses.partition(|clause| !is_own || clause.origin.is_some());
         if let Some(load) = self.load().filter(|_| !is_new_here && !asserted.is_empty()) {
-            load.survivors.push((id, asserted));
+            load.asserted_before_reload.push((id, asserted));
         }
         let Some(first) = replaced.first() else { return };
         let place = match first.origin {

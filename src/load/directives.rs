@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::{
-    Load, LoadOptions, Loader, Pass, Reader, SourceId, autoload, encoding_named, locate, position,
+    Cursor, Load, LoadOptions, Loader, Pass, SourceId, autoload, encoding_named, locate, position,
 };
 use crate::code::Treatment;
 use crate::error::{Error, Result};
@@ -19,24 +19,24 @@ pub(super) struct Branch {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum BranchState {
-    Taking,
+    Active,
     /// No test has succeeded yet.
-    Waiting,
+    Pending,
     /// An earlier branch was taken, or the whole lies in one that is skipped.
-    Passed,
+    Done,
 }
 
 impl Load {
     pub(super) fn is_skipping(&self) -> bool {
-        self.branches.last().is_some_and(|branch| branch.state != BranchState::Taking)
+        self.branches.last().is_some_and(|branch| branch.state != BranchState::Active)
     }
 }
 
 /// The test of the latest `:- if` or `:- elif` has succeeded.
-pub fn take_branch(m: &mut Machine) {
+pub fn activate_branch(m: &mut Machine) {
     let load = m.state::<Loader>().loads.last_mut();
     if let Some(branch) = load.and_then(|load| load.branches.last_mut()) {
-        branch.state = BranchState::Taking;
+        branch.state = BranchState::Active;
     }
 }
 
@@ -85,7 +85,7 @@ impl Pass<'_> {
                     == Some("debug") =>
             {
                 if !self.loader().checking {
-                    self.run_later(module, goal);
+                    self.defer_directive(module, goal);
                 }
                 return Ok(());
             }
@@ -100,9 +100,9 @@ impl Pass<'_> {
             _ => return self.other_directive(module, goal, functor),
         };
         // What expansion has made is run term by term, so a load in it must end before the next.
-        let rest = if self.is_reading { self.open(module, spec, options)? } else { Some(goal) };
+        let rest = if self.can_open_files { self.open(module, spec, options)? } else { Some(goal) };
         if let Some(rest) = rest {
-            self.run_later(module, rest);
+            self.defer_directive(module, rest);
         }
         Ok(())
     }
@@ -123,9 +123,9 @@ impl Pass<'_> {
             || self.load().is_some_and(|load| load.is_library)
             || self.is_definition(module, of)
         {
-            self.run_later(module, goal);
+            self.defer_directive(module, goal);
         } else {
-            self.presume_defined(module, goal);
+            self.assume_defined(module, goal);
         }
         Ok(())
     }
@@ -139,45 +139,45 @@ impl Pass<'_> {
     }
 
     /// Counts as defined what a directive that is not run would assert or declare.
-    fn presume_defined(&mut self, module: Atom, goal: Term) {
+    fn assume_defined(&mut self, module: Atom, goal: Term) {
         for (module, functor) in super::undefined::asserted_by(self.m, module, goal) {
             let id = self.m.program.db.declare(module, functor);
-            self.loader().presumed.insert(id);
+            self.loader().assumed_defined.insert(id);
         }
     }
 
-    fn run_later(&mut self, module: Atom, goal: Term) {
+    fn defer_directive(&mut self, module: Atom, goal: Term) {
         if !self.m.program.db.is_library(module) {
             self.m.program.db.check_goal_for_mutators(&self.m.exec.heap, goal);
         }
         let goal = self.qualified(module, goal);
-        self.actions.push(self.m.heap.make("$load_directive", &[goal]));
+        self.pending_goals.push(self.m.heap.make("$load_directive", &[goal]));
     }
 
     fn include(&mut self, spec: Term) -> Result<()> {
         if self.m.heap.args(spec).len() == 1 {
             // An alias such as library(Name) is looked up in Prolog, which then includes the path.
-            self.actions.push(self.m.heap.make("$load_include", &[spec]));
+            self.pending_goals.push(self.m.heap.make("$load_include", &[spec]));
             return Ok(());
         }
         let path = locate::find_file(self.m, spec)?;
         let id = self.source_named(&path.to_string_lossy());
         let Some(load) = self.load() else { return Ok(()) };
-        let (file, encoding) = (load.file, load.reader.encoding);
-        if load.includers.iter().chain([&load.reader]).any(|reader| reader.source == id) {
+        let (file, encoding) = (load.file, load.cursor.encoding);
+        if load.includers.iter().chain([&load.cursor]).any(|cursor| cursor.source == id) {
             return Err(Error::permission("include", "source_sink", spec)
                 .with_message("the file includes itself"));
         }
         let modified = locate::modified(self.m, &path);
-        let (text, undecoded) = locate::read_text(self.m, &path, encoding)?;
+        let (text, first_bad_byte) = locate::read_text(self.m, &path, encoding)?;
         let loaded_from = position(self.m).map(|(source, _, line)| (source, line));
         let source = self.sources().get_mut(id);
         source.loaded_from = loaded_from;
         (source.text, source.modified) = (super::Lines::new(text), modified);
-        let reader = Reader::new(id, source.text.clone(), encoding, undecoded);
+        let cursor = Cursor::new(id, source.text.clone(), encoding, first_bad_byte);
         self.sources().get_mut(file).includes.push(id);
         if let Some(load) = self.load() {
-            load.includers.push(std::mem::replace(&mut load.reader, reader));
+            load.includers.push(std::mem::replace(&mut load.cursor, cursor));
         }
         Ok(())
     }
@@ -186,7 +186,7 @@ impl Pass<'_> {
     fn set_encoding(&mut self, name: Term) -> Result<()> {
         let encoding = encoding_named(&self.m.heap, name)?;
         let Some((id, span, line)) = position(self.m) else { return Ok(()) };
-        let before = self.load().map(|load| std::mem::replace(&mut load.reader.encoding, encoding));
+        let before = self.load().map(|load| std::mem::replace(&mut load.cursor.encoding, encoding));
         let source = self.sources().get(id);
         if before == Some(encoding) || source.modified.is_none() || source.text.is_ascii() {
             return Ok(());
@@ -199,15 +199,15 @@ impl Pass<'_> {
         let text: String = head.chain(new.split_inclusive('\n').skip(lines)).collect();
         let text = super::Lines::new(text);
         self.sources().get_mut(id).text = Rc::clone(&text);
-        if let Some(Load { reader, .. }) = self.load() {
-            (reader.text, reader.undecoded) = (text, None);
+        if let Some(Load { cursor, .. }) = self.load() {
+            (cursor.text, cursor.first_bad_byte) = (text, None);
         }
         Ok(())
     }
 
     /// Acts on `:- if`, `:- elif`, `:- else` and `:- endif`. False for any other term.
-    pub(super) fn follow_condition(&mut self, term: Term) -> bool {
-        use BranchState::{Passed, Taking, Waiting};
+    pub(super) fn compile_conditionally(&mut self, term: Term) -> bool {
+        use BranchState::{Active, Done, Pending};
         let heap = &self.m.heap;
         let Some([goal]) = heap.matches(term, Functor::DIRECTIVE) else { return false };
         let Some(functor) = heap.functor(goal) else { return false };
@@ -219,8 +219,8 @@ impl Pass<'_> {
         let module = self.loader().module;
         let Some(load) = self.load() else { return false };
         if keyword == "if" {
-            let state = if load.is_skipping() { Passed } else { Waiting };
-            load.branches.push(Branch { state, opened_at: (load.reader.source, load.reader.line) });
+            let state = if load.is_skipping() { Done } else { Pending };
+            load.branches.push(Branch { state, opened_at: (load.cursor.source, load.cursor.line) });
         }
         let Some(branch) = load.branches.last_mut() else {
             let args = [self.m.heap.atom("no_if"), functor.name().into()];
@@ -229,11 +229,11 @@ impl Pass<'_> {
         };
         match (keyword, branch.state) {
             ("endif", _) => _ = load.branches.pop(),
-            (_, Taking | Passed) => branch.state = Passed,
-            ("else", Waiting) => branch.state = Taking,
-            (_, Waiting) => {
+            (_, Active | Done) => branch.state = Done,
+            ("else", Pending) => branch.state = Active,
+            (_, Pending) => {
                 let test = self.qualified(module, self.m.heap.arg(goal, 0));
-                self.actions.push(self.m.heap.make("$load_condition", &[test]));
+                self.pending_goals.push(self.m.heap.make("$load_condition", &[test]));
             }
         }
         true

@@ -125,6 +125,6 @@ pub(super) fn read_text(
     let (encoding, mark) = Encoding::of_mark(&bytes).unwrap_or((encoding, 0));
     let (text, malformed) = encoding.decode_checked(&bytes[mark..]);
     let text = with_line_feeds(&text);
-    let undecoded = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { None };
-    Ok((text, undecoded))
+    let first_bad_byte = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { None };
+    Ok((text, first_bad_byte))
 }

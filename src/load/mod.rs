@@ -1,11 +1,13 @@
 //! Loads programs: from files, from text, and from the libraries embedded in the binary.
 //!
-//! The loader keeps a stack of the loads that are open. A [`Pass`] reads and adds clauses, and runs
-//! declarations, until it meets something that needs Prolog: another directive, an expansion hook or
-//! a message. It hands that over as a goal to `library/system/load_driver.pl`, which runs it and asks
-//! for the next pass. A library of clauses and declarations thus loads without running any Prolog.
+//! Loads nest, so the loader keeps a stack of open ones. A built-in cannot run Prolog, so loading
+//! alternates between Rust and Prolog. A [`Pass`] reads terms, adds clauses and runs declarations until
+//! it meets something that needs Prolog: any other directive, an expansion hook or a message. It
+//! returns that as a goal to `library/system/load_driver.pl`, which runs the goal and starts the next
+//! pass. A library of only clauses and declarations thus loads in one pass, with no Prolog at all.
 //!
-//! Invariant: between passes the loader holds no heap term, and the atoms it holds are pinned.
+//! Invariant: between passes the loader holds no heap term and only pinned atoms, because the
+//! collector may run then and does not look here.
 
 mod adding;
 pub mod autoload;
@@ -13,6 +15,7 @@ mod directives;
 pub mod flags;
 pub mod goals;
 pub mod grammar;
+mod interactive;
 pub mod library;
 mod locate;
 mod meta;
@@ -27,23 +30,22 @@ mod sources;
 #[cfg(test)]
 mod tests;
 pub mod turbo;
-mod typed;
 pub mod undefined;
 mod waiting;
 
 pub use adding::{Role, note_declaration};
-pub use directives::{defer_initialization, take_branch};
+pub use directives::{activate_branch, defer_initialization};
 pub use flags::{flags, read_options, with_write_flags};
+pub use interactive::next_clause_length;
 pub use locate::{absolute_path, library_name, path_text};
 pub use meta::meta_modes;
 pub use options::{LoadOptions, encoding_named};
 pub use pass::{Pass, expansion_hooks};
 pub use request::{
-    abandon, clause_count, has_changed, has_clauses, load, load_text, load_typed, note_exception,
-    unload,
+    abandon, clause_count, has_changed, has_clauses, load, load_interactive, load_text,
+    note_exception, unload,
 };
 pub use sources::{SourceId, Sources};
-pub use typed::next_clause_length;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -104,14 +106,16 @@ pub struct Loader {
     /// `Ball-Place`, for the latest exception that has ended a load.
     pub ended_by: Option<Stored>,
     pub modules: FxHashMap<Atom, ModuleInfo>,
-    /// The imports that no program asked for, which give way silently.
+    /// The imports that autoloading made. A definition or an explicit import replaces one without a
+    /// warning.
     pub autoloaded: FxHashSet<PredId>,
     /// For each predicate that `autoload/1,2` has declared, the goal that loads it.
     autoload_goals: FxHashMap<PredId, Stored>,
     /// The declarations that do not change how a predicate runs.
     marks: FxHashSet<(PredId, Mark)>,
-    /// What the directives that a check did not run would have defined.
-    presumed: FxHashSet<PredId>,
+    /// While `checking`, the predicates that the skipped directives would have asserted or declared.
+    /// Calls to them are not reported as undefined.
+    assumed_defined: FxHashSet<PredId>,
     /// The first file that declared each predicate dynamic or discontiguous.
     declared_in: FxHashMap<PredId, SourceId>,
     loads: Vec<Load>,
@@ -130,7 +134,7 @@ impl Default for Loader {
             ended_by: None,
             modules: FxHashMap::default(),
             autoloaded: FxHashSet::default(),
-            presumed: FxHashSet::default(),
+            assumed_defined: FxHashSet::default(),
             declared_in: FxHashMap::default(),
             loads: Vec::new(),
         }
@@ -148,17 +152,17 @@ impl State for Loader {
 impl Loader {
     /// The file being loaded, and the one being read, which differs inside `:- include`.
     pub fn files(&self) -> Option<(SourceId, SourceId)> {
-        self.loads.last().map(|load| (load.file, load.reader.source))
+        self.loads.last().map(|load| (load.file, load.cursor.source))
     }
 }
 
-/// One file on its way in.
+/// The state of one file that is being loaded.
 struct Load {
     file: SourceId,
     is_library: bool,
-    reader: Reader,
-    /// The readers that wait for an `:- include` to end.
-    includers: Vec<Reader>,
+    cursor: Cursor,
+    /// The cursors of the files that wait for an `:- include` to end.
+    includers: Vec<Cursor>,
     request: Request,
     /// The processor time at the start, if the end is to be announced.
     announced_since: Option<Duration>,
@@ -169,12 +173,12 @@ struct Load {
     /// The predicate of the latest clause.
     current: Option<(Atom, Functor, PredId)>,
     /// The predicates that have got a clause, each with the source and line of its first.
-    started: FxHashMap<PredId, (SourceId, u32)>,
+    first_clauses: FxHashMap<PredId, (SourceId, u32)>,
     /// The clauses that had been asserted to its predicates when it was loaded again.
-    survivors: Vec<(PredId, Vec<Rc<Clause>>)>,
+    asserted_before_reload: Vec<(PredId, Vec<Rc<Clause>>)>,
     /// The `:- if` directives that are open.
     branches: Vec<Branch>,
-    /// Goals for after the file.
+    /// The goals of `initialization/1`, to run when the file has ended.
     initializations: Vec<Stored>,
     /// The expansion hooks have been given `begin_of_file`.
     begun: bool,
@@ -183,7 +187,7 @@ struct Load {
 }
 
 /// A place in a source's text.
-struct Reader {
+struct Cursor {
     source: SourceId,
     text: SourceText,
     /// What the text was decoded from.
@@ -194,31 +198,31 @@ struct Reader {
     span: Span,
     line: u32,
     /// The first character that stands for bytes that could not be decoded, until it is reported.
-    undecoded: Option<usize>,
+    first_bad_byte: Option<usize>,
     /// If the text is Turbo Prolog, its items and how many have been taken.
     turbo: Option<(Rc<[Item]>, usize)>,
-    /// More of the text may come from the keyboard.
-    is_typed: bool,
+    /// The text is typed, as in `[user]`, and grows a clause at a time.
+    is_interactive: bool,
 }
 
-impl Reader {
+impl Cursor {
     fn new(
         source: SourceId,
         text: SourceText,
         encoding: Encoding,
-        undecoded: Option<usize>,
-    ) -> Reader {
+        first_bad_byte: Option<usize>,
+    ) -> Cursor {
         let next = if text.starts_with("#!") { text.find('\n').unwrap_or(text.len()) } else { 0 };
-        Reader {
+        Cursor {
             source,
             text,
             encoding,
             next,
             span: 0..0,
             line: 1,
-            undecoded,
+            first_bad_byte,
             turbo: None,
-            is_typed: false,
+            is_interactive: false,
         }
     }
 
@@ -255,17 +259,17 @@ pub fn install(m: &mut Machine) {
 
 /// The source, the span and the first line of the term being loaded.
 pub fn position(m: &Machine) -> Option<(SourceId, Span, u32)> {
-    let reader = &m.program.states.peek::<Loader>()?.loads.last()?.reader;
-    Some((reader.source, reader.span.clone(), reader.line))
+    let cursor = &m.program.states.peek::<Loader>()?.loads.last()?.cursor;
+    Some((cursor.source, cursor.span.clone(), cursor.line))
 }
 
 /// Makes `span` of the file being loaded the latest term again, for the clauses and messages that an
 /// expansion has put off until the file's end. Without a span, the end itself is.
 pub fn revisit(m: &mut Machine, span: Option<Span>) {
-    if let Some(Load { reader, ended: true, .. }) = m.state::<Loader>().loads.last_mut() {
-        let end = reader.text.len();
-        let span = span.filter(|span| reader.text.get(span.clone()).is_some());
-        reader.move_to(span.unwrap_or(end..end), reader.next);
+    if let Some(Load { cursor, ended: true, .. }) = m.state::<Loader>().loads.last_mut() {
+        let end = cursor.text.len();
+        let span = span.filter(|span| cursor.text.get(span.clone()).is_some());
+        cursor.move_to(span.unwrap_or(end..end), cursor.next);
     }
 }
 

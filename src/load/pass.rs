@@ -17,15 +17,16 @@ const TERMS_PER_POLL: usize = 4096;
 
 type Hooks = SmallVec<[PredId; 2]>;
 
-/// The loader at work, within one built-in.
+/// One stretch of loading that runs no Prolog. It lasts for one call of a built-in.
 pub struct Pass<'m> {
     pub(super) m: &'m mut Machine,
     /// The goals to run, in order, before anything more is read.
-    pub(super) actions: Vec<Term>,
+    pub(super) pending_goals: Vec<Term>,
     /// The term and goal expansion hooks, until something happens that could change them.
     pub(super) hooks: Option<(Hooks, Hooks)>,
-    /// Whether it will go on to read a file that a directive opens.
-    pub(super) is_reading: bool,
+    /// Whether this pass reads files, so that a directive may open one. A pass that only takes in the
+    /// result of an expansion leaves loads to Prolog, to keep them in order with the terms after them.
+    pub(super) can_open_files: bool,
 }
 
 /// The predicates `name/4` and `name/2` that have clauses and apply in `module`, in the order they
@@ -51,11 +52,11 @@ pub fn expansion_hooks(m: &Machine, module: Atom, name: &str) -> Hooks {
 
 impl<'m> Pass<'m> {
     pub(super) fn new(m: &'m mut Machine) -> Pass<'m> {
-        Pass { m, actions: Vec::new(), hooks: None, is_reading: false }
+        Pass { m, pending_goals: Vec::new(), hooks: None, can_open_files: false }
     }
 
-    /// Runs `start`, and then the loads that it opens. Gives the goal that does what is left, which
-    /// is the one `start` gives if it opens none.
+    /// Runs `start`, which either opens loads or gives a goal, and then reads the loads that it has
+    /// opened. Gives the goal that finishes the work in Prolog, or none if it is all done.
     pub(super) fn run(
         m: &'m mut Machine,
         start: impl FnOnce(&mut Pass) -> Result<Option<Term>>,
@@ -64,7 +65,7 @@ impl<'m> Pass<'m> {
         let mut pass = Pass::new(m);
         let goal = match start(&mut pass)? {
             Some(goal) => goal,
-            None => match pass.read_on(depth).inspect_err(|_| abandon(pass.m, depth))? {
+            None => match pass.read_until_goal(depth).inspect_err(|_| abandon(pass.m, depth))? {
                 Some(action) => pass.m.heap.make("$load_on", &[Term::count(depth), action]),
                 None => return Ok(None),
             },
@@ -74,16 +75,16 @@ impl<'m> Pass<'m> {
 
     /// Goes on with the loads above `depth`. Gives the next goal to run, or none when they are done.
     pub fn resume(m: &'m mut Machine, depth: usize) -> Result<Option<Term>> {
-        Pass::new(m).read_on(depth)
+        Pass::new(m).read_until_goal(depth)
     }
 
-    /// Takes in a term that expansion has made, as if it had been read. Gives what is left to run.
-    pub fn take_expanded(m: &'m mut Machine, term: Term, role: Role) -> Option<Term> {
+    /// Loads a term that expansion has made, as if it had been read. Gives the goals that it leaves.
+    pub fn load_expanded(m: &'m mut Machine, term: Term, role: Role) -> Option<Term> {
         let mut pass = Pass::new(m);
-        if let Err(error) = pass.take(term, role) {
+        if let Err(error) = pass.load_term(term, role) {
             pass.report_error(error);
         }
-        pass.conjoin_actions()
+        pass.take_pending_goals()
     }
 
     pub(super) fn loader(&mut self) -> &mut Loader {
@@ -98,11 +99,11 @@ impl<'m> Pass<'m> {
         self.loader().loads.last_mut()
     }
 
-    fn read_on(&mut self, depth: usize) -> Result<Option<Term>> {
-        self.is_reading = true;
+    fn read_until_goal(&mut self, depth: usize) -> Result<Option<Term>> {
+        self.can_open_files = true;
         let (top, mut count) = (self.m.heap.top(), 0);
-        while self.actions.is_empty() && self.loader().loads.len() > depth {
-            // Nothing was bound, so nothing refers to the terms that have been stored.
+        while self.pending_goals.is_empty() && self.loader().loads.len() > depth {
+            // The last term has been copied into the database, and nothing else points to its cells.
             self.m.heap.truncate(top);
             count += 1;
             if count % TERMS_PER_POLL == 0 {
@@ -112,19 +113,19 @@ impl<'m> Pass<'m> {
                 self.report_error(error);
             }
         }
-        Ok(self.conjoin_actions())
+        Ok(self.take_pending_goals())
     }
 
-    fn conjoin_actions(&mut self) -> Option<Term> {
+    fn take_pending_goals(&mut self) -> Option<Term> {
         let heap = &mut self.m.heap;
-        self.actions
+        self.pending_goals
             .drain(..)
             .rev()
             .reduce(|rest, goal| heap.structure(atoms::COMMA, &[goal, rest]))
     }
 
     fn read_one(&mut self) -> Result<()> {
-        self.take_typed_clause()?;
+        self.read_interactive_clause()?;
         let loader = self.loader();
         let (module, style) = (loader.module, loader.style);
         let Some(load) = loader.loads.last_mut() else { return Ok(()) };
@@ -136,14 +137,14 @@ impl<'m> Pass<'m> {
         if !std::mem::replace(&mut load.begun, true) && !load.is_library {
             let marker = self.m.heap.atom("begin_of_file");
             self.hooks = None;
-            self.expand_later(marker, None);
+            self.defer_expansion(marker, None);
             return Ok(());
         }
         let (text, next, skipping) =
-            (load.reader.text.clone(), load.reader.next, load.is_skipping());
-        if let Some((items, taken)) = &mut load.reader.turbo {
+            (load.cursor.text.clone(), load.cursor.next, load.is_skipping());
+        if let Some((items, taken)) = &mut load.cursor.turbo {
             let (items, at) = (items.clone(), std::mem::replace(taken, *taken + 1));
-            return self.take_turbo(items.get(at), &text);
+            return self.load_turbo_item(items.get(at), &text);
         }
         let options = read_options(self.m, module);
         let clause =
@@ -167,7 +168,7 @@ impl<'m> Pass<'m> {
         if term == Term::atom(atoms::END_OF_FILE) {
             return self.end_of_text();
         }
-        if self.follow_condition(term) || skipping {
+        if self.compile_conditionally(term) || skipping {
             return Ok(());
         }
         // A quasi-quotation may use any variable of its clause.
@@ -178,20 +179,20 @@ impl<'m> Pass<'m> {
         if clause.has_notation() {
             let heap = &mut self.m.heap;
             let args = [clause.quotation_list(heap), term, clause.bindings(heap)];
-            self.actions.push(heap.make("$load_notation", &args));
-        } else if !self.expand_later(term, Some(&clause)) {
-            self.take(term, Role::Ordinary)?;
+            self.pending_goals.push(heap.make("$load_notation", &args));
+        } else if !self.defer_expansion(term, Some(&clause)) {
+            self.load_term(term, Role::Ordinary)?;
         }
         Ok(())
     }
 
     /// Notes where the latest term was, and warns if undecoded bytes came before its end.
     pub(super) fn advance(&mut self, span: syntax::Span, next: usize) {
-        let Some(Load { reader, .. }) = self.load() else { return };
-        let bad_line = reader.undecoded.take_if(|at| *at < next).map(|at| reader.line_at(at));
-        reader.move_to(span, next);
+        let Some(Load { cursor, .. }) = self.load() else { return };
+        let bad_line = cursor.first_bad_byte.take_if(|at| *at < next).map(|at| cursor.line_at(at));
+        cursor.move_to(span, next);
         if let Some(line) = bad_line {
-            let source = reader.source;
+            let source = cursor.source;
             let file = self.sources().get(source).name.into();
             self.report("warning", "bad_encoding", &[file, Term::count(line as usize)]);
         }
@@ -200,17 +201,17 @@ impl<'m> Pass<'m> {
     pub(super) fn end_of_text(&mut self) -> Result<()> {
         let Some(load) = self.load() else { return Ok(()) };
         if let Some(includer) = load.includers.pop() {
-            load.reader = includer;
+            load.cursor = includer;
             return Ok(());
         }
         load.ended = true;
         self.close_conditions();
-        self.expand_later(atoms::END_OF_FILE.into(), None);
+        self.defer_expansion(atoms::END_OF_FILE.into(), None);
         Ok(())
     }
 
     /// Leaves the term to `expand_term/2` if a hook could change it.
-    fn expand_later(&mut self, term: Term, read: Option<&syntax::Clause>) -> bool {
+    fn defer_expansion(&mut self, term: Term, read: Option<&syntax::Clause>) -> bool {
         let m = &mut *self.m;
         let (term_hooks, goal_hooks) = self.hooks.get_or_insert_with(|| {
             let module = m.state::<Loader>().module;
@@ -230,13 +231,13 @@ impl<'m> Pass<'m> {
         if expands {
             let bindings = read.map_or(Term::NIL, |clause| clause.bindings(&mut m.heap));
             let goal = m.heap.make("$load_expanding", &[term, bindings]);
-            self.actions.push(goal);
+            self.pending_goals.push(goal);
         }
         expands
     }
 
     /// Runs a directive or adds a clause.
-    pub(super) fn take(&mut self, term: Term, role: Role) -> Result<()> {
+    pub(super) fn load_term(&mut self, term: Term, role: Role) -> Result<()> {
         const QUERY: Functor = Functor::new(atoms::QUERY, 1);
         let module = self.loader().module;
         let (module, term) = self.m.heap.strip_module(module, term);
@@ -300,10 +301,10 @@ impl<'m> Pass<'m> {
         let heap = &mut self.m.heap;
         let branches = if is_library { None } else { Branches::of(heap, clause) };
         let repeats = |var: &&Variable| branches.as_ref().is_none_or(|it| it.repeats(var));
-        let is_lonely =
+        let is_branch_singleton =
             |var: &&Variable| branches.as_ref().is_some_and(|it| it.lonely(var).is_some());
         let repeated = binding_list(heap, clause.repeated_singletons().filter(repeats));
-        let lonely = binding_list(heap, clause.variables.iter().filter(is_lonely));
+        let lonely = binding_list(heap, clause.variables.iter().filter(is_branch_singleton));
         for (message, bindings) in
             [("singletons", singletons), ("multitons", repeated), ("branch_singletons", lonely)]
         {
@@ -317,9 +318,9 @@ impl<'m> Pass<'m> {
     }
 
     fn report_syntax_error(&mut self, text: &str, error: &SyntaxError) {
-        let Some(Load { reader, request, .. }) = self.load() else { return };
+        let Some(Load { cursor, request, .. }) = self.load() else { return };
         let (at, action) = (error.span.start, request.syntax_errors);
-        let (source, line) = (reader.source, reader.line_at(at));
+        let (source, line) = (cursor.source, cursor.line_at(at));
         let before = text.get(..at).unwrap_or(text);
         let column = before.chars().rev().take_while(|&c| c != '\n').count();
         let file = self.sources().get(source).name.into();
@@ -333,7 +334,7 @@ impl<'m> Pass<'m> {
             SyntaxErrors::Raise => {
                 let error = heap.make("error", &[formal, place]);
                 // Alone, as the driver would take a conjunction for an ordinary goal.
-                self.actions = vec![heap.make("$end_load", &[error])];
+                self.pending_goals = vec![heap.make("$end_load", &[error])];
             }
         }
     }
@@ -342,7 +343,7 @@ impl<'m> Pass<'m> {
     pub(super) fn report(&mut self, kind: &str, name: &str, args: &[Term]) {
         let heap = &mut self.m.heap;
         let message = [heap.atom(kind), heap.make(name, args)];
-        self.actions.push(heap.make("print_message", &message));
+        self.pending_goals.push(heap.make("print_message", &message));
     }
 
     pub(super) fn report_error(&mut self, error: Error) {
@@ -356,10 +357,10 @@ impl<'m> Pass<'m> {
             }
             ErrorKind::Ball(ball) | ErrorKind::Abort(ball) => {
                 let ball = ball.build(heap);
-                self.actions.push(heap.make("throw", &[ball]));
+                self.pending_goals.push(heap.make("throw", &[ball]));
             }
             ErrorKind::Halt(status) => {
-                self.actions.push(heap.make("halt", &[Term::small(status.into())]));
+                self.pending_goals.push(heap.make("halt", &[Term::small(status.into())]));
             }
         }
     }

@@ -10,7 +10,7 @@ use super::flags::Verbosity;
 use super::library::{self, Library};
 use super::modules::Imports;
 use super::options::{Reload, Request};
-use super::{Load, LoadOptions, Loader, Pass, Reader, SourceId, Sources, Style, locate};
+use super::{Cursor, Load, LoadOptions, Loader, Pass, SourceId, Sources, Style, locate};
 use crate::db::{Database, Flags};
 use crate::error::Result;
 use crate::machine::{Control, Machine};
@@ -34,7 +34,7 @@ pub fn load_text(
 }
 
 /// Loads what is typed as if it were the file `name`.
-pub fn load_typed(m: &mut Machine, name: Atom) -> Result<Control> {
+pub fn load_interactive(m: &mut Machine, name: Atom) -> Result<Control> {
     load_named(m, name, None, LoadOptions::CONSULT)
 }
 
@@ -53,11 +53,11 @@ fn load_named(
         {
             pass.import_file(file, &request);
         } else {
-            let is_typed = text.is_none();
+            let is_interactive = text.is_none();
             pass.sources().get_mut(file).modified = request.modified;
             pass.begin(file, text.unwrap_or_default().into(), None, request);
             if let Some(load) = pass.load() {
-                load.reader.is_typed = is_typed;
+                load.cursor.is_interactive = is_interactive;
             }
         }
         Ok(None)
@@ -87,7 +87,7 @@ pub fn abandon(m: &mut Machine, depth: usize) {
     }
 }
 
-/// Keeps, for the message, the place at which an exception has left the loads above `depth`.
+/// Records the file and line at which an exception ended the loads above `depth`, for its message.
 pub fn note_exception(m: &mut Machine, depth: usize, ball: Term) {
     let is_open = m.state::<Loader>().loads.len() > depth;
     let Some((source, _, line)) = super::position(m).filter(|_| is_open) else { return };
@@ -131,7 +131,7 @@ impl Pass<'_> {
                 [only] if !matches!(heap.functor(only), Some(Functor::PAIR | Functor::COLON)) => {
                     spec = only;
                 }
-                _ => return Ok(Some(self.delegate("$load_each", module, spec, options))),
+                _ => return Ok(Some(self.continue_in_prolog("$load_each", module, spec, options))),
             }
         }
         if spec == Term::atom(atoms::USER) {
@@ -141,7 +141,7 @@ impl Pass<'_> {
         let by_program = !self.m.program.db.is_library(module);
         let is_hooked = by_program && has_clauses(self.m, "prolog_load_file", 2, 0);
         if is_hooked && !options.is_past_hook(&self.m.heap) {
-            return Ok(Some(self.delegate("$load_hooked", module, spec, options)));
+            return Ok(Some(self.continue_in_prolog("$load_hooked", module, spec, options)));
         }
         // The prelude has the one clause of file_search_path/2 that every program starts with.
         let may_be_hidden = by_program
@@ -157,20 +157,26 @@ impl Pass<'_> {
             }
         }
         if self.m.heap.args(spec).len() == 1 {
-            return Ok(Some(self.delegate("$load_alias", module, spec, options)));
+            return Ok(Some(self.continue_in_prolog("$load_alias", module, spec, options)));
         }
         let expands = options.expand || self.loader().flags.file_name_variables;
         let is_pattern = locate::path_text(&self.m.heap, spec)?.contains(['$', '*', '?', '[', '{']);
         match locate::find_file(self.m, spec) {
             Err(_) if expands && is_pattern => {
-                Ok(Some(self.delegate("$load_pattern", module, spec, options)))
+                Ok(Some(self.continue_in_prolog("$load_pattern", module, spec, options)))
             }
             found => self.open_file(&found?, options.reload, request).map(|()| None),
         }
     }
 
     /// The goal that has `library/system/source_files.pl` go on with a request.
-    fn delegate(&mut self, name: &str, module: Atom, spec: Term, options: LoadOptions) -> Term {
+    fn continue_in_prolog(
+        &mut self,
+        name: &str,
+        module: Atom,
+        spec: Term,
+        options: LoadOptions,
+    ) -> Term {
         let options = options.to_list(&mut self.m.heap);
         self.m.heap.make(name, &[module.into(), spec, options])
     }
@@ -200,8 +206,8 @@ impl Pass<'_> {
         self.sources().get_mut(file).modified =
             request.modified.or_else(|| locate::modified(self.m, path));
         let encoding = request.encoding.unwrap_or(self.m.env.streams.default_encoding);
-        let (text, undecoded) = locate::read_text(self.m, path, encoding)?;
-        self.begin(file, text.into(), undecoded, request);
+        let (text, first_bad_byte) = locate::read_text(self.m, path, encoding)?;
+        self.begin(file, text.into(), first_bad_byte, request);
         Ok(())
     }
 
@@ -219,7 +225,7 @@ impl Pass<'_> {
         &mut self,
         file: SourceId,
         text: Cow<'static, str>,
-        undecoded: Option<usize>,
+        first_bad_byte: Option<usize>,
         request: Request,
     ) {
         let into = request.into;
@@ -233,10 +239,10 @@ impl Pass<'_> {
         let is_library = source.is_library;
         let items = self.translate_turbo(&text, into);
         self.sources().get_mut(file).turbo = items.clone();
-        let mut reader = Reader::new(file, text, encoding, undecoded);
-        reader.turbo = items.map(|items| (items, 0));
+        let mut cursor = Cursor::new(file, text, encoding, first_bad_byte);
+        cursor.turbo = items.map(|items| (items, 0));
         if !request.check_script {
-            reader.next = 0;
+            cursor.next = 0;
         }
         let flags = &mut self.loader().flags.file;
         let outer_flags = *flags;
@@ -254,7 +260,7 @@ impl Pass<'_> {
         loader.loads.push(Load {
             file,
             is_library,
-            reader,
+            cursor,
             includers: Vec::new(),
             request,
             announced_since,
@@ -262,8 +268,8 @@ impl Pass<'_> {
             outer_module: std::mem::replace(&mut loader.module, module),
             outer_style,
             current: None,
-            started: FxHashMap::default(),
-            survivors: Vec::new(),
+            first_clauses: FxHashMap::default(),
+            asserted_before_reload: Vec::new(),
             branches: Vec::new(),
             initializations: Vec::new(),
             begun: false,
@@ -274,7 +280,7 @@ impl Pass<'_> {
     /// Closes the latest load, which has been read to its end.
     pub(super) fn finish(&mut self) {
         let Some(load) = self.loader().pop() else { return };
-        for (id, asserted) in &load.survivors {
+        for (id, asserted) in &load.asserted_before_reload {
             if let Err(error) = self.merge_asserted(*id, asserted) {
                 self.report_error(error);
             }
@@ -285,7 +291,7 @@ impl Pass<'_> {
         self.import_file(load.file, &load.request);
         for goal in &load.initializations {
             let goal = self.m.heap.load(goal);
-            self.actions.push(goal);
+            self.pending_goals.push(goal);
         }
         if let Some(start) = load.announced_since {
             self.announce_end(&load, start);

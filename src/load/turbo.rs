@@ -42,7 +42,7 @@ impl Pass<'_> {
         Some(items.into())
     }
 
-    pub(super) fn take_turbo(&mut self, item: Option<&Item>, text: &str) -> Result<()> {
+    pub(super) fn load_turbo_item(&mut self, item: Option<&Item>, text: &str) -> Result<()> {
         match item {
             None => {
                 self.advance(text.len()..text.len(), text.len());
@@ -56,7 +56,7 @@ impl Pass<'_> {
                 let clause = output.build(&mut self.m.heap, text);
                 self.advance(clause.span.clone(), clause.next);
                 self.check_singletons(&clause);
-                self.take(clause.term, Role::Ordinary)?;
+                self.load_term(clause.term, Role::Ordinary)?;
             }
         }
         Ok(())

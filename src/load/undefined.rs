@@ -81,11 +81,11 @@ pub fn calls(m: &mut Machine) -> Vec<Term> {
         }
     }
     missing.retain(|&(module, functor), _| {
-        let presumed =
-            |id| m.program.states.peek::<Loader>().is_some_and(|l| l.presumed.contains(&id));
+        let assumed_defined =
+            |id| m.program.states.peek::<Loader>().is_some_and(|l| l.assumed_defined.contains(&id));
         let is_provided = |module| {
             provided.contains(&(module, functor))
-                || m.program.db.local(module, functor).is_some_and(presumed)
+                || m.program.db.local(module, functor).is_some_and(assumed_defined)
         };
         autoload::unknown(m, module) == Unknown::Error
             && !is_provided(module)

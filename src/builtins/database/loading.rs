@@ -292,10 +292,10 @@ builtins! {
         load::autoload::call_undefined(m)
     }
 
-    /// '$load_typed'(+Name) is det.
+    /// '$load_interactive'(+Name) is det.
     /// Loads what user_input gives into the calling module as if it were the file Name.
-    fn load_typed(m: &mut Machine, name: Atom) -> Result<Control> {
-        load::load_typed(m, name)
+    fn load_interactive(m: &mut Machine, name: Atom) -> Result<Control> {
+        load::load_interactive(m, name)
     }
 
     /// '$load_step'(+Depth, -Action) is semidet.
@@ -322,14 +322,14 @@ builtins! {
     /// Takes in a clause or directive that expansion has made. Role is ordinary or auxiliary.
     fn load_term(m: &mut Machine, term: Term, role: Atom) -> Result<Control> {
         let role = if m.heap.text(role) == "auxiliary" { Role::Auxiliary } else { Role::Ordinary };
-        let rest = Pass::take_expanded(m, term, role);
+        let rest = Pass::load_expanded(m, term, role);
         Ok(rest.map_or(Control::Succeed, |goal| m.call_in(atoms::SYSTEM, goal)))
     }
 
-    /// '$load_take_branch' is det.
+    /// '$load_activate_branch' is det.
     /// The test of the latest conditional directive has succeeded.
-    fn load_take_branch(m: &mut Machine) -> Result<bool> {
-        load::take_branch(m);
+    fn load_activate_branch(m: &mut Machine) -> Result<bool> {
+        load::activate_branch(m);
         Ok(true)
     }
 

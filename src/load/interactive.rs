@@ -27,14 +27,14 @@ pub fn next_clause_length(
 
 impl Pass<'_> {
     /// Adds the next clause to a text that is being typed, if all of it has been read.
-    pub(super) fn take_typed_clause(&mut self) -> Result<()> {
-        let Some(Load { reader, ended: false, .. }) = self.load() else { return Ok(()) };
-        if !reader.is_typed || skip_layout(&reader.text, reader.next) < reader.text.len() {
+    pub(super) fn read_interactive_clause(&mut self) -> Result<()> {
+        let Some(Load { cursor, ended: false, .. }) = self.load() else { return Ok(()) };
+        if !cursor.is_interactive || skip_layout(&cursor.text, cursor.next) < cursor.text.len() {
             return Ok(());
         }
         // An error on the stream ends the text.
-        reader.is_typed = false;
-        let source = reader.source;
+        cursor.is_interactive = false;
+        let source = cursor.source;
         let m = &mut *self.m;
         let stream = m.env.streams.role(Role::UserInput);
         let options = read_options(m, source_module(m));
@@ -43,12 +43,12 @@ impl Pass<'_> {
         if skip_layout(&clause, 0) == length {
             return m.env.streams.pass_end(stream);
         }
-        // With no other holder, the text grows in place.
+        // Dropping the source's reference lets `make_mut` append without copying the whole text.
         m.state::<Sources>().get_mut(source).text = Rc::default();
-        let Some(Load { reader, .. }) = m.state::<Loader>().loads.last_mut() else { return Ok(()) };
-        Rc::make_mut(&mut reader.text).append(&clause);
-        reader.is_typed = true;
-        let text = reader.text.clone();
+        let Some(Load { cursor, .. }) = m.state::<Loader>().loads.last_mut() else { return Ok(()) };
+        Rc::make_mut(&mut cursor.text).append(&clause);
+        cursor.is_interactive = true;
+        let text = cursor.text.clone();
         m.state::<Sources>().get_mut(source).text = text;
         Ok(())
     }
