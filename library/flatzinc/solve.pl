@@ -60,6 +60,8 @@ load(File, model(Goal, Decisions, Vars, Outputs)) :-
     maplist(call, Restrictions),
     maplist(post, Constraints),
     convlist(independent(Names), Items, Independent),
+    exclude(is_finite, Independent, Unbounded),
+    Unbounded ins -2_147_483_646..2_147_483_646,
     phrase(searched(Annotations, Names), Searched),
     include(is_finite, Searched, First),
     term_variables(First-Independent, Decisions),
@@ -100,8 +102,7 @@ restriction(Names, _-declare(Type, Name, _, _), Vars ins Domain) :-
 
 independent(Names, _-declare(var(_), Name, Annotations, _), Var) :-
     \+ memberchk(id(is_defined_var), Annotations),
-    get_assoc(Name, Names, Var),
-    is_finite(Var).
+    get_assoc(Name, Names, Var).
 
 is_finite(Var) :- \+ fd_size(Var, sup).
 
