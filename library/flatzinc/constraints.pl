@@ -7,7 +7,7 @@ the MiniZinc library in bindings/minizinc turns global constraints into.
 */
 
 :- use_module(library(clpfd)).
-:- use_module(library(clpfd/modelling)).
+:- use_module(library(clp/modelling)).
 
 %!  is_known(+Constraint) is semidet.
 %

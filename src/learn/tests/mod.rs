@@ -8,6 +8,7 @@ mod problems;
 
 use std::sync::Arc;
 
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
@@ -68,14 +69,19 @@ fn check_descent(engine: &mut Engine, solutions: &[Solution], random: &mut Split
             assert_implied(solutions, &negated, Lit::FALSE);
             return lesson.is_some();
         }
-        let open: Vec<Var> = engine.trail.vars().filter(|&x| !engine.trail.is_fixed(x)).collect();
+        let mut open: Vec<Var> =
+            engine.trail.vars().filter(|&x| !engine.trail.is_fixed(x)).collect();
         if open.is_empty() {
             assert!(solutions.contains(&engine.trail.solution()));
             return false;
         }
-        let x = open[random.random_range(0..open.len())];
-        let (low, high) = engine.trail.bounds(x);
-        engine.decide(x.at_most(random.random_range(low..high)).is(random.random()), usize::MAX);
+        // Two decisions at once run into conflicts that strong propagation would otherwise avoid.
+        open.shuffle(random);
+        for x in open.into_iter().take(random.random_range(1..=2)) {
+            let (low, high) = engine.trail.bounds(x);
+            engine
+                .decide(x.at_most(random.random_range(low..high)).is(random.random()), usize::MAX);
+        }
     }
 }
 
