@@ -31,6 +31,10 @@ impl Host for ReadOnlyHost {
         self.inner.monotonic()
     }
 
+    fn clock(&self) -> Box<dyn Fn() -> Duration + Send> {
+self.inner.clock()
+}
+
     fn wall_time(&self) -> f64 {
         self.inner.wall_time()
     }

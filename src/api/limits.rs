@@ -33,11 +33,10 @@ pub(crate) struct Limits {
     pub time: Option<Duration>,
 }
 
-/// The host's limits, and where the running query's time ends on the host's clock.
+/// The host's limits.
 #[derive(Default)]
 pub(crate) struct Budget {
     pub limits: Limits,
-    deadline: Option<Duration>,
 }
 
 impl State for Budget {}
@@ -56,12 +55,13 @@ impl Budget {
             m.set_host_inference_limit(m.inferences().saturating_add(left));
         }
         if let Some(left) = longest.map(|longest| longest.saturating_sub(time)) {
-            m.state::<Budget>().deadline = Some(m.env.host.monotonic().saturating_add(left));
+            let deadline = m.env.host.monotonic().saturating_add(left);
+            m.set_host_deadline(Some(deadline));
         }
     }
 
     fn check(m: &mut Machine) -> error::Result<()> {
-        let deadline = m.state::<Budget>().deadline;
+        let deadline = m.host_deadline();
         if m.env.interrupt.take() {
             Err(error::Error::abort("$aborted"))
         } else if deadline.is_some_and(|deadline| m.env.host.monotonic() > deadline) {

@@ -124,11 +124,13 @@ impl Evaluator {
             } else if functor == Functor::new(atoms::ROUNDTOWARD, 2) {
                 self.flags.rounding = frame.rounding;
             } else if let Some(next) = last_to_evaluate(heap, &args[..position]) {
+                heap.meter.spend(cost(&value))?;
                 self.stacks.push(value);
                 heap.afford(self.stacks.bits / 8)?;
                 self.stacks.frames.push(Frame { position: next as u32, ..frame });
                 value = self.descend(heap, root, args[next])?;
             } else {
+                heap.meter.spend(cost(&value))?;
                 self.stacks.push(value);
                 value = self.apply(heap, functor, args)?;
             }
@@ -198,6 +200,11 @@ impl Evaluator {
             _ => Err(not_evaluable(functor)),
         }
     }
+}
+
+/// What an operation on this value costs, in calls.
+fn cost(value: &Number) -> usize {
+    1 + bits(value) / 512
 }
 
 impl Stacks {

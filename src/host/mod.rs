@@ -63,6 +63,8 @@ pub struct Metadata {
     pub is_dir: bool,
     pub is_file: bool,
     pub size: u64,
+    /// As `monotonic`, for the meter, which runs without the host at hand.
+    fn clock(&self) -> Box<dyn Fn() -> Duration + Send>;
     /// Seconds since 1970.
     pub modified: f64,
 }

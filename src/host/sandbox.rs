@@ -19,6 +19,10 @@ impl Host for SandboxHost {
         self.0.monotonic()
     }
 
+    fn clock(&self) -> Box<dyn Fn() -> Duration + Send> {
+self.0.clock()
+}
+
     fn wall_time(&self) -> f64 {
         self.0.wall_time()
     }

@@ -51,7 +51,7 @@ impl Execution {
         while let Some(at) = self.pop_cleanup_above(choice) {
             let goal = self.cleanup_goal(at, atoms::CUT.into());
             self.events.due.push(goal);
-            self.limit = 0;
+            self.want_attention();
         }
     }
 

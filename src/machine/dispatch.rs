@@ -127,8 +127,8 @@ impl Machine {
     #[inline(always)]
     pub(super) fn enter(&mut self, entry: *const Entry) -> Control {
         self.callee = entry;
-        self.next = if self.fuel > 0 && !self.has_pending_events() {
-            self.fuel -= 1;
+        self.next = if self.heap.meter.fuel.get() > 0 && !self.has_pending_events() {
+            *self.heap.meter.fuel.get_mut() -= 1;
             self.callee_code()
         } else {
             self.fixed.enter

@@ -42,19 +42,19 @@ impl Machine {
     pub fn call_soon(&mut self, module: crate::term::Atom, goal: Term) {
         let goal = self.qualified_in(module, goal);
         self.events.due.push(goal);
-        self.limit = 0;
+        self.want_attention();
     }
 
     #[inline(always)]
     pub(super) fn has_pending_events(&self) -> bool {
-        self.heap.top() as u64 * 8 > self.limit
+        self.heap.top() as u64 * 8 > self.heap.meter.limit.get()
     }
 
     /// Does all that is due. Goals to run are pushed as frames ahead of the continuation.
     #[inline(never)]
     pub(super) fn handle_pending_events(&mut self) -> Result<()> {
         // A collection may shrink the heap, so an error must not leave the old limit standing.
-        self.limit = 0;
+        self.want_attention();
         while let Some(goal) = self.events.due.pop() {
             self.then_call(goal);
         }
@@ -72,12 +72,12 @@ impl Machine {
             self.events.first_attribute = FirstAttribute::Told;
             self.program.db.refute(Premise::NoAttributes);
         }
-        if self.fuel < 0 || self.heap.top() > self.collector.next {
+        if self.heap.meter.fuel.get() < 0 || self.heap.top() > self.collector.next {
             self.check_limits()?;
         }
         self.open_window();
         if !self.events.due.is_empty() {
-            self.limit = 0;
+            self.want_attention();
         }
         Ok(())
     }
@@ -103,7 +103,7 @@ impl Machine {
             self.exec.heap.raw_cells().reserve_exact(self.exec.events.window - top);
         }
         self.exec.trail.reserve(self.exec.events.window);
-        self.limit = (self.events.window - SLACK).min(self.collector.next) as u64 * 8;
+        self.heap.meter.limit.set((self.events.window - SLACK).min(self.collector.next) as u64 * 8);
     }
 
     /// Pushes a frame that will put back the registers that are live at `resume`, and go on there.
@@ -121,7 +121,7 @@ impl Machine {
     #[inline(never)]
     pub(super) fn suspend(&mut self, resume: Continuation) -> Code {
         self.save_registers(resume);
-        self.limit = 0;
+        self.want_attention();
         self.follow(Ok(Control::Succeed))
     }
 
@@ -138,7 +138,7 @@ impl Machine {
     #[inline(never)]
     pub(super) fn suspend_call(&mut self, arity: usize) -> Code {
         self.exec.push_frame(self.exec.callee, &self.x[..arity], self.exec.fixed.resume_call);
-        self.limit = 0;
+        self.want_attention();
         self.follow(Ok(Control::Succeed))
     }
 

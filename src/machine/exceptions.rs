@@ -6,7 +6,7 @@
 use super::stack::{FrameRef, Record, choice, frame};
 use super::{Control, Machine, Outcome};
 use crate::error::{Error, ErrorKind, Part, Result};
-use crate::term::{Attributes, Functor, Stored, Term};
+use crate::term::{Attributes, Cells, Functor, Stored, Term};
 
 impl Machine {
     /// Has what this built-in goes on with run as the goal of `catch/3`.
@@ -41,6 +41,7 @@ impl Machine {
 
     #[cold]
     pub(super) fn throw(&mut self, error: Error) -> Result<Control> {
+        let error = self.reason_for_stop(error);
         let aborts = match *error.kind() {
             ErrorKind::Halt(status) => return Ok(self.stop(Outcome::Halt(status))),
             ErrorKind::Abort(_) => true,
@@ -98,6 +99,11 @@ impl Machine {
                 self.unwind_choice();
                 let [catcher, recovery] = [0, 1].map(|n| self.stack.get(at, choice::term(n)));
                 let module = self.stack.get(at, choice::module(2));
+                // A large ball is not copied for each catcher that plainly differs from it.
+                let stored = Cells(ball.cells());
+                if !self.heap.cells().may_unify(catcher, stored, stored.at(0)) {
+                    continue;
+                }
                 let term = self.heap.load(&ball);
                 if self.would_unify(catcher, term) {
                     self.pop_frame();

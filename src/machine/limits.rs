@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::{Execution, Machine};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// Called every few milliseconds of running. It must not run Prolog; an error it returns is thrown.
 pub type PollHook = Box<dyn FnMut(&mut Machine) -> Result<()>>;
 
 pub type AlarmId = u64;
 
-/// Inferences between two polls.
+/// Inferences, or as much other work, between two polls.
 const FUEL: u64 = 8192;
 const HOOK_PERIOD: Duration = Duration::from_millis(2);
 
@@ -25,13 +25,15 @@ pub struct Usage {
 }
 
 pub(super) struct Limits {
-    /// The inference count at which the fuel runs out.
+    /// The inference count at which the fuel runs out, plus all that the meter has charged.
     fuelled_to: u64,
     inference_limit: u64,
     host_inference_limit: u64,
     alarms: Vec<(AlarmId, Duration)>,
     last_alarm: AlarmId,
     hook_due: Duration,
+    /// When the host wants the query stopped. Its poll hook does that.
+    host_deadline: Option<Duration>,
     stack_limit: usize,
     program_limit: usize,
     /// Memory has run out, and handlers of that error may use a reserve.
@@ -47,6 +49,7 @@ impl Default for Limits {
             alarms: Vec::new(),
             last_alarm: 0,
             hook_due: Duration::ZERO,
+            host_deadline: None,
             stack_limit: 1 << 30,
             program_limit: usize::try_from(4_u64 << 30).unwrap_or(usize::MAX),
             overflowed: false,
@@ -55,34 +58,33 @@ impl Default for Limits {
 }
 
 impl Execution {
+    /// Has pending events seen to before the next goal.
+    #[inline(always)]
+    pub(super) fn want_attention(&mut self) {
+        self.heap.meter.limit.set(0);
+    }
+
     /// Counts an inference made outside compiled code.
     #[inline(always)]
     pub(super) fn burn_fuel(&mut self) {
-        self.fuel -= 1;
-        if self.fuel < 0 {
-            self.limit = 0;
+        *self.heap.meter.fuel.get_mut() -= 1;
+        if self.heap.meter.fuel.get() < 0 {
+            self.want_attention();
         }
     }
 }
 
 impl Machine {
     pub fn inferences(&self) -> u64 {
-        self.env.limits.fuelled_to.wrapping_sub(self.fuel as u64)
-    }
-
-    /// Brings the next look at the limits nearer by this many inferences, without counting them.
-    #[inline]
-    pub fn hasten_poll(&mut self, inferences: usize) {
-        let skipped = (inferences as u64).min(self.fuel.max(0) as u64);
-        self.fuel -= skipped as i64;
-        self.env.limits.fuelled_to -= skipped;
+        self.env.limits.fuelled_to.wrapping_sub(self.heap.meter.fuel.get() as u64).wrapping_sub(self.heap.meter.charged())
     }
 
     fn refuel(&mut self) {
         let (now, limits) = (self.inferences(), &mut self.env.limits);
         let allowed = limits.inference_limit.min(limits.host_inference_limit);
         let fuel = FUEL.min(allowed.saturating_sub(now));
-        (limits.fuelled_to, self.fuel) = (now + fuel, fuel as i64);
+        limits.fuelled_to = (now + fuel).wrapping_add(self.exec.heap.meter.charged());
+        self.heap.meter.fuel.set(fuel as i64);
     }
 
     /// Has `inference_limit_exceeded` thrown, once, when the count passes `count`. Gives the old one.
@@ -105,11 +107,46 @@ impl Machine {
             .limits
             .alarms
             .push((self.env.limits.last_alarm, self.env.host.monotonic().saturating_add(after)));
+        self.note_deadlines();
         self.env.limits.last_alarm
     }
 
     pub fn remove_alarm(&mut self, id: AlarmId) {
         self.env.limits.alarms.retain(|(known, _)| *known != id);
+        self.note_deadlines();
+    }
+
+    pub fn host_deadline(&self) -> Option<Duration> {
+        self.env.limits.host_deadline
+    }
+
+    pub fn set_host_deadline(&mut self, deadline: Option<Duration>) {
+        self.env.limits.host_deadline = deadline;
+        self.note_deadlines();
+    }
+
+    /// Tells the meter when a long loop must end.
+    fn note_deadlines(&mut self) {
+        let limits = &self.env.limits;
+        let alarms = limits.alarms.iter().map(|&(_, deadline)| deadline);
+        self.exec.heap.meter.deadline = alarms.chain(limits.host_deadline).min();
+    }
+
+    /// Lets the meter see the clock and the interrupt.
+    pub(super) fn connect_meter(&mut self) {
+        let (clock, interrupt) = (self.env.host.clock(), self.env.interrupt.clone());
+        self.heap.meter.stop_test = Some(Box::new(move |deadline| {
+            interrupt.is_raised() || deadline.is_some_and(|deadline| clock() > deadline)
+        }));
+    }
+
+    /// If the meter has ended a built-in with this error, the error of the limit that was reached.
+    pub(super) fn reason_for_stop(&mut self, error: Error) -> Error {
+        if !(self.heap.meter.take_stop() && matches!(error.kind(), ErrorKind::Abort(_))) {
+            return error;
+        }
+        self.env.limits.hook_due = Duration::ZERO;
+        self.poll().err().unwrap_or(error)
     }
 
     pub fn usage(&self) -> Usage {
@@ -129,7 +166,7 @@ impl Machine {
     pub fn set_stack_limit(&mut self, bytes: usize) {
         self.env.limits.stack_limit = bytes;
         self.refresh_budget();
-        self.limit = 0;
+        self.want_attention();
     }
 
     /// The most bytes that clauses and atoms may take.
@@ -177,6 +214,7 @@ impl Machine {
             return Ok(());
         };
         self.env.limits.alarms.remove(rung);
+        self.note_deadlines();
         Err(Error::ball("time_limit_exceeded"))
     }
 

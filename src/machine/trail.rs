@@ -31,7 +31,7 @@ impl Execution {
     pub(super) fn bind_and_wake(&mut self, var: Term, value: Term) {
         self.bind_quietly(var, value);
         self.events.woken.push(var);
-        self.limit = 0;
+        self.want_attention();
     }
 
     /// Binds a dereferenced attributed variable without running its hooks.
@@ -122,7 +122,8 @@ impl Execution {
             }
             (false, false) => {
                 if self.events.first_attribute == FirstAttribute::NotYet {
-                    (self.events.first_attribute, self.limit) = (FirstAttribute::Pending, 0);
+                    self.events.first_attribute = FirstAttribute::Pending;
+ self.want_attention();
                 }
                 let attributed = Term::pointer(Tag::Attributed, self.heap.top());
                 self.heap.raw_cells().extend_from_slice(&[attributed, chain]);

@@ -101,7 +101,7 @@ impl Execution {
                 }
                 self.bind(var, value);
             } else if let Some((skip, arity)) = self.heap.same_functor(left, right) {
-                if !revisits.again(left, right) {
+                if !revisits.again(&self.heap, left, right, arity) {
                     if count > 0 {
                         self.unify_pending.push((at_left, at_right, count));
                     }

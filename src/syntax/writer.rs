@@ -260,6 +260,7 @@ impl<'a> Writer<'a> {
     fn run(&mut self, term: Term, place: Place) -> Result<()> {
         self.term(term, place);
         while let Some(task) = self.tasks.pop() {
+            self.heap.meter.spend(1)?;
             match task {
                 Task::Term(term, place) => self.term(term, place),
                 Task::Arguments([], _) => self.out.push(')'),

@@ -77,6 +77,7 @@ impl Term {
 
 impl Heap {
     fn open_box(&mut self, kind: u8, bytes: usize) -> Term {
+        self.meter.charge(bytes / 8);
         let term = Term::pointer(Tag::Boxed, self.top());
         self.cells.push(Term::raw_header(kind, bytes));
         term
@@ -90,7 +91,9 @@ impl Heap {
     #[inline]
     pub fn box_cells(&self, term: Term) -> &[Term] {
         let at = term.index();
-        &self.cells[at..=at + self.cells[at].raw_bytes().div_ceil(8)]
+        let length = self.cells[at].raw_bytes().div_ceil(8);
+        self.meter.charge(length / 4);
+        &self.cells[at..=at + length]
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 //! Building never fails and never collects. Before making something whose size the program
 //! chooses, call [`Heap::reserve`], which checks the memory budget.
 
-use super::{Atom, AtomTable, Cells, Functor, Number, Tag, Term};
+use super::{Atom, AtomTable, Cells, Functor, Meter, Number, Tag, Term};
 use crate::term::error::{Error, Result};
 
 /// A dereferenced term, taken apart for `match`.
@@ -22,6 +22,7 @@ pub enum View<'a> {
 pub struct Heap {
     pub(super) cells: Vec<Term>,
     pub atoms: AtomTable,
+    pub meter: Meter,
     /// How many cells the memory budget leaves for the heap. The machine keeps it current.
     pub max_cells: usize,
     /// Cells that a copy in progress has overwritten, with their contents.
@@ -35,6 +36,7 @@ impl Default for Heap {
         Heap {
             cells: Vec::new(),
             atoms: AtomTable::default(),
+            meter: Meter::default(),
             max_cells: 1 << 27,
             overwritten: Vec::new(),
             scratch: Vec::new(),
@@ -108,6 +110,7 @@ impl Heap {
         if bytes / 8 > self.max_cells.saturating_sub(self.top()) {
             return Err(Error::out_of_memory());
         }
+        self.meter.charge(bytes / 8);
         Ok(())
     }
 
@@ -198,7 +201,9 @@ impl Heap {
     /// The spelling of an atom.
     #[inline]
     pub fn text(&self, atom: Atom) -> &str {
-        self.atoms.text(atom)
+        let text = self.atoms.text(atom);
+        self.meter.charge_text(text);
+        text
     }
 
     /// The spelling of a term that is a text atom.
@@ -227,6 +232,7 @@ impl Heap {
     }
 
     pub fn atom(&mut self, text: &str) -> Term {
+        self.meter.charge(text.len() / 8);
         Term::atom(self.atoms.intern(text))
     }
 
@@ -278,6 +284,7 @@ impl Heap {
     pub fn skeleton(&mut self, functor: Functor) -> Term {
         let term = self.open(functor);
         let first = self.top();
+        self.meter.charge(functor.arity());
         self.cells.extend((first..first + functor.arity()).map(|at| Term::pointer(Tag::Ref, at)));
         term
     }

@@ -35,6 +35,7 @@ impl Heap {
             let next = Term::pointer(Tag::Pair, self.top() + 2);
             self.cells.extend_from_slice(&[item, next]);
         }
+        self.meter.charge(self.top() - start);
         match self.cells[start..].last_mut() {
             Some(last) => *last = tail,
             None => return tail,
@@ -85,6 +86,7 @@ impl Heap {
             left -= 1;
             if left == 0 {
                 lap *= 2;
+                self.meter.charge(lap);
                 (landmark, left) = (rest, lap);
             }
         }

@@ -151,7 +151,7 @@ impl Heap {
             (left, right) = (self.deref(left), self.deref(right));
             if !(skip_same && left == right) {
                 if let Some((skip, arity)) = self.same_functor(left, right) {
-                    if !revisits.again(left, right) {
+                    if !revisits.again(self, left, right, arity) {
                         if count > 0 {
                             pending.push((at_left, at_right, count));
                         }

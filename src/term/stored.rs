@@ -92,6 +92,7 @@ impl Heap {
     pub fn copy_in(&mut self, cells: &[Term]) -> usize {
         let start = self.top();
         append(&mut self.cells, cells);
+        self.meter.charge(cells.len());
         let (copy, shift) = (&mut self.cells[start..], (start as u64) << 3);
         let mut at = 0;
         while let Some(cell) = copy.get_mut(at) {
@@ -122,6 +123,7 @@ impl Heap {
             }
             at += 1;
         }
+        self.meter.charge(at - from);
         while let Some((index, cell)) = self.overwritten.pop() {
             self.cells[index] = cell;
         }

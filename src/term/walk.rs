@@ -29,7 +29,7 @@ impl Heap {
             let next = self.deref(next);
             if next.is_var() {
                 visit(next)?;
-            } else if next.is_compound() && !revisits.again(next, next) {
+            } else if next.is_compound() && !revisits.again(self, next, next, self.args(next).len()) {
                 if !run.is_empty() {
                     pending.push(run);
                 }
@@ -46,7 +46,7 @@ impl Heap {
             if self.functor(next).is_some_and(|functor| wanted(functor.name())) {
                 return true;
             }
-            if next.is_compound() && !revisits.again(next, next) {
+            if next.is_compound() && !revisits.again(self, next, next, self.args(next).len()) {
                 pending.extend_from_slice(self.args(next));
             }
         }
@@ -88,10 +88,12 @@ impl Heap {
             let args = self.args(next);
             size += args.len();
             if size > most {
+                self.meter.charge(size);
                 return None;
             }
             pending.extend(args.iter().rev().copied().filter(|arg| !arg.is_atomic()));
         }
+        self.meter.charge(size);
         Some(size)
     }
 

@@ -55,7 +55,7 @@ fn solve(m: &mut Machine, post: impl FnOnce(&mut Machine) -> Posted) -> Result<b
     m.fd.collect_equalities();
     let outcome = post(m).and_then(|()| propagate(m));
     let equalities = m.fd.take_equalities();
-    m.hasten_poll(m.fd.bytes().saturating_sub(bytes) / BYTES_PER_INFERENCE);
+    m.heap.meter.burn(m.fd.bytes().saturating_sub(bytes) / BYTES_PER_INFERENCE);
     match outcome {
         Ok(()) => {
             Ok(bind_fixed(m, known)? && equalities.map_or(Ok(true), |it| unify_owners(m, it))?)

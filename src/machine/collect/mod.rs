@@ -72,7 +72,8 @@ impl Default for Collector {
 impl Machine {
     /// Has everything collected before the next goal.
     pub fn request_collection(&mut self) {
-        (self.collector.requested, self.collector.next, self.limit) = (true, 0, 0);
+        (self.collector.requested, self.collector.next) = (true, 0);
+        self.want_attention();
     }
 
     /// Has the collector run at every safe point.

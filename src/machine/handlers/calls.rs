@@ -53,8 +53,8 @@ impl Registers<'_> {
 
     #[inline(always)]
     fn call(&mut self, callee: *const Entry) -> Flow {
-        self.m.fuel -= 1;
-        if self.m.fuel < 0 || self.h > self.m.limit {
+        *self.m.heap.meter.fuel.get_mut() -= 1;
+        if self.m.heap.meter.fuel.get() < 0 || self.h > self.m.heap.meter.limit.get() {
             self.m.callee = callee;
             return Flow::SlowPath(|m, _| m.suspend_call(entry(m.callee).arity as usize));
         }
@@ -118,7 +118,7 @@ semantics! {
         return r.call(op.entry.pointer());
     }
     Proceed(_, r) {
-        if r.h > r.m.limit {
+        if r.h > r.m.heap.meter.limit.get() {
             slow!(|m, _, _| m.follow(Ok(Control::Succeed)));
         }
         return Flow::Goto(r.m.cp.code());
@@ -163,7 +163,7 @@ semantics! {
         r.m.last_user_call = (r.p, r.m.cp.code());
     }
     Reserve(_, r) {
-        if r.h > r.m.limit {
+        if r.h > r.m.heap.meter.limit.get() {
             slow!(|m, _, next| {
                 m.restore_slack();
                 next
@@ -171,7 +171,7 @@ semantics! {
         }
     }
     Wake(_, r) {
-        if r.h > r.m.limit {
+        if r.h > r.m.heap.meter.limit.get() {
             slow!(|m, op, _| m.suspend(Continuation::after(&op.site)));
         }
     }

@@ -140,7 +140,7 @@ impl Machine {
 
     pub(super) fn run(&mut self, start: Code) -> Outcome {
         // The host may have built terms since the last run.
-        self.limit = 0;
+        self.want_attention();
         self.next = start;
         while self.next != Code::NONE {
             if let Some(counts) = &mut self.env.run_counts {
