@@ -32,8 +32,8 @@ impl Host for ReadOnlyHost {
     }
 
     fn clock(&self) -> Box<dyn Fn() -> Duration + Send> {
-self.inner.clock()
-}
+        self.inner.clock()
+    }
 
     fn wall_time(&self) -> f64 {
         self.inner.wall_time()

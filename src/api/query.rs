@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::iter::FusedIterator;
+use std::task::Poll;
 use std::time::Duration;
 
 use super::limits::Budget;
@@ -130,6 +131,41 @@ impl<'e> Query<'e> {
         self.next().transpose()
     }
 
+    /// As [`next`](Iterator::next), but gives `Pending` once it has done about this much work,
+    /// counted in inferences. The next call goes on from there. One built-in is not divided, so
+    /// a slice lasts at least until `labeling/2`, say, has an answer.
+    ///
+    /// ```
+    /// let mut engine = hornbill::Engine::new()?;
+    /// let mut query = engine.query("forall(between(1, 10000, _), true)")?;
+    /// let mut slices = 0;
+    /// while query.next_within(1000).is_pending() {
+    ///     slices += 1;
+    /// }
+    /// assert!(slices >= 9);
+    /// # Ok::<(), hornbill::Error>(())
+    /// ```
+    pub fn next_within(&mut self, work: u64) -> Poll<Option<Result<Answer>>> {
+        let Some(query) = self.started() else { return Poll::Ready(None) };
+        let m = &mut *self.engine.machine;
+        let (inferences, time) = (m.inferences(), Budget::clock(m));
+        Budget::resume(m, self.inferences, self.time);
+        let found = m.next_answer_within(query, work).map(|outcome| self.answer(query, outcome));
+        let m = &mut *self.engine.machine;
+        self.inferences += m.inferences() - inferences;
+        self.time += Budget::clock(m) - time;
+        let flushed = m.env.streams.flush_all().map_err(|error| Error::raised(m, error));
+        let found = match found {
+            None if flushed.is_ok() => return Poll::Pending,
+            found => found.unwrap_or(Ok(None)),
+        };
+        let found = found.and_then(|found| flushed.map(|()| found));
+        if !matches!(found, Ok(Some((_, true)))) {
+            self.close();
+        }
+        Poll::Ready(found.map(|found| found.map(|(answer, _)| answer)).transpose())
+    }
+
     /// Sets the query aside, so that the engine can run others between two of its answers.
     /// [`Engine::resume`] goes on with it. `None` if it is known to have no more answers.
     ///
@@ -163,11 +199,11 @@ impl<'e> Query<'e> {
         if let Progress::Open(query) = self.progress { Some(query) } else { None }
     }
 
-    /// The next answer, and whether another may follow.
-    fn advance(&mut self, query: QueryId) -> Result<Option<(Answer, bool)>> {
+    /// The answer that a run has found, and whether another may follow.
+    fn answer(&mut self, query: QueryId, outcome: Outcome) -> Result<Option<(Answer, bool)>> {
         let m = &mut *self.engine.machine;
         let names = &self.variables.names;
-        let ending = match m.next_answer(query) {
+        let ending = match outcome {
             Outcome::Answer { more } => {
                 match solution(m, query, |m, values, goals| Answer::read(m, names, values, goals)) {
                     Ok(answer) => return Ok(Some((answer.ok_or_else(Error::cyclic)?, more))),
@@ -205,20 +241,11 @@ impl Iterator for Query<'_> {
     type Item = Result<Answer>;
 
     fn next(&mut self) -> Option<Result<Answer>> {
-        let query = self.started()?;
-        let m = &mut *self.engine.machine;
-        let (inferences, time) = (m.inferences(), Budget::clock(m));
-        Budget::resume(m, self.inferences, self.time);
-        let found = self.advance(query);
-        let m = &mut *self.engine.machine;
-        self.inferences += m.inferences() - inferences;
-        self.time += Budget::clock(m) - time;
-        let flushed = m.env.streams.flush_all().map_err(|error| Error::raised(m, error));
-        let found = found.and_then(|found| flushed.map(|()| found));
-        if !matches!(found, Ok(Some((_, true)))) {
-            self.close();
+        loop {
+            if let Poll::Ready(answer) = self.next_within(u64::MAX) {
+                return answer;
+            }
         }
-        found.map(|found| found.map(|(answer, _)| answer)).transpose()
     }
 }
 

@@ -2,6 +2,7 @@
 
 /// Something true of most programs, which lets the compiler make better code.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[expect(clippy::enum_variant_names, reason = "each says that something does not happen")]
 pub enum Premise {
     /// The flag `occurs_check` is off, so binding a plain variable cannot fail.
     NoOccursCheck,

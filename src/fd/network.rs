@@ -193,6 +193,11 @@ impl Solver {
         self.built.push(Built::Link(lost, Link::Merge));
     }
 
+    /// How many marks there are to undo to.
+    pub fn marks(&self) -> usize {
+        self.levels.len()
+    }
+
     /// How many variables there were at a mark, and how many had been fixed.
     pub fn counts_at(&self, mark: usize) -> (usize, usize) {
         let checkpoint = &self.levels[mark].store;

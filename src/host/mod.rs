@@ -63,8 +63,6 @@ pub struct Metadata {
     pub is_dir: bool,
     pub is_file: bool,
     pub size: u64,
-    /// As `monotonic`, for the meter, which runs without the host at hand.
-    fn clock(&self) -> Box<dyn Fn() -> Duration + Send>;
     /// Seconds since 1970.
     pub modified: f64,
 }
@@ -114,6 +112,8 @@ fn refuse<T>() -> io::Result<T> {
 pub trait Host: Send {
     /// Time since the host was made.
     fn monotonic(&self) -> Duration;
+    /// As `monotonic`, for the meter, which runs without the host at hand.
+    fn clock(&self) -> Box<dyn Fn() -> Duration + Send>;
     /// Seconds since 1970.
     fn wall_time(&self) -> f64;
     /// Processor time used by the calling thread.

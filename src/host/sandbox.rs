@@ -20,8 +20,8 @@ impl Host for SandboxHost {
     }
 
     fn clock(&self) -> Box<dyn Fn() -> Duration + Send> {
-self.0.clock()
-}
+        self.0.clock()
+    }
 
     fn wall_time(&self) -> f64 {
         self.0.wall_time()

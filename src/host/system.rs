@@ -131,9 +131,9 @@ impl Host for SystemHost {
     }
 
     fn clock(&self) -> Box<dyn Fn() -> Duration + Send> {
-let started = self.started;
- Box::new(move || started.elapsed())
-}
+        let started = self.started;
+        Box::new(move || started.elapsed())
+    }
 
     fn wall_time(&self) -> f64 {
         seconds_since_1970(SystemTime::now())

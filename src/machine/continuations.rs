@@ -1,21 +1,32 @@
 //! Delimited continuations: the frames up to a `reset/3`, copied into a term and pushed again later.
 //!
-//! A frame becomes `'$frame'(Kind, Module, Terms…)`. `Kind` indexes a table of the places that
-//! frames were captured at, so a forged term cannot name an address, and the code there is kept.
+//! A frame becomes `'$frame'(Kind, Module, Terms…)`. `Kind` is a blob that stands for the place
+//! where the frame was captured, so a forged term cannot name an address. The code there is kept
+//! while the blob lives.
 //! A cut in a resumed frame goes back no further than the call that resumed it.
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::stack::{Continuation, FrameRef, frame};
 use super::{Control, Execution, Machine};
+use crate::code::Code;
 use crate::error::{Error, Result};
-use crate::term::{Tag, Term};
+use crate::term::{Atom, Tag, Term};
 
 /// Each frame's continuation, what it runs if the machine pushed it, and where its terms are marks.
 #[derive(Default)]
-pub(super) struct Resumables(IndexSet<Resumable, FxBuildHasher>);
+pub(super) struct Resumables(FxHashMap<Resumable, Atom>);
+
+impl Resumables {
+    /// Forgets the places whose blobs are dead, and gives the blob and the code of each other one.
+    pub fn sweep(&mut self, is_live: impl Fn(Atom) -> bool) -> impl Iterator<Item = (Atom, Code)> {
+        self.0.retain(|_, blob| is_live(*blob));
+        self.0.iter().map(|(place, &blob)| (blob, place.resumes.unwrap_or(place.cp).code()))
+    }
+}
 
 #[derive(PartialEq, Eq, Hash, Clone)]
 struct Resumable {
@@ -83,11 +94,10 @@ impl Machine {
         let is_mark = terms[2..].iter().map(|term| term.is(Tag::Header)).collect();
         terms.iter_mut().filter(|term| term.is(Tag::Header)).for_each(|mark| *mark = Term::NIL);
         let resumable = Resumable { cp, action, resumes, is_mark };
-        let (kind, is_new) = self.program.resumables.0.insert_full(resumable);
-        if is_new {
-            self.program.code.keep_for_good(resumes.unwrap_or(cp).code());
-        }
-        terms[0] = Term::count(kind);
+        let kind = self.program.resumables.0.entry(resumable).or_insert_with_key(|place| {
+            self.exec.heap.atoms.new_blob("code", Rc::new(place.clone()))
+        });
+        terms[0] = (*kind).into();
         if native {
             terms[1] = self.stack.get(at, frame::MODULE).into();
         }
@@ -96,24 +106,20 @@ impl Machine {
 
     /// Has the captured frames, innermost first, run when this built-in succeeds.
     pub fn push_continuation(&mut self, frames: &[Term]) -> Result<()> {
-        let mut inner: Option<Resumable> = None;
-        let mut checked = SmallVec::<[Resumable; 4]>::new();
+        let mut inner: Option<Rc<Resumable>> = None;
+        let mut checked = SmallVec::<[Rc<Resumable>; 4]>::new();
         for &captured in frames {
             let kind =
-                self.heap.args(captured).first().and_then(|&kind| self.heap.deref(kind).as_small());
-            let known = kind.and_then(|kind| self.program.resumables.0.get_index(kind as usize));
+                self.heap.args(captured).first().and_then(|&kind| self.heap.deref(kind).as_atom());
+            let known = kind.and_then(|kind| self.heap.atoms.blob::<Resumable>(kind));
             // Registers saved in the middle of a clause go only with that clause's frame.
             let own_frame = inner.take().and_then(|inner| inner.own_frame());
-            let fits = |known: &&Resumable| {
+            let fits = |known: &Rc<Resumable>| {
                 known.is_mark.len() + 2 == self.heap.args(captured).len()
                     && own_frame.is_none_or(|cp| cp == known.cp)
             };
-            inner = Some(
-                known
-                    .filter(fits)
-                    .ok_or_else(|| Error::expected("continuation", captured))?
-                    .clone(),
-            );
+            inner =
+                Some(known.filter(fits).ok_or_else(|| Error::expected("continuation", captured))?);
             checked.extend(inner.clone());
         }
         if let Some(&last) =

@@ -24,10 +24,6 @@ pub struct Execution {
     /// In bytes. Cells below it outlast backtracking, because `nb_setval/2` or a relative has
     /// stored a pointer to them.
     pub(super) frozen: u64,
-    /// In bytes. A heap top above it sends the next call or exit to `handle_pending_events`.
-    pub(super) limit: u64,
-    /// Inferences left before the limits are next looked at.
-    pub(super) fuel: i64,
     pub(super) stack: Stack,
     pub(super) trail: Vec<u64>,
     pub heap: Heap,
@@ -74,6 +70,8 @@ pub struct Execution {
     pub(super) solver_entry: usize,
     /// The least size of the solver since it was last looked at for garbage.
     pub(super) solver_bytes: usize,
+    /// The choice point that a reclamation of the solver waits to be the latest, and for how long.
+    pub(super) solver_wait: Option<(super::stack::ChoiceRef, u32)>,
     pub(super) events: Events,
     pub(super) collector: Collector,
     pub(super) bags: bags::Bags,
@@ -100,8 +98,6 @@ impl Execution {
             boundary: 0,
             floor: 0,
             frozen: 0,
-            limit: 0,
-            fuel: 0,
             stack: Stack::new(),
             trail: Vec::new(),
             heap,
@@ -126,6 +122,7 @@ impl Execution {
             retry_state: None,
             solver_entry: 0,
             solver_bytes: 0,
+            solver_wait: None,
             events: Events::default(),
             collector: Collector::default(),
             bags: bags::Bags::default(),

@@ -34,6 +34,9 @@ pub(super) struct Limits {
     hook_due: Duration,
     /// When the host wants the query stopped. Its poll hook does that.
     host_deadline: Option<Duration>,
+    /// The amount of work at which the running query is to pause.
+    pub pause_at: u64,
+    pub has_paused: bool,
     stack_limit: usize,
     program_limit: usize,
     /// Memory has run out, and handlers of that error may use a reserve.
@@ -50,6 +53,8 @@ impl Default for Limits {
             last_alarm: 0,
             hook_due: Duration::ZERO,
             host_deadline: None,
+            pause_at: u64::MAX,
+            has_paused: false,
             stack_limit: 1 << 30,
             program_limit: usize::try_from(4_u64 << 30).unwrap_or(usize::MAX),
             overflowed: false,
@@ -76,13 +81,24 @@ impl Execution {
 
 impl Machine {
     pub fn inferences(&self) -> u64 {
-        self.env.limits.fuelled_to.wrapping_sub(self.heap.meter.fuel.get() as u64).wrapping_sub(self.heap.meter.charged())
+        self.env
+            .limits
+            .fuelled_to
+            .wrapping_sub(self.heap.meter.fuel.get() as u64)
+            .wrapping_sub(self.heap.meter.charged())
     }
 
-    fn refuel(&mut self) {
+    /// All the fuel that has been burnt: the inferences, and what the meter has charged.
+    pub(super) fn work(&self) -> u64 {
+        self.inferences().wrapping_add(self.heap.meter.charged())
+    }
+
+    pub(super) fn refuel(&mut self) {
+        let until_pause = self.env.limits.pause_at.saturating_sub(self.work());
+        let most = if self.solver_wait.is_some() { 0 } else { FUEL };
         let (now, limits) = (self.inferences(), &mut self.env.limits);
         let allowed = limits.inference_limit.min(limits.host_inference_limit);
-        let fuel = FUEL.min(allowed.saturating_sub(now));
+        let fuel = most.min(allowed.saturating_sub(now)).min(until_pause);
         limits.fuelled_to = (now + fuel).wrapping_add(self.exec.heap.meter.charged());
         self.heap.meter.fuel.set(fuel as i64);
     }
@@ -133,7 +149,7 @@ impl Machine {
     }
 
     /// Lets the meter see the clock and the interrupt.
-    pub(super) fn connect_meter(&mut self) {
+    pub fn connect_meter(&mut self) {
         let (clock, interrupt) = (self.env.host.clock(), self.env.interrupt.clone());
         self.heap.meter.stop_test = Some(Box::new(move |deadline| {
             interrupt.is_raised() || deadline.is_some_and(|deadline| clock() > deadline)
@@ -250,6 +266,10 @@ impl Machine {
             self.set_inference_limit(u64::MAX);
             return Err(Error::ball("inference_limit_exceeded"));
         }
-        self.poll()
+        self.poll()?;
+        if self.work() > self.env.limits.pause_at {
+            self.pause();
+        }
+        Ok(())
     }
 }

@@ -166,6 +166,7 @@ impl Machine {
         let exec = Execution::new(heap, fixed);
         let mut machine = Box::new(Machine { exec, x: [Term::NIL; REGISTERS], program, env });
         machine.push_bottom();
+        machine.connect_meter();
         machine.read_switches();
         machine
     }

@@ -25,6 +25,7 @@ pub enum Outcome {
 }
 
 const GOAL: Field<ChoiceRef, Term> = choice::term(0);
+/// Whether the next answer is found by backtracking, and not by going on.
 const STARTED: Field<ChoiceRef, Term> = choice::term(1);
 
 impl Machine {
@@ -85,6 +86,30 @@ impl Machine {
         let started = self.stack.get(query.0, STARTED) == Term::TRUE;
         self.stack.set(query.0, STARTED, Term::TRUE);
         self.run(if started { self.fixed.fail } else { self.fixed.proceed })
+    }
+
+    /// As `next_answer`, but gives `None` at the first safe point after this much work. Either
+    /// function then goes on from there.
+    pub fn next_answer_within(&mut self, query: QueryId, work: u64) -> Option<Outcome> {
+        self.env.limits.pause_at = self.work().saturating_add(work.max(1));
+        self.refuel();
+        let outcome = self.next_answer(query);
+        self.env.limits.pause_at = u64::MAX;
+        if !std::mem::take(&mut self.env.limits.has_paused) {
+            return Some(outcome);
+        }
+        self.stack.set(query.0, STARTED, Term::boolean(false));
+        None
+    }
+
+    /// Has the machine stop before the next goal. All that is live is on the stack by now.
+    pub(super) fn pause(&mut self) {
+        self.env.limits.pause_at = u64::MAX;
+        self.refuel();
+        self.then(&[], |m| {
+            m.env.limits.has_paused = true;
+            Ok(m.stop(Outcome::Failure))
+        });
     }
 
     /// Cuts the query, runs its cleanups and undoes its bindings.

@@ -3,7 +3,7 @@
 
 use std::num::NonZeroU64;
 
-use super::stack::choice;
+use super::stack::{ChoiceRef, choice};
 use super::trail::{ASSIGNMENT, SOLVER};
 use super::{Machine, Native};
 use crate::fd::{Solver, Var};
@@ -11,6 +11,9 @@ use crate::term::{Functor, Heap, Tag, Term, atoms};
 
 /// The solver is not worth compacting below this size.
 const MIN_COMPACTED_BYTES: usize = 4 << 20;
+
+/// How many calls a reclamation waits for the choice points above the waste to go.
+const PATIENCE: u32 = 20_000;
 
 /// The parts of the bridge to the solver that the machine calls.
 #[derive(Clone, Copy)]
@@ -36,8 +39,11 @@ impl Machine {
 
     /// The solver's first mark since the latest choice point.
     pub fn solver_mark(&self) -> Option<usize> {
-        let start = self.stack.get(self.stack.choice(), choice::TRAIL);
-        let (mut words, mut oldest) = (self.trail[start..].iter().rev(), None);
+        self.oldest_mark(self.stack.get(self.stack.choice(), choice::TRAIL)..self.trail.len())
+    }
+
+    fn oldest_mark(&self, stretch: std::ops::Range<usize>) -> Option<usize> {
+        let (mut words, mut oldest) = (self.trail[stretch].iter().rev(), None);
         while let Some(entry) = words.next() {
             match entry & 7 {
                 SOLVER => oldest = words.next().map(|&mark| mark as usize),
@@ -83,9 +89,33 @@ impl Machine {
         let growth = MIN_COMPACTED_BYTES.max(self.collector.old * 4).max(self.solver_bytes);
         if bytes - self.solver_bytes > growth.min(self.stack_limit() / 8) {
             self.solver_bytes = bytes;
+            self.solver_wait = Some((self.choice_with_most_marks(), PATIENCE));
+        }
+        // Only what is younger than the latest choice point can go. A loop that posts constraints
+        // under `once/1` is nearly always inside that, so wait until it is out.
+        let Some((choice, patience)) = self.solver_wait else { return };
+        let is_time = self.stack.choice() <= choice || patience == 0;
+        self.solver_wait = (!is_time).then(|| (choice, patience - 1));
+        self.refuel();
+        if is_time {
             self.collector.wants_full = true;
             self.then(&[], hooks.reclaim);
         }
+    }
+
+    /// Each choice point that is cut leaves its mark in the solver, above the one that remains.
+    fn choice_with_most_marks(&self) -> ChoiceRef {
+        let (mut best, mut most) = (self.stack.choice(), 1);
+        let (mut end, mut newer) = (self.trail.len(), self.fd.marks());
+        for at in self.stack.choices() {
+            let start = self.stack.get(at, choice::TRAIL);
+            let oldest = self.oldest_mark(start..end).unwrap_or(newer);
+            if newer.saturating_sub(oldest) > most {
+                (best, most) = (at, newer - oldest);
+            }
+            (end, newer) = (start, oldest);
+        }
+        best
     }
 }
 

@@ -123,7 +123,7 @@ impl Execution {
             (false, false) => {
                 if self.events.first_attribute == FirstAttribute::NotYet {
                     self.events.first_attribute = FirstAttribute::Pending;
- self.want_attention();
+                    self.want_attention();
                 }
                 let attributed = Term::pointer(Tag::Attributed, self.heap.top());
                 self.heap.raw_cells().extend_from_slice(&[attributed, chain]);

@@ -150,7 +150,7 @@ pub fn numbered_name(number: u64) -> String {
 }
 
 /// Appends a term to `out`. A cyclic one is written as `@(Skeleton, Substitutions)`. The only
-/// error is text that outgrows the memory budget.
+/// errors are those of the limits on memory and time.
 pub fn write(
     heap: &Heap,
     ops: &Operators,

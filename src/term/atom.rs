@@ -198,6 +198,10 @@ impl AtomTable {
         AtomMarks(vec![false; self.entries.len()])
     }
 
+    pub fn survives(&self, atom: Atom, marks: &AtomMarks) -> bool {
+        marks.0[atom.slot()] || self.entries[atom.slot()].pinned
+    }
+
     /// Frees every atom that is neither marked nor pinned.
     pub fn sweep(&mut self, marks: &AtomMarks) {
         let entries = &mut self.entries;
@@ -213,6 +217,7 @@ impl AtomTable {
 }
 
 /// The atoms found alive so far in a collection.
+#[derive(Clone)]
 pub struct AtomMarks(Vec<bool>);
 
 impl AtomMarks {

@@ -72,8 +72,10 @@ impl Encoder {
                 }
                 check_at *= 2;
                 heap.afford(check_at * 8)?;
+                heap.meter.spend(1)?;
             }
         }
+        heap.meter.charge(self.cells.len());
         Ok(())
     }
 

@@ -29,7 +29,8 @@ impl Heap {
             let next = self.deref(next);
             if next.is_var() {
                 visit(next)?;
-            } else if next.is_compound() && !revisits.again(self, next, next, self.args(next).len()) {
+            } else if next.is_compound() && !revisits.again(self, next, next, self.args(next).len())
+            {
                 if !run.is_empty() {
                     pending.push(run);
                 }

@@ -30,6 +30,7 @@ impl Session {
     pub fn start_monitor(&mut self) -> impl Fn() + Send + use<> {
         if let Some(terminal) = self.terminal.clone() {
             self.engine.machine.env.interrupt = terminal.interrupt();
+            self.engine.machine.connect_meter();
             self.engine.machine.env.poll_hook = Some(Box::new(move |m| poll(m, &terminal)));
         }
         let handle = self.engine.interrupt_handle();

@@ -6,6 +6,7 @@ mod embedding;
 mod fixtures;
 mod layers;
 mod messages;
+mod metering;
 mod native_stack;
 mod nothing_lost;
 mod odd_arguments;

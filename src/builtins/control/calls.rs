@@ -315,22 +315,23 @@ builtins! {
     }
 
     /// garbage_collect is det.
-    /// Reclaims unreachable terms, atoms and code now.
+    /// Reclaims unreachable terms now.
     fn garbage_collect(m: &mut Machine) -> Result<bool> {
-        m.request_collection();
+        m.request_heap_collection();
         Ok(true)
     }
 
     /// garbage_collect_atoms is det.
-    /// The same as garbage_collect/0.
+    /// Reclaims unreachable terms, atoms and code now.
     fn garbage_collect_atoms(m: &mut Machine) -> Result<bool> {
-        garbage_collect(m)
+        m.request_collection();
+        Ok(true)
     }
 
     /// garbage_collect_clauses is det.
-    /// The same as garbage_collect/0.
+    /// The same as garbage_collect_atoms/0.
     fn garbage_collect_clauses(m: &mut Machine) -> Result<bool> {
-        garbage_collect(m)
+        garbage_collect_atoms(m)
     }
 
     /// trim_stacks is det.

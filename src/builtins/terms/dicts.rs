@@ -262,7 +262,7 @@ builtins! {
             if functor == Functor::new(atoms::DOT, 2) {
                 return Ok(m.heap.is_acyclic(term));
             }
-            if !revisits.again(next, next) {
+            if !revisits.again(&m.heap, next, next, args.len()) {
                 pending.extend(args.iter().filter(|&&arg| !arg.is_atomic()));
             }
         }

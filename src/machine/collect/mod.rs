@@ -76,6 +76,13 @@ impl Machine {
         self.want_attention();
     }
 
+    /// Has the whole heap collected before the next goal. Atoms and code are left until they are
+    /// due, as sweeping them reads the whole database.
+    pub fn request_heap_collection(&mut self) {
+        (self.collector.wants_full, self.collector.next) = (true, 0);
+        self.want_attention();
+    }
+
     /// Has the collector run at every safe point.
     pub fn collect_always(&mut self, always: bool) {
         self.collector.always = always;
@@ -228,7 +235,6 @@ impl Machine {
             }
         });
         stack.choices().for_each(|at| keep(stack.get(at, choice::ALTERNATIVE)));
-        self.program.code.sweep(&self.program.db);
 
         let on_stack = roots.ones().map(|word| *self.exec.stack.root(word));
         let elsewhere = trail::old_values(&self.exec.trail);
@@ -237,7 +243,6 @@ impl Machine {
         self.globals.keys().for_each(|&name| marks.atom(name));
         self.bags.mark_atoms(&mut marks);
         self.program.db.mark_atoms(&mut marks);
-        self.program.code.mark_atoms(&mut marks);
         self.backtrace.iter().for_each(|frame| frame.clause.mark_atoms(&mut marks));
         self.backtrace_ball.iter().for_each(|ball| ball.mark_atoms(&mut marks));
         let latest = self.stack.choice();
@@ -250,6 +255,16 @@ impl Machine {
         for state in self.program.states.iter_mut() {
             state.mark_atoms(&mut marks);
         }
+        // A continuation keeps code alive, and the clause of some code may hold a continuation.
+        let mut with_code = marks.clone();
+        self.program.code.mark_atoms(&mut with_code);
+        let is_live = |blob| self.exec.heap.atoms.survives(blob, &with_code);
+        for (blob, code) in self.program.resumables.sweep(is_live) {
+            marks.atom(blob);
+            self.program.code.keep(code);
+        }
+        self.program.code.sweep(&self.program.db);
+        self.program.code.mark_atoms(&mut marks);
         self.heap.atoms.sweep(&marks);
         // A sweep reads the whole heap and database, so it must be as rare as they are large.
         let read = self.heap.top() * 8 + self.program.db.bytes();

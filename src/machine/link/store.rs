@@ -30,8 +30,6 @@ pub(super) struct Compilation {
     pub entry: Option<EntryKind>,
     pub nodes: FxHashMap<Node, Code>,
     pub blocks: Vec<LinkedBlock>,
-    /// A continuation held in a term leads into it.
-    captured: bool,
     in_use: bool,
 }
 
@@ -64,15 +62,7 @@ impl CodeStore {
     ) -> CompilationId {
         let (nodes, blocks) = Default::default();
         self.last += 1;
-        let new = Compilation {
-            predicate,
-            clauses,
-            entry,
-            nodes,
-            blocks,
-            captured: false,
-            in_use: false,
-        };
+        let new = Compilation { predicate, clauses, entry, nodes, blocks, in_use: false };
         self.all.insert(self.last, new);
         self.last
     }
@@ -114,13 +104,6 @@ impl CodeStore {
         }
     }
 
-    /// Has the code at this address outlast every sweep.
-    pub fn keep_for_good(&mut self, code: Code) {
-        if let Some((id, _)) = self.locate(code) {
-            self.get(id).captured = true;
-        }
-    }
-
     /// Frees what is out of date and was not kept.
     pub fn sweep(&mut self, db: &Database) {
         self.all.retain(|id, compilation| {
@@ -131,8 +114,7 @@ impl CodeStore {
                 }
                 _ => self.current.get(&compilation.predicate) == Some(id),
             };
-            let stays =
-                std::mem::take(&mut compilation.in_use) || is_current || compilation.captured;
+            let stays = std::mem::take(&mut compilation.in_use) || is_current;
             if !stays {
                 if is_attached {
                     first.code.set(None);
