@@ -3,7 +3,10 @@
 //! Code keeps what held when it was made: which predicate each name meant, and the [`Premise`]s.
 //! Every such assumption is recorded here with the blocks that rely on it. When one breaks:
 //! 1. the predicates of those blocks are reset, so that their next call compiles them anew;
-//! 2. the blocks themselves are repaired in place, for the clauses that are running them now.
+//! 2. for a meaning or the occurs check, the blocks themselves are repaired in place, for the
+//!    clauses that are running them now.
+//!
+//! A *record* is the database's slot for one `Module:Name/Arity`, defined or not: a [`PredId`].
 
 use std::rc::{Rc, Weak};
 
@@ -29,14 +32,14 @@ struct Dependent {
     /// The predicate that the block is code for.
     owner: PredId,
     block: Weak<Block>,
-    /// For a meaning, the name as the block knows it.
+    /// For a meaning, the record that the block's goal names. Unused for a premise.
     name: PredId,
 }
 
 #[derive(Default)]
 struct Dependents {
     all: Vec<Dependent>,
-    /// How many there were when those whose code has been freed were last dropped.
+    /// The length of `all` after it was last cleared of freed blocks.
     pruned: usize,
 }
 
@@ -106,7 +109,7 @@ impl Database {
         for dependent in std::mem::take(&mut self.assumptions.on_premises[premise as usize]).all {
             let Some(block) = dependent.block.upgrade() else { continue };
             self.get_mut(dependent.owner).reset_code();
-            // The other premises only decide which clauses a call tries, when the call starts.
+            // Under the other premises, clauses that are running go on as they were compiled.
             if premise == Premise::NoOccursCheck {
                 block
                     .rewrite(self.choose_handler, |_, instruction| instruction.with_occurs_check());
@@ -121,8 +124,8 @@ impl Database {
         }
     }
 
-    /// Refutes `NoMutation` if a new rule of the user's names `nb_setarg/3` or a relative. It would
-    /// be too late when that is called: calls in progress have left out clauses by then.
+    /// Refutes `NoMutation` if a new rule of the user's names one of the `mutators`. Waiting for
+    /// its first call would be too late: calls in progress have left out clauses by then.
     #[inline]
     pub(super) fn check_for_mutators(&mut self, clause: &Clause) {
         if clause.kind != ClauseKind::Fact

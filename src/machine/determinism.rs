@@ -20,10 +20,11 @@ pub enum Promise {
     Guard(Term),
 }
 
+/// The last argument of `determinism_error/4`, in the order of [`Promise`]'s variants.
 const KINDS: [&str; 3] = ["property", "goal", "guard"];
 
 impl Machine {
-    /// Has it checked that what this built-in goes on with succeeds exactly once.
+    /// Sets up a check that the goal which runs next succeeds exactly once.
     #[inline]
     pub fn expect_det(&mut self, promise: Promise) {
         let (kind, culprit) = match promise {
@@ -50,6 +51,7 @@ impl Machine {
         });
     }
 
+    /// The goal has succeeded. Removes the check's choice point, and reports any left above it.
     fn exit_det(&mut self) -> Result<Control> {
         let is_own = |&at: &ChoiceRef| {
             self.stack.get(at, choice::FRAME) == self.step_frame

@@ -11,7 +11,7 @@ use crate::code::{Code, Premise};
 use crate::error::{Error, Result};
 use crate::term::{Functor, Tag, Term};
 
-/// Cells kept free above the limit.
+/// Cells kept free above the limit, for what handlers push between two tests of it.
 pub(super) const SLACK: usize = MAX_PUSHED;
 
 /// Whether a variable has ever had an attribute, and whether the database has been told.

@@ -18,8 +18,8 @@ pub struct Execution {
     pub(super) cp: Continuation,
     /// In bytes. Cells below it are older than the latest choice point, so binding them is trailed.
     pub(super) boundary: u64,
-    /// In bytes. Backtracking does not lower the heap's top below it without first looking at
-    /// `frozen`. It is the higher of that and the end of the collector's old generation.
+    /// In bytes: the higher of `frozen` and the end of the collector's old generation. Backtracking
+    /// to a heap top below it takes a slow path, so one comparison guards both.
     pub(super) floor: u64,
     /// In bytes. Cells below it outlast backtracking, because `nb_setval/2` or a relative has
     /// stored a pointer to them.
@@ -50,7 +50,8 @@ pub struct Execution {
     pub(super) callee: *const Entry,
     /// What a cut removes in a clause that was picked from a clause list.
     pub(super) cut_barrier: Term,
-    /// The latest last call from a user's clause into a library: its place and continuation.
+    /// The latest last call from a user's clause into a library: its place and continuation. Such a
+    /// call leaves no frame, so a backtrace could not name the clause otherwise.
     pub(super) last_user_call: (Code, Code),
     /// The instruction that is raising an error.
     pub(super) raised_at: Code,

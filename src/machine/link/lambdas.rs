@@ -8,13 +8,15 @@ use crate::compile::Lambda;
 use crate::db::{Clause, ClauseKind, End};
 use crate::term::{Atom, Functor, Term, atoms};
 
-/// By the cells of the clause that the lambda stands in. None if its body is no goal.
+/// The name of each lambda's predicate, keyed by the lambda and the cells of its clause. None if
+/// the lambda's body is not callable.
 pub(super) type Lambdas = FxHashMap<(Box<[Term]>, Lambda), Option<Atom>>;
 
 impl Linker<'_> {
     /// Defines `Name(Shared…, Copied…, Parameters…) :- Body`, after a copy of `Copied` if need be.
     pub(super) fn define_lambda(&mut self, source: &Clause, lambda: Lambda) {
         let heap = &mut *self.heap;
+        // The lambda's terms point into the stored clause. Copy it to the heap, and move them along.
         let shift = (heap.copy_in(source.term.cells()) as u64) << 3;
         let moved = |term: &Term| {
             if term.is_pointer() { Term::from_bits(term.bits() + shift) } else { *term }

@@ -18,7 +18,7 @@ pub(super) struct Loop {
     pub closure: Functor,
 }
 
-/// None if some clause looks inside the closure.
+/// The copy of each loop. None if some clause's head looks inside the closure.
 pub(super) type CopiedLoops = FxHashMap<Loop, Option<PredId>>;
 
 impl Linker<'_> {
@@ -85,7 +85,7 @@ impl Linker<'_> {
             }
         }
         let args = [&without(self, head, wanted.position)[..], &held].concat();
-        // For any other use that the clause has for it.
+        // Any other use of the closure in the clause gets the closure rebuilt from its arguments.
         let goal = qualified(self, &held);
         self.heap.set_cell(closure.index(), goal);
         (self.heap.structure(name, &args), self.heap[root])

@@ -6,7 +6,7 @@
 //! - picked from the list and run *from its term*, if it is a fact, very large, or newly asserted.
 //!
 //! The machine comes here from an entry that has no code yet, and from an exit of a block that
-//! leads to a node which has not been compiled. Nothing here runs Prolog.
+//! leads to a [`Node`] which has not been compiled. Nothing here runs Prolog.
 
 mod disassemble;
 mod lambdas;
@@ -42,9 +42,11 @@ pub(super) struct Auxiliaries {
 pub(super) enum Route {
     /// The entry has code now.
     Code,
-    /// The rest never give the entry code, so every call comes back here.
+    /// To the tabling engine. Here and below the entry gets no code, so every call comes back here.
     Tabled,
+    /// To the stepper, which runs goals for the tracer.
     Stepped,
+    /// To `Program::on_unknown`.
     Unknown,
 }
 
@@ -218,11 +220,12 @@ impl Linker<'_> {
             return code;
         }
         let (caller, in_clause_list) = (compilation.predicate, compilation.entry.is_none());
-        // Taken for the while, as the resolver needs the whole program.
+        // Moved out until the end, as the resolver borrows the whole program.
         let clauses = std::mem::take(&mut compilation.clauses);
         let source = |n: u16| source(&clauses[n as usize]);
         let unit = self.program.unit(caller, &source, in_clause_list);
         let clause = &clauses[node.first_clause().unwrap_or(0)];
+        // Again until every lambda and copied loop that the clause calls has its predicate.
         let (compiled, assumed) = loop {
             let args = self.hints.get(..unit.arity).unwrap_or_default();
             let hints = Hints { cells: self.heap.cells(), args };
@@ -262,7 +265,7 @@ impl Linker<'_> {
             let slots = &self.program.db.entry(compilation.predicate, kind).by_tag;
             slots.iter().filter(|slot| slot.get() == stub).for_each(|slot| slot.set(code));
         }
-        // The stub has already restored the arguments.
+        // Skip the block's `Restore`, if it has one: the stub has already restored the arguments.
         Code(code.0.wrapping_add(node.restore(arity).map_or(0, |restore| restore.opcode().words())))
     }
 }

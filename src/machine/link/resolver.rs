@@ -106,7 +106,8 @@ impl Resolver for ClauseResolver<'_> {
     }
 
     fn assume(&mut self, premise: Premise) -> bool {
-        // A library's clauses are not the program's: that they skip a clause is their meaning.
+        // Libraries are always compiled as if there were no attributes and no `nb_setarg/3`, so
+        // their code does not depend on what the program uses.
         if premise != Premise::NoOccursCheck && !self.is_users {
             return true;
         }
@@ -125,6 +126,7 @@ impl Resolver for ClauseResolver<'_> {
         let key = (self.clause.term.cells().into(), lambda);
         self.program.auxiliaries.lambdas.get(&key).copied().unwrap_or_else(|| {
             self.wanted_lambdas.push(key.1);
+            // A stand-in name: this compilation is thrown away.
             Some(atoms::TRUE)
         })
     }
