@@ -27,7 +27,12 @@ library(chr_runtime) has the predicates that look at the store.
 :- use_module(library(chr/messages)).
 
 :- create_prolog_flag(chr_toplevel_show_store, true, [type(boolean), keep(true)]).
-:- residual_goals(chr_runtime:whole_store).
+
+% What residual_goals/1 would add. As a clause, it lets this library load without running Prolog.
+:- multifile '$coroutines':'$goal_collector'/1.
+:- dynamic '$coroutines':'$goal_collector'/1.
+
+'$coroutines':'$goal_collector'(chr_runtime:whole_store).
 
 :- multifile system:term_expansion/2.
 

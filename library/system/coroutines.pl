@@ -9,6 +9,7 @@ attributes, for instance to show a shared constraint once, so it always runs ins
 
 :- meta_predicate call_residue_vars(0, -), residual_goals(2).
 
+:- multifile '$goal_collector'/1.
 :- dynamic '$goal_collector'/1.
 
 %!  copy_term(+Term, -Copy, -Goals) is det.
@@ -86,11 +87,13 @@ described(Module, Variable, Goals, Tail) :-
 
 %!  residual_goals(:NonTerminal) is det.
 %
-%   From now on, each answer also shows the goals that NonTerminal describes. This is for constraints
-%   that are kept in global variables, which the query's own variables do not lead to.
+%   A directive: each later answer also shows the goals that NonTerminal describes. This is for
+%   constraints that are kept in global variables, which the query's own variables do not lead to.
 residual_goals(NonTerminal) :-
     must_be(callable, NonTerminal),
-    (   '$goal_collector'(NonTerminal)
+    (   \+ prolog_load_context(source, _)
+    ->  throw(error(context_error(nodirective, residual_goals(NonTerminal)), _))
+    ;   '$goal_collector'(NonTerminal)
     ->  true
     ;   assertz('$goal_collector'(NonTerminal))
     ).

@@ -85,6 +85,7 @@ fn goes_on_after_an_error() {
         "error 3: expected `:-` or a full stop",
         "error 5: this quote is never closed",
         "error 7: this comment is never closed",
+        "p(b)",
         "p(d)",
     ];
     assert_eq!(translated(text), expected);
