@@ -13,6 +13,10 @@ use std::{env, fs};
 const IMPORT_ONLY: &[&str] =
     &["chr", "clpb", "clpfd", "clpq", "clpr", "pio", "sat", "simplex", "turbo"];
 
+/// Libraries that are left out unless a Cargo feature is on.
+const OPTIONAL: &[(&str, &str)] =
+    &[("md5", "HASHES"), ("pcre", "PCRE"), ("sha", "HASHES"), ("uuid", "HASHES"), ("yaml", "YAML")];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=library");
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("library");
@@ -57,6 +61,8 @@ fn program_rows(folder: &Path, prefix: &str) -> std::io::Result<String> {
 fn library_tables(root: &Path) -> Result<String, Box<dyn Error>> {
     let mut files = Vec::new();
     collect_files(root, "", &mut files)?;
+    let is_off = |feature| env::var_os(format!("CARGO_FEATURE_{feature}")).is_none();
+    files.retain(|(name, _)| !OPTIONAL.iter().any(|it| it.0 == name && is_off(it.1)));
     files.sort();
     let mut exports = Vec::new();
     let mut code = String::from("pub static LIBRARIES: &[Library] = &[\n");

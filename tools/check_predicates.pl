@@ -6,8 +6,7 @@
 
 :- initialization(main, main).
 
-excluded(_, Library) :- memberchk(Library, [dicts, md5, pcre, socket]).
-excluded(Indicator, builtin) :- memberchk(Indicator, [(:<)/2, del_dict/4, get_dict/3]).
+excluded(_, socket).
 
 main([Table]) :-
     !,

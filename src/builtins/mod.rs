@@ -12,6 +12,7 @@ mod clpfd;
 mod control;
 pub mod database;
 pub mod flags;
+mod formats;
 mod io;
 mod sat;
 pub mod syntax;
@@ -34,6 +35,7 @@ const FAMILIES: &[&[&[Builtin]]] = &[
     system::TOPICS,
     terms::TOPICS,
     text::TOPICS,
+    formats::TOPICS,
     clpfd::TOPICS,
     &[flags::BUILTINS, sat::BUILTINS],
 ];

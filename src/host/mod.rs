@@ -9,6 +9,7 @@ mod interrupt;
 mod pipes;
 mod platform;
 mod process;
+mod programs;
 mod sandbox;
 mod system;
 mod terminal;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use interrupt::Interrupt;
+pub use programs::{Child, Connection, Ending, Launch, Launched};
 pub use sandbox::SandboxHost;
 pub use system::SystemHost;
 pub use terminal::{InputCancelled, Terminal, read_key};
@@ -102,6 +104,11 @@ impl File for io::Cursor<Vec<u8>> {
 pub trait Process: Read + Write + Send {
     /// Closes the pipe to it, and waits a moment for its exit status. `None` if it is still running.
     fn wait(&mut self) -> io::Result<Option<i32>>;
+
+    /// The program and how it ended, if it has ended badly and closing its stream should say so.
+    fn failure(&mut self) -> Option<(PathBuf, Ending)> {
+        None
+    }
 }
 
 fn refuse<T>() -> io::Result<T> {
@@ -236,6 +243,17 @@ pub trait Host: Send {
 
     /// Sets or removes a variable, for this engine and the commands it runs.
     fn set_env(&mut self, _name: &str, _value: Option<&str>) -> io::Result<()> {
+        refuse()
+    }
+
+    /// Starts a program, without a shell.
+    fn launch(&self, _launch: &Launch) -> io::Result<Launched> {
+        refuse()
+    }
+
+    /// Sends a process, or its group, a signal given as `15` or `term`. An unknown signal is
+    /// `InvalidInput`, and an unknown process `NotFound`.
+    fn signal(&self, _process: i32, _signal: &str, _whole_group: bool) -> io::Result<()> {
         refuse()
     }
 

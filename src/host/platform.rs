@@ -12,13 +12,16 @@ mod unix {
     use std::io;
     use std::os::fd::AsFd;
     use std::os::unix::fs::OpenOptionsExt;
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::path::Path;
-    use std::process::Child;
+    use std::process::{Child, Command, ExitStatus};
     use std::time::Duration;
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::io::Errno;
-    use rustix::process::{Pid, Signal, kill_process};
+    use rustix::process::{
+        Pid, Signal, getpgid, kill_process, kill_process_group, setpriority_process,
+    };
     use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
     use rustix::time::{ClockId, clock_gettime};
 
@@ -75,6 +78,57 @@ mod unix {
     pub fn read_terminal(buffer: &mut [u8]) -> io::Result<usize> {
         wait_for_input(&io::stdin())?;
         Ok(rustix::io::read(io::stdin(), buffer)?)
+    }
+
+    pub fn detach(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    pub fn set_priority(child: &Child, priority: i32) -> io::Result<()> {
+        Ok(setpriority_process(Some(Pid::from_child(child)), priority)?)
+    }
+
+    pub fn fatal_signal(status: ExitStatus) -> i32 {
+        status.signal().unwrap_or_default()
+    }
+
+    const SIGNALS: &[(&str, Signal)] = &[
+        ("hup", Signal::HUP),
+        ("int", Signal::INT),
+        ("quit", Signal::QUIT),
+        ("ill", Signal::ILL),
+        ("trap", Signal::TRAP),
+        ("abrt", Signal::ABORT),
+        ("bus", Signal::BUS),
+        ("fpe", Signal::FPE),
+        ("kill", Signal::KILL),
+        ("usr1", Signal::USR1),
+        ("segv", Signal::SEGV),
+        ("usr2", Signal::USR2),
+        ("pipe", Signal::PIPE),
+        ("alrm", Signal::ALARM),
+        ("term", Signal::TERM),
+        ("chld", Signal::CHILD),
+        ("cont", Signal::CONT),
+        ("stop", Signal::STOP),
+        ("tstp", Signal::TSTP),
+        ("ttin", Signal::TTIN),
+        ("ttou", Signal::TTOU),
+        ("winch", Signal::WINCH),
+    ];
+
+    pub fn send_signal(process: i32, name: &str, whole_group: bool) -> io::Result<()> {
+        let named = SIGNALS.iter().find(|it| it.0 == name).map(|it| it.1);
+        let signal = named.or_else(|| Signal::from_named_raw(name.parse().ok()?));
+        let signal = signal.ok_or(io::ErrorKind::InvalidInput)?;
+        let pid = Pid::from_raw(process).ok_or(io::ErrorKind::NotFound)?;
+        let sent = match whole_group {
+            true => getpgid(Some(pid)).and_then(|group| kill_process_group(group, signal)),
+            false => kill_process(pid, signal),
+        };
+        sent.map_err(
+            |it| if it == Errno::SRCH { io::ErrorKind::NotFound.into() } else { it.into() },
+        )
     }
 
     /// Kills a shell, and on Linux the commands that it is running. They get no process group of
@@ -157,6 +211,20 @@ mod portable {
 
     pub fn read_terminal(buffer: &mut [u8]) -> io::Result<usize> {
         io::Read::read(&mut io::stdin(), buffer)
+    }
+
+    pub fn detach(_command: &mut std::process::Command) {}
+
+    pub fn set_priority(_child: &std::process::Child, _priority: i32) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn fatal_signal(_status: std::process::ExitStatus) -> i32 {
+        0
+    }
+
+    pub fn send_signal(_process: i32, _name: &str, _whole_group: bool) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     pub fn kill_with_descendants(shell: &mut std::process::Child) {

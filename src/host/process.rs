@@ -8,7 +8,7 @@ use super::pipes::Unsignalled;
 use super::{Process, Terminal, WAIT_SLICE, platform};
 
 pub struct SystemProcess {
-    child: Child,
+    pub(super) child: Child,
     started: Instant,
     /// The command may be using the terminal, so the status line is kept off it.
     terminal: Option<Terminal>,

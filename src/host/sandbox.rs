@@ -70,6 +70,10 @@ mod tests {
         assert!(host.open(Path::new("Cargo.toml"), OpenMode::Read).is_err());
         assert!(host.list_directory(Path::new(".")).is_err());
         assert!(host.start("exit 0", None).is_err());
+        assert!(
+            host.signal(i32::MAX, "cont", false)
+                .is_err_and(|it| it.to_string().contains("sandbox"))
+        );
         assert!(host.set_env("NAME", Some("value")).is_err());
         assert_eq!(host.env("PATH"), None);
         assert!(!host.may_halt());

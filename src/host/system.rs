@@ -13,7 +13,8 @@ use super::pipes::Unsignalled;
 use super::process::SystemProcess;
 use super::terminal::{Keyboard, StandardInput, StandardOutput};
 use super::{
-    Access, File, Host, Metadata, OpenMode, Process, Standard, Terminal, Zone, platform, zones,
+    Access, File, Host, Launch, Launched, Metadata, OpenMode, Process, Standard, Terminal, Zone,
+    platform, programs, zones,
 };
 
 pub struct SystemHost {
@@ -81,11 +82,9 @@ impl SystemHost {
         }
     }
 
-    fn command(&self, line: &str) -> Command {
+    fn command(&self, program: &Path) -> Command {
         self.terminal.iter().for_each(Terminal::clear_status);
-        let [shell, flag] = platform::SHELL;
-        let mut command = Command::new(shell);
-        command.arg(flag).arg(line);
+        let mut command = Command::new(program);
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
@@ -312,8 +311,22 @@ impl Host for SystemHost {
         Ok(())
     }
 
+    fn launch(&self, launch: &Launch) -> io::Result<Launched> {
+        let mut command = self.command(&self.resolve_to_read(&launch.program));
+        if let Some(directory) = &launch.directory {
+            command.current_dir(self.resolve_to_read(directory));
+        }
+        programs::launch(command, launch, self.terminal.clone())
+    }
+
+    fn signal(&self, process: i32, signal: &str, whole_group: bool) -> io::Result<()> {
+        platform::send_signal(process, signal, whole_group)
+    }
+
     fn start(&self, line: &str, piped: Option<Standard>) -> io::Result<Box<dyn Process>> {
-        let mut command = self.command(line);
+        let [shell, flag] = platform::SHELL;
+        let mut command = self.command(Path::new(shell));
+        command.arg(flag).arg(line);
         match piped {
             Some(Standard::Input) => command.stdin(Stdio::piped()),
             Some(_) => command.stdout(Stdio::piped()),

@@ -43,9 +43,9 @@ const BUILT_IN: &[&str] = &[
     "wfs",
 ];
 
-/// Libraries of SWI-Prolog, and folders of them, that are left out on purpose.
+/// Libraries of SWI-Prolog, and folders of them, that are left out on purpose, or may be left out
+/// by a Cargo feature.
 const NOT_PROVIDED: &[&str] = &[
-    "base64",
     "crypt",
     "crypto",
     "http",
@@ -55,7 +55,6 @@ const NOT_PROVIDED: &[&str] = &[
     "pce",
     "pcre",
     "pengines",
-    "process",
     "prolog_xref",
     "redis",
     "sandbox",
@@ -66,7 +65,6 @@ const NOT_PROVIDED: &[&str] = &[
     "ssl",
     "thread_pool",
     "unix",
-    "uri",
     "uuid",
     "xpath",
     "yaml",

@@ -216,10 +216,18 @@ impl Streams {
         let is_input = mode == OpenMode::Read;
         let (piped, mode) =
             if is_input { (Standard::Output, mode) } else { (Standard::Input, OpenMode::Write) };
-        let (id, stream) =
-            self.add(atoms, Device::Command(host.start(command, Some(piped))?), mode);
-        stream.uses_crlf = is_input;
-        Ok(id)
+        Ok(self.open_process(atoms, host.start(command, Some(piped))?, mode))
+    }
+
+    pub fn open_process(
+        &mut self,
+        atoms: &mut AtomTable,
+        process: Box<dyn crate::host::Process>,
+        mode: OpenMode,
+    ) -> StreamId {
+        let (id, stream) = self.add(atoms, Device::Command(process), mode);
+        stream.uses_crlf = mode == OpenMode::Read;
+        id
     }
 
     /// Opens a file as UTF-8, without reading from it.

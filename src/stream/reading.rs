@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::single::Device;
 use super::{Encoding, EofAction, Role, StreamId, Streams, column_after};
-use crate::error::{Error, Result};
+use crate::error::{Error, Part, Result};
 
 impl Streams {
     /// The text that is decoded and not yet consumed. It may be empty before the end.
@@ -234,7 +234,11 @@ pub trait ReadStreams {
             stream.flush()?;
             let Device::Command(process) = &mut stream.device else { return Ok(()) };
             if !matches!(process.wait(), Ok(None)) {
-                return Ok(());
+                let Some((program, ending)) = process.failure() else { return Ok(()) };
+                let (name, code) = ending.parts();
+                let status = Part::Compound(name, vec![code.into()]);
+                let program = program.to_string_lossy().into_owned();
+                return Err(Error::formal("process_error", vec![program.into(), status]));
             }
             self.while_waiting()?;
         }

@@ -59,6 +59,7 @@ fn a_sandbox_has_no_files_shell_environment_or_halt() {
         "directory_files('.', _)",
         "tmp_file(a, _)",
         "shell('exit 0')",
+        "process_kill(2147483647, cont)",
         "setenv(a, b)",
         "halt",
         "'$halt'(0)",

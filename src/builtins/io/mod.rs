@@ -74,7 +74,7 @@ impl Machine {
     }
 
     /// Unifies `term` with a new string, if the memory budget allows one of this size.
-    fn unify_new_string(&mut self, term: Term, text: &str) -> Result<bool> {
+    pub fn unify_new_string(&mut self, term: Term, text: &str) -> Result<bool> {
         self.heap.afford(text.len())?;
         let string = self.heap.string(text);
         self.unify(term, string)
