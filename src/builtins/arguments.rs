@@ -123,7 +123,7 @@ impl Argument for Text {
         if let Some(atom) = term.as_atom().filter(|atom| atom.is_text()) {
             return Ok(Text::Atom(atom));
         }
-        if m.heap.as_string(term).is_some() {
+        if m.heap.is_string(term) {
             return Ok(Text::String(term));
         }
         // The first element says which kind of list it is.

@@ -12,7 +12,7 @@ pub fn spelling(heap: &Heap, term: Term) -> Option<Text> {
     if let Some(atom) = term.as_atom() {
         return (term != Term::NIL).then_some(Text::Atom(atom));
     }
-    if heap.as_string(term).is_some() {
+    if heap.is_string(term) {
         return Some(Text::String(term));
     }
     let mut digits = String::new();
@@ -25,10 +25,11 @@ pub fn spelling(heap: &Heap, term: Term) -> Option<Text> {
 pub fn char_count(heap: &Heap, text: &Text) -> usize {
     match text {
         Text::Atom(atom) => heap.atoms.char_count(*atom),
-        Text::String(term) if heap.is_ascii_string(*term) => text.as_str(heap).len(),
-        Text::String(term) if text.as_str(heap).len() > CharacterCounts::BLOCK => {
-            heap.box_parts(*term).1.total()
-        }
+        Text::String(term) => match heap.box_parts(*term).1 {
+            CharacterCounts([]) if heap.is_ascii_string(*term) => text.unmetered(heap).len(),
+            CharacterCounts([]) => text.unmetered(heap).chars().count(),
+            counts => counts.total(),
+        },
         _ => text.as_str(heap).chars().count(),
     }
 }
@@ -66,7 +67,7 @@ pub struct Listed(pub Text);
 
 impl Argument for Listed {
     fn take(m: &Machine, term: Term) -> Result<Listed> {
-        if term.is(Tag::Pair) || term == Term::NIL || m.heap.as_string(term).is_some() {
+        if term.is(Tag::Pair) || term == Term::NIL || m.heap.is_string(term) {
             Text::take(m, term).map(Listed)
         } else {
             Err(Error::expected("list", term))

@@ -233,11 +233,13 @@ macro_rules! declare {
             pub const ALL: &[Opcode] = &[$(Opcode::$name),*];
 
             pub const fn words(self) -> usize {
-                [$(size_of::<$name>() / 8),*][self as usize]
+                const WORDS: &[usize] = &[$(size_of::<$name>() / 8),*];
+                WORDS[self as usize]
             }
 
             pub const fn effect(self) -> Effect {
-                [$(Effect::$effect),*][self as usize]
+                const EFFECTS: &[Effect] = &[$(Effect::$effect),*];
+                EFFECTS[self as usize]
             }
 
             pub const fn cells_pushed(self) -> usize {

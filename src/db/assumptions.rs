@@ -150,7 +150,9 @@ impl Database {
     pub(super) fn meaning_changed(&mut self, id: PredId) {
         self.assumptions.epoch += 1;
         self.get_mut(id).reset_code();
-        if let Some(dependents) = self.assumptions.on_records.remove(&id) {
+        if !self.assumptions.on_records.is_empty()
+            && let Some(dependents) = self.assumptions.on_records.remove(&id)
+        {
             self.call_by_name(dependents);
         }
     }

@@ -25,7 +25,7 @@ pub use iso::is_core;
 pub use list::{Cursor, End};
 pub use module::Module;
 pub use patterns::PatternMap;
-pub use predicate::{Flags, PredId, Predicate};
+pub use predicate::{Flags, Mark, PredId, Predicate};
 pub use reads::{CurrentReader, Readers};
 
 use std::ops::Index;
@@ -62,7 +62,10 @@ impl Index<PredId> for Database {
 impl Database {
     pub fn new(choose_handler: ChooseHandler) -> Database {
         let mut db = Database {
-            modules: IndexMap::default(),
+            modules: [atoms::SYSTEM, atoms::USER]
+                .map(|it| (it, Module::new()))
+                .into_iter()
+                .collect(),
             predicates: Vec::with_capacity(1024),
             generation: 0,
             assumptions: Default::default(),
@@ -82,13 +85,26 @@ impl Database {
         &mut self.predicates[id.0 as usize]
     }
 
+    /// `system` and `user` are made first, and are found without hashing.
+    #[inline]
+    fn module_position(&self, name: Atom) -> Option<usize> {
+        match name {
+            atoms::SYSTEM => Some(0),
+            atoms::USER => Some(1),
+            _ => self.modules.get_index_of(&name),
+        }
+    }
+
+    #[inline]
     pub fn module(&self, name: Atom) -> Option<&Module> {
-        self.modules.get(&name)
+        self.module_position(name).map(|at| &self.modules[at])
     }
 
     /// The module, made if need be, with `user` as its parent.
     pub fn module_mut(&mut self, name: Atom) -> &mut Module {
-        self.modules.entry(name).or_insert_with(Module::new)
+        let at = self.module_position(name);
+        let at = at.unwrap_or_else(|| self.modules.insert_full(name, Module::new()).0);
+        &mut self.modules[at]
     }
 
     pub fn modules(&self) -> impl Iterator<Item = (Atom, &Module)> {
@@ -158,6 +174,10 @@ impl Database {
     pub fn update(&mut self, id: PredId, change: impl FnOnce(&mut Predicate)) {
         change(self.get_mut(id));
         self.meaning_changed(id);
+    }
+
+    pub fn mark(&mut self, id: PredId, mark: Mark) {
+        self.get_mut(id).marks |= 1 << mark as u8;
     }
 
     /// Declares how the compiler and the loader treat one of the system's own predicates.

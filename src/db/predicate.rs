@@ -27,10 +27,25 @@ pub struct Flags {
     pub single_sided: bool,
 }
 
+/// A declaration that a predicate can have, but that does not change how it runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    NonTerminal,
+    Public,
+    Volatile,
+    ThreadLocal,
+    /// It may be defined although an ISO built-in has its name.
+    Redefined,
+    /// `prolog_listen/2` is told of changes to its clauses.
+    Watched,
+}
+
 pub struct Predicate {
     pub module: Atom,
     pub functor: Functor,
     pub flags: Flags,
+    /// A bit for each [`Mark`].
+    pub(super) marks: u8,
     /// The `meta_predicate` specifiers: small integers and pinned atoms.
     pub meta: Option<Box<[Term]>>,
     pub treatment: Treatment,
@@ -56,11 +71,17 @@ pub struct Predicate {
 const CALLS_PER_CLAUSE: u32 = 200;
 
 impl Predicate {
+    #[inline]
+    pub fn has_mark(&self, mark: Mark) -> bool {
+        self.marks >> mark as u8 & 1 == 1
+    }
+
     pub(super) fn new(module: Atom, functor: Functor) -> Predicate {
         Predicate {
             module,
             functor,
             flags: Flags::default(),
+            marks: 0,
             meta: None,
             treatment: Treatment::Ordinary,
             has_fixed_meaning: false,

@@ -62,7 +62,6 @@ use directives::Branch;
 use flags::{FileFlags, Flags};
 use modules::ModuleInfo;
 use options::Request;
-use procedures::Mark;
 pub use sources::Lines;
 use sources::SourceText;
 
@@ -111,8 +110,6 @@ pub struct Loader {
     pub autoloaded: FxHashSet<PredId>,
     /// For each predicate that `autoload/1,2` has declared, the goal that loads it.
     autoload_goals: FxHashMap<PredId, Stored>,
-    /// The declarations that do not change how a predicate runs.
-    marks: FxHashSet<(PredId, Mark)>,
     /// While `checking`, the predicates that the skipped directives would have asserted or declared.
     /// Calls to them are not reported as undefined.
     assumed_defined: FxHashSet<PredId>,
@@ -128,7 +125,6 @@ impl Default for Loader {
             style: Style::default(),
             flags: Flags::default(),
             autoload_goals: FxHashMap::default(),
-            marks: FxHashSet::default(),
             checking: false,
             main: None,
             ended_by: None,

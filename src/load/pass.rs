@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::modules::ancestors;
 use super::options::SyntaxErrors;
-use super::procedures::{Mark, mark};
 use super::{Load, Loader, Role, SourceId, Sources, abandon, grammar, read_options};
+use crate::db::Mark;
 use crate::db::PredId;
 use crate::error::{Error, ErrorKind, Part, Result};
 use crate::machine::Machine;
@@ -268,7 +268,7 @@ impl<'m> Pass<'m> {
         }
         let id = self.add_clause(module, term, role, place)?;
         if grammar_rule.is_some() {
-            mark(self.m, id, Mark::NonTerminal);
+            self.m.program.db.mark(id, Mark::NonTerminal);
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! A program's own definition hides a library's or a built-in of the same name, in its module only.
 //! The exceptions are the control constructs and the built-ins of the ISO core.
 
+use crate::db::Mark;
 pub use crate::db::is_core;
 
 use super::{Loader, Sources};
@@ -10,25 +11,6 @@ use crate::db::{Clause, ClauseKind, Origin, PredId};
 use crate::error::{Error, Part, Result};
 use crate::machine::{MAX_PREDICATE_ARITY, Machine};
 use crate::term::{Atom, Functor, Heap, Term, atoms};
-
-/// A declaration that a predicate can have, but that does not change how it runs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Mark {
-    NonTerminal,
-    Public,
-    Volatile,
-    ThreadLocal,
-    /// It may be defined although an ISO built-in has its name.
-    Redefined,
-}
-
-pub fn mark(m: &mut Machine, id: PredId, mark: Mark) {
-    m.state::<Loader>().marks.insert((id, mark));
-}
-
-pub fn has_mark(m: &Machine, id: PredId, mark: Mark) -> bool {
-    m.program.states.peek::<Loader>().is_some_and(|loader| loader.marks.contains(&(id, mark)))
-}
 
 /// Whether the predicate is part of the system, as opposed to a library or a program.
 pub fn is_built_in(m: &Machine, id: PredId) -> bool {
@@ -66,7 +48,7 @@ pub fn definable(m: &mut Machine, module: Atom, functor: Functor) -> Result<Pred
         predicate.builtin.is_some() || !is_open && is_built_in(m, id) && !by_library()
     } else {
         let is_allowed = || {
-            has_mark(m, id, Mark::Redefined)
+            m.program.db[id].has_mark(Mark::Redefined)
                 || super::flags(m).has_system_access && !functor.is_control()
         };
         !by_library() && is_core(&m.heap, functor) && !is_allowed()

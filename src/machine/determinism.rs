@@ -25,7 +25,8 @@ const KINDS: [&str; 3] = ["property", "goal", "guard"];
 
 impl Machine {
     /// Sets up a check that the goal which runs next succeeds exactly once.
-    #[inline]
+    /// Has it checked that what this built-in goes on with succeeds exactly once.
+    #[inline(always)]
     pub fn expect_det(&mut self, promise: Promise) {
         let (kind, culprit) = match promise {
             Promise::Property(id) => (0, Term::count(id.0 as usize)),
@@ -44,7 +45,7 @@ impl Machine {
             self.exec.cut_to(self.exec.stack.get(latest, choice::PREVIOUS));
             self.pop_frame();
         }
-        self.exec.push_frame(Machine::exit_det as Native, &terms, self.exec.fixed.det_check);
+        self.exec.push_frame(Machine::exit_det as Native, &[], self.exec.fixed.det_check);
         self.exec.push_choice(self.exec.fixed.det_failure, &terms, |m| {
             m.then(&[], |_| Ok(Control::Fail));
             Ok(m.report_broken_promise("fail"))
@@ -57,6 +58,11 @@ impl Machine {
             self.stack.get(at, choice::FRAME) == self.step_frame
                 && self.stack.get(at, choice::ALTERNATIVE) == self.fixed.det_failure
         };
+        let latest = self.stack.choice();
+        if is_own(&latest) {
+            self.exec.cut_to(self.exec.stack.get(latest, choice::PREVIOUS));
+            return Ok(Control::Succeed);
+        }
         let mut later = self
             .stack
             .choices()
@@ -64,9 +70,9 @@ impl Machine {
         // There is none on a second exit, or in a continuation that `shift/1` has captured.
         let Some(own) = later.find(is_own) else { return Ok(Control::Succeed) };
         drop(later);
-        let is_det = own == self.stack.choice();
+        (0..2).for_each(|n| self.args[n] = self.stack.get(own, choice::term(n)));
         self.soft_cut(own);
-        Ok(if is_det { Control::Succeed } else { self.report_broken_promise("nondet") })
+        Ok(self.report_broken_promise("nondet"))
     }
 
     /// The flag `determinism_error` decides what comes of it, so a library does the reporting.

@@ -29,7 +29,7 @@ impl Default for CallCache {
         let (module, functor, entry) = (atoms::NIL, Functor::PAIR, std::ptr::null());
         let none =
             CachedCall { module, functor, epoch: u64::MAX, entry, builtin: None, qualified: 0 };
-        CallCache(Box::new([none; CACHED_CALLS]))
+        CallCache(Box::write(Box::new_uninit(), [none; CACHED_CALLS]))
     }
 }
 
@@ -147,6 +147,19 @@ impl Machine {
     #[inline(always)]
     pub(super) fn plain_entry(&self, module: Atom, functor: Functor) -> Option<*const Entry> {
         self.cached(module, functor).filter(|call| call.qualified == 0).map(|call| call.entry)
+    }
+
+    /// As `call`, but quicker for a goal whose predicate was called lately.
+    #[inline]
+    pub fn call_quickly(&mut self, goal: Term) -> Control {
+        let functor = self.heap.functor(goal).filter(|it| !it.is_control());
+        let known = functor.and_then(|functor| self.cached(self.context, functor));
+        let Some(&call) = known.filter(|call| call.builtin.is_none()) else {
+            return self.call(goal);
+        };
+        let args = self.exec.heap.args(goal);
+        self.x.iter_mut().zip(args).for_each(|(register, &arg)| *register = arg);
+        self.qualify_and_enter(call)
     }
 
     #[inline(always)]

@@ -164,7 +164,10 @@ impl Machine {
             _fixed_block: fixed_block,
         };
         let exec = Execution::new(heap, fixed);
-        let mut machine = Box::new(Machine { exec, x: [Term::NIL; REGISTERS], program, env });
+        // With the place made first, the registers are filled in there and not copied.
+        let place = Box::new_uninit();
+        let mut machine =
+            Box::write(place, Machine { exec, x: [Term::NIL; REGISTERS], program, env });
         machine.push_bottom();
         machine.connect_meter();
         machine.read_switches();

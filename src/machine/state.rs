@@ -42,7 +42,8 @@ impl States {
 
     /// The state of type `T`, if anything has used it.
     pub fn peek<T: State>(&self) -> Option<&T> {
-        self.0.iter().find_map(|(_, state)| (&**state as &dyn Any).downcast_ref())
+        let (_, state) = self.0.iter().find(|(id, _)| *id == TypeId::of::<T>())?;
+        (&**state as &dyn Any).downcast_ref()
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut dyn State> {

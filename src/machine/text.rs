@@ -18,6 +18,16 @@ impl Machine {
 }
 
 impl Text {
+    /// As `as_str`, for a use whose time does not depend on the length.
+    #[inline]
+    pub fn unmetered<'a>(&'a self, heap: &'a crate::term::Heap) -> &'a str {
+        match self {
+            Text::Atom(atom) => heap.atoms.text(*atom),
+            Text::String(term) => heap.unmetered_string(*term).unwrap_or_default(),
+            Text::Owned(text) => text,
+        }
+    }
+
     pub fn as_str<'a>(&'a self, heap: &'a crate::term::Heap) -> &'a str {
         match self {
             Text::Atom(atom) => heap.text(*atom),

@@ -206,7 +206,7 @@ fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Repo
     if is_long_text(m, raised) {
         let (text, sort) = (shown(m, found), sort_of(&m.heap, found));
         let report = Report::error(format!("expected a number, found `{text}` ({sort})"));
-        let is_string = m.heap.as_string(found).is_some();
+        let is_string = m.heap.is_string(found);
         return if is_string {
             report.help("number_string/2 reads a number from it")
         } else {

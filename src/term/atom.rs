@@ -133,7 +133,8 @@ impl AtomTable {
 
     fn add(&mut self, text: Cow<'static, str>, blob: Option<Box<Blob>>) -> u32 {
         self.bytes += text.len() + ENTRY_BYTES;
-        let entry = Entry { chars: text.chars().count(), text, blob, used: true, pinned: false };
+        let chars = if text.is_ascii() { text.len() } else { text.chars().count() };
+        let entry = Entry { chars, text, blob, used: true, pinned: false };
         if let Some(slot) = self.free.pop() {
             self.entries[slot as usize] = entry;
             return slot;

@@ -264,7 +264,8 @@ impl Heap {
     /// of the value itself.
     #[inline]
     pub fn box_parts(&self, term: Term) -> (Term, CharacterCounts<'_>, &[Term]) {
-        let cells = self.box_cells(term);
+        let at = term.index();
+        let cells = &self.cells[at..=at + self.cells[at].raw_bytes().div_ceil(8)];
         if cells[0].raw_kind() != COUNTED {
             return (cells[0], CharacterCounts(&[]), &cells[1..]);
         }
@@ -276,6 +277,12 @@ impl Heap {
     #[inline]
     #[allow(unsafe_code)]
     pub fn as_string(&self, term: Term) -> Option<&str> {
+        self.unmetered_string(term).inspect(|text| self.meter.charge_text(text))
+    }
+
+    /// As `as_string`, for a use whose time does not depend on the length.
+    #[inline]
+    pub fn unmetered_string(&self, term: Term) -> Option<&str> {
         let term = self.deref(term);
         if self.box_kind(term)? < ASCII {
             return None;
@@ -286,6 +293,11 @@ impl Heap {
             let bytes = std::slice::from_raw_parts(cells.as_ptr().cast(), header.raw_bytes());
             std::str::from_utf8_unchecked(bytes)
         })
+    }
+
+    #[inline]
+    pub fn is_string(&self, term: Term) -> bool {
+        self.box_kind(self.deref(term)).is_some_and(|kind| kind >= ASCII)
     }
 
     /// Whether the term is a string whose characters are one byte each.

@@ -21,7 +21,7 @@ builtins! {
     fn checked(m: &mut Machine, goal: Term) -> Result<Control> {
         let shown = if m.context == atoms::USER { goal } else { m.qualified(goal) };
         m.expect_det(Promise::Goal(shown));
-        Ok(m.call(goal))
+        Ok(m.call_quickly(goal))
     }
 
     /// $ is det.

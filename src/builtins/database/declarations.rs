@@ -3,10 +3,11 @@
 use crate::builtins::options::options;
 use crate::builtins::{Argument, Callable};
 use crate::db::Flags;
+use crate::db::Mark;
 use crate::error::{Error, Part, Result};
 use crate::load::note_declaration;
 use crate::load::procedures::{
-    Mark, declared_items, definable, head_functor, mark, own_or_imported, parse_indicator,
+    declared_items, definable, head_functor, own_or_imported, parse_indicator,
 };
 use crate::machine::Machine;
 use crate::tabling;
@@ -61,7 +62,7 @@ fn mark_all(m: &mut Machine, indicators: Term, with: Mark) -> Result<bool> {
         let (module, functor) = declared_name(m, module, item)?;
         let id = own_or_imported(m, module, functor);
         let id = id.unwrap_or_else(|| m.program.db.declare(module, functor));
-        mark(m, id, with);
+        m.program.db.mark(id, with);
     }
     Ok(true)
 }
@@ -202,7 +203,7 @@ builtins! {
         let functor = head_functor(&m.heap, head.term)?;
         if !functor.is_control() {
             let id = m.program.db.declare(head.module, functor);
-            mark(m, id, Mark::Redefined);
+            m.program.db.mark(id, Mark::Redefined);
         }
         super::clauses::abolish_predicate(m, head.module, functor)
     }

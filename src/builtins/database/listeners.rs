@@ -5,26 +5,22 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
 use super::clauses::{reference, referenced};
-use crate::db::{Clause, PredId};
+use crate::db::{Clause, Mark, PredId};
 use crate::load::procedures::{own_or_imported, parse_indicator};
 use crate::machine::{Machine, State};
 use crate::term::{Term, atoms};
 
 #[derive(Default)]
 struct Watched {
-    predicates: FxHashSet<PredId>,
     abort: bool,
 }
 
 impl State for Watched {}
 
 #[inline]
-pub(super) fn is_watched(m: &mut Machine, id: PredId) -> bool {
-    let watched = &m.state::<Watched>().predicates;
-    !watched.is_empty() && watched.contains(&id)
+pub(super) fn is_watched(m: &Machine, id: PredId) -> bool {
+    m.program.db[id].has_mark(Mark::Watched)
 }
 
 pub fn has_abort_listener(m: &mut Machine) -> bool {
@@ -66,7 +62,7 @@ builtins! {
                 own_or_imported(m, module, functor).unwrap_or_else(|| m.program.db.declare(module, functor))
             }
         };
-        m.state::<Watched>().predicates.insert(id);
+        m.program.db.mark(id, Mark::Watched);
         m.unify(key, channel(id))
     }
 

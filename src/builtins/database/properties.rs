@@ -1,9 +1,10 @@
 //! Asking which predicates exist, and what they are like.
 
 use crate::builtins::Maybe;
+use crate::db::Mark;
 use crate::db::{ClauseKind, PredId};
 use crate::error::{Error, Result};
-use crate::load::procedures::{Mark, has_mark, is_built_in, is_core, own_or_imported};
+use crate::load::procedures::{is_built_in, is_core, own_or_imported};
 use crate::load::{Sources, autoload, library, meta_modes};
 use crate::machine::{Control, MAX_PREDICATE_ARITY, Machine};
 use crate::term::{Atom, Functor, Term, atoms};
@@ -106,7 +107,7 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         flag("incremental", table.map_or(flags.incremental, |options| options.incremental));
         flag("monotonic", table.is_some_and(|options| options.monotonic));
         for (name, mark) in MARKS.into_iter().filter(|(name, _)| asks(&[name])) {
-            flag(name, id.is_some_and(|id| has_mark(m, id, mark)));
+            flag(name, id.is_some_and(|id| m.program.db[id].has_mark(mark)));
         }
         flag("transparent", flags.transparent || modes.is_some());
         flag(

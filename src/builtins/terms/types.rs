@@ -71,7 +71,7 @@ builtins! {
     /// Term is a string.
     #[treatment = Intrinsic(Type(TypeTest::String))]
     fn string(m: &mut Machine, term: Term) -> Result<bool> {
-        Ok(m.heap.as_string(term).is_some())
+        Ok(m.heap.is_string(term))
     }
 
     /// blob(@Term, ?Type) is semidet.

@@ -173,7 +173,7 @@ builtins! {
     fn text_concat(m: &mut Machine, front: Term, back: Term, whole: Term) -> Result<Control> {
         let parts = [front, back, whole];
         let form = match parts.into_iter().find(|part| part.is(Tag::Pair)) {
-            _ if parts.iter().any(|&part| m.heap.as_string(part).is_some()) => Form::String,
+            _ if parts.iter().any(|&part| m.heap.is_string(part)) => Form::String,
             Some(list) if m.heap.arg(list, 0).is(Tag::Int) => Form::Codes,
             Some(_) => Form::Chars,
             None => Form::Atom,

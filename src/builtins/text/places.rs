@@ -31,7 +31,7 @@ impl Place {
     /// The place before character `chars` of a text that has `total`, which is no fewer.
     #[inline]
     pub fn find(m: &mut Machine, text: &Text, total: usize, chars: usize) -> Place {
-        let spelt = text.as_str(&m.exec.heap);
+        let spelt = text.unmetered(&m.exec.heap);
         if total == spelt.len() {
             return Place { chars, bytes: chars };
         }

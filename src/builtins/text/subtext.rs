@@ -27,8 +27,12 @@ fn held(heap: &mut Heap, text: Text) -> Term {
     }
 }
 
+/// An enumeration reads only a little of it at each step.
 fn held_text(heap: &Heap, term: Term) -> &str {
-    term.as_atom().map_or_else(|| heap.as_string(term).unwrap_or_default(), |atom| heap.text(atom))
+    term.as_atom().map_or_else(
+        || heap.unmetered_string(term).unwrap_or_default(),
+        |atom| heap.atoms.text(atom),
+    )
 }
 
 fn saved(m: &Machine) -> [Term; SAVED] {
@@ -111,34 +115,34 @@ fn sub_text(m: &mut Machine, form: Form) -> Result<Control> {
     let start = before.unwrap_or(if length.is_some() && after.is_some() { slack } else { 0 });
     let end = start + length.unwrap_or(if after.is_some() { slack } else { 0 });
     let start = Place::find(m, &whole, total, start);
+    let spelt = whole.unmetered(&m.heap);
+    if let (Some(part), 2..) = (&part, known.clone().count()) {
+        let is_there = spelt[start.bytes..].starts_with(m.text(part));
+        m.args[TOTAL] = Term::count(total);
+        return Ok((is_there && unify_positions(m, start.chars, end)?).into());
+    }
     let end = match end - start.chars {
-        short @ ..32 => start.forward(m.text(&whole), short),
+        short @ ..32 => start.forward(spelt, short),
         _ => Place::find(m, &whole, total, end),
     };
-    if let (Some(part), 2..) = (&part, known.clone().count())
-        && m.text(&whole)[start.bytes..end.bytes] != *m.text(part)
-    {
-        return Ok(Control::Fail);
-    }
     m.args[0] = held(&mut m.heap, whole);
     (m.args[AS_ATOM], m.args[TOTAL]) = (Term::boolean(form == Form::Atom), Term::count(total));
     if known.count() >= 2 {
-        return match part {
-            Some(_) => unify_positions(m, start.chars, end.chars).map(Control::from),
-            None => unify_part(m, start, end),
-        };
+        return unify_part(m, start, end);
     }
     start.save(&mut m.args[START..]);
     end.save(&mut m.args[END..]);
     let Some(part) = part else { return next_part(m) };
     m.args[4] = held(&mut m.heap, part);
+    // All the answers together read the text once.
+    m.heap.meter.charge(total / 8);
     next_occurrence(m)
 }
 
 fn code_at(m: &mut Machine, text: &Text, index: usize) -> Option<char> {
     let total = char_count(&m.heap, text);
     let place = Place::find(m, text, total, index.checked_sub(1).filter(|&offset| offset < total)?);
-    m.text(text)[place.bytes..].chars().next()
+    text.unmetered(&m.heap)[place.bytes..].chars().next()
 }
 
 /// Enumerates for `string_code/3`, from the place that follows its arguments.

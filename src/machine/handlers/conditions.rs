@@ -29,7 +29,7 @@ semantics! {
                     let passes = match op.test {
                         TypeTest::Integer => m.heap.is_integer(term),
                         TypeTest::Float => m.heap.as_float(term).is_some(),
-                        TypeTest::String => m.heap.as_string(term).is_some(),
+                        TypeTest::String => m.heap.is_string(term),
                         _ => m.heap.is_number(term),
                     };
                     either(passes, next, op.fail)
