@@ -7,6 +7,8 @@ The trees are those of library(rbtrees). Rotations relink the existing nodes' co
 copy a key or a value a second time.
 */
 
+:- '$declare'(mutates, [nb_rb_insert/3, nb_rb_set_node_value/2]).
+
 %!  nb_rb_insert(+Tree, +Key, +Value) is det.
 %
 %   Maps a copy of Key to a copy of Value in Tree, in place.

@@ -9,6 +9,8 @@ A set is nb_set(Buckets, Size), a hash table of copies in which variants count a
 `[]` or entry(Hash, Key, Bucket), and is only ever changed by nb_setarg/3 and nb_linkarg/3.
 */
 
+:- '$declare'(mutates, [add_nb_set/2, add_nb_set/3]).
+
 %!  empty_nb_set(?Set) is semidet.
 %
 %   Set is a new set, or one that is still empty.

@@ -169,6 +169,9 @@ impl<'e> Query<'e> {
     /// Sets the query aside, so that the engine can run others between two of its answers.
     /// [`Engine::resume`] goes on with it. `None` if it is known to have no more answers.
     ///
+    /// If it is parked in the middle of a slice, what it has set up still holds for the others: a
+    /// `call_with_time_limit/2`, redirected output, tables that are not complete.
+    ///
     /// ```
     /// let mut engine = hornbill::Engine::new()?;
     /// let mut outer = engine.query("member(X, [1, 2])")?;

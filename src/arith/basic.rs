@@ -44,6 +44,18 @@ pub(super) fn afford_bits(heap: &Heap, bits: usize) -> Result<()> {
     if bits < 1024 { Ok(()) } else { heap.afford((bits / 8).saturating_mul(COPIES)) }
 }
 
+/// Refuses an operation that multiplies up this many bits, if that cannot end within the time limit.
+/// The rate is that of a fast machine, so that nothing is refused that would have fitted.
+pub(super) fn afford_products(heap: &Heap, bits: usize) -> Result<()> {
+    const NANOSECONDS_PER_BIT: u64 = 1;
+    if bits < 1 << 20 {
+        return Ok(());
+    }
+    heap.meter.afford_time(std::time::Duration::from_nanos(
+        (bits as u64).saturating_mul(NANOSECONDS_PER_BIT),
+    ))
+}
+
 impl Flags {
     /// Also checks that the budget allows a result as large as both operands together.
     #[inline(always)]

@@ -5,7 +5,7 @@ use dashu_base::{BitTest, EstimatedLog2, Sign, UnsignedAbs};
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::{IBig, UBig};
 
-use super::basic::{afford_bits, bits, compare, is_negative, negate, to_ratio};
+use super::basic::{afford_bits, afford_products, bits, compare, is_negative, negate, to_ratio};
 use super::integer::{natural, positive, to_integer, try_small, unsigned};
 use super::{Flags, nearest_float, root};
 use crate::error::{Error, Result};
@@ -55,6 +55,9 @@ fn exact(heap: &Heap, base: Ratio, exponent: &IBig) -> Result<Number> {
     let (above, below) = base.into_parts();
     let bits_each = f64::from(above.log2_bounds().1 + below.log2_bounds().1);
     afford_bits(heap, (bits_each * times as f64) as usize)?;
+    // A factor of two in the base is only a shift.
+    let twos = above.trailing_zeros().unwrap_or(0) + below.trailing_zeros().unwrap_or(0);
+    afford_products(heap, ((bits_each - twos as f64) * times as f64) as usize)?;
     let power = Ratio::from_reduced(above.pow(times), below.pow(times));
     Ok(if exponent.sign() == Sign::Negative { power.inverse() } else { power }.into())
 }
@@ -116,5 +119,6 @@ pub(super) fn modular(
     let length = exponent.bit_len().max(2);
     let table = 1 + 4 * length / length.ilog2().pow(2) as usize;
     afford_bits(heap, modulus.bit_len().saturating_mul(table))?;
+    afford_products(heap, modulus.bit_len().saturating_mul(length))?;
     Ok(unsigned(ConstDivisor::new(modulus).reduce(base).pow(&exponent).residue()))
 }

@@ -76,6 +76,7 @@ impl Clause {
         match heap.matches(body, Functor::COMMA) {
             _ if kind == ClauseKind::Fact => {}
             Some([guard, body]) if kind == ClauseKind::GuardedMatch => {
+                let guard = super::guards::stored_guard(heap, head, guard);
                 let parts = [checked_body(heap, guard, owner)?, checked_body(heap, body, owner)?];
                 roots.push(heap.structure(atoms::COMMA, &parts));
             }

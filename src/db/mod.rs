@@ -6,6 +6,7 @@
 mod assumptions;
 mod body;
 mod clause;
+mod guards;
 mod index;
 mod iso;
 mod list;
@@ -21,6 +22,7 @@ mod tests;
 pub use assumptions::Assumption;
 pub use body::{checked_body, map_goals};
 pub use clause::{Clause, ClauseKind, Origin};
+pub use guards::written_guard;
 pub use iso::is_core;
 pub use list::{Cursor, End};
 pub use module::Module;

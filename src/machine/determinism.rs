@@ -25,7 +25,6 @@ const KINDS: [&str; 3] = ["property", "goal", "guard"];
 
 impl Machine {
     /// Sets up a check that the goal which runs next succeeds exactly once.
-    /// Has it checked that what this built-in goes on with succeeds exactly once.
     #[inline(always)]
     pub fn expect_det(&mut self, promise: Promise) {
         let (kind, culprit) = match promise {

@@ -103,6 +103,10 @@ impl Machine {
         self.heap.meter.fuel.set(fuel as i64);
     }
 
+    pub(super) fn inference_limit(&self) -> u64 {
+        self.env.limits.inference_limit
+    }
+
     /// Has `inference_limit_exceeded` thrown, once, when the count passes `count`. Gives the old one.
     pub fn set_inference_limit(&mut self, count: u64) -> u64 {
         let old = std::mem::replace(&mut self.env.limits.inference_limit, count);
@@ -160,6 +164,14 @@ impl Machine {
     pub(super) fn reason_for_stop(&mut self, error: Error) -> Error {
         if !(self.heap.meter.take_stop() && matches!(error.kind(), ErrorKind::Abort(_))) {
             return error;
+        }
+        if !self.env.interrupt.is_raised() {
+            // An operation may have been refused in advance, so bring its deadline forward.
+            let limits = &mut self.env.limits;
+            let alarms = limits.alarms.iter_mut().map(|(_, deadline)| deadline);
+            if let Some(nearest) = alarms.chain(&mut limits.host_deadline).min() {
+                *nearest = Duration::ZERO;
+            }
         }
         self.env.limits.hook_due = Duration::ZERO;
         self.poll().err().unwrap_or(error)

@@ -27,6 +27,8 @@ pub enum Outcome {
 const GOAL: Field<ChoiceRef, Term> = choice::term(0);
 /// Whether the next answer is found by backtracking, and not by going on.
 const STARTED: Field<ChoiceRef, Term> = choice::term(1);
+/// The inference limit that held before the query, or `[]`.
+const OUTER_LIMIT: Field<ChoiceRef, Term> = choice::term(2);
 
 impl Machine {
     /// Makes a frame and a choice point, so that there always is one of each. It also makes cell 0,
@@ -35,19 +37,19 @@ impl Machine {
         self.heap.raw_cells().push(Term::NIL);
         self.keep_heap();
         self.then(&[], |_| Ok(Control::Fail));
-        self.push_barrier(Term::TRUE, true);
+        self.push_barrier(Term::TRUE, true, Term::NIL);
     }
 
-    fn push_barrier(&mut self, goal: Term, started: bool) {
+    fn push_barrier(&mut self, goal: Term, started: bool, outer_limit: Term) {
         self.exec.push_choice(
             self.exec.fixed.barrier,
-            &[goal, Term::boolean(started)],
+            &[goal, Term::boolean(started), outer_limit],
             Machine::fail_query,
         );
     }
 
     fn fail_query(&mut self) -> Result<Control> {
-        self.push_barrier(self.args[0], true);
+        self.push_barrier(self.args[0], true, self.args[2]);
         Ok(self.stop(Outcome::Failure))
     }
 
@@ -69,7 +71,8 @@ impl Machine {
         self.context = module;
         self.forget_last_call();
         self.program.db.check_goal_for_mutators(&self.exec.heap, goal);
-        self.push_barrier(goal, false);
+        let limit = i64::try_from(self.inference_limit()).ok().and_then(Term::try_small);
+        self.push_barrier(goal, false, limit.unwrap_or(Term::NIL));
         let query = QueryId(self.stack.choice());
         self.then_answer();
         self.then_call(goal);
@@ -114,6 +117,9 @@ impl Machine {
 
     /// Cuts the query, runs its cleanups and undoes its bindings.
     pub fn close_query(&mut self, query: QueryId) {
+        // A query that was aborted or dropped inside a limited goal has not put the limit back.
+        let limit = self.stack.get(query.0, OUTER_LIMIT).as_small();
+        self.set_inference_limit(limit.map_or(u64::MAX, |count| count as u64));
         self.cut_to(query.0);
         if !self.events.due.is_empty() {
             self.then_answer();

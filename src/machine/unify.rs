@@ -78,6 +78,11 @@ impl Execution {
         self.unify_walking(pattern, term, |_, var, _| var.index() >= first)
     }
 
+    /// Whether the terms unify by binding none but these variables, which are the youngest in them.
+    pub fn match_binding_only(&mut self, left: Term, right: Term, allowed: &[Term]) -> bool {
+        self.unify_walking(left, right, |_, var, _| allowed.contains(&var))
+    }
+
     #[inline(never)]
     fn unify_walking(
         &mut self,

@@ -275,13 +275,13 @@ impl Heap {
     }
 
     #[inline]
-    #[allow(unsafe_code)]
     pub fn as_string(&self, term: Term) -> Option<&str> {
         self.unmetered_string(term).inspect(|text| self.meter.charge_text(text))
     }
 
     /// As `as_string`, for a use whose time does not depend on the length.
     #[inline]
+    #[allow(unsafe_code)]
     pub fn unmetered_string(&self, term: Term) -> Option<&str> {
         let term = self.deref(term);
         if self.box_kind(term)? < ASCII {

@@ -84,7 +84,14 @@ impl Meter {
             return Ok(());
         }
         self.looked_at.set(self.charged());
-        if !self.stop_test.as_ref().is_some_and(|must_stop| must_stop(self.deadline)) {
+        self.afford_time(Duration::ZERO)
+    }
+
+    /// Raises at once if a step that cannot be divided, and takes this long, would pass a deadline.
+    #[cold]
+    pub fn afford_time(&self, time: Duration) -> Result<()> {
+        let latest_start = self.deadline.map(|deadline| deadline.saturating_sub(time));
+        if !self.stop_test.as_ref().is_some_and(|must_stop| must_stop(latest_start)) {
             return Ok(());
         }
         self.has_stopped.set(true);

@@ -33,6 +33,22 @@ fn an_alarm_that_ends_a_long_step_can_be_caught() {
 }
 
 #[test]
+fn a_power_that_cannot_fit_the_time_limit_is_refused() {
+    let mut engine = Engine::builder().time_limit(Duration::from_millis(500)).build().unwrap();
+    for goal in ["_ is 7 ** (3 * 10**8)", "_M is 1 << 200000 + 1, _ is powm(3, _M, _M + 2)"] {
+        let error = engine.query(goal).unwrap().first().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TimeLimit, "{goal}");
+    }
+}
+
+#[test]
+fn an_inference_limit_ends_with_its_query() {
+    let mut engine = Engine::new().unwrap();
+    let aborted = engine.query("call_with_inference_limit(abort, 5000, _)").unwrap().first();
+    assert!(aborted.is_err() && holds(&mut engine, "forall(between(1, 20000, _), true)"));
+}
+
+#[test]
 fn an_interrupt_ends_one_long_step() {
     let mut engine = Engine::new().unwrap();
     engine.consult_str("shared", SHARED).unwrap();

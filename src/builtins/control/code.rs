@@ -15,6 +15,7 @@ fn treatment_named(heap: &Heap, term: Term) -> Result<Treatment> {
     Ok(match (heap.as_name(term), relation) {
         (Some("loop"), _) => Treatment::Loop,
         (Some("calls_goals"), _) => Treatment::CallsGoals,
+        (Some("mutates"), _) => Treatment::Mutates,
         (Some("definition"), _) => Treatment::Definition,
         (_, Some(relation)) => Treatment::Intrinsic(Intrinsic::Constraint(relation)),
         _ => return Err(Error::domain("treatment", term)),
@@ -29,7 +30,7 @@ fn is_indicator(heap: &Heap, term: Term) -> bool {
 
 builtins! {
     /// '$declare'(+Treatment, +Predicates) is det.
-    /// A library's way to give the Treatment of its predicates: loop, calls_goals, definition or
+    /// A library's way to give the Treatment of its predicates: loop, calls_goals, definition, mutates or
     /// constraint(Relation). Each is Name/Arity, or a head as for meta_predicate/1.
     #[treatment = Declaration]
     fn declare(m: &mut Machine, treatment: Term, predicates: Term) -> Result<bool> {
@@ -49,8 +50,18 @@ builtins! {
                 m.program.db.update(id, |predicate| predicate.meta = Some(modes));
             }
             m.program.db.set_treatment(&m.exec.heap, id, treatment);
+            if treatment == Treatment::Mutates {
+                // Clauses that name it may have been loaded before its library.
+                m.program.db.refute(crate::code::Premise::NoMutation);
+            }
         }
         Ok(true)
+    }
+
+    /// '$match'(?Left, ?Right, +Fresh) is semidet.
+    /// Unifies, but binds only the variables in Fresh, which have just been made.
+    fn match_guard(m: &mut Machine, left: Term, right: Term, fresh: Vec<Term>) -> Result<bool> {
+        Ok(m.match_binding_only(left, right, &fresh))
     }
 
     /// '$rebuild'(@Template, ?Term) is semidet.

@@ -103,6 +103,7 @@ fn shown_body(m: &mut Machine, clause: &Clause, mut body: Term) -> Term {
     if clause.kind == ClauseKind::GuardedMatch
         && let Some([guard, rest]) = m.heap.matches(body, Functor::COMMA)
     {
+        let guard = crate::db::written_guard(&mut m.heap, guard);
         let rest = m.heap.structure(atoms::COMMA, &[atoms::CUT.into(), rest]);
         body = m.heap.structure(atoms::COMMA, &[guard, rest]);
     }
@@ -131,6 +132,7 @@ pub fn written_rule(m: &mut Machine, clause: &Clause, head: Term, body: Term) ->
     match (clause.kind, m.heap.matches(body, Functor::COMMA)) {
         (ClauseKind::Fact, _) => head,
         (ClauseKind::GuardedMatch, Some([guard, body])) => {
+            let guard = crate::db::written_guard(&mut m.heap, guard);
             let left = m.heap.structure(atoms::COMMA, &[head, guard]);
             m.heap.structure(atoms::MATCH_NECK, &[left, body])
         }

@@ -240,6 +240,7 @@ builtins! {
 
     /// nb_set_dict(+Key, +Dict, +Value) is det.
     /// Replaces the value of a key by a copy of Value, which outlasts backtracking.
+    #[treatment = Mutates]
     fn nb_set_dict(m: &mut Machine, key: Key, dict: Dict, value: Term) -> Result<bool> {
         let copy = globals::copy_for_good(m, value);
         nb_link_dict(m, key, dict, copy)
@@ -247,6 +248,7 @@ builtins! {
 
     /// nb_link_dict(+Key, +Dict, +Value) is det.
     /// As nb_set_dict/3, without copying.
+    #[treatment = Mutates]
     fn nb_link_dict(m: &mut Machine, key: Key, dict: Dict, value: Term) -> Result<bool> {
         let cell = value_cell(m, key, dict)?;
         m.assign_for_good(cell, value);
