@@ -66,11 +66,17 @@ impl Machine {
         if let Route::Tabled = route {
             return (self.program.on_tabled)(self, id, goal);
         }
-        let goal = self.heap.structure(atoms::COLON, &[module.into(), goal]);
         if let Route::Stepped = route {
+            let goal = self.heap.structure(atoms::COLON, &[module.into(), goal]);
             let step = self.heap.make("$step_call", &[goal]);
             return Ok(self.call_in(atoms::SYSTEM, step));
         }
+        self.call_unknown(module, goal)
+    }
+
+    #[cold]
+    fn call_unknown(&mut self, module: Atom, goal: Term) -> Result<Control> {
+        let goal = self.heap.structure(atoms::COLON, &[module.into(), goal]);
         (self.args[0], self.context) = (goal, module);
         (self.program.on_unknown)(self)
     }
@@ -90,15 +96,17 @@ impl Machine {
     pub fn call_for(&mut self, module: Atom, goal: Term, context: Atom) -> Result<Control> {
         let functor = self.heap.functor(goal).ok_or_else(|| Error::expected("callable", goal))?;
         self.context = module;
-        let call = self.look_up(functor)?;
+        let Some(call) = self.look_up(functor)? else { return self.call_unknown(module, goal) };
         self.context = context;
         self.start(call, goal)
     }
 
     #[inline]
     pub(super) fn call_predicate(&mut self, functor: Functor, goal: Term) -> Result<Control> {
-        let call = self.look_up(functor)?;
-        self.start(call, goal)
+        match self.look_up(functor)? {
+            Some(call) => self.start(call, goal),
+            None => self.call_unknown(self.context, goal),
+        }
     }
 
     #[inline(always)]
@@ -162,22 +170,25 @@ impl Machine {
         self.qualify_and_enter(call)
     }
 
+    /// None for a name that the module has no record of. Making one would keep the name for good.
     #[inline(always)]
-    fn look_up(&mut self, functor: Functor) -> Result<CachedCall> {
-        self.cached(self.context, functor).copied().map_or_else(|| self.cache_call(functor), Ok)
+    fn look_up(&mut self, functor: Functor) -> Result<Option<CachedCall>> {
+        match self.cached(self.context, functor) {
+            Some(&call) => Ok(Some(call)),
+            None => self.cache_call(functor),
+        }
     }
 
     #[cold]
-    fn cache_call(&mut self, functor: Functor) -> Result<CachedCall> {
+    fn cache_call(&mut self, functor: Functor) -> Result<Option<CachedCall>> {
         if functor.arity() > MAX_PREDICATE_ARITY {
             return Err(Error::representation("max_procedure_arity"));
         }
         let module = self.context;
-        let id = self
-            .program
-            .db
-            .resolve(module, functor)
-            .unwrap_or_else(|| self.program.db.declare(module, functor));
+        let db = &self.program.db;
+        let Some(id) = db.resolve(module, functor).or_else(|| db.local(module, functor)) else {
+            return Ok(None);
+        };
         let predicate = &self.program.db[id];
         let builtin = self.program.builtin(id);
         let qualified = predicate.module_arguments().filter(|&n| n < 64).map(|n| 1 << n).sum();
@@ -190,7 +201,7 @@ impl Machine {
             qualified,
         };
         self.program.call_cache.0[cache_slot(module, functor)] = call;
-        Ok(call)
+        Ok(Some(call))
     }
 
     /// `call/N`: the closure is in the first register, and `extra` arguments follow it.
@@ -210,6 +221,11 @@ impl Machine {
         }
         let call =
             self.look_up(Functor::new(own.name(), (given + extra).min(MAX_PREDICATE_ARITY + 1)))?;
+        let Some(call) = call else {
+            let args = [self.heap.args(closure), &self.x[1..=extra]].concat();
+            let goal = self.heap.structure(own.name(), &args);
+            return self.call_unknown(module, goal);
+        };
         if given == 0 {
             (0..extra).for_each(|n| self.x[n] = self.x[n + 1]);
         } else {

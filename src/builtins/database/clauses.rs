@@ -280,7 +280,11 @@ builtins! {
         let is_match = matches!(parts.kind, ClauseKind::Match | ClauseKind::GuardedMatch);
         m.each_clause(id, &[parts.head, parts.body, Term::boolean(is_match)], |m, clause| {
             let found = if m.args[2] == Term::TRUE {
-                let body = m.unify_head(clause, m.args[0])?;
+                let mut body = m.unify_head(clause, m.args[0])?;
+                if let Some([guard, rest]) = body.and_then(|it| m.heap.matches(it, Functor::COMMA)) {
+                    let guard = crate::db::written_guard(&mut m.heap, guard);
+                    body = Some(m.heap.structure(atoms::COMMA, &[guard, rest]));
+                }
                 clause.kind != ClauseKind::Rule && body.map_or(Ok(false), |b| m.exec.unify(m.exec.args[1], b))?
             } else {
                 unify_clause(m, clause)?
