@@ -8,14 +8,14 @@ pub mod compare;
 pub mod fixture;
 
 use compare::Lines;
-use fixture::Step;
+use fixture::Exchange;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for steps in [fixture::parse_transcript(text), fixture::parse_page(text)].into_iter().flatten()
     {
         let mut changes = Vec::new();
         for step in steps {
-            if let Step::Ask { query, expected: place, .. } = step {
+            if let Exchange::Ask { query, expected: place, .. } = step {
                 let (expected, actual) = (Lines::new(&text[place.clone()]), Lines::new(&query));
                 expected.answers_wanted();
                 if !expected.allow(&actual) {
