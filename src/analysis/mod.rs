@@ -173,7 +173,8 @@ pub fn analyse(request: Request) -> Analysis {
     let mut diagnostics = Vec::new();
     for (report, term) in m.state::<Messages>().held.take().unwrap_or_default() {
         let term = m.heap.load(&term);
-        let term = crate::api::marshal::value_of(&m.heap, term, &Default::default());
+        let room = &mut crate::api::marshal::Room(m.stack_limit());
+        let term = crate::api::marshal::value_of(&m.heap, term, &Default::default(), room);
         diagnostics.push(Diagnostic::new(&term.unwrap_or(Value::var("_")), report));
     }
     diagnostics.extend(stopped_by.map(|it| Diagnostic::new(it.term(), it.report().clone())));

@@ -31,8 +31,9 @@ pub struct EngineBuilder {
 }
 
 impl EngineBuilder {
-    /// The most bytes that terms and stacks may take; the default is 1 GiB. Clauses and atoms may
-    /// take as much again. A program can lower the limit, by the flag `stack_limit`, but not raise it.
+    /// The most bytes that terms and stacks may take; the default is 1 GiB. Clauses, atoms and
+    /// other definitions may take as much again, and so may one answer.
+    /// A program can lower the limit, by the flag `stack_limit`, but not raise it.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.limits.memory = Some(bytes);
         self

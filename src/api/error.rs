@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Value;
-use super::marshal::value_of;
+use super::marshal::{Room, Unfit, value_of};
 use crate::error::{self, ErrorKind as Raised};
 use crate::machine::Machine;
 use crate::message::{self, Level, Report, Style};
@@ -121,9 +121,24 @@ impl Error {
         Error::iso(formal, format!("the query has no variable {name}"))
     }
 
-    pub(super) fn cyclic() -> Error {
-        let formal = Value::compound("representation_error", [Value::atom("acyclic_term")]);
-        Error::iso(formal, "a cyclic term cannot become a value".into())
+    pub(super) fn unfit(unfit: Unfit) -> Error {
+        let (kind, formal, what, title) = match unfit {
+            Unfit::Cyclic => (
+                ErrorKind::Exception,
+                "representation_error",
+                "acyclic_term",
+                "a cyclic term cannot become a value",
+            ),
+            Unfit::TooLarge => (
+                ErrorKind::MemoryLimit,
+                "resource_error",
+                "stack",
+                "out of memory: the term is too large to become a value",
+            ),
+        };
+        let mut error = Error::iso(Value::compound(formal, [Value::atom(what)]), title.into());
+        error.0.kind = kind;
+        error
     }
 
     pub(super) fn halt(status: i32) -> Error {
@@ -142,8 +157,12 @@ impl Error {
             _ if detail("syntax_error").is_some() => ErrorKind::Syntax,
             _ => ErrorKind::Exception,
         };
-        let term = value_of(&m.heap, ball, &Default::default());
-        Error::new(kind, term.unwrap_or_else(|| Error::cyclic().0.term), report)
+        match value_of(&m.heap, ball, &Default::default(), &mut Room(m.stack_limit().max(1 << 16)))
+        {
+            Ok(term) => Error::new(kind, term, report),
+            Err(Unfit::Cyclic) => Error::new(kind, Error::unfit(Unfit::Cyclic).0.term, report),
+            Err(Unfit::TooLarge) => Error::unfit(Unfit::TooLarge),
+        }
     }
 
     pub(super) fn uncaught(m: &mut Machine, ball: Term) -> Error {
@@ -157,6 +176,7 @@ impl Error {
         error.0.kind = match m.heap.as_name(reason) {
             Some("time_limit_exceeded") => ErrorKind::TimeLimit,
             Some("inference_limit_exceeded") => ErrorKind::InferenceLimit,
+            _ if error.0.kind == ErrorKind::MemoryLimit => ErrorKind::MemoryLimit,
             _ => ErrorKind::Interrupted,
         };
         error

@@ -4,13 +4,14 @@
 
 use std::sync::Arc;
 
+use dashu_base::BitTest;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{Dict, Value, Values};
 use crate::dict;
-use crate::error::{Error, Result};
+use crate::error::{self, Error};
 use crate::term::{Functor, Heap, ListEnd, MAX_ARITY, Term, View, atoms};
 
 /// Shared by a goal that is kept, its queries and their answers.
@@ -48,7 +49,7 @@ impl Variables {
         named.filter(|(term, _)| term.is_var()).map(|(var, name)| (var, name.clone())).collect()
     }
 
-    pub fn build(&mut self, heap: &mut Heap, value: &Value) -> Result<Term> {
+    pub fn build(&mut self, heap: &mut Heap, value: &Value) -> error::Result<Term> {
         if value.parts().is_none() {
             return self.leaf(heap, value);
         }
@@ -78,7 +79,7 @@ impl Variables {
         Ok(built[0])
     }
 
-    fn leaf(&mut self, heap: &mut Heap, value: &Value) -> Result<Term> {
+    fn leaf(&mut self, heap: &mut Heap, value: &Value) -> error::Result<Term> {
         Ok(match value {
             Value::Var(name) if name == "_" => heap.var(),
             Value::Var(name) => self.get(name).unwrap_or_else(|| {
@@ -98,7 +99,7 @@ impl Variables {
     }
 }
 
-fn close(heap: &mut Heap, whole: &Value, parts: &[Term]) -> Result<Term> {
+fn close(heap: &mut Heap, whole: &Value, parts: &[Term]) -> error::Result<Term> {
     heap.reserve(parts.len() * 2 + 1)?;
     match whole {
         Value::List(_) => Ok(heap.list(parts)),
@@ -123,14 +124,63 @@ enum Reading {
     Compound(Term, Functor),
 }
 
-/// The value of a term, unless it is cyclic. Variables not in `names` are numbered.
-pub fn value_of(heap: &Heap, term: Term, names: &FxHashMap<Term, String>) -> Option<Value> {
+/// Why a term has no value.
+#[derive(Clone, Copy)]
+pub enum Unfit {
+    Cyclic,
+    TooLarge,
+}
+
+impl Unfit {
+    pub fn error(self) -> Error {
+        match self {
+            Unfit::Cyclic => Error::representation("acyclic_term"),
+            Unfit::TooLarge => Error::out_of_memory(),
+        }
+    }
+}
+
+/// The bytes that values may still take. Each use of an atom or a string has its own copy of the
+/// text, so a value can be far larger than its term.
+pub struct Room(pub usize);
+
+impl Room {
+    fn take(&mut self, bytes: usize) -> Result<(), Unfit> {
+        self.0 = self.0.checked_sub(bytes).ok_or(Unfit::TooLarge)?;
+        Ok(())
+    }
+
+    /// Counts what a value owns and does not share with its copies.
+    fn admit(&mut self, value: Value) -> Result<Value, Unfit> {
+        /// What the allocator adds to a small block.
+        const BLOCK: usize = 16;
+        self.take(match &value {
+            Value::Var(text) | Value::Atom(text) | Value::String(text) => BLOCK + text.len(),
+            Value::Compound(name, _) => 3 * BLOCK + name.len(),
+            Value::BigInt(big) => BLOCK + big.0.bit_len() / 8,
+            Value::Rational(it) => {
+                (it.0.numerator().bit_len() + it.0.denominator().bit_len()) / 8 + 4 * BLOCK
+            }
+            Value::List(_) | Value::Dict(_) => 2 * BLOCK,
+            Value::Int(_) | Value::Float(_) => 0,
+        })?;
+        Ok(value)
+    }
+}
+
+/// The value of a term. Variables not in `names` are numbered.
+pub fn value_of(
+    heap: &Heap,
+    term: Term,
+    names: &FxHashMap<Term, String>,
+    room: &mut Room,
+) -> Result<Value, Unfit> {
     if !heap.deref(term).is_compound() {
-        return open(heap, term, names, &mut Vec::new());
+        return room.admit(open(heap, term, names, &mut Vec::new()).expect("a leaf has a value"));
     }
     let may_share = heap.tree_size(term, heap.top() + 1).is_none();
     if may_share && !heap.is_acyclic(term) {
-        return None;
+        return Err(Unfit::Cyclic);
     }
     let (mut pending, mut read) = (vec![Reading::Visit(term)], Vec::new());
     let mut known = FxHashMap::<Term, Value>::default();
@@ -138,16 +188,18 @@ pub fn value_of(heap: &Heap, term: Term, names: &FxHashMap<Term, String>) -> Opt
         let mut last = |count: usize| read.drain(read.len() - count..).collect::<Values>();
         let (term, value) = match step {
             Reading::Visit(term) => {
-                let term = heap.deref(term);
-                read.extend(
-                    known.get(&term).cloned().or_else(|| open(heap, term, names, &mut pending)),
-                );
+                let (term, waiting) = (heap.deref(term), pending.len());
+                match known.get(&term).cloned().or_else(|| open(heap, term, names, &mut pending)) {
+                    Some(value) => read.push(room.admit(value)?),
+                    None => room.take((pending.len() - waiting - 1) * size_of::<Value>())?,
+                }
                 continue;
             }
             Reading::List(term, length) => (term, Value::List(last(length))),
             Reading::OpenList(term, length) => {
                 let link = |tail, head| Value::compound(heap.text(atoms::PAIR), [head, tail]);
-                (term, last(length).iter().rev().cloned().reduce(link)?)
+                room.take(length * 2 * size_of::<Value>())?;
+                (term, last(length).iter().rev().cloned().reduce(link).expect("it has a tail"))
             }
             Reading::Compound(term, f) if dict::is_dict_functor(f) => {
                 (term, Value::Dict(Dict(last(f.arity()))))
@@ -157,11 +209,12 @@ pub fn value_of(heap: &Heap, term: Term, names: &FxHashMap<Term, String>) -> Opt
             }
         };
         if may_share {
-            known.insert(term, value.clone());
+            room.take(2 * size_of::<Value>())?;
+            known.insert(term, room.admit(value.clone())?);
         }
-        read.push(value);
+        read.push(room.admit(value)?);
     }
-    read.pop()
+    Ok(read.pop().expect("the last step makes the whole value"))
 }
 
 /// The value of a leaf. For a compound, adds the steps that will make its value.

@@ -7,7 +7,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Value;
-use super::marshal::{Variables, value_of};
+use super::marshal::{Room, Unfit, Variables, value_of};
 use crate::db::{Clause, ClauseKind, End};
 use crate::error::{Error, Part, Result};
 use crate::machine::{Builtin, Control, MAX_PREDICATE_ARITY, Machine, State};
@@ -84,9 +84,10 @@ fn start(m: &mut Machine) -> Result<Control> {
     let known = m.state::<Closures>().0.len();
     let position = number.as_small().and_then(|n| usize::try_from(n).ok()).filter(|&n| n < known);
     let position = position.ok_or_else(|| Error::existence("host_predicate", number))?;
-    let values = value_of(&m.heap, args, &variables_of(m, args).names(&m.heap));
-    let Some(Value::List(values)) = values else {
-        return Err(Error::representation("acyclic_term"));
+    let names = variables_of(m, args).names(&m.heap);
+    let values = value_of(&m.heap, args, &names, &mut Room(m.stack_limit()));
+    let Value::List(values) = values.map_err(Unfit::error)? else {
+        return Err(Error::expected("list", args));
     };
     let answers = guarded(m, |m| m.state::<Closures>().0[position](&values))?;
     next(m, args, answers)

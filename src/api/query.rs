@@ -9,7 +9,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use super::limits::Budget;
-use super::marshal::{Names, Variables, value_of};
+use super::marshal::{Names, Room, Variables, value_of};
 use super::{Engine, Error, FromValue, Parked, Result, Value};
 use crate::load;
 use crate::machine::{Machine, Outcome, QueryId};
@@ -209,7 +209,7 @@ impl<'e> Query<'e> {
         let ending = match outcome {
             Outcome::Answer { more } => {
                 match solution(m, query, |m, values, goals| Answer::read(m, names, values, goals)) {
-                    Ok(answer) => return Ok(Some((answer.ok_or_else(Error::cyclic)?, more))),
+                    Ok(answer) => return Ok(Some((answer?, more))),
                     Err(ending) => ending,
                 }
             }
@@ -280,7 +280,7 @@ impl fmt::Debug for Answer {
 }
 
 impl Answer {
-    fn read(m: &Machine, names: &Names, terms: Vec<Term>, goals: Vec<Term>) -> Option<Answer> {
+    fn read(m: &Machine, names: &Names, terms: Vec<Term>, goals: Vec<Term>) -> Result<Answer> {
         // Of the names that a variable has, the first without an underscore is shown.
         let mut unbound = rustc_hash::FxHashMap::<Term, String>::default();
         for (name, &var) in names.iter().zip(&terms).filter(|(_, term)| term.is_var()) {
@@ -289,15 +289,16 @@ impl Answer {
                 shown.clone_from(name);
             }
         }
-        let values_of = |terms: Vec<Term>| {
+        let mut room = Room(m.stack_limit());
+        let mut values_of = |terms: Vec<Term>| -> Result<Vec<Value>> {
             let mut values = Vec::with_capacity(terms.len());
             for term in terms {
-                values.push(value_of(&m.heap, term, &unbound)?);
+                values.push(value_of(&m.heap, term, &unbound, &mut room).map_err(Error::unfit)?);
             }
-            Some(values)
+            Ok(values)
         };
         let (values, constraints) = (values_of(terms)?, values_of(goals)?);
-        Some(Answer { names: names.clone(), values, constraints })
+        Ok(Answer { names: names.clone(), values, constraints })
     }
 
     /// A variable's value as a Rust type, or as a [`Value`].

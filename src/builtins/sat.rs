@@ -9,18 +9,28 @@ use rustc_hash::FxHashMap;
 use super::Argument;
 use crate::error::{Error, Result};
 use crate::machine::{Machine, Text};
-use crate::sat::{Cnf, Literal, MAX_VARIABLE, Solver, Verdict, dimacs};
-use crate::term::{Functor, Heap, Term, atoms};
+use crate::sat::{Cnf, Literal, MAX_VARIABLE, Solver, VARIABLE_BYTES, Verdict, dimacs};
+use crate::term::{Atom, Functor, Heap, Term, atoms};
 
 /// About what the solver needs for each literal: its cell, and its share of watches and variables.
 const BYTES_PER_LITERAL: usize = 16;
 
-type SharedSolver = Rc<RefCell<Solver>>;
+/// What a solver without clauses takes.
+const EMPTY_SOLVER_BYTES: usize = 2048;
+
+/// A solver, and the blob through which it counts against the program's budget.
+pub struct SharedSolver(Rc<RefCell<Solver>>, Atom);
 
 impl Argument for SharedSolver {
     fn take(m: &Machine, term: Term) -> Result<SharedSolver> {
-        let solver = term.as_atom().and_then(|atom| m.heap.atoms.blob(atom));
-        solver.ok_or_else(|| Error::expected("sat_solver", term))
+        let shared = |atom| Some(SharedSolver(m.heap.atoms.blob(atom)?, atom));
+        term.as_atom().and_then(shared).ok_or_else(|| Error::expected("sat_solver", term))
+    }
+}
+
+impl SharedSolver {
+    fn weigh(&self, m: &mut Machine) {
+        m.heap.atoms.set_weight(self.1, EMPTY_SOLVER_BYTES + self.0.borrow().size().bytes());
     }
 }
 
@@ -94,15 +104,19 @@ fn literal_list(heap: &mut Heap, literals: &[Literal]) -> Result<Term> {
     Ok(heap.list_onto(literals.iter().map(|&literal| Term::small(literal.into())), Term::NIL))
 }
 
-/// Solves, while looking at interrupts and time limits.
+/// Solves, while looking at interrupts and at the limits of time and memory.
 fn solve(m: &mut Machine, solver: &mut Solver, assumptions: &[Literal]) -> Result<bool> {
     const POLL_INTERVAL: Duration = Duration::from_millis(5);
     let mut polled = Ok(());
     let mut last_poll = m.env.host.monotonic();
+    let (size, room) = (solver.size().clone(), m.program_room());
     let verdict = solver.solve(assumptions, || {
         let now = m.env.host.monotonic();
         if now >= last_poll + POLL_INTERVAL && polled.is_ok() {
             (last_poll, polled) = (now, m.poll());
+        }
+        if size.bytes() > room && polled.is_ok() {
+            polled = Err(Error::resource("program_space"));
         }
         polled.is_err()
     });
@@ -112,19 +126,27 @@ fn solve(m: &mut Machine, solver: &mut Solver, assumptions: &[Literal]) -> Resul
 builtins! {
     /// '$sat_new'(-Solver) is det.
     fn new_solver(m: &mut Machine, solver: Term) -> Result<bool> {
-        let blob = m.heap.atoms.new_blob("sat_solver", SharedSolver::default());
+        let blob = m.heap.atoms.new_blob("sat_solver", Rc::<RefCell<Solver>>::default());
+        m.heap.atoms.set_weight(blob, EMPTY_SOLVER_BYTES);
         m.unify(solver, Term::atom(blob))
     }
 
     /// '$sat_clear'(+Solver) is det.
-    fn clear(_m: &mut Machine, solver: SharedSolver) -> Result<bool> {
-        solver.take();
+    fn clear(m: &mut Machine, solver: SharedSolver) -> Result<bool> {
+        solver.0.take();
+        solver.weigh(m);
         Ok(true)
     }
 
     /// '$sat_add'(+Solver, +Clauses) is det.
-    fn add(_m: &mut Machine, solver: SharedSolver, cnf: Cnf) -> Result<bool> {
-        solver.borrow_mut().add(&cnf);
+    fn add(m: &mut Machine, solver: SharedSolver, cnf: Cnf) -> Result<bool> {
+        let (size, growth) = (solver.0.borrow().size().bytes(), solver.0.borrow().growth(&cnf));
+        m.afford_program(growth)?;
+        if size + growth > m.program_room() {
+            return Err(Error::resource("program_space"));
+        }
+        solver.0.borrow_mut().add(&cnf);
+        solver.weigh(m);
         Ok(true)
     }
 
@@ -137,19 +159,22 @@ builtins! {
     /// Shown is `all`, or `only(Variables)`.
     fn find_model(
         m: &mut Machine,
-        solver: SharedSolver,
+        shared: SharedSolver,
         assumptions: Term,
         shown: Term,
         model: Term,
     ) -> Result<bool> {
-        let mut solver = solver.borrow_mut();
         let assumptions = numbered_list(&m.heap, assumptions)?;
         let chosen = m.heap.named(shown, "only").map(|[list]| numbered_list(&m.heap, list));
         let chosen = chosen.transpose()?;
-        chosen.iter().flatten().for_each(|&variable| solver.mention(variable));
-        if !solve(m, &mut solver, &assumptions)? {
+        m.afford_program((assumptions.len() + chosen.as_ref().map_or(0, Vec::len)) * VARIABLE_BYTES)?;
+        chosen.iter().flatten().for_each(|&variable| shared.0.borrow_mut().mention(variable));
+        let is_satisfiable = solve(m, &mut shared.0.borrow_mut(), &assumptions);
+        shared.weigh(m);
+        if !is_satisfiable? {
             return Ok(false);
         }
+        let solver = shared.0.borrow();
         let variables = chosen.unwrap_or_else(|| solver.variables());
         let values: Vec<Literal> = variables.iter().map(|v| solver.value(v.abs())).collect();
         let found = literal_list(&mut m.heap, &values)?;

@@ -9,6 +9,7 @@ mod clause;
 mod guards;
 mod index;
 mod iso;
+mod large;
 mod list;
 mod module;
 mod patterns;
@@ -24,6 +25,7 @@ pub use body::{checked_body, map_goals};
 pub use clause::{Clause, ClauseKind, Origin};
 pub use guards::written_guard;
 pub use iso::is_core;
+pub use large::LARGE_CLAUSE_BYTES;
 pub use list::{Cursor, End};
 pub use module::Module;
 pub use patterns::PatternMap;
@@ -39,6 +41,11 @@ use rustc_hash::FxBuildHasher;
 use crate::code::{ChooseHandler, Entry, EntryKind, Opcode, Treatment};
 use crate::term::{Atom, AtomMarks, Cells, Functor, Heap, Term, atoms};
 
+/// About what a predicate's name, entry and empty clause list take.
+const NAME_BYTES: usize = 192;
+/// About what an empty module takes, here and in the loader.
+const MODULE_BYTES: usize = 512;
+
 pub struct Database {
     modules: IndexMap<Atom, Module, FxBuildHasher>,
     predicates: Vec<Predicate>,
@@ -46,6 +53,7 @@ pub struct Database {
     generation: u64,
     assumptions: assumptions::Assumptions,
     bytes: usize,
+    large: large::LargeClauses,
     choose_handler: ChooseHandler,
     /// Calls use indexes. Tests turn this off, to compare with a plain scan.
     pub indexing: bool,
@@ -72,6 +80,7 @@ impl Database {
             generation: 0,
             assumptions: Default::default(),
             bytes: 0,
+            large: Default::default(),
             choose_handler,
             indexing: true,
             reads: reads::Reads::default(),
@@ -130,7 +139,7 @@ impl Database {
         let id = *self.module_mut(module).predicates.entry(functor).or_insert(fresh);
         if id == fresh {
             self.predicates.push(Predicate::new(module, functor));
-            self.bytes += size_of::<Predicate>();
+            self.bytes += size_of::<Predicate>() + NAME_BYTES;
         }
         id
     }
@@ -220,6 +229,7 @@ impl Database {
         (clause.born, clause.is_prepended) = (self.generation, end == End::First);
         self.check_for_mutators(&clause);
         let clause = Rc::new(clause);
+        self.large.note_added(&clause);
         self.change_clauses(&clause, |predicate| predicate.add(&clause, end));
         clause
     }
@@ -231,6 +241,7 @@ impl Database {
         }
         self.generation += 1;
         self.bytes -= clause.bytes();
+        self.large.note_erased(clause);
         clause.died.set(self.generation);
         self.change_clauses(clause, |predicate| predicate.note_erased(clause));
         true
@@ -281,7 +292,7 @@ impl Database {
 
     /// Roughly the memory that predicates, clauses and their indexes take.
     pub fn bytes(&self) -> usize {
-        self.bytes + self.reads.bytes()
+        self.bytes + self.reads.bytes() + self.modules.len() * MODULE_BYTES
     }
 
     pub fn mark_atoms(&self, marks: &mut AtomMarks) {

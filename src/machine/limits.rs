@@ -197,7 +197,7 @@ impl Machine {
         self.want_attention();
     }
 
-    /// The most bytes that clauses and atoms may take.
+    /// The most bytes that clauses, atoms and other definitions may take.
     pub fn program_limit(&self) -> usize {
         self.env.limits.program_limit
     }
@@ -208,15 +208,16 @@ impl Machine {
 
     /// Works out how much of the budget is left for the heap.
     pub fn refresh_budget(&mut self) {
-        let states: usize = self.program.states.iter_mut().map(|state| state.bytes()).sum();
         let others = (self.stack.top() + self.trail.len()) * 8
             + self.fd.bytes()
             + self.bags.bytes()
-            + states;
+            + self.kept_bytes();
         let limit = self.env.limits.stack_limit;
         self.env.limits.overflowed &= others + self.heap.top() * 8 > limit / 2;
         let reserve = if self.env.limits.overflowed { (limit / 16).max(1 << 18) } else { 0 };
         self.heap.max_cells = limit.saturating_add(reserve).saturating_sub(others) / 8;
+        let spare = self.heap.max_cells.saturating_sub(self.heap.top());
+        self.env.streams.set_spare_memory(spare * 8);
     }
 
     /// Looks at the interrupt, alarms and the poll hook. A built-in that can run or sleep for long
@@ -246,10 +247,6 @@ impl Machine {
         Err(Error::ball("time_limit_exceeded"))
     }
 
-    fn program_bytes(&self) -> usize {
-        self.program.db.bytes() + self.heap.atoms.bytes()
-    }
-
     pub(super) fn check_limits(&mut self) -> Result<()> {
         let count = self.inferences();
         self.refuel();
@@ -260,6 +257,7 @@ impl Machine {
             self.request_collection();
         }
         self.collect_if_due();
+        self.check_excess()?;
         // Stop short of the limit, where every few allocations would need a collection.
         if self.heap.top() > self.heap.max_cells - self.heap.max_cells / 32 {
             self.env.limits.overflowed = true;

@@ -27,6 +27,7 @@ mod meta;
 mod native;
 mod query;
 mod solver;
+mod space;
 mod stack;
 mod state;
 mod switches;

@@ -10,8 +10,13 @@ pub trait State: Any {
     /// Marks the atoms it holds that are not pinned, such as those of stored terms.
     fn mark_atoms(&self, _marks: &mut AtomMarks) {}
 
-    /// The memory that counts against the budget.
+    /// The memory that counts against `stack_limit`.
     fn bytes(&self) -> usize {
+        0
+    }
+
+    /// The memory that counts against `program_space`.
+    fn program_bytes(&self) -> usize {
         0
     }
 
@@ -44,6 +49,10 @@ impl States {
     pub fn peek<T: State>(&self) -> Option<&T> {
         let (_, state) = self.0.iter().find(|(id, _)| *id == TypeId::of::<T>())?;
         (&**state as &dyn Any).downcast_ref()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &dyn State> {
+        self.0.iter().map(|(_, state)| &**state)
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut dyn State> {

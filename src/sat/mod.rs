@@ -10,4 +10,4 @@ mod solver;
 mod tests;
 
 pub use cnf::{Cnf, Literal, MAX_VARIABLE};
-pub use solver::{Solver, Verdict, default_tuning};
+pub use solver::{Solver, VARIABLE_BYTES, Verdict, default_tuning};

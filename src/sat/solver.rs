@@ -5,8 +5,11 @@
 //! BatSat stops when a flag that it owns is set. To let a borrowed closure decide, a theory that
 //! knows nothing is attached: it is consulted before each decision, and sets the flag.
 
-use batsat::callbacks::{AsyncInterrupt, AsyncInterruptHandle};
-use batsat::{Lit, SolverInterface, SolverOpts, Theory, TheoryArg, Var, lbool};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use batsat::callbacks::{AsyncInterrupt, AsyncInterruptHandle, Callbacks};
+use batsat::{ClauseKind, Lit, SolverInterface, SolverOpts, Theory, TheoryArg, Var, lbool};
 use rustc_hash::FxHashMap;
 
 use super::{Cnf, Literal, MAX_VARIABLE};
@@ -22,8 +25,58 @@ pub enum Verdict {
     Stopped,
 }
 
+/// About what the search needs for a literal of a clause, counting its share of the watches.
+const LITERAL_BYTES: usize = 16;
+/// The same for a variable: its value, reason, activity and two lists of watches.
+pub const VARIABLE_BYTES: usize = 192;
+
+/// Roughly the memory that a solver takes. It can be read while the solver searches.
+#[derive(Clone, Default)]
+pub struct Size(Arc<AtomicUsize>);
+
+impl Size {
+    pub fn bytes(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+
+    fn add(&self, bytes: usize) {
+        self.0.fetch_add(bytes, Relaxed);
+    }
+}
+
+/// Hears of the clauses that the search learns and forgets, and tells it when to stop.
+struct Observer {
+    interrupt: AsyncInterrupt,
+    size: Size,
+}
+
+fn learnt_bytes(clause: &[Lit]) -> usize {
+    // Half of the space for clauses may be waiting to be compacted.
+    2 * size_of_val(clause) + 32
+}
+
+impl Callbacks for Observer {
+    fn on_start(&mut self) {
+        self.interrupt.on_start();
+    }
+
+    fn on_new_clause(&mut self, clause: &[Lit], kind: ClauseKind) {
+        if matches!(kind, ClauseKind::Learnt) {
+            self.size.add(learnt_bytes(clause));
+        }
+    }
+
+    fn on_delete_clause(&mut self, clause: &[Lit]) {
+        self.size.0.store(self.size.bytes().saturating_sub(learnt_bytes(clause)), Relaxed);
+    }
+
+    fn stop(&self) -> bool {
+        self.interrupt.stop()
+    }
+}
+
 pub struct Solver {
-    search: batsat::Solver<AsyncInterrupt>,
+    search: batsat::Solver<Observer>,
     stop: AsyncInterruptHandle,
     numbered: FxHashMap<Literal, Var>,
 }
@@ -44,11 +97,22 @@ impl Solver {
     pub fn new(tuning: SolverOpts) -> Solver {
         let interrupt = AsyncInterrupt::default();
         let stop = interrupt.get_handle();
-        let search = batsat::Solver::new(tuning, interrupt);
+        let search = batsat::Solver::new(tuning, Observer { interrupt, size: Size::default() });
         Solver { search, stop, numbered: FxHashMap::default() }
     }
 
+    pub fn size(&self) -> &Size {
+        &self.search.cb().size
+    }
+
+    /// About the most by which adding these clauses makes the solver grow.
+    pub fn growth(&self, cnf: &Cnf) -> usize {
+        let numbered = (cnf.highest() as usize).saturating_sub(self.numbered.len()).min(cnf.size());
+        cnf.size() * LITERAL_BYTES + (numbered + cnf.auxiliaries() as usize) * VARIABLE_BYTES
+    }
+
     pub fn add(&mut self, cnf: &Cnf) {
+        self.size().add(cnf.size() * LITERAL_BYTES + cnf.auxiliaries() as usize * VARIABLE_BYTES);
         let auxiliaries: Vec<Var> =
             (0..cnf.auxiliaries()).map(|_| self.search.new_var_default()).collect();
         let mut mapped = Vec::new();
@@ -69,7 +133,11 @@ impl Solver {
 
     fn map(&mut self, literal: Literal) -> Lit {
         let var = self.numbered.entry(literal.abs());
-        Lit::new(*var.or_insert_with(|| self.search.new_var_default()), literal > 0)
+        let new = || {
+            self.search.cb().size.add(VARIABLE_BYTES);
+            self.search.new_var_default()
+        };
+        Lit::new(*var.or_insert_with(new), literal > 0)
     }
 
     /// Looks for a model in which the assumptions hold, asking `should_stop` every so often.

@@ -85,12 +85,13 @@ const FIRST_ROLES: [StreamId; 5] = [
 
 /// What a stream and its first buffers are reckoned to take.
 const STREAM_BYTES: usize = 512;
+const ALIAS_BYTES: usize = 64;
 
 pub struct Streams {
     slots: Vec<Option<Box<Stream>>>,
     free_slots: Vec<usize>,
     opened: u64,
-    /// Roughly the memory that the open streams take.
+    /// Roughly the memory that the open streams take, with their text and unflushed output.
     bytes: usize,
     roles: [StreamId; 5],
     aliases: Vec<(String, StreamId)>,
@@ -103,7 +104,7 @@ pub struct Streams {
     pub first_prompt: Option<String>,
     /// The flag `encoding`: that of a text file for which none is given.
     pub default_encoding: Encoding,
-    /// The most bytes that one stream may hold in memory.
+    /// The most bytes that the streams may hold in memory.
     memory_limit: usize,
 }
 
@@ -266,7 +267,7 @@ impl Streams {
         self.bytes -= STREAM_BYTES + stream.held_bytes;
         self.slots[id.slot] = None;
         self.free_slots.push(id.slot);
-        self.aliases.retain(|(_, named)| *named != id);
+        self.drop_aliases(|_, named| named == id);
         let fallbacks = [
             (Role::UserInput, None),
             (Role::UserOutput, None),
@@ -300,10 +301,19 @@ impl Streams {
         self.slots[id.slot].as_ref().is_some_and(|stream| stream.serial == id.serial)
     }
 
-    /// Sets the memory limit, and refuses if the open streams have used it up.
-    pub fn make_room(&mut self, memory_limit: usize) -> Result<()> {
-        self.memory_limit = memory_limit;
-        if self.bytes > memory_limit { Err(Error::out_of_memory()) } else { Ok(()) }
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Tells the streams how much of the memory budget is unused. They leave some of what there is
+    /// for them, so that the goals that close them can still run.
+    pub fn set_spare_memory(&mut self, bytes: usize) {
+        self.memory_limit = (self.bytes.saturating_add(bytes) / 8 * 7).max(1 << 18);
+    }
+
+    /// Refuses if the open streams have used up their memory.
+    pub fn check_room(&self) -> Result<()> {
+        if self.bytes > self.memory_limit { Err(Error::out_of_memory()) } else { Ok(()) }
     }
 
     /// Every open stream.
@@ -350,8 +360,15 @@ impl Streams {
         if let Some(role) = Role::named(alias) {
             return self.set_role(role, id);
         }
-        self.aliases.retain(|(name, _)| name != alias);
+        self.drop_aliases(|name, _| name == alias);
+        self.bytes += ALIAS_BYTES + alias.len();
         self.aliases.push((alias.to_owned(), id));
+    }
+
+    fn drop_aliases(&mut self, is_dropped: impl Fn(&str, StreamId) -> bool) {
+        for (name, _) in self.aliases.extract_if(.., |(name, id)| is_dropped(name, *id)) {
+            self.bytes -= ALIAS_BYTES + name.len();
+        }
     }
 
     pub fn aliases(&self, id: StreamId) -> impl Iterator<Item = &str> {
@@ -395,7 +412,10 @@ impl Streams {
     ) -> Result<()> {
         let (memory_limit, column) = (self.memory_limit, self.console_column);
         if !id.is_console_output() {
-            return write(self.get_mut(id)?, memory_limit);
+            let others = self.bytes - self.get(id)?.held_bytes;
+            let written = write(self.get_mut(id)?, memory_limit.saturating_sub(others));
+            self.count_output(id);
+            return written;
         }
         // The text goes out even if standard output is broken: it may be the report of just that.
         let ordered = match id {
@@ -407,6 +427,14 @@ impl Streams {
         let written = write(stream, memory_limit);
         self.console_column = stream.position.column;
         written.and(ordered)
+    }
+
+    #[inline]
+    fn count_output(&mut self, id: StreamId) {
+        if let Some(stream) = self.slots[id.slot].as_deref_mut().filter(|it| !it.is_input()) {
+            let held = stream.output_bytes();
+            self.bytes = self.bytes - std::mem::replace(&mut stream.held_bytes, held) + held;
+        }
     }
 
     pub fn flush(&mut self, id: StreamId) -> Result<()> {
@@ -425,6 +453,7 @@ impl Streams {
     /// Empties a memory stream, and returns what was written to it.
     pub fn take_memory(&mut self, id: StreamId) -> String {
         let bytes = self.get_mut(id).map(|stream| std::mem::take(&mut stream.output));
+        self.count_output(id);
         String::from_utf8(bytes.unwrap_or_default())
             .unwrap_or_else(|fault| encoding_rs::mem::decode_latin1(fault.as_bytes()).into_owned())
     }

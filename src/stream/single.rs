@@ -59,7 +59,7 @@ pub struct Stream {
     pub(super) atom: Atom,
     pub(super) serial: u64,
     pub(super) device: Device,
-    /// The length of the text that the device reads from memory.
+    /// What it counts for: the text that it reads from memory, or its buffer of output.
     pub(super) held_bytes: usize,
     pub(super) input: Input,
     pub(super) output: Vec<u8>,
@@ -138,6 +138,11 @@ impl Stream {
 
     pub fn can_seek(&self) -> bool {
         matches!(self.device, Device::File(_))
+    }
+
+    /// A buffer that is flushed stays allocated. One that only grows is in use as far as it is filled.
+    pub(super) fn output_bytes(&self) -> usize {
+        self.output.len().max(self.output.capacity().min(2 * BUFFER_SIZE))
     }
 
     pub fn is_past_end(&self) -> bool {
@@ -260,7 +265,7 @@ impl Stream {
             Buffering::Line => written.contains(&b'\n'),
             Buffering::None => true,
         };
-        if !is_due && self.output.len() < self.buffer_size {
+        if !is_due && self.output.len() < self.buffer_size.min(memory_limit) {
             return Ok(());
         }
         if let Some(Capacity { bytes, aborts }) = self.capacity
@@ -272,6 +277,8 @@ impl Stream {
             return if aborts { Err(Error::abort("output_limit_exceeded")) } else { Ok(()) };
         }
         if matches!(self.device, Device::Memory) && self.output.len() > memory_limit {
+            // The text is dropped, or a program that ignores the error could add to it for ever.
+            self.output.truncate(self.output.len().saturating_sub(written.len()));
             return Err(Error::out_of_memory());
         }
         self.flush()

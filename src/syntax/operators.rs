@@ -125,13 +125,15 @@ pub struct Operators {
     by_name: FxHashMap<Atom, SmallVec<[Definition; 2]>>,
     isolated: FxHashSet<Atom>,
     edition: u64,
+    /// How many definitions `define` has added.
+    added: usize,
 }
 
 impl Operators {
     /// The standard operators, in module `system`.
     pub fn new(table: &mut AtomTable) -> Operators {
         let by_name = FxHashMap::with_capacity_and_hasher(100, Default::default());
-        let mut ops = Operators { by_name, isolated: FxHashSet::default(), edition: 0 };
+        let mut ops = Operators { by_name, isolated: FxHashSet::default(), edition: 0, added: 0 };
         for &(priority, kind, names) in STANDARD {
             for name in names.split(' ') {
                 let definition = Definition { module: atoms::SYSTEM, kind, priority };
@@ -145,9 +147,11 @@ impl Operators {
     pub fn define(&mut self, table: &mut AtomTable, module: Atom, op: Op) {
         self.edition += 1;
         let definitions = self.by_name.entry(table.pin(op.name)).or_default();
+        let before = definitions.len();
         definitions.retain(|old| old.module != module || !old.kind.same_position(op.kind));
         let module = table.pin(module);
         definitions.push(Definition { module, kind: op.kind, priority: op.priority });
+        self.added += definitions.len() - before;
         definitions.sort_by_key(|old| (old.module != atoms::SYSTEM, old.module != atoms::USER));
     }
 
@@ -155,6 +159,11 @@ impl Operators {
     pub fn isolate(&mut self, table: &mut AtomTable, module: Atom) {
         self.edition += 1;
         self.isolated.insert(table.pin(module));
+    }
+
+    /// Roughly the memory that the program's operators take.
+    pub fn bytes(&self) -> usize {
+        self.added * 64
     }
 
     /// A number that changes whenever the operators do.

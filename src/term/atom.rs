@@ -35,6 +35,8 @@ impl Atom {
 struct Blob {
     kind: &'static str,
     value: Rc<dyn Any>,
+    /// The memory that the value keeps alive, beyond `BLOB_BYTES`.
+    weight: usize,
 }
 
 #[derive(Default)]
@@ -47,6 +49,14 @@ struct Entry {
 }
 
 const ENTRY_BYTES: usize = size_of::<Entry>() + 24;
+const BLOB_BYTES: usize = size_of::<Blob>() + 128;
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        let blob = self.blob.as_ref().map_or(0, |blob| BLOB_BYTES + blob.weight);
+        ENTRY_BYTES + self.text.len() + blob
+    }
+}
 
 pub struct AtomTable {
     entries: Vec<Entry>,
@@ -132,9 +142,9 @@ impl AtomTable {
     }
 
     fn add(&mut self, text: Cow<'static, str>, blob: Option<Box<Blob>>) -> u32 {
-        self.bytes += text.len() + ENTRY_BYTES;
         let chars = if text.is_ascii() { text.len() } else { text.chars().count() };
         let entry = Entry { chars, text, blob, used: true, pinned: false };
+        self.bytes += entry.bytes();
         if let Some(slot) = self.free.pop() {
             self.entries[slot as usize] = entry;
             return slot;
@@ -146,7 +156,16 @@ impl AtomTable {
     /// A new atom that stands for `value` and is written as `<kind>(0x…)`.
     pub fn new_blob(&mut self, kind: &'static str, value: Rc<dyn Any>) -> Atom {
         let text = format!("<{kind}>({:#010x})", Rc::as_ptr(&value).addr());
-        Atom(self.add(text.into(), Some(Box::new(Blob { kind, value }))) | Atom::NOT_TEXT)
+        Atom(
+            self.add(text.into(), Some(Box::new(Blob { kind, value, weight: 0 }))) | Atom::NOT_TEXT,
+        )
+    }
+
+    /// Has a blob count for this many bytes, both against the budget and towards the next sweep.
+    pub fn set_weight(&mut self, atom: Atom, bytes: usize) {
+        if let Some(blob) = &mut self.entries[atom.slot()].blob {
+            self.bytes = self.bytes - std::mem::replace(&mut blob.weight, bytes) + bytes;
+        }
     }
 
     /// The value behind a blob, if it is a `T`.
@@ -209,7 +228,7 @@ impl AtomTable {
         self.by_text.retain(|(slot, _)| marks.0[*slot as usize] || entries[*slot as usize].pinned);
         for (slot, entry) in entries.iter_mut().enumerate() {
             if entry.used && !entry.pinned && !marks.0[slot] {
-                self.bytes -= entry.text.len() + ENTRY_BYTES;
+                self.bytes -= entry.bytes();
                 *entry = Entry::default();
                 self.free.push(slot as u32);
             }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::listeners::{is_watched, notify, notify_of_clause};
 use crate::builtins::{Answers, Callable};
-use crate::db::{Clause, ClauseKind, End, Flags, PredId};
+use crate::db::{Clause, ClauseKind, End, Flags, LARGE_CLAUSE_BYTES, PredId};
 use crate::error::{Error, Result};
 use crate::load::procedures::{self, ClauseParts, head_functor, static_procedure};
 use crate::load::{Sources, autoload};
@@ -38,6 +38,8 @@ pub fn reference(m: &mut Machine, kind: &'static str, clause: &Rc<Clause>) -> Te
         references.size_after_pruning = references.blobs.len();
     }
     let atom = table.new_blob(kind, clause.clone());
+    // The blob may outlive the clause's erasure. The database goes on counting only a large one.
+    table.set_weight(atom, clause.term.bytes().min(LARGE_CLAUSE_BYTES));
     references.blobs.insert(address, atom);
     atom.into()
 }
@@ -51,11 +53,14 @@ pub fn referenced(m: &Machine, reference: Term) -> Result<Option<Rc<Clause>>> {
 
 /// Adds a clause, and makes its predicate dynamic.
 #[inline]
-pub(super) fn add_dynamic(m: &mut Machine, clause: Clause, end: End) -> Rc<Clause> {
+pub(super) fn add_dynamic(m: &mut Machine, clause: Clause, end: End) -> Result<Rc<Clause>> {
+    if clause.is_large() {
+        m.afford_program(clause.term.bytes())?;
+    }
     if !m.program.db[clause.predicate].flags.dynamic {
         m.program.db.update(clause.predicate, |predicate| predicate.flags.dynamic = true);
     }
-    m.program.db.add(clause, end)
+    Ok(m.program.db.add(clause, end))
 }
 
 #[inline]
@@ -63,7 +68,7 @@ fn add(m: &mut Machine, clause: Term, end: End) -> Result<Rc<Clause>> {
     let parts = ClauseParts::of(&mut m.exec.heap, m.exec.context, clause)?;
     let id = procedures::assertable(m, parts.module, parts.functor)?;
     let clause = parts.store(&mut m.heap, id, None)?;
-    let clause = add_dynamic(m, clause, end);
+    let clause = add_dynamic(m, clause, end)?;
     if is_watched(m, id) {
         notify_of_clause(m, if matches!(end, End::First) { "asserta" } else { "assertz" }, &clause);
     }

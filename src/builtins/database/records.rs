@@ -14,11 +14,18 @@ use crate::term::{AtomMarks, Attributes, Functor, Stored, Term, atoms};
 
 /// The values of `flag/3`, by key: an atom, a small integer or a functor's header.
 #[derive(Default)]
-struct Counters(IndexMap<Term, Stored, FxBuildHasher>);
+struct Counters {
+    values: IndexMap<Term, Stored, FxBuildHasher>,
+    value_bytes: usize,
+}
 
 impl State for Counters {
+    fn program_bytes(&self) -> usize {
+        self.value_bytes + self.values.capacity() * 64
+    }
+
     fn mark_atoms(&self, marks: &mut AtomMarks) {
-        for (&key, value) in &self.0 {
+        for (&key, value) in &self.values {
             marks.cells(&[key]);
             value.mark_atoms(marks);
         }
@@ -58,7 +65,7 @@ fn record(m: &mut Machine, key: Term, value: Term, end: End, wanted: Option<Term
     let (id, head) = (records(m), record_head(m, key, value)?);
     let clause =
         Clause::new(&mut m.heap, id, atoms::SYSTEM, (head, Term::TRUE), ClauseKind::Fact, None)?;
-    let clause = add_dynamic(m, clause, end);
+    let clause = add_dynamic(m, clause, end)?;
     let Some(wanted) = wanted else { return Ok(true) };
     let reference = reference(m, "record", &clause);
     m.unify(wanted, reference)
@@ -69,7 +76,7 @@ fn counter(m: &mut Machine, key: Term) -> Result<Term> {
     Ok(m.program
         .states
         .get::<Counters>()
-        .0
+        .values
         .get(&key)
         .map_or(Term::small(0), |value| m.exec.heap.load(value)))
 }
@@ -166,14 +173,17 @@ builtins! {
             m.heap.number(&number)
         };
         let value = m.heap.store(value, Attributes::Drop);
-        m.state::<Counters>().0.insert(key, value);
+        m.afford_program(value.bytes())?;
+        let counters = m.state::<Counters>();
+        counters.value_bytes += value.bytes();
+        counters.value_bytes -= counters.values.insert(key, value).map_or(0, |old| old.bytes());
         Ok(true)
     }
 
     /// current_flag(?Key) is nondet.
     /// flag/3 has a value under Key.
     fn current_flag(m: &mut Machine, _key: Term) -> Result<Answers<(Term,)>> {
-        let keys: Vec<Term> = m.state::<Counters>().0.keys().copied().collect();
+        let keys: Vec<Term> = m.state::<Counters>().values.keys().copied().collect();
         Ok(keys.into_iter().map(|key| (key_term(m, key),)).collect())
     }
 }

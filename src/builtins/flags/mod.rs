@@ -164,11 +164,18 @@ impl Kind {
 
 /// The flags that a program has set or made.
 #[derive(Default)]
-struct Settings(IndexMap<Atom, Setting, FxBuildHasher>);
+struct Settings {
+    flags: IndexMap<Atom, Setting, FxBuildHasher>,
+    value_bytes: usize,
+}
 
 impl State for Settings {
+    fn program_bytes(&self) -> usize {
+        self.value_bytes + self.flags.capacity() * 64
+    }
+
     fn mark_atoms(&self, marks: &mut AtomMarks) {
-        for (&name, setting) in &self.0 {
+        for (&name, setting) in &self.flags {
             marks.atom(name);
             setting.value.mark_atoms(marks);
         }
@@ -183,7 +190,7 @@ pub fn value(m: &mut Machine, name: &str) -> Option<Term> {
 /// Whether a program has set a flag that is only looked up.
 pub fn has_been_set(m: &Machine, name: &str) -> bool {
     let settings = m.program.states.peek::<Settings>().zip(m.heap.atoms.find(name));
-    settings.is_some_and(|(settings, name)| settings.0.contains_key(&name))
+    settings.is_some_and(|(settings, name)| settings.flags.contains_key(&name))
 }
 
 fn value_in(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
@@ -194,7 +201,8 @@ fn value_in(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
         return Some(value);
     }
     let atom = m.heap.atoms.find(name);
-    if let Some(setting) = atom.and_then(|atom| m.program.states.get::<Settings>().0.get(&atom)) {
+    if let Some(setting) = atom.and_then(|atom| m.program.states.get::<Settings>().flags.get(&atom))
+    {
         return Some(m.exec.heap.load(&setting.value));
     }
     first_value(m, name)
@@ -324,7 +332,7 @@ fn set(m: &mut Machine, flag: Term, value: Term, made_as: Option<Option<Kind>>) 
         return Ok(());
     }
     if FIXED.iter().any(|(fixed, _)| *fixed == name)
-        || m.state::<Settings>().0.get(&atom).is_some_and(|setting| !setting.is_writable)
+        || m.state::<Settings>().flags.get(&atom).is_some_and(|setting| !setting.is_writable)
     {
         return Err(Error::permission("modify", "flag", flag));
     }
@@ -335,7 +343,7 @@ fn set(m: &mut Machine, flag: Term, value: Term, made_as: Option<Option<Kind>>) 
     {
         return Err(Error::existence("prolog_flag", flag));
     }
-    let kind = made_as.unwrap_or_else(|| m.state::<Settings>().0.get(&atom)?.kind);
+    let kind = made_as.unwrap_or_else(|| m.state::<Settings>().flags.get(&atom)?.kind);
     let value = kind.or(old.map(|old| Kind::of(m, old))).unwrap_or(Kind::Term).convert(m, value)?;
     if ONE_BEHAVIOUR.iter().any(|(known, _)| *known == name)
         && let Some(only) = first_value(m, &name).filter(|&only| only != value)
@@ -346,7 +354,11 @@ fn set(m: &mut Machine, flag: Term, value: Term, made_as: Option<Option<Kind>>) 
     }
     crate::builtins::clpfd::flags::note_flag(m, &name, value)?;
     let value = m.heap.store(value, Attributes::Drop);
-    m.state::<Settings>().0.insert(atom, Setting { value, is_writable: true, kind });
+    m.afford_program(value.bytes())?;
+    let settings = m.state::<Settings>();
+    settings.value_bytes += value.bytes();
+    let old = settings.flags.insert(atom, Setting { value, is_writable: true, kind });
+    settings.value_bytes -= old.map_or(0, |old| old.value.bytes());
     Ok(())
 }
 
@@ -363,7 +375,7 @@ builtins! {
         }
         let listed = FIXED.iter().chain(DEFAULTS).chain(ONE_BEHAVIOUR).map(|(name, _)| name);
         let listed = listed.chain(LIVE).chain(source_flags::NAMES);
-        let made = m.program.states.get::<Settings>().0.keys().map(|&name| m.exec.heap.text(name).to_owned());
+        let made = m.program.states.get::<Settings>().flags.keys().map(|&name| m.exec.heap.text(name).to_owned());
         let mut names: Vec<String> = listed.map(|&name| name.to_owned()).chain(made).collect();
         names.sort();
         names.dedup();
@@ -396,7 +408,7 @@ builtins! {
         let name = m.heap.text(flag).to_owned();
         if !(keeps && value(m, &name).is_some()) {
             set(m, flag.into(), initial, Some(kind))?;
-            m.state::<Settings>().0.entry(flag).and_modify(|made| made.is_writable = is_writable);
+            m.state::<Settings>().flags.entry(flag).and_modify(|made| made.is_writable = is_writable);
         }
         Ok(true)
     }

@@ -77,7 +77,7 @@ builtins! {
     fn begin_capture(m: &mut Machine, _sink: Sink, column: NonNeg, memory: Term, previous: Term)
         -> Result<bool>
     {
-        m.env.streams.make_room(m.stack_limit())?;
+        m.env.streams.check_room()?;
         let outer = m.env.streams.term(m.env.streams.role(Role::Output));
         let id = m.env.streams.open_memory(&mut m.exec.heap.atoms);
         m.env.streams.set_column(id, column.get().min(u32::MAX as usize) as u64);
@@ -89,6 +89,10 @@ builtins! {
     /// Gives Sink what was written to Memory.
     fn captured(m: &mut Machine, memory: Open, sink: Sink) -> Result<bool> {
         let text = m.env.streams.take_memory(memory.0);
+        if text.len() > 1 << 12 {
+            // The budget must stop counting the stream's text before it counts the result.
+            m.refresh_budget();
+        }
         sink.deliver(m, &text)
     }
 

@@ -21,11 +21,26 @@ use crate::term::{Atom, Term};
 
 /// How many bytes all memory files hold, which counts against the memory budget.
 #[derive(Default)]
-struct Total(Arc<AtomicUsize>);
+struct Total {
+    bytes: Arc<AtomicUsize>,
+    /// The least that it has been found to be since a sweep was last asked for.
+    low_mark: usize,
+}
 
 impl State for Total {
     fn bytes(&self) -> usize {
-        self.0.load(Relaxed)
+        self.bytes.load(Relaxed)
+    }
+}
+
+/// Has the files that nothing refers to freed, if all have grown by a good part of the budget.
+fn sweep_if_due(m: &mut Machine) {
+    let (step, total) = (m.stack_limit() / 16, m.state::<Total>());
+    let bytes = total.bytes();
+    total.low_mark = total.low_mark.min(bytes);
+    if bytes > total.low_mark + step {
+        total.low_mark = bytes;
+        m.request_collection();
     }
 }
 
@@ -107,7 +122,10 @@ impl Seek for Device {
 
 impl File for Device {
     fn truncate(&mut self, length: u64) -> io::Result<()> {
-        self.contents.change(|bytes| bytes.truncate(length as usize));
+        self.contents.change(|bytes| {
+            bytes.truncate(length as usize);
+            bytes.shrink_to(2 * bytes.len());
+        });
         Ok(())
     }
 }
@@ -166,8 +184,9 @@ builtins! {
     /// new_memory_file(-Handle) is det.
     /// Handle is an empty file in memory, for open_memory_file/3,4.
     fn new_memory_file(m: &mut Machine, handle: Term) -> Result<bool> {
+        sweep_if_due(m);
         let file = MemoryFile {
-            contents: Arc::new(Contents { bytes: Mutex::default(), total: m.state::<Total>().0.clone() }),
+            contents: Arc::new(Contents { bytes: Mutex::default(), total: m.state::<Total>().bytes.clone() }),
             encoding: Cell::new(Encoding::Utf8),
             stream: Cell::default(),
             is_read_only: Cell::default(),
@@ -206,9 +225,9 @@ builtins! {
                 _ => {}
             }
         }
-        m.env.streams.make_room(m.stack_limit())?;
+        m.env.streams.check_room()?;
         if mode == OpenMode::Write {
-            file.contents.change(Vec::clear);
+            file.contents.change(|bytes| *bytes = Vec::new());
         }
         let position = if mode == OpenMode::Append { file.contents.lock().len() } else { 0 };
         let device = Device { contents: file.contents.clone(), position, inserts, limit: m.stack_limit() };
@@ -238,6 +257,7 @@ builtins! {
         if !handle.0.encoding.get().encode(m.text(&text), &mut encoded) {
             return Err(Error::representation("encoding"));
         }
+        m.refresh_budget();
         m.heap.afford(encoded.len())?;
         handle.0.contents.change(|bytes| *bytes = encoded);
         handle.0.is_read_only.set(is_final);

@@ -137,7 +137,7 @@ pub(super) fn open_source(
     mode: OpenMode,
     options: Options,
 ) -> Result<Option<StreamId>> {
-    m.env.streams.make_room(m.stack_limit())?;
+    m.env.streams.check_room()?;
     let opened = if let Some([command]) = m.heap.named(source, "pipe") {
         let command = strict_text(m, command)?;
         m.env.streams.flush_all()?;
@@ -206,7 +206,8 @@ builtins! {
     /// Stream reads Text.
     fn open_string(m: &mut Machine, text: Term, stream: Term) -> Result<bool> {
         let text = strict_text(m, text)?;
-        m.env.streams.make_room(m.stack_limit())?;
+        m.env.streams.check_room()?;
+        m.heap.afford(text.len())?;
         let id = m.env.streams.open_text(&mut m.exec.heap.atoms, text);
         m.exec.unify(stream, m.env.streams.term(id))
     }
@@ -214,7 +215,7 @@ builtins! {
     /// open_null_stream(-Stream) is det.
     /// Stream counts what is written to it, and keeps nothing.
     fn open_null_stream(m: &mut Machine, stream: Term) -> Result<bool> {
-        m.env.streams.make_room(m.stack_limit())?;
+        m.env.streams.check_room()?;
         let id = m.env.streams.open_writer(&mut m.exec.heap.atoms, Box::new(io::sink()));
         m.exec.unify(stream, m.env.streams.term(id))
     }

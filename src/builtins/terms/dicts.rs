@@ -242,7 +242,7 @@ builtins! {
     /// Replaces the value of a key by a copy of Value, which outlasts backtracking.
     #[treatment = Mutates]
     fn nb_set_dict(m: &mut Machine, key: Key, dict: Dict, value: Term) -> Result<bool> {
-        let copy = globals::copy_for_good(m, value);
+        let copy = globals::copy_for_good(m, value)?;
         nb_link_dict(m, key, dict, copy)
     }
 

@@ -13,12 +13,13 @@ fn argument_cell(m: &Machine, position: NonNeg, term: Term) -> Result<Option<usi
     Ok(position.get().checked_sub(1).and_then(|n| m.heap.cells().places(term).nth(n)))
 }
 
-pub(super) fn copy_for_good(m: &mut Machine, value: Term) -> Term {
+pub(super) fn copy_for_good(m: &mut Machine, value: Term) -> Result<Term> {
     if !value.is_pointer() {
-        return value;
+        return Ok(value);
     }
     let stored = m.with_constraints(value, |heap| heap.store(value, Attributes::Keep));
-    m.heap.load(&stored)
+    m.heap.afford(stored.bytes())?;
+    Ok(m.heap.load(&stored))
 }
 
 /// Has `user:exception/3` asked, before the next goal, to define a global variable that is missing,
@@ -56,7 +57,7 @@ builtins! {
     /// nb_setval(+Name, +Value) is det.
     /// Sets a global variable to a copy of Value, which outlasts backtracking.
     fn nb_setval(m: &mut Machine, name: Atom, value: Term) -> Result<bool> {
-        let copy = copy_for_good(m, value);
+        let copy = copy_for_good(m, value)?;
         nb_linkval(m, name, copy)
     }
 
@@ -117,7 +118,7 @@ builtins! {
     /// Replaces an argument of Term by a copy of Value, which outlasts backtracking.
     #[treatment = Mutates]
     fn nb_setarg(m: &mut Machine, position: NonNeg, term: Term, value: Term) -> Result<bool> {
-        let copy = copy_for_good(m, value);
+        let copy = copy_for_good(m, value)?;
         nb_linkarg(m, position, term, copy)
     }
 

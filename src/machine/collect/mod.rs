@@ -13,6 +13,7 @@ mod trail;
 
 use rustc_hash::FxHashSet;
 
+use super::space::Excess;
 use super::stack::{choice, frame};
 use super::{ChoiceState, Machine, Usage, solver};
 use crate::term::Term;
@@ -34,12 +35,15 @@ pub(super) struct Collector {
     pub totals: Usage,
     /// The size of the program when it was last found too large.
     pub program_bytes: usize,
+    pub program_excess: Excess,
+    pub kept_excess: Excess,
     nursery: usize,
     /// The cells that survived the last full collection.
     live: usize,
     /// The size of the old generation at which all of it is collected.
     next_full: usize,
     next_atom_bytes: usize,
+    next_erased_bytes: usize,
     /// Collect at every chance, to find missing roots.
     always: bool,
     requested: bool,
@@ -57,10 +61,13 @@ impl Default for Collector {
             remembered: FxHashSet::default(),
             totals: Usage::default(),
             program_bytes: 0,
+            program_excess: Excess::default(),
+            kept_excess: Excess::default(),
             nursery: MIN_NURSERY,
             live: 0,
             next_full: 4 * MIN_NURSERY,
             next_atom_bytes: MIN_ATOM_BYTES,
+            next_erased_bytes: MIN_ATOM_BYTES,
             always: false,
             requested: false,
             is_on: true,
@@ -113,6 +120,7 @@ impl Machine {
         let stressed = collector.always && collector.totals.collections.is_multiple_of(period);
         let thorough = std::mem::take(&mut collector.requested)
             || self.exec.heap.atoms.bytes() > collector.next_atom_bytes
+            || self.program.db.erased_bytes() > collector.next_erased_bytes
             || self.program.code.wants_sweep()
             || stressed && collector.totals.collections.is_multiple_of(16 * period);
         if !(thorough || pressed || top > collector.next) {
@@ -266,8 +274,11 @@ impl Machine {
         self.program.code.sweep(&self.program.db);
         self.program.code.mark_atoms(&mut marks);
         self.heap.atoms.sweep(&marks);
+        self.program.db.release_erased();
         // A sweep reads the whole heap and database, so it must be as rare as they are large.
         let read = self.heap.top() * 8 + self.program.db.bytes();
         self.collector.next_atom_bytes = 2 * self.heap.atoms.bytes() + MIN_ATOM_BYTES.max(read / 2);
+        self.collector.next_erased_bytes =
+            2 * self.program.db.erased_bytes() + MIN_ATOM_BYTES.max(read);
     }
 }
