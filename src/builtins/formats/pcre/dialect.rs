@@ -60,8 +60,8 @@ enum Escape {
 struct Rewriter<'a> {
     rest: &'a str,
     syntax: Syntax,
-    /// The settings outside each open group.
-    outer: Vec<Syntax>,
+    /// For each open group, the settings outside it and the text that closes it.
+    outer: Vec<(Syntax, &'static str)>,
     subject: Subject,
     known: Option<&'a Names>,
     names: Names,
@@ -107,8 +107,9 @@ impl<'a> Rewriter<'a> {
             '[' => self.class()?,
             '(' => self.group()?,
             ')' => {
-                self.syntax = self.outer.pop().ok_or("unmatched closing parenthesis")?;
-                ")".into()
+                let (syntax, end) = self.outer.pop().ok_or("unmatched closing parenthesis")?;
+                self.syntax = syntax;
+                end.into()
             }
             '{' if self.is_count() => format!("{{{}}}", self.until("}")?),
             '*' | '+' | '?' | '|' => c.into(),
@@ -334,7 +335,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn open(&mut self, text: &str) -> Result<String> {
-        self.outer.push(self.syntax);
+        self.outer.push((self.syntax, ")"));
         Ok(text.into())
     }
 
@@ -370,8 +371,12 @@ impl<'a> Rewriter<'a> {
             }
             self.names.push(name);
             self.open("(")
-        } else if self.rest.starts_with("(?") {
-            self.open("(?")
+        } else if let Some(kind) =
+            ["(?=", "(?!", "(?<=", "(?<!"].into_iter().find(|it| self.skip(it))
+        {
+            // A look-around that is a condition gets brackets of its own.
+            self.outer.extend([(self.syntax, ")"), (self.syntax, "))")]);
+            Ok(format!("(?({kind}"))
         } else if self.skip("(DEFINE)") {
             self.open("(?(DEFINE)")
         } else if self.skip("(") {
@@ -397,7 +402,7 @@ impl<'a> Rewriter<'a> {
                 Some('J') => self.syntax.duplicate_names = is_on,
                 Some(end @ (':' | ')')) => {
                     if end == ':' {
-                        self.outer.push(before);
+                        self.outer.push((before, ")"));
                     }
                     let flags = match (self.syntax.caseless, self.syntax.lazy) {
                         (true, true) => "iU",
