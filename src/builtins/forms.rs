@@ -17,6 +17,7 @@ pub fn spelling(heap: &Heap, term: Term) -> Option<Text> {
     }
     let mut digits = String::new();
     syntax::format_number(&heap.as_number(term)?, &mut digits);
+    heap.meter.charge(4 * digits.len());
     Some(Text::Owned(digits))
 }
 

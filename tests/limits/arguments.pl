@@ -13,7 +13,9 @@ foreign(Name, Arity) :-
     functor(Head, Name, Arity),
     predicate_property(system:Head, foreign).
 
-kind(Kind) :-
+kind(few, Kind) :-
+    member(Kind, [list, atom, sum]).
+kind(all, Kind) :-
     member(Kind, [list, codes, atom, string, integer, shared, sum, goals, repeats]).
 
 % make(+Kind, +Size, +Depth, -Term)
@@ -38,7 +40,7 @@ doubled(Depth, Name, Part, Term) :-
 
 prepare(Limit) :-
     Size is Limit // 512,
-    forall(kind(Kind), ( make(Kind, Size, 60, Term), nb_setval(Kind, Term) )).
+    forall(kind(all, Kind), ( make(Kind, Size, 60, Term), nb_setval(Kind, Term) )).
 
 large(Kind, Term) :-
     nb_getval(Kind, Term).
@@ -78,11 +80,11 @@ roles(Arity, Position, Roles) :-
 % The calls worth making, found by trying a small term of the same kind: the first that raises no
 % error, and the first such with a twin. If all raise one, the first serves to test the error.
 % No findall/3 is open meanwhile, as its steps are among the built-ins that are tried.
-planned(Name, Arity, Kind-Roles) :-
+planned(Name, Arity, Kinds, Kind-Roles) :-
     Last is min(Arity, 5),
     between(1, Last, Position),
     findall(Roles, roles(Arity, Position, Roles), All),
-    kind(Kind),
+    kind(Kinds, Kind),
     chosen(Name, Kind, All, Roles).
 
 chosen(Name, Kind, All, Roles) :-
@@ -91,7 +93,7 @@ chosen(Name, Kind, All, Roles) :-
     ->  (   Roles = First
         ;   once(( member(Roles, All), Roles = [large|Others], memberchk(twin, Others), is_accepted(Name, Roles, Small) ))
         )
-    ;   memberchk(Kind, [list, shared]),
+    ;   memberchk(Kind, [list, sum]),
         All = [Roles|_]
     ).
 

@@ -2,6 +2,7 @@
 //! what is allocated.
 
 mod allocator;
+mod every_builtin;
 mod growth;
 
 use std::io;

@@ -240,6 +240,7 @@ builtins! {
             _ => names(m, module, |functor| given.is_none_or(|given| given == functor)),
         };
         let mut found = Vec::new();
+        m.heap.meter.burn(8 * candidates.len());
         for (module, functor) in candidates {
             let head = if given.is_some() { plain } else { general_head(m, functor) };
             let held = properties(m, module, functor, wanted.as_deref());

@@ -209,6 +209,9 @@ fn page(m: &Machine, atom: Atom, arity: Option<usize>) -> String {
     }
 }
 
+/// Reading all the documentation takes longer than this many calls.
+const SEARCH_CALLS: usize = 10_000;
+
 builtins! {
     /// help is det.
     /// Shows how to use the prompt.
@@ -221,12 +224,14 @@ builtins! {
     fn help(m: &mut Machine, topic: Term) -> Result<bool> {
         let (name, arity) = topic_of(m, topic)?;
         let name = m.heap.atoms.intern(&name);
+        m.heap.meter.burn(SEARCH_CALLS);
         m.print(&page(m, name, arity)).map(|()| true)
     }
 
     /// apropos(+Text) is det.
     /// Lists the predicates whose name or description holds each word of Text.
     fn apropos(m: &mut Machine, text: Text) -> Result<bool> {
+        m.heap.meter.burn(SEARCH_CALLS);
         let wanted = m.text(&text).to_lowercase();
         let mentions = |entry: &&Entry| {
             let names = entry.signatures().map(|(name, _)| name);

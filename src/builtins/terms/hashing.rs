@@ -37,8 +37,10 @@ fn spell(
         sink(&(2 * text.len() as u64 + u64::from(atom.is_text())).to_le_bytes());
         sink(text.as_bytes());
     };
-    for _ in 0..symbols {
+    let mut spelt = 0;
+    while spelt < symbols {
         let Some((&[next, ref rest @ ..], depth)) = pending.pop() else { break };
+        spelt += 1;
         if !rest.is_empty() {
             pending.push((rest, depth));
         }
@@ -62,6 +64,7 @@ fn spell(
             sink(&next.bits().to_le_bytes());
         }
     }
+    heap.meter.charge(4 * spelt);
     numbers.len()
 }
 

@@ -148,6 +148,7 @@ builtins! {
     /// term_singletons(@Term, -Variables) is det.
     /// Variables lists the variables that occur exactly once in Term.
     fn term_singletons(m: &mut Machine, term: Term, variables: Term) -> Result<bool> {
+        m.heap.meter.charge(m.heap.tree_size(term, m.heap.top()).unwrap_or(m.heap.top()));
         let singletons =
             occurrences(&m.heap, term).into_iter().filter_map(|(var, alone)| alone.then_some(var));
         let found = m.heap.list_onto(singletons, Term::NIL);

@@ -222,8 +222,13 @@ builtins! {
         pad: Text,
         strings: Term,
     ) -> Result<bool> {
-        let [separators, pad] =
-            [separators, pad].map(|set| m.text(&set).chars().collect::<Vec<char>>());
+        let [separators, pad] = [separators, pad].map(|set| {
+            let mut set: Vec<char> = m.text(&set).chars().collect();
+            set.sort_unstable();
+            set.dedup();
+            set
+        });
+        m.heap.meter.charge(m.text(&text).len().saturating_mul(separators.len() + pad.len()) / 8);
         let text = m.text(&text).trim_matches(&pad[..]).to_owned();
         let mut start = Some(0);
         let fields = std::iter::from_fn(|| {
