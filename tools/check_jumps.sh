@@ -5,6 +5,6 @@
 #     tools/check_jumps.sh target/release/hornbill
 set -euo pipefail
 objdump --disassemble --demangle --no-show-raw-insn "$1" | awk '
-    /^[0-9a-f]+ </ { inside = /exec::handler>/; handlers += inside; start = $1 }
-    inside && /\tcall/ && (/\*/ && !/%rip/ || /exec::(handler|detour)>/) { print start ":" $0; calls++ }
+    /^[0-9a-f]+ </ { inside = /handlers::handler>/; handlers += inside; start = $1 }
+    inside && /\tcall/ && (/\*/ && !/%rip/ || /handlers::(handler|run_slow_path)>/) { print start ":" $0; calls++ }
     END { print handlers " handlers, " calls + 0 " calls among them"; exit calls || handlers < 500 }'

@@ -32,7 +32,8 @@ fn shift_wide(d: &mut Store, x: Var, y: Var, gap: i64) -> Outcome {
     d.narrow(x, min - gap, max - gap)?;
     let (min, max) = d.bounds(x);
     d.narrow(y, min + gap, max + gap)?;
-    if d.is_interval(x) && d.is_interval(y) {
+    // A bound of y may have jumped a hole, which x has then yet to follow.
+    if d.is_interval(x) && d.is_interval(y) && d.bounds(y) == (min + gap, max + gap) {
         return Ok(());
     }
     if d.narrow_bounds(x).is_none() {
