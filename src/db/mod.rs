@@ -183,12 +183,40 @@ impl Database {
 
     /// Changes a predicate's flags, meta-arguments, import or built-in.
     pub fn update(&mut self, id: PredId, change: impl FnOnce(&mut Predicate)) {
-        change(self.get_mut(id));
+        let (is_recording, was_defined) = (self.reads.is_recording, self[id].is_defined());
+        let predicate = self.get_mut(id);
+        change(predicate);
+        let flags = &mut predicate.flags;
+        flags.incremental |= is_recording && flags.dynamic && !flags.opaque;
+        if predicate.is_defined() != was_defined {
+            self.note_unrecorded_change(id);
+        }
         self.meaning_changed(id);
     }
 
     pub fn mark(&mut self, id: PredId, mark: Mark) {
         self.get_mut(id).marks |= 1 << mark as u8;
+    }
+
+    /// From now on, the lookups in every dynamic predicate that is not opaque are recorded. False
+    /// if they were already.
+    pub fn record_lookups(&mut self) -> bool {
+        if std::mem::replace(&mut self.reads.is_recording, true) {
+            return false;
+        }
+        for id in (0..self.predicates.len() as u32).map(PredId) {
+            if self[id].flags.dynamic {
+                self.update(id, |_| {});
+            }
+        }
+        true
+    }
+
+    /// A predicate has changed whose calls left no record. Loading a library does not count.
+    fn note_unrecorded_change(&mut self, id: PredId) {
+        if self.reads.is_recording && !self.is_library(self[id].module) {
+            self.reads.concerns_all = true;
+        }
     }
 
     /// Declares how the compiler and the loader treat one of the system's own predicates.
@@ -250,6 +278,9 @@ impl Database {
     #[inline]
     fn change_clauses(&mut self, clause: &Clause, change: impl FnOnce(&mut Predicate)) {
         let id = clause.predicate;
+        if !self[id].flags.dynamic {
+            self.note_unrecorded_change(id);
+        }
         let predicate = &mut self.predicates[id.0 as usize];
         if predicate.flags.incremental {
             self.reads.note_change(clause, predicate.functor.arity());

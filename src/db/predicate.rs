@@ -21,6 +21,10 @@ pub struct Flags {
     pub tabled: bool,
     /// Incremental tables follow changes to its clauses, or to its tables.
     pub incremental: bool,
+    /// It was declared dynamic `as incremental`. Tables may follow it without that.
+    pub declared_incremental: bool,
+    /// It was declared dynamic `as opaque`, so tables do not follow it.
+    pub opaque: bool,
     /// Each call must succeed exactly once.
     pub det: bool,
     /// Its first clause was a `=>` rule, so a call that no clause matches is an error.

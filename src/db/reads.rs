@@ -1,5 +1,5 @@
-//! Records who has looked up which clauses of the predicates that are declared `incremental`, and
-//! finds those whom a new or erased clause concerns.
+//! Records who has looked up which clauses of the dynamic predicates, and finds those
+//! whom a new or erased clause concerns.
 //!
 //! A reader is an incremental table, known here only by a number. It holds that number in an `Rc`
 //! and everything here holds it weakly, so a reader takes back all its records by dropping it.
@@ -82,6 +82,9 @@ pub struct Reads {
     pub current: CurrentReader,
     /// The readers that a change has concerned since tabling last took them.
     pub affected: Readers,
+    /// Since then something has changed that any reader may have used, such as a static predicate.
+    pub concerns_all: bool,
+    pub(super) is_recording: bool,
     lookups: FxHashMap<PredId, Lookups>,
     bytes: usize,
 }

@@ -97,10 +97,14 @@ pub fn declare(m: &mut Machine, module: Atom, head: Term, given: &[Term]) -> Res
     Ok(())
 }
 
-/// Has incremental tables follow the changes to a dynamic predicate.
-pub fn declare_incremental(m: &mut Machine, predicate: PredId) {
-    m.program.db.update(predicate, |predicate| predicate.flags.incremental = true);
-    m.state::<Tables>().follow_declared_only();
+/// Says whether incremental tables follow the changes to a dynamic predicate, or it is opaque.
+pub fn declare_incremental(m: &mut Machine, predicate: PredId, is_followed: bool) {
+    m.program.db.update(predicate, |predicate| {
+        let flags = &mut predicate.flags;
+        (flags.incremental, flags.declared_incremental) = (is_followed, is_followed);
+        flags.opaque = !is_followed;
+    });
+    m.program.states.get::<Tables>().follow_lookups(&mut m.program.db);
 }
 
 pub fn undeclare(m: &mut Machine, predicate: PredId) {

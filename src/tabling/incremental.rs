@@ -1,6 +1,6 @@
 //! Keeps incremental tables up to date, with an incremental dependency graph.
 //!
-//! While such a table is evaluated, the database records its lookups in incremental predicates, and
+//! While such a table is evaluated, the database records its lookups in dynamic predicates, and
 //! this module records the incremental tables that it calls. A change to a clause that one of those
 //! lookups could match makes the table *stale*, and all that depend on it *suspect*. Nothing more
 //! happens until one of them is called. A stale table is then evaluated again. A suspect one first
@@ -77,8 +77,8 @@ impl Node {
 pub struct Changes {
     /// The database's reader, once an incremental table has been declared.
     reader: Option<CurrentReader>,
-    /// Some dynamic predicate has been declared incremental. Until then nothing says what the
-    /// tables are meant to follow, and any change to the database drops them.
+    /// Some dynamic predicate has been declared incremental or opaque. Until then lookups are not
+    /// recorded, so that they can be compiled, and any change to the database drops the tables.
     is_selective: bool,
     /// The generation of the database that was last looked at.
     generation: u64,
@@ -116,9 +116,10 @@ impl Subgoals {
 }
 
 impl Tables {
-    /// From now on, tables follow only the predicates that are declared incremental.
-    pub fn follow_declared_only(&mut self) {
-        if !std::mem::replace(&mut self.changes.is_selective, true) {
+    /// From now on, tables follow only what they have looked up.
+    pub fn follow_lookups(&mut self, db: &mut Database) {
+        self.changes.is_selective = true;
+        if db.record_lookups() {
             self.abolish_where(Options::follows_changes);
         }
     }
@@ -156,7 +157,8 @@ impl Tables {
         postponed.retain(|&id| self.subgoals.node(id).is_some_and(|node| node.is_postponed));
         self.invalidate(postponed, Validity::Stale);
         let seen = std::mem::replace(&mut self.changes.generation, db.generation());
-        if !self.changes.is_selective && seen != db.generation() {
+        let concerns_all = std::mem::take(&mut db.reads.concerns_all);
+        if concerns_all || !self.changes.is_selective && seen != db.generation() {
             self.abolish_where(Options::follows_changes);
         }
     }

@@ -47,11 +47,12 @@ pub fn declare(m: &mut Machine, indicators: Term, set: fn(&mut Flags)) -> Result
     Ok(true)
 }
 
-/// Has incremental tables follow these dynamic predicates.
-fn declare_incremental(m: &mut Machine, indicators: Term) -> Result<bool> {
+/// Says whether incremental tables follow these dynamic predicates.
+fn declare_incremental(m: &mut Machine, indicators: Term, is_followed: bool) -> Result<bool> {
     for (module, item) in declared_items(&m.heap, m.context, indicators)? {
         let (module, functor) = parse_indicator(&m.heap, module, item)?;
-        own_or_imported(m, module, functor).inspect(|&id| tabling::declare_incremental(m, id));
+        own_or_imported(m, module, functor)
+            .inspect(|&id| tabling::declare_incremental(m, id, is_followed));
     }
     Ok(true)
 }
@@ -78,9 +79,10 @@ fn give_property(m: &mut Machine, indicators: Term, property: Term) -> Result<bo
         ("multifile", 0) => declare(m, indicators, |flags| flags.multifile = true),
         ("volatile", 0) => mark_all(m, indicators, Mark::Volatile),
         ("local" | "private", 0) => mark_all(m, indicators, Mark::ThreadLocal),
-        ("incremental" | "monotonic", 0) => declare_incremental(m, indicators),
+        ("incremental" | "monotonic", 0) => declare_incremental(m, indicators, true),
+        ("opaque", 0) => declare_incremental(m, indicators, false),
         // These say what holds of a dynamic predicate anyway, or how finely tables should follow it.
-        ("shared" | "opaque", 0) | ("abstract", 1) => Ok(true),
+        ("shared", 0) | ("abstract", 1) => Ok(true),
         _ => Err(Error::domain("predicate_option", property)),
     }
 }

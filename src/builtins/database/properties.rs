@@ -104,7 +104,10 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         flag("det", flags.det);
         flag("tabled", flags.tabled);
         let table = id.and_then(|id| crate::tabling::options(m, id));
-        flag("incremental", table.map_or(flags.incremental, |options| options.incremental));
+        flag(
+            "incremental",
+            table.map_or(flags.declared_incremental, |options| options.incremental),
+        );
         flag("monotonic", table.is_some_and(|options| options.monotonic));
         for (name, mark) in MARKS.into_iter().filter(|(name, _)| asks(&[name])) {
             flag(name, id.is_some_and(|id| m.program.db[id].has_mark(mark)));

@@ -48,7 +48,12 @@ fn key_term(m: &mut Machine, cell: Term) -> Term {
 /// The predicate that holds the records.
 pub(super) fn records(m: &mut Machine) -> PredId {
     let name = m.heap.atoms.intern_static("$record");
-    m.program.db.declare(atoms::SYSTEM, Functor::new(name, 2))
+    let id = m.program.db.declare(atoms::SYSTEM, Functor::new(name, 2));
+    // Dynamic even while empty, so that an incremental table follows a lookup that found nothing.
+    if !m.program.db[id].flags.dynamic {
+        m.program.db.update(id, |predicate| predicate.flags.dynamic = true);
+    }
+    id
 }
 
 /// The head of the record of `value` under `key`, which may be unbound.

@@ -1,6 +1,7 @@
 //! Compares what a query gave with what its fixture expects.
 //!
 //! Trailing blanks, the numbers of variables and a `false` after the last answer do not count.
+//! Nor do brackets around `'.'`, which fixtures written before it became an operator lack.
 
 use similar::{ChangeTag, TextDiff};
 
@@ -23,6 +24,11 @@ fn without_variable_numbers(line: &str) -> String {
         [if numbered { "_" } else { word }, rest]
     });
     pieces.collect()
+}
+
+/// `('.')` becomes `'.'`. A blank before it goes too, as only the bracket may need one.
+fn without_dot_brackets(line: &str) -> String {
+    line.replace("('.')", "'.'").replace(" '.'", "'.'")
 }
 
 /// An answer's last line without the ` ;` or `.` that ends it.
@@ -61,6 +67,14 @@ impl Lines {
     }
 
     pub fn allow(&self, actual: &Lines) -> bool {
+        self.with_bare_dots().allow_as_written(&actual.with_bare_dots())
+    }
+
+    fn with_bare_dots(&self) -> Lines {
+        Lines(self.0.iter().map(|line| without_dot_brackets(line)).collect())
+    }
+
+    fn allow_as_written(&self, actual: &Lines) -> bool {
         let Some([before @ .., last]) = self.before_more() else { return self.0 == actual.0 };
         let own = actual.0.get(before.len()).and_then(|line| unterminated(line));
         actual.0.starts_with(before) && own.is_some() && own == unterminated(last)
@@ -110,6 +124,14 @@ mod tests {
         assert!(!allows("X = 1.", "X = 1 ;\nX = 2.\n"));
         assert!(!allows("true.", "false.\n"));
         assert!(!allows("", "true.\n"));
+    }
+
+    #[test]
+    fn the_dot_may_be_with_or_without_brackets() {
+        assert!(allows("X = '.' ;\nX = a/'.'.", "X = ('.') ;\nX = a/('.').\n"));
+        assert!(allows("X = ('.').", "X = ('.').\n"));
+        assert!(allows("X = '.' ;\n...", "X = ('.').\n"));
+        assert!(!allows("X = '.'.", "X = f('.').\n"));
     }
 
     #[test]
