@@ -150,7 +150,11 @@ load(Module, File) :-
     ->  read_journal(File, Entries, End),
         ( End = torn(_) -> note_torn(File) ; true ),
         forget(Module),
-        forall(member(Entry, Entries), replay(Entry, Module))
+        catch(forall(member(Entry, Entries), replay(Entry, Module)),
+              error(Formal, _),
+              (   format(atom(Where), "in the journal ~w", [File]),
+                  throw(error(Formal, context(_, Where)))
+              ))
     ;   true
     ).
 
@@ -160,7 +164,11 @@ note_torn(File) :-
 
 % End is `whole`, or torn(Size) if only the first Size bytes hold whole entries.
 read_journal(File, Entries, End) :-
-    setup_call_cleanup(open(File, read, In, [encoding(utf8)]), entries(In, Entries, End), close(In)).
+    setup_call_cleanup(open(File, read, In, [encoding(utf8)]),
+                       catch(entries(In, Entries, End),
+                             error(syntax_error(What), stream(_, Line, Column, Offset)),
+                             throw(error(syntax_error(What), file(File, Line, Column, Offset)))),
+                       close(In)).
 
 entries(In, Entries, End) :-
     byte_count(In, Size),

@@ -18,6 +18,8 @@ everything of the module around it. There each `test(Name, Options) :- Body` bec
     open_unit/3,    % open_unit(Name, Module, Outer), innermost first
     setting/1,
     running/1,      % running(Test), innermost first
+    waiting/2,      % waiting(Id, Test): the latest run has not come to it
+    unfinished/1,   % unfinished(Subject), innermost first: it outlasts a halt or a time-out
     broken/1,       % broken(Test): one of its assertions has failed
     outcome/2.      % outcome(Kind, Test), for the latest run
 :- '$declare'(definition, [begin_tests/1, begin_tests/2, end_tests/1]).
@@ -196,6 +198,10 @@ run_tests :-
 run_tests(Which) :-
     selection(Which, Selection, []),
     retractall(outcome(_, _)),
+    retractall(waiting(_, _)),
+    retractall(unfinished(_)),
+    forall(( member(Unit:Names, Selection), chosen_test(Unit, Names, Id, Test, _, _) ),
+           assertz(waiting(Id, Test))),
     forall(member(Unit:Names, Selection), run_unit(Unit, Names)),
     summarise,
     \+ outcome(failed, _).
@@ -241,9 +247,23 @@ require_unit(Unit) :-
 
 run_unit(Unit, Names) :-
     unit(Unit, Module, Options),
-    guarded(Module, Options, unit(Unit),
-            forall(( member(Name, Names), unit_test(Module, Name, Place, TestOptions, Call) ),
-                   run_test(Module, test(Unit, Name, Place, []), TestOptions, Call))).
+    EachTest = forall(chosen_test(Unit, Names, Id, Test, TestOptions, Call),
+                      (   retractall(waiting(Id, _)),
+                          noted(Test, run_test(Module, Test, TestOptions, Call))
+                      )),
+    noted(unit(Unit), guarded(Module, Options, unit(Unit), EachTest)),
+    retractall(waiting(_, test(Unit, _, _, _))).
+
+chosen_test(Unit, Names, Id, test(Unit, Name, Place, []), Options, Call) :-
+    unit(Unit, Module, _),
+    member(Name, Names),
+    unit_test(Module, Name, Place, Options, Call),
+    arg(1, Call, Id).
+
+noted(Subject, Goal) :-
+    asserta(unfinished(Subject)),
+    call(Goal),
+    retractall(unfinished(Subject)).
 
 run_test(Module, Test, Options, Call) :-
     (   \+ memberchk(blocked(_), Options),
@@ -445,6 +465,7 @@ explanation(raised(error(_, _)), Format, Arguments) => Format-Arguments = "raise
 explanation(raised(Ball), Format, Arguments) => Format-Arguments = "raised ~p"-[Ball].
 explanation(no_exception(Ball), Format, Arguments) =>
     Format-Arguments = "succeeded, but should raise ~p"-[Ball].
+explanation(stopped(How), Format, Arguments) => Format-Arguments = "~w"-[How].
 explanation(choice_point, Format, Arguments) =>
     Format-Arguments = "succeeded with a choice point (if that is meant, add the option nondet)"-[].
 explanation(assertion(Goal), Format, Arguments) => Format-Arguments = "assertion failed: ~p"-[Goal].
@@ -476,6 +497,19 @@ summarise :-
     ->  inform("No tests to run", [])
     ;   atomic_list_concat(Parts, ', ', Summary),
         inform("Tests: ~w", [Summary])
+    ).
+
+% For `hornbill test`, after a halt or a time-out: says where that came, and what was left.
+report_stop(How) :-
+    (   unfinished(Subject)
+    ->  report(error, Subject, stopped(How))
+    ;   print_message(error, format("loading the file ~w", [How]))
+    ),
+    forall(retract(waiting(_, Test)), assertz(outcome(not_run, Test))),
+    aggregate_all(count, outcome(not_run, _), Count),
+    (   Count > 0
+    ->  print_message(warning, format("tests that were not run: ~D", [Count]))
+    ;   true
     ).
 
 % For `hornbill test`, which adds up the tests of all its files.

@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use flate2::bufread::MultiGzDecoder;
 use hornbill::tooling::sat::{Fault, Formula, Verdict};
 use memory_stats::memory_stats;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::minisat_options::Settings;
 
@@ -20,7 +22,7 @@ const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 /// How often the memory in use is measured, which takes far longer than a step of the search.
 const MEMORY_PERIOD: Duration = Duration::from_millis(20);
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub struct Options {
     /// Standard input if absent.
@@ -42,7 +44,9 @@ pub fn solve(Options { problem, result, settings }: Options) -> Result<i32> {
     };
     drop(bytes);
     warnings.into_iter().for_each(|fault| report("warning", fault));
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED))?;
+    }
     let verdict = match &result {
         Some(path) if problem.as_deref().is_some_and(|problem| is_same_file(problem, path)) => {
             bail!("the result would overwrite {name}")
@@ -74,7 +78,7 @@ fn read(path: Option<&Path>) -> io::Result<Vec<u8>> {
     MultiGzDecoder::new(&bytes[..]).read_to_end(&mut unpacked).map(|_| unpacked)
 }
 
-/// Solves until Ctrl-C or a limit stops it.
+/// Solves until a signal or a limit stops it.
 fn search(formula: &Formula, settings: Settings, result: &mut dyn Write) -> io::Result<Verdict> {
     let Settings { tuning, cpu_limit, memory_limit } = settings;
     let mut next_measurement = Duration::ZERO;

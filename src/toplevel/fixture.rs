@@ -27,7 +27,7 @@ pub struct Transcript {
 pub struct UnitTestCounts {
     pub passed: usize,
     pub failed: usize,
-    /// Blocked, marked `fixme`, or with a condition that does not hold.
+    /// Blocked, marked `fixme`, with a condition that does not hold, or never reached.
     pub skipped: usize,
 }
 
@@ -83,6 +83,15 @@ impl Session {
             Value::atom("run_tests"),
         ];
         let stopped = goals.iter().map(|goal| self.call(goal)).find(|it| *it != Outcome::Succeeded);
+        let how = match stopped {
+            Some(Outcome::TimedOut) => Some("timed out".to_owned()),
+            Some(Outcome::Halted(status)) => Some(format!("called halt({status})")),
+            _ => None,
+        };
+        if let Some(how) = how {
+            let report = Value::compound("report_stop", [Value::atom(&how)]);
+            self.call(&Value::compound(":", [Value::atom("plunit"), report]));
+        }
         let answer = self.engine.query("plunit:test_counts(P, F, S)").and_then(Query::first);
         let counts = |answer: Answer| {
             let [passed, failed, skipped] = ["P", "F", "S"].map(|it| answer.get(it).unwrap_or(0));

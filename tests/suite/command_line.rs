@@ -212,6 +212,31 @@ fn each_unit_test_counts() {
 }
 
 #[test]
+fn a_unit_test_that_stops_the_run_is_named() {
+    for (body, seconds, reason) in
+        [("repeat, fail", "5", "timed out"), ("halt", "60", "called halt(0)")]
+    {
+        let unit = format!(
+            ":- begin_tests(u).\ntest(d) :- true.\ntest(e) :- {body}.\ntest(f) :- true.\n\
+             :- end_tests(u).\n"
+        );
+        let done = run(&folder_with(&[("a.plt", &unit)]), &["test", "--timeout", seconds, "."], "");
+        assert!(done.out.contains(&format!("test u:e at a.plt:3: {reason}")), "{}", done.out);
+        assert!(done.out.ends_with("1 skipped\n1 passed, 1 failed\n"), "{}", done.out);
+    }
+}
+
+#[test]
+fn a_damaged_journal_is_named() {
+    for entry in ["assert(f(2 3)).", "other(1).", "assert(3)."] {
+        let folder = folder_with(&[("j.db", &format!("created(1).\n{entry}\nassert(f(4)).\n"))]);
+        let goal = "use_module(library(persistency)), db_attach('j.db', [])";
+        let done = run(&folder, &["-g", goal, "-t", "halt"], "");
+        assert!(done.status != 0 && done.err.contains("j.db"), "{}", done.err);
+    }
+}
+
+#[test]
 fn a_flood_of_output_fails_a_query_but_not_a_unit_test() {
     let line = "format(atom(A), '~`xt~100000|', [])";
     let fixture =

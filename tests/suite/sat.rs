@@ -71,3 +71,29 @@ fn names_a_file_that_it_cannot_use() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_signal_leaves_the_result_open() {
+    use rustix::process::{Pid, Signal, kill_process};
+    // Twenty pigeons in nineteen holes, which no search of this kind gets through.
+    let mut problem = String::new();
+    for pigeon in 0..20 {
+        problem.extend((1..20).map(|hole| format!("{} ", pigeon * 19 + hole)));
+        problem += "0\n";
+        for (other, hole) in (0..pigeon).flat_map(|other| (1..20).map(move |hole| (other, hole))) {
+            problem += &format!("-{} -{} 0\n", pigeon * 19 + hole, other * 19 + hole);
+        }
+    }
+    for signal in [Signal::INT, Signal::TERM] {
+        let folder = crate::support::folder_with(&[("in.cnf", &problem)]);
+        let mut child = hornbill(&folder).args(["sat", "in.cnf", "out"]).spawn().unwrap();
+        let result = folder.path().join("out");
+        while !result.exists() && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(0));
+        assert_eq!(fs::read_to_string(result).unwrap(), "INDET\n");
+    }
+}
