@@ -26,11 +26,27 @@ solve_flatzinc(File, Options) :-
           ( format(user_error, "error: ~w:~d: ~w~n", [File, Line, Problem]), fail )).
 
 solve_file(File, Options, Deadline) :-
-    (   catch(until(Deadline, load(File, Model)), time_limit_exceeded, Model = late)
-    ->  solve(Model, Options, Deadline, Status)
-    ;   Status = unsatisfiable
+    Domains = domains(whole),
+    (   catch(until(Deadline, load(File, Domains, Model)), time_limit_exceeded, Model = late)
+    ->  solve(Model, Options, Deadline, Found)
+    ;   Found = unsatisfiable
     ),
+    arg(1, Domains, Extent),
+    proved(Extent, Found, Status),
     forall(status_line(Status, Line), writeln(Line)).
+
+% A search of clipped domains proves nothing about the values that were left out.
+proved(whole, Found, Status) => Status = Found.
+proved(worse_costs_clipped, optimal, Status) => Status = optimal.
+proved(_, Found, Status), memberchk(Found, [unsatisfiable, unknown]) => Status = unknown.
+proved(_, _, Status) => Status = feasible.
+
+extent([], _, Extent) => Extent = whole.
+extent([Cost], min(Cost), Extent), fd_inf(Cost, Low), integer(Low), Low >= -2_147_483_646 =>
+    Extent = worse_costs_clipped.
+extent([Cost], max(Cost), Extent), fd_sup(Cost, High), integer(High), High =< 2_147_483_646 =>
+    Extent = worse_costs_clipped.
+extent(_, _, Extent) => Extent = clipped.
 
 until(Deadline, Goal) :-
     get_time(Now),
@@ -43,7 +59,7 @@ status_line(unsatisfiable, '=====UNSATISFIABLE=====').
 status_line(unknown, '=====UNKNOWN=====').
 
 % Fails if posting the constraints shows that they have no solution.
-load(File, model(Goal, Decisions, Vars, Outputs)) :-
+load(File, Domains, model(Goal, Decisions, Vars, Outputs)) :-
     setup_call_cleanup(open(File, read, Stream), read_items(Stream, Items), close(Stream)),
     (   last(Items, Line-solve(Stated, Annotations)) -> true
     ;   ( last(Items, Line-_) -> true ; Line = 1 ),
@@ -61,6 +77,8 @@ load(File, model(Goal, Decisions, Vars, Outputs)) :-
     maplist(post, Constraints),
     convlist(independent(Names), Items, Independent),
     exclude(is_finite, Independent, Unbounded),
+    extent(Unbounded, Goal, Extent),
+    nb_setarg(1, Domains, Extent),
     Unbounded ins -2_147_483_646..2_147_483_646,
     phrase(searched(Annotations, Names), Searched),
     include(is_finite, Searched, First),
