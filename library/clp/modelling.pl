@@ -12,6 +12,9 @@ arguments, so labeling the arguments is enough, and the learner can use all that
 */
 
 :- use_module(library(clpfd)).
+:- use_module(library(clpfd/core)).
+
+:- meta_predicate unsatisfiable_core(:, +, -).
 
 %!  maximum(?Max, +Vars) is semidet.
 %
@@ -166,9 +169,16 @@ effective(Task, task(Start, Duration, End, Effective, _)) :-
     Use in 0..sup,
     #(Effective) #= Use * Present.
 
-%!  unsatisfiable_core(+Vars, +Milliseconds, -Goals) is semidet.
+%!  unsatisfiable_core(:Goals, +Milliseconds, -Core) is semidet.
 %
-%   Goals are a few of the constraints connected to Vars, with the present domains of their
-%   variables, that have no solution by themselves. They are made fewer until none can be spared, or
-%   the time is up. Fails if the constraints have a solution, or cannot be refuted in that time.
-unsatisfiable_core(Vars, Milliseconds, Goals) :- '$fd_core'(Vars, Milliseconds, Goals).
+%   Core is a few of Goals, which post constraints, that have no solution by themselves. They are made
+%   fewer until none can be spared, or the time is up. Fails if Goals have a solution, or cannot be
+%   refuted in that time. Their variables are left as they were.
+unsatisfiable_core(Module:Goals, Milliseconds, Core) :-
+    must_be(list(callable), Goals),
+    must_be(nonneg, Milliseconds),
+    maplist(keyed(Module), Goals, Pairs),
+    smallest_core(Pairs, Milliseconds, core(Few, _)),
+    pairs_keys(Few, Core).
+
+keyed(Module, Goal, Goal-(Module:Goal)).

@@ -6,14 +6,12 @@
 //! - `builder` turns expressions and formulas into constraints.
 //! - `network` reads constraints back, to unify, copy, show and reclaim variables.
 //! - `search` labels variables. When that is hard it consults `learn`, by way of `translation`.
-//! - `core` finds a few constraints to blame when there is no solution.
 //!
 //! Invariant: nothing wraps. Values up to 2^60 take paths written in `i64`; bigger and infinite
 //! bounds take general ones written in [`Int`].
 
 mod builder;
 mod constraint;
-mod core;
 mod global;
 mod int;
 mod network;
@@ -28,7 +26,6 @@ mod translation;
 
 pub use builder::{Builder, Comparison};
 pub use constraint::{Connective, Constraint, Kind, Linear, Operation, Relation};
-pub use core::CoreSearch;
 pub use global::{Global, Goal};
 pub use int::Int;
 pub use network::Network;

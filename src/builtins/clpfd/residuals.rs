@@ -5,12 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::domains::domain_term;
 use super::expressions::{CONNECTIVES, OPERATIONS};
 use super::flags::flags;
-use super::{Stop, constrained, int_term, owner, pause, solve, unify, variables};
-use crate::builtins::NonNeg;
+use super::{constrained, int_term, owner, solve, unify};
 use crate::error::Result;
-use crate::fd::{
-    Constraint, CoreSearch, Goal, Int, IntSet, Kind, Linear, Network, Relation, Solver, Var,
-};
+use crate::fd::{Constraint, Goal, Int, IntSet, Kind, Linear, Network, Relation, Solver, Var};
 use crate::machine::Machine;
 use crate::term::{Heap, Tag, Term, atoms};
 
@@ -208,23 +205,6 @@ builtins! {
             let (found, owners) = (m.heap.list_onto(found, tail), m.heap.list(&owners));
             unify(m, goals, found)?;
             unify(m, shown, owners)
-        })
-    }
-
-    /// '$fd_core'(+Vars, +Milliseconds, -Goals) is semidet.
-    fn core(m: &mut Machine, vars: Vec<Term>, milliseconds: NonNeg, goals: Term) -> Result<bool> {
-        let allowed = std::time::Duration::from_millis(milliseconds.get() as u64);
-        let deadline = m.env.host.monotonic().saturating_add(allowed);
-        solve(m, |m| {
-            let roots = variables(m, &vars)?;
-            super::propagate(m)?;
-            let mut search = CoreSearch::new(m.fd.network(&roots).constraints);
-            while search.advance(&m.fd, m.stack_limit() / 2) && m.env.host.monotonic() < deadline {
-                pause(m)?;
-            }
-            let found = show(m, search.into_core(&m.fd).ok_or(Stop::Fail)?)?;
-            let found = m.heap.list(&found);
-            unify(m, goals, found)
         })
     }
 }
