@@ -15,7 +15,7 @@ use crate::term::{Functor, Tag, Term};
 pub(super) const SLACK: usize = MAX_PUSHED;
 
 /// Whether a variable has ever had an attribute, and whether the database has been told.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum FirstAttribute {
     #[default]
     NotYet,

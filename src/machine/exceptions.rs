@@ -43,7 +43,7 @@ impl Machine {
     pub(super) fn throw(&mut self, error: Error) -> Result<Control> {
         let error = self.reason_for_stop(error);
         let aborts = match *error.kind() {
-            ErrorKind::Halt(status) => return Ok(self.stop(Outcome::Halt(status))),
+            ErrorKind::Halt(status) => return self.stop(Outcome::Halt(status)),
             ErrorKind::Abort(_) => true,
             _ => false,
         };
@@ -79,11 +79,11 @@ impl Machine {
                 self.unwind_choice();
                 self.stack.set_choice(at);
                 self.aborting = false;
-                return Ok(self.stop(if aborts {
+                return self.stop(if aborts {
                     Outcome::Abort(ball)
                 } else {
                     Outcome::Exception(ball)
-                }));
+                });
             } else if kind == self.fixed.cleanup && !skip_cleanups {
                 self.unwind_choice();
                 let term = self.heap.load(&ball);

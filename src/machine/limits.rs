@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Execution, Machine};
+use super::{Execution, Machine, Native};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Called every few milliseconds of running. It must not run Prolog; an error it returns is thrown.
@@ -37,6 +37,8 @@ pub(super) struct Limits {
     /// The amount of work at which the running query is to pause.
     pub pause_at: u64,
     pub has_paused: bool,
+    /// The amount of work at which the running coroutine's turn ends, and the step that ends it.
+    turn: Option<(u64, Native)>,
     stack_limit: usize,
     program_limit: usize,
     /// Memory has run out, and handlers of that error may use a reserve.
@@ -55,6 +57,7 @@ impl Default for Limits {
             host_deadline: None,
             pause_at: u64::MAX,
             has_paused: false,
+            turn: None,
             stack_limit: 1 << 30,
             program_limit: usize::try_from(4_u64 << 30).unwrap_or(usize::MAX),
             overflowed: false,
@@ -62,7 +65,31 @@ impl Default for Limits {
     }
 }
 
+/// The limits that each coroutine has for itself, while it is parked.
+#[derive(Default)]
+pub(super) struct OwnLimits {
+    alarms: Vec<(AlarmId, Duration)>,
+    inference_limit: Option<u64>,
+    /// The count of inferences when it was parked. Those of others do not count against it.
+    parked_at: u64,
+}
+
+impl OwnLimits {
+    pub fn next_alarm(&self) -> Option<Duration> {
+        self.alarms.iter().map(|&(_, deadline)| deadline).min()
+    }
+}
+
 impl Execution {
+    /// The memory that the running goals take, but for the heap.
+    fn bytes_beside_heap(&self) -> usize {
+        (self.stack.top() + self.trail.len()) * 8 + self.fd.bytes() + self.bags.bytes()
+    }
+
+    pub(super) fn own_bytes(&self) -> usize {
+        self.heap.top() * 8 + self.bytes_beside_heap()
+    }
+
     /// Has pending events seen to before the next goal.
     #[inline(always)]
     pub(super) fn want_attention(&mut self) {
@@ -134,6 +161,21 @@ impl Machine {
     pub fn remove_alarm(&mut self, id: AlarmId) {
         self.env.limits.alarms.retain(|(known, _)| *known != id);
         self.note_deadlines();
+    }
+
+    pub(super) fn swap_own_limits(&mut self, other: &mut OwnLimits) {
+        std::mem::swap(&mut self.env.limits.alarms, &mut other.alarms);
+        self.note_deadlines();
+        let now = self.inferences();
+        let missed = now - std::mem::replace(&mut other.parked_at, now);
+        let limit = other.inference_limit.map_or(u64::MAX, |limit| limit.saturating_add(missed));
+        other.inference_limit = Some(self.set_inference_limit(limit));
+    }
+
+    /// Has `step` run, once, ahead of the next goal after about this much more work. `None` takes
+    /// that back. A scheduler ends a thread's turn in this way.
+    pub fn end_turn_after(&mut self, work: Option<u64>, step: Native) {
+        self.env.limits.turn = work.map(|work| (self.work().saturating_add(work), step));
     }
 
     pub fn host_deadline(&self) -> Option<Duration> {
@@ -208,10 +250,7 @@ impl Machine {
 
     /// Works out how much of the budget is left for the heap.
     pub fn refresh_budget(&mut self) {
-        let others = (self.stack.top() + self.trail.len()) * 8
-            + self.fd.bytes()
-            + self.bags.bytes()
-            + self.kept_bytes();
+        let others = self.bytes_beside_heap() + self.kept_bytes();
         let limit = self.env.limits.stack_limit;
         self.env.limits.overflowed &= others + self.heap.top() * 8 > limit / 2;
         let reserve = if self.env.limits.overflowed { (limit / 16).max(1 << 18) } else { 0 };
@@ -277,7 +316,11 @@ impl Machine {
             return Err(Error::ball("inference_limit_exceeded"));
         }
         self.poll()?;
-        if self.work() > self.env.limits.pause_at {
+        let work = self.work();
+        if let Some((_, step)) = self.env.limits.turn.take_if(|(end, _)| work > *end) {
+            self.then(&[], step);
+        }
+        if work > self.env.limits.pause_at {
             self.pause();
         }
         Ok(())

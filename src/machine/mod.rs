@@ -12,6 +12,7 @@ mod builtin;
 mod clauses;
 mod collect;
 mod continuations;
+mod coroutines;
 mod cut;
 mod determinism;
 mod dispatch;
@@ -39,6 +40,7 @@ mod unify;
 
 pub use backtrace::Frame;
 pub use builtin::{Builtin, MAX_BUILTIN_ARITY};
+pub use coroutines::CoroutineId;
 pub use determinism::Promise;
 pub use execution::Execution;
 pub use limits::{PollHook, Usage};
@@ -76,6 +78,7 @@ pub struct Machine {
     x: [Term; REGISTERS],
     pub program: Program,
     pub env: Environment,
+    coroutines: coroutines::Coroutines,
 }
 
 /// What all executions share: the clauses, the code made from them, and the operators.
@@ -167,8 +170,11 @@ impl Machine {
         let exec = Execution::new(heap, fixed);
         // With the place made first, the registers are filled in there and not copied.
         let place = Box::new_uninit();
-        let mut machine =
-            Box::write(place, Machine { exec, x: [Term::NIL; REGISTERS], program, env });
+        let coroutines = coroutines::Coroutines::default();
+        let mut machine = Box::write(
+            place,
+            Machine { exec, x: [Term::NIL; REGISTERS], program, env, coroutines },
+        );
         machine.push_bottom();
         machine.connect_meter();
         machine.read_switches();

@@ -4,7 +4,7 @@
 //! exception gets past.
 
 use super::stack::{ChoiceRef, Field, choice};
-use super::{Control, Machine};
+use super::{Control, Execution, Machine};
 use crate::error::Result;
 use crate::term::{Atom, Stored, Term};
 
@@ -30,7 +30,7 @@ const STARTED: Field<ChoiceRef, Term> = choice::term(1);
 /// The inference limit that held before the query, or `[]`.
 const OUTER_LIMIT: Field<ChoiceRef, Term> = choice::term(2);
 
-impl Machine {
+impl Execution {
     /// Makes a frame and a choice point, so that there always is one of each. It also makes cell 0,
     /// so that the heap is never empty: setting `limit` to 0 must make the next `top > limit` true.
     pub(super) fn push_bottom(&mut self) {
@@ -41,42 +41,43 @@ impl Machine {
     }
 
     fn push_barrier(&mut self, goal: Term, started: bool, outer_limit: Term) {
-        self.exec.push_choice(
-            self.exec.fixed.barrier,
+        self.push_choice(
+            self.fixed.barrier,
             &[goal, Term::boolean(started), outer_limit],
             Machine::fail_query,
         );
     }
 
-    fn fail_query(&mut self) -> Result<Control> {
-        self.push_barrier(self.args[0], true, self.args[2]);
-        Ok(self.stop(Outcome::Failure))
-    }
-
-    pub(super) fn stop(&mut self, outcome: Outcome) -> Control {
-        (self.outcome, self.next) = (Some(outcome), self.fixed.stop);
-        Control::Jump
-    }
-
     fn then_answer(&mut self) {
         let answer: super::Native = |m| {
             let more = m.stack.get(m.stack.choice(), choice::ALTERNATIVE) != m.fixed.barrier;
-            Ok(m.stop(Outcome::Answer { more }))
+            m.stop(Outcome::Answer { more })
         };
-        self.exec.push_frame(answer, &[], self.exec.fixed.answer);
+        self.push_frame(answer, &[], self.fixed.answer);
     }
 
-    /// Prepares to run `goal`. Whatever is built on the heap from here on goes when it is closed.
-    pub fn open_query(&mut self, module: Atom, goal: Term) -> QueryId {
+    pub(super) fn start_goal(&mut self, module: Atom, goal: Term, outer_limit: Term) -> QueryId {
         self.context = module;
-        self.forget_last_call();
-        self.program.db.check_goal_for_mutators(&self.exec.heap, goal);
-        let limit = i64::try_from(self.inference_limit()).ok().and_then(Term::try_small);
-        self.push_barrier(goal, false, limit.unwrap_or(Term::NIL));
+        self.push_barrier(goal, false, outer_limit);
         let query = QueryId(self.stack.choice());
         self.then_answer();
         self.then_call(goal);
         query
+    }
+}
+
+impl Machine {
+    fn fail_query(&mut self) -> Result<Control> {
+        self.exec.push_barrier(self.exec.args[0], true, self.exec.args[2]);
+        self.stop(Outcome::Failure)
+    }
+
+    /// Prepares to run `goal`. Whatever is built on the heap from here on goes when it is closed.
+    pub fn open_query(&mut self, module: Atom, goal: Term) -> QueryId {
+        self.forget_last_call();
+        self.program.db.check_goal_for_mutators(&self.exec.heap, goal);
+        let limit = i64::try_from(self.inference_limit()).ok().and_then(Term::try_small);
+        self.start_goal(module, goal, limit.unwrap_or(Term::NIL))
     }
 
     /// The goal, with the bindings of the latest answer.
@@ -88,7 +89,7 @@ impl Machine {
     pub fn next_answer(&mut self, query: QueryId) -> Outcome {
         let started = self.stack.get(query.0, STARTED) == Term::TRUE;
         self.stack.set(query.0, STARTED, Term::TRUE);
-        self.run(if started { self.fixed.fail } else { self.fixed.proceed })
+        self.run_for_host(if started { self.fixed.fail } else { self.fixed.proceed })
     }
 
     /// As `next_answer`, but gives `None` at the first safe point after this much work. Either
@@ -111,7 +112,7 @@ impl Machine {
         self.refuel();
         self.then(&[], |m| {
             m.env.limits.has_paused = true;
-            Ok(m.stop(Outcome::Failure))
+            m.stop_for_a_while()
         });
     }
 
@@ -123,7 +124,7 @@ impl Machine {
         self.cut_to(query.0);
         if !self.events.due.is_empty() {
             self.then_answer();
-            self.run(self.fixed.proceed);
+            self.run_for_host(self.fixed.proceed);
             self.cut_to(query.0);
             self.events.due.clear();
         }

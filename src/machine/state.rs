@@ -4,6 +4,7 @@
 
 use std::any::{Any, TypeId};
 
+use super::CoroutineId;
 use crate::term::AtomMarks;
 
 pub trait State: Any {
@@ -22,6 +23,11 @@ pub trait State: Any {
 
     /// An exception, or the end of a query, has removed the choice points above this one.
     fn unwound_to(&mut self, _choice: usize) {}
+
+    /// Another coroutine runs from now on. A state that differs between them changes over here.
+    fn switched(&mut self, _from: CoroutineId, _to: CoroutineId) {}
+
+    fn coroutine_ended(&mut self, _id: CoroutineId) {}
 }
 
 #[derive(Default)]

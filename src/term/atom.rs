@@ -82,9 +82,7 @@ impl Default for AtomTable {
         let mut table = AtomTable {
             entries: Vec::with_capacity(2048),
             by_text: HashTable::with_capacity(1700),
-            free: Vec::new(),
-            ascii: [atoms::NIL; 128],
-            bytes: 0,
+            ..AtomTable::empty()
         };
         let nil = table.add(Cow::Borrowed("[]"), None);
         table.pin(Atom(nil));
@@ -98,6 +96,11 @@ impl Default for AtomTable {
 }
 
 impl AtomTable {
+    pub(super) fn empty() -> AtomTable {
+        let (entries, by_text, free) = Default::default();
+        AtomTable { entries, by_text, free, ascii: [atoms::NIL; 128], bytes: 0 }
+    }
+
     /// The atom spelt `text`. It can be collected once no term holds it.
     pub fn intern(&mut self, text: &str) -> Atom {
         let hash = hash(text);

@@ -33,14 +33,7 @@ pub struct Heap {
 
 impl Default for Heap {
     fn default() -> Heap {
-        Heap {
-            cells: Vec::new(),
-            atoms: AtomTable::default(),
-            meter: Meter::default(),
-            max_cells: 1 << 27,
-            overwritten: Vec::new(),
-            scratch: Vec::new(),
-        }
+        Heap { atoms: AtomTable::default(), ..Heap::without_atoms() }
     }
 }
 
@@ -55,6 +48,18 @@ impl std::ops::Index<usize> for Heap {
 }
 
 impl Heap {
+    /// A heap that is to be given another's atom table before it is read.
+    pub fn without_atoms() -> Heap {
+        Heap {
+            cells: Vec::new(),
+            atoms: AtomTable::empty(),
+            meter: Meter::default(),
+            max_cells: 1 << 27,
+            overwritten: Vec::new(),
+            scratch: Vec::new(),
+        }
+    }
+
     #[inline(always)]
     pub fn cells(&self) -> Cells<'_> {
         Cells(&self.cells)

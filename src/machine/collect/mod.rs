@@ -9,16 +9,16 @@
 
 mod marks;
 mod roots;
+mod sweep;
 mod trail;
 
 use rustc_hash::FxHashSet;
 
 use super::space::Excess;
-use super::stack::{choice, frame};
-use super::{ChoiceState, Machine, Usage, solver};
+use super::{Machine, Usage, solver};
 use crate::term::Term;
 use marks::{Bits, Marks};
-use roots::{each_continuation, stack_roots};
+use roots::stack_roots;
 
 /// Cells made between two collections, at least. They should stay in the processor's cache.
 const MIN_NURSERY: usize = 1 << 17;
@@ -73,6 +73,18 @@ impl Default for Collector {
             is_on: true,
             wants_full: false,
         }
+    }
+}
+
+impl Collector {
+    /// Passes on what concerns the whole program, and not one heap.
+    pub fn hand_over(&mut self, next: &mut Collector) {
+        std::mem::swap(&mut self.program_excess, &mut next.program_excess);
+        std::mem::swap(&mut self.kept_excess, &mut next.kept_excess);
+        (next.totals, next.program_bytes) = (self.totals, self.program_bytes);
+        (next.next_atom_bytes, next.next_erased_bytes) =
+            (self.next_atom_bytes, self.next_erased_bytes);
+        (next.always, next.is_on) = (self.always, self.is_on);
     }
 }
 
@@ -225,60 +237,5 @@ impl Machine {
         if self.stack.capacity() > 2 * wanted {
             self.stack.resize(wanted);
         }
-    }
-
-    fn sweep_code_and_atoms(&mut self, roots: &Bits) {
-        let mut marks = self.heap.atoms.new_marks();
-        let mut last = crate::code::Code::NONE;
-        let mut keep = |code| {
-            if std::mem::replace(&mut last, code) != code {
-                self.program.code.keep(code);
-            }
-        };
-        let (stack, fixed) = (&self.exec.stack, &self.exec.fixed);
-        each_continuation(stack, self.exec.cp, |at, cp| {
-            keep(if cp == fixed.resume { stack.get(at, frame::RESUME) } else { cp }.code());
-            if cp.site().native {
-                marks.atom(stack.get(at, frame::MODULE));
-            }
-        });
-        stack.choices().for_each(|at| keep(stack.get(at, choice::ALTERNATIVE)));
-
-        let on_stack = roots.ones().map(|word| *self.exec.stack.root(word));
-        let elsewhere = trail::old_values(&self.exec.trail);
-        on_stack.chain(elsewhere).filter_map(Term::as_atom).for_each(|atom| marks.atom(atom));
-        marks.cells(self.heap.cells().0);
-        self.globals.keys().for_each(|&name| marks.atom(name));
-        self.bags.mark_atoms(&mut marks);
-        self.program.db.mark_atoms(&mut marks);
-        self.backtrace.iter().for_each(|frame| frame.clause.mark_atoms(&mut marks));
-        self.backtrace_ball.iter().for_each(|ball| ball.mark_atoms(&mut marks));
-        let latest = self.stack.choice();
-        self.choice_states.retain(|(owner, _)| *owner <= latest);
-        for (_, state) in &self.choice_states {
-            if let ChoiceState::Clauses(cursor, _) | ChoiceState::Call(cursor, _) = state {
-                cursor.mark_atoms(&mut marks);
-            }
-        }
-        for state in self.program.states.iter_mut() {
-            state.mark_atoms(&mut marks);
-        }
-        // A continuation keeps code alive, and the clause of some code may hold a continuation.
-        let mut with_code = marks.clone();
-        self.program.code.mark_atoms(&mut with_code);
-        let is_live = |blob| self.exec.heap.atoms.survives(blob, &with_code);
-        for (blob, code) in self.program.resumables.sweep(is_live) {
-            marks.atom(blob);
-            self.program.code.keep(code);
-        }
-        self.program.code.sweep(&self.program.db);
-        self.program.code.mark_atoms(&mut marks);
-        self.heap.atoms.sweep(&marks);
-        self.program.db.release_erased();
-        // A sweep reads the whole heap and database, so it must be as rare as they are large.
-        let read = self.heap.top() * 8 + self.program.db.bytes();
-        self.collector.next_atom_bytes = 2 * self.heap.atoms.bytes() + MIN_ATOM_BYTES.max(read / 2);
-        self.collector.next_erased_bytes =
-            2 * self.program.db.erased_bytes() + MIN_ATOM_BYTES.max(read);
     }
 }

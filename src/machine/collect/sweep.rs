@@ -1,0 +1,77 @@
+//! Frees the atoms and the out-of-date code that no execution and no definition leads to.
+
+use super::marks::Bits;
+use super::roots::{each_continuation, stack_roots};
+use super::{MIN_ATOM_BYTES, trail};
+use crate::code::Code;
+use crate::machine::link::CodeStore;
+use crate::machine::stack::{choice, frame};
+use crate::machine::{ChoiceState, Execution, Machine};
+use crate::term::{AtomMarks, Term};
+
+impl Execution {
+    fn keep_code_and_atoms(&mut self, roots: &Bits, store: &mut CodeStore, marks: &mut AtomMarks) {
+        let mut last = Code::NONE;
+        let mut keep = |code| {
+            if std::mem::replace(&mut last, code) != code {
+                store.keep(code);
+            }
+        };
+        let (stack, fixed) = (&self.stack, &self.fixed);
+        each_continuation(stack, self.cp, |at, cp| {
+            keep(if cp == fixed.resume { stack.get(at, frame::RESUME) } else { cp }.code());
+            if cp.site().native {
+                marks.atom(stack.get(at, frame::MODULE));
+            }
+        });
+        stack.choices().for_each(|at| keep(stack.get(at, choice::ALTERNATIVE)));
+
+        let on_stack = roots.ones().map(|word| *self.stack.root(word));
+        let elsewhere = trail::old_values(&self.trail);
+        on_stack.chain(elsewhere).filter_map(Term::as_atom).for_each(|atom| marks.atom(atom));
+        marks.cells(self.heap.cells().0);
+        self.globals.keys().for_each(|&name| marks.atom(name));
+        self.bags.mark_atoms(marks);
+        self.backtrace.iter().for_each(|frame| frame.clause.mark_atoms(marks));
+        self.backtrace_ball.iter().for_each(|ball| ball.mark_atoms(marks));
+        let latest = self.stack.choice();
+        self.choice_states.retain(|(owner, _)| *owner <= latest);
+        for (_, state) in &self.choice_states {
+            if let ChoiceState::Clauses(cursor, _) | ChoiceState::Call(cursor, _) = state {
+                cursor.mark_atoms(marks);
+            }
+        }
+    }
+}
+
+impl Machine {
+    pub(super) fn sweep_code_and_atoms(&mut self, roots: &Bits) {
+        let mut marks = self.heap.atoms.new_marks();
+        self.exec.keep_code_and_atoms(roots, &mut self.program.code, &mut marks);
+        for parked in self.coroutines.executions() {
+            let roots = stack_roots(&parked.stack, parked.cp);
+            parked.keep_code_and_atoms(&roots, &mut self.program.code, &mut marks);
+        }
+        self.program.db.mark_atoms(&mut marks);
+        for state in self.program.states.iter_mut() {
+            state.mark_atoms(&mut marks);
+        }
+        // A continuation keeps code alive, and the clause of some code may hold a continuation.
+        let mut with_code = marks.clone();
+        self.program.code.mark_atoms(&mut with_code);
+        let is_live = |blob| self.exec.heap.atoms.survives(blob, &with_code);
+        for (blob, code) in self.program.resumables.sweep(is_live) {
+            marks.atom(blob);
+            self.program.code.keep(code);
+        }
+        self.program.code.sweep(&self.program.db);
+        self.program.code.mark_atoms(&mut marks);
+        self.heap.atoms.sweep(&marks);
+        self.program.db.release_erased();
+        // A sweep reads the whole heap and database, so it must be as rare as they are large.
+        let read = self.heap.top() * 8 + self.coroutines.bytes + self.program.db.bytes();
+        self.collector.next_atom_bytes = 2 * self.heap.atoms.bytes() + MIN_ATOM_BYTES.max(read / 2);
+        self.collector.next_erased_bytes =
+            2 * self.program.db.erased_bytes() + MIN_ATOM_BYTES.max(read);
+    }
+}

@@ -1,0 +1,156 @@
+//! Several executions of one program, which take turns. Engines and threads are made of them.
+//!
+//! The running one is `Machine::exec`, and the others are *parked*. A built-in switches by parking
+//! the one and fetching the other, and then succeeds: that goes on wherever the other had stopped.
+//!
+//! Invariant: the machine returns to its host only in the coroutine that the host started it in.
+
+use rustc_hash::FxHashMap;
+
+use super::limits::OwnLimits;
+use super::{Control, Execution, Machine, Outcome};
+use crate::error::{Error, Result};
+use crate::term::{Atom, Heap, Stored};
+
+/// The first coroutine is 0. No number is used twice.
+pub type CoroutineId = u64;
+
+/// What an execution takes before it has done anything.
+const EMPTY_BYTES: usize = 16 << 10;
+
+struct Parked {
+    exec: Execution,
+    limits: OwnLimits,
+    bytes: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Coroutines {
+    parked: FxHashMap<CoroutineId, Box<Parked>>,
+    running: CoroutineId,
+    /// The one in which the host's query runs.
+    home: CoroutineId,
+    last: CoroutineId,
+    /// The memory of all that are parked.
+    pub bytes: usize,
+}
+
+impl Coroutines {
+    pub fn executions(&mut self) -> impl Iterator<Item = &mut Execution> {
+        self.parked.values_mut().map(|parked| &mut parked.exec)
+    }
+}
+
+impl Execution {
+    /// Gives the next execution what only lies in the running one for the sake of speed.
+    fn hand_over(&mut self, next: &mut Execution) {
+        std::mem::swap(&mut self.heap.atoms, &mut next.heap.atoms);
+        std::mem::swap(&mut self.heap.meter, &mut next.heap.meter);
+        self.collector.hand_over(&mut next.collector);
+        next.heap.max_cells = self.heap.max_cells;
+        next.occurs_check = self.occurs_check;
+        // Terms with attributes may be copied from one to the other.
+        next.has_hooks |= self.has_hooks;
+        next.solver_hooks = next.solver_hooks.or(self.solver_hooks);
+        next.events.first_attribute = self.events.first_attribute;
+    }
+}
+
+impl Machine {
+    pub fn running_coroutine(&self) -> CoroutineId {
+        self.coroutines.running
+    }
+
+    /// A parked coroutine that will call the goal. The goal must end by switching away for good.
+    pub fn create_coroutine(&mut self, module: Atom, goal: &Stored) -> Result<CoroutineId> {
+        let bytes = EMPTY_BYTES + goal.cells().len() * 8;
+        self.heap.afford(bytes)?;
+        let mut exec = Execution::new(Heap::without_atoms(), self.fixed);
+        exec.push_bottom();
+        let goal = exec.heap.load(goal);
+        exec.start_goal(module, goal, crate::term::Term::NIL);
+        let all = &mut self.coroutines;
+        all.last += 1;
+        all.bytes += bytes;
+        all.parked.insert(all.last, Box::new(Parked { exec, limits: OwnLimits::default(), bytes }));
+        Ok(all.last)
+    }
+
+    /// Goes on with another coroutine. This one succeeds when it is switched back to, so push any
+    /// step for that moment first. No term of this heap may be used after the call.
+    pub fn switch_to(&mut self, id: CoroutineId) -> Result<Control> {
+        if id == self.coroutines.running {
+            return Ok(Control::Succeed);
+        }
+        let Some(mut other) = self.coroutines.parked.remove(&id) else {
+            return Err(Error::existence("coroutine", id as i64));
+        };
+        let bytes = EMPTY_BYTES + self.own_bytes();
+        self.coroutines.bytes += bytes;
+        self.coroutines.bytes -= std::mem::replace(&mut other.bytes, bytes);
+        self.exec.hand_over(&mut other.exec);
+        std::mem::swap(&mut self.exec, &mut other.exec);
+        self.swap_own_limits(&mut other.limits);
+        let from = std::mem::replace(&mut self.coroutines.running, id);
+        self.coroutines.parked.insert(from, other);
+        self.program.states.iter_mut().for_each(|state| state.switched(from, id));
+        self.refresh_budget();
+        self.want_attention();
+        Ok(Control::Succeed)
+    }
+
+    /// Frees a parked coroutine, without running its cleanups. False if it cannot go.
+    pub fn destroy_coroutine(&mut self, id: CoroutineId) -> bool {
+        let all = &mut self.coroutines;
+        let may_go = id != 0 && id != all.home;
+        let Some(parked) = may_go.then(|| all.parked.remove(&id)).flatten() else { return false };
+        all.bytes -= parked.bytes;
+        self.program.states.iter_mut().for_each(|state| state.coroutine_ended(id));
+        true
+    }
+
+    /// When the first alarm of a parked coroutine rings, by the host's monotonic clock.
+    pub fn next_alarm_of(&self, id: CoroutineId) -> Option<std::time::Duration> {
+        self.coroutines.parked.get(&id)?.limits.next_alarm()
+    }
+
+    /// Runs code for the host, in the coroutine that is running.
+    pub(super) fn run_for_host(&mut self, start: crate::code::Code) -> Outcome {
+        let outer = std::mem::replace(&mut self.coroutines.home, self.coroutines.running);
+        let outcome = self.run(start);
+        self.coroutines.home = outer;
+        outcome
+    }
+
+    /// Leaves the machine. In a coroutine other than the host's, this is a halt, an abort, or the
+    /// end of its goal; all concern the host's query, and are taken there.
+    pub(super) fn stop(&mut self, outcome: Outcome) -> Result<Control> {
+        let (ended, home) = (self.coroutines.running, self.coroutines.home);
+        if ended == home {
+            (self.outcome, self.next) = (Some(outcome), self.fixed.stop);
+            return Ok(Control::Jump);
+        }
+        self.switch_to(home)?;
+        self.destroy_coroutine(ended);
+        match outcome {
+            Outcome::Halt(_) => self.stop(outcome),
+            Outcome::Abort(ball) => Err(Error::abort(self.heap.load(&ball))),
+            Outcome::Exception(ball) => Err(Error::ball(self.heap.load(&ball))),
+            Outcome::Answer { .. } | Outcome::Failure => {
+                Err(Error::existence("coroutine", ended as i64))
+            }
+        }
+    }
+
+    /// As `stop`, for a query that is to go on from here, in the coroutine that is running now.
+    pub(super) fn stop_for_a_while(&mut self) -> Result<Control> {
+        let (running, home) = (self.coroutines.running, self.coroutines.home);
+        if running != home {
+            self.switch_to(home)?;
+            self.then(&[crate::term::Term::small(running as i64)], |m| {
+                m.switch_to(m.args[0].small_value() as CoroutineId)
+            });
+        }
+        self.stop(Outcome::Failure)
+    }
+}
