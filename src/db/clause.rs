@@ -121,6 +121,10 @@ impl Clause {
         self.died.get() != u64::MAX
     }
 
+    pub(super) fn erased_in(&self) -> Option<u64> {
+        self.is_erased().then(|| self.died.get())
+    }
+
     #[inline]
     pub(super) fn is_visible(&self, generation: u64) -> bool {
         self.born <= generation && generation < self.died.get()

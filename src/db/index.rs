@@ -91,7 +91,7 @@ pub struct Index {
 impl Index {
     pub fn build(basis: Basis, clauses: &ClauseList, entries: &mut usize) -> Index {
         let mut index = Index { basis, keyed: HashMap::default(), keyless: None };
-        clauses.living().iter().for_each(|clause| index.add(clause, End::Last, entries));
+        clauses.living().iter().for_each(|clause| index.add(clause, Some(End::Last), entries));
         index
     }
 
@@ -100,7 +100,8 @@ impl Index {
         self.basis.key(clause.cells(), clause.term.cells())
     }
 
-    pub fn add(&mut self, clause: &Rc<Clause>, end: End, entries: &mut usize) {
+    /// With no `end`, the clause was erased and goes back to its place.
+    pub fn add(&mut self, clause: &Rc<Clause>, end: Option<End>, entries: &mut usize) {
         *entries += 1;
         match self.key(clause) {
             Some(key) => match self.keyed.entry(key) {
@@ -134,17 +135,21 @@ impl Index {
 
 impl Group {
     #[inline]
-    fn add(&mut self, clause: &Rc<Clause>, end: End, entries: &mut usize) {
+    fn add(&mut self, clause: &Rc<Clause>, end: Option<End>, entries: &mut usize) {
+        let put = |list: &mut Rc<ClauseList>| match end {
+            Some(end) => list.push(clause.clone(), end),
+            None => ClauseList::restore(list, clause),
+        };
         match self {
             Group::One(only) => {
-                let list = ClauseList::default();
+                let mut list = Rc::<ClauseList>::default();
                 list.push(only.clone(), End::Last);
-                list.push(clause.clone(), end);
-                *self = Group::Many(Rc::new(list));
+                put(&mut list);
+                *self = Group::Many(list);
             }
-            Group::Many(list) => list.push(clause.clone(), end),
+            Group::Many(list) => put(list),
             Group::Indexed(indexed) => {
-                indexed.0.push(clause.clone(), end);
+                put(&mut indexed.0);
                 indexed.1.iter_mut().for_each(|index| index.add(clause, end, entries));
             }
         }

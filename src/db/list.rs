@@ -17,7 +17,7 @@ pub enum End {
     Last,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ClauseList {
     items: RefCell<VecDeque<Rc<Clause>>>,
     /// The position of `items[0]`.
@@ -98,6 +98,32 @@ impl ClauseList {
         }
     }
 
+    /// A list of living clauses of one predicate, which are given in any order.
+    pub(super) fn sorted(mut clauses: Vec<Rc<Clause>>) -> ClauseList {
+        clauses.sort_by_key(|clause| clause.rank());
+        let living = Cell::new(clauses.len());
+        ClauseList { items: RefCell::new(clauses.into()), living, ..ClauseList::default() }
+    }
+
+    /// Where the clause is, or else where it belongs.
+    pub(super) fn position(&self, clause: &Clause) -> Result<usize, usize> {
+        self.items.borrow().binary_search_by_key(&clause.rank(), |it| it.rank())
+    }
+
+    /// A clause that the list once had is no longer erased.
+    pub(super) fn restore(list: &mut Rc<ClauseList>, clause: &Rc<Clause>) {
+        let at = list.position(clause).unwrap_or_else(|at| {
+            // Positions are about to shift, so running calls must keep the old list.
+            if Rc::strong_count(list) > 1 {
+                *list = Rc::new(ClauseList::clone(list));
+            }
+            list.items.borrow_mut().insert(at, clause.clone());
+            at
+        });
+        list.living.set(list.len() + 1);
+        list.dead_prefix.set(list.dead_prefix.get().min(at));
+    }
+
     pub(super) fn mark_atoms(&self, marks: &mut AtomMarks) {
         self.items.borrow().iter().for_each(|clause| clause.mark_atoms(marks));
     }
@@ -115,10 +141,15 @@ impl Clause {
         args.iter().zip(own.0).all(|(&arg, &pattern)| cells.may_unify(arg, own, pattern))
     }
 
-    /// Whether it comes before another clause of its predicate.
+    /// The clauses of a predicate are in the order of this number.
+    #[inline]
+    fn rank(&self) -> i64 {
+        if self.is_prepended { -(self.born as i64) } else { self.born as i64 }
+    }
+
     #[inline]
     fn precedes(&self, other: &Clause) -> bool {
-        if self.born < other.born { !other.is_prepended } else { self.is_prepended }
+        self.rank() < other.rank()
     }
 }
 

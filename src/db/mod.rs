@@ -15,10 +15,14 @@ mod module;
 mod patterns;
 mod predicate;
 mod reads;
+mod revival;
 mod sampling;
 mod select;
 #[cfg(test)]
 mod tests;
+#[allow(dead_code)]
+mod threads;
+mod transactions;
 
 pub use assumptions::Assumption;
 pub use body::{checked_body, map_goals};
@@ -31,6 +35,7 @@ pub use module::Module;
 pub use patterns::PatternMap;
 pub use predicate::{Flags, Mark, PredId, Predicate};
 pub use reads::{CurrentReader, Readers};
+pub use transactions::Change;
 
 use std::ops::Index;
 use std::rc::Rc;
@@ -54,6 +59,8 @@ pub struct Database {
     assumptions: assumptions::Assumptions,
     bytes: usize,
     large: large::LargeClauses,
+    transactions: transactions::Transactions,
+    locals: threads::Locals,
     choose_handler: ChooseHandler,
     /// Calls use indexes. Tests turn this off, to compare with a plain scan.
     pub indexing: bool,
@@ -81,6 +88,8 @@ impl Database {
             assumptions: Default::default(),
             bytes: 0,
             large: Default::default(),
+            transactions: Default::default(),
+            locals: Default::default(),
             choose_handler,
             indexing: true,
             reads: reads::Reads::default(),
@@ -120,6 +129,11 @@ impl Database {
 
     pub fn modules(&self) -> impl Iterator<Item = (Atom, &Module)> {
         self.modules.iter().map(|(&name, module)| (name, module))
+    }
+
+    /// The predicate whose `PredId` holds this number.
+    pub fn numbered(&self, number: usize) -> Option<PredId> {
+        (number < self.predicates.len()).then_some(PredId(number as u32))
     }
 
     /// Whether the module belongs to the system or a bundled library, and not to the user.
@@ -195,6 +209,9 @@ impl Database {
     }
 
     pub fn mark(&mut self, id: PredId, mark: Mark) {
+        if mark == Mark::ThreadLocal && !self[id].has_mark(mark) {
+            self.locals.predicates.push(id);
+        }
         self.get_mut(id).marks |= 1 << mark as u8;
     }
 
@@ -215,7 +232,7 @@ impl Database {
     /// A predicate has changed whose calls left no record. Loading a library does not count.
     fn note_unrecorded_change(&mut self, id: PredId) {
         if self.reads.is_recording && !self.is_library(self[id].module) {
-            self.reads.concerns_all = true;
+            self.reads.concern_all();
         }
     }
 
@@ -259,20 +276,32 @@ impl Database {
         let clause = Rc::new(clause);
         self.large.note_added(&clause);
         self.change_clauses(&clause, |predicate| predicate.add(&clause, end));
+        if self.transactions.are_open() {
+            self.log_change(&clause);
+        }
         clause
     }
 
-    /// Removes a clause. False if it was gone already.
-    pub fn erase(&mut self, clause: &Clause) -> bool {
-        if clause.is_erased() {
+    /// Removes a clause. False if it was gone already, or is local to another thread.
+    pub fn erase(&mut self, clause: &Rc<Clause>) -> bool {
+        if clause.is_erased() || self.is_of_another_thread(clause) {
             return false;
         }
+        self.erase_in(clause, self.generation + 1);
+        if self.transactions.are_open() {
+            self.log_change(clause);
+        }
+        true
+    }
+
+    /// Removes a living clause. The calls of generations before `died` still see it.
+    #[inline]
+    fn erase_in(&mut self, clause: &Clause, died: u64) {
         self.generation += 1;
         self.bytes -= clause.bytes();
         self.large.note_erased(clause);
-        clause.died.set(self.generation);
+        clause.died.set(died);
         self.change_clauses(clause, |predicate| predicate.note_erased(clause));
-        true
     }
 
     #[inline]
@@ -323,11 +352,16 @@ impl Database {
 
     /// Roughly the memory that predicates, clauses and their indexes take.
     pub fn bytes(&self) -> usize {
-        self.bytes + self.reads.bytes() + self.modules.len() * MODULE_BYTES
+        self.bytes
+            + self.reads.bytes()
+            + self.transactions.bytes
+            + self.modules.len() * MODULE_BYTES
     }
 
     pub fn mark_atoms(&self, marks: &mut AtomMarks) {
         self.reads.mark_atoms(marks);
+        self.transactions.mark_atoms(marks);
+        self.locals.mark_atoms(marks);
         for (&name, module) in &self.modules {
             marks.atom(name);
             module.exports.iter().for_each(|functor| marks.atom(functor.name()));

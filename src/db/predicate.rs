@@ -29,6 +29,8 @@ pub struct Flags {
     pub det: bool,
     /// Its first clause was a `=>` rule, so a call that no clause matches is an error.
     pub single_sided: bool,
+    /// Its calls go to `Program::on_wrapped`.
+    pub wrapped: bool,
 }
 
 /// A declaration that a predicate can have, but that does not change how it runs.
@@ -103,8 +105,13 @@ impl Predicate {
     /// Whether calling it is no existence error.
     #[inline]
     pub fn is_defined(&self) -> bool {
-        let Flags { dynamic, discontiguous, multifile, .. } = self.flags;
-        dynamic || discontiguous || multifile || self.builtin.is_some() || self.clause_count() > 0
+        let Flags { dynamic, discontiguous, multifile, wrapped, .. } = self.flags;
+        dynamic
+            || discontiguous
+            || multifile
+            || wrapped
+            || self.builtin.is_some()
+            || self.clause_count() > 0
     }
 
     #[inline]

@@ -87,9 +87,35 @@ pub struct Reads {
     pub(super) is_recording: bool,
     lookups: FxHashMap<PredId, Lookups>,
     bytes: usize,
+    /// The records of the threads that are not running, each of which has tables of its own.
+    parked: FxHashMap<u64, Reads>,
 }
 
 impl Reads {
+    pub(super) fn concern_all(&mut self) {
+        self.concerns_all = true;
+        self.parked.values_mut().for_each(Reads::concern_all);
+    }
+
+    fn swap_records(&mut self, other: &mut Reads) {
+        std::mem::swap(&mut self.affected, &mut other.affected);
+        std::mem::swap(&mut self.concerns_all, &mut other.concerns_all);
+        std::mem::swap(&mut self.lookups, &mut other.lookups);
+        std::mem::swap(&mut self.bytes, &mut other.bytes);
+    }
+
+    pub(super) fn switch_thread(&mut self, from: u64, to: u64) {
+        if self.is_recording {
+            let mut other = self.parked.remove(&to).unwrap_or_default();
+            self.swap_records(&mut other);
+            self.parked.insert(from, other);
+        }
+    }
+
+    pub(super) fn end_thread(&mut self, thread: u64) {
+        self.parked.remove(&thread);
+    }
+
     #[inline(never)]
     pub(super) fn note_lookup(&mut self, predicate: PredId, cells: Cells, args: &[Term]) {
         let Some(reader) = &*self.current.borrow() else { return };
@@ -108,6 +134,7 @@ impl Reads {
     /// The clause, which has this many arguments, is being added or erased.
     #[inline(never)]
     pub(super) fn note_change(&mut self, clause: &Clause, arity: usize) {
+        self.parked.values_mut().for_each(|reads| reads.note_change(clause, arity));
         let Some(lookups) = self.lookups.get_mut(&clause.predicate) else { return };
         self.bytes -= lookups.bytes();
         // A reader that is told will look up afresh whatever it still needs.
@@ -127,10 +154,11 @@ impl Reads {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.bytes
+        self.bytes + self.parked.values().map(|reads| reads.bytes).sum::<usize>()
     }
 
     pub(super) fn mark_atoms(&self, marks: &mut AtomMarks) {
         self.lookups.values().for_each(|lookups| lookups.readers.mark_atoms(marks));
+        self.parked.values().for_each(|reads| reads.mark_atoms(marks));
     }
 }

@@ -34,7 +34,11 @@ pub struct Indexes {
 impl Indexes {
     #[inline]
     pub fn add(&mut self, clause: &Rc<Clause>, end: End) {
-        self.roots.iter_mut().for_each(|index| index.add(clause, end, &mut self.entries));
+        self.roots.iter_mut().for_each(|index| index.add(clause, Some(end), &mut self.entries));
+    }
+
+    pub fn restore(&mut self, clause: &Rc<Clause>) {
+        self.roots.iter_mut().for_each(|index| index.add(clause, None, &mut self.entries));
     }
 
     #[inline]

@@ -364,7 +364,8 @@ pub fn unload(m: &mut Machine, file: SourceId) {
         }
         if m.program.db[id].clause_count() == 0 && !m.program.db[id].flags.multifile {
             m.program.db.update(id, |predicate| {
-                predicate.flags = Flags { dynamic: predicate.flags.dynamic, ..Flags::default() };
+                let Flags { dynamic, wrapped, .. } = predicate.flags;
+                predicate.flags = Flags { dynamic, wrapped, ..Flags::default() };
                 predicate.meta = None;
             });
         }

@@ -89,7 +89,7 @@ impl Machine {
     }
 
     #[inline]
-    pub(super) fn run_builtin(&mut self, builtin: &Builtin) -> Result<Control> {
+    pub fn run_builtin(&mut self, builtin: &Builtin) -> Result<Control> {
         (builtin.run)(self).map_err(|error| builtin.blame(error))
     }
 }

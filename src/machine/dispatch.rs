@@ -66,6 +66,9 @@ impl Machine {
         if let Route::Tabled = route {
             return (self.program.on_tabled)(self, id, goal);
         }
+        if let Route::Wrapped = route {
+            return (self.program.on_wrapped)(self, id, goal);
+        }
         if let Route::Stepped = route {
             let goal = self.heap.structure(atoms::COLON, &[module.into(), goal]);
             let step = self.heap.make("$step_call", &[goal]);
@@ -190,7 +193,7 @@ impl Machine {
             return Ok(None);
         };
         let predicate = &self.program.db[id];
-        let builtin = self.program.builtin(id);
+        let builtin = self.program.builtin(id).filter(|_| !predicate.flags.wrapped);
         let qualified = predicate.module_arguments().filter(|&n| n < 64).map(|n| 1 << n).sum();
         let call = CachedCall {
             module,

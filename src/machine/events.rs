@@ -55,6 +55,7 @@ impl Machine {
     pub(super) fn handle_pending_events(&mut self) -> Result<()> {
         // A collection may shrink the heap, so an error must not leave the old limit standing.
         self.want_attention();
+        self.push_undo_goals();
         while let Some(goal) = self.events.due.pop() {
             self.then_call(goal);
         }

@@ -130,6 +130,7 @@ impl Machine {
         while self.exec.pop_cleanup_above(self.exec.stack.choice()).is_some() {}
         self.take_choice_state(at);
         self.bags.unwound_to(at.position());
+        self.program.db.unwound_to(at.position());
         self.program.states.iter_mut().for_each(|state| state.unwound_to(at.position()));
         self.refresh_budget();
     }

@@ -76,6 +76,7 @@ pub struct Execution {
     pub(super) events: Events,
     pub(super) collector: Collector,
     pub(super) bags: bags::Bags,
+    pub(super) undo: super::undo::Undo,
     pub(super) globals: super::globals::Globals,
     /// An abort is running cleanups.
     pub(super) aborting: bool,
@@ -127,6 +128,7 @@ impl Execution {
             events: Events::default(),
             collector: Collector::default(),
             bags: bags::Bags::default(),
+            undo: Default::default(),
             globals: Default::default(),
             aborting: false,
             outcome: None,

@@ -83,7 +83,10 @@ impl OwnLimits {
 impl Execution {
     /// The memory that the running goals take, but for the heap.
     fn bytes_beside_heap(&self) -> usize {
-        (self.stack.top() + self.trail.len()) * 8 + self.fd.bytes() + self.bags.bytes()
+        (self.stack.top() + self.trail.len()) * 8
+            + self.fd.bytes()
+            + self.bags.bytes()
+            + self.undo.bytes
     }
 
     pub(super) fn own_bytes(&self) -> usize {

@@ -36,6 +36,7 @@ mod switches;
 mod tests;
 mod text;
 mod trail;
+mod undo;
 mod unify;
 
 pub use backtrace::Frame;
@@ -95,6 +96,11 @@ pub struct Program {
     pub on_unknown: Native,
     /// Takes over each call of a predicate that is flagged as tabled. It is given the goal.
     pub on_tabled: fn(&mut Machine, PredId, Term) -> Result<Control>,
+    /// The same for one that is flagged as wrapped.
+    pub on_wrapped: fn(&mut Machine, PredId, Term) -> Result<Control>,
+    /// `undo/1` has been called. Its goals run at the next call, so from now on the built-ins in the
+    /// user's clauses are called like any predicate.
+    has_undo: bool,
     builtins: Vec<&'static Builtin>,
     call_cache: dispatch::CallCache,
     code: link::CodeStore,
@@ -157,6 +163,8 @@ impl Machine {
             states: States::default(),
             on_unknown: |m| Err(m.unknown_procedure(m.args[0])),
             on_tabled: Machine::call_clauses,
+            on_wrapped: Machine::call_clauses,
+            has_undo: false,
             builtins: Vec::new(),
             call_cache: dispatch::CallCache::default(),
             code: link::CodeStore::default(),

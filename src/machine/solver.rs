@@ -4,7 +4,7 @@
 use std::num::NonZeroU64;
 
 use super::stack::{ChoiceRef, choice};
-use super::trail::{ASSIGNMENT, SOLVER};
+use super::trail::{ASSIGNMENT, SOLVER, UNDO};
 use super::{Machine, Native};
 use crate::fd::{Solver, Var};
 use crate::term::{Functor, Heap, Tag, Term, atoms};
@@ -47,7 +47,7 @@ impl Machine {
         while let Some(entry) = words.next() {
             match entry & 7 {
                 SOLVER => oldest = words.next().map(|&mark| mark as usize),
-                ASSIGNMENT => _ = words.next(),
+                ASSIGNMENT | UNDO => _ = words.next(),
                 _ => {}
             }
         }

@@ -1,7 +1,7 @@
 //! Binding and assigning cells so that backtracking can undo it.
 //!
 //! An entry is a variable's own cell, or two words of which the upper has a tag: a cell's old value,
-//! or a mark in the solver's trail. So the trail is read from the top down.
+//! a mark in the solver's trail, or one in the goals of `undo/1`. So the trail is read from the top down.
 
 use super::events::FirstAttribute;
 use super::{Execution, Machine};
@@ -9,6 +9,7 @@ use crate::term::{Atom, Functor, Tag, Term, atoms};
 
 pub(super) const ASSIGNMENT: u64 = 1;
 pub(super) const SOLVER: u64 = 2;
+pub(super) const UNDO: u64 = 3;
 
 impl Execution {
     /// Binds a dereferenced plain variable.
@@ -89,6 +90,8 @@ impl Execution {
             if entry & 7 == SOLVER {
                 self.solver_entry = 0;
                 self.fd.undo_to(payload as usize);
+            } else if entry & 7 == UNDO {
+                self.undo_to(payload as usize);
             } else {
                 self.heap.set_cell(index, Term::from_bits(payload));
                 self.events.woken.pop_if(|var| var.bits() == payload);
@@ -102,7 +105,7 @@ impl Execution {
         while let Some(&entry) = entries.next() {
             let old =
                 if entry & 7 == 0 { entry } else { entries.next().copied().unwrap_or_default() };
-            if entry & 7 != SOLVER
+            if entry & 7 <= ASSIGNMENT
                 && Term::from_bits(old).is_var()
                 && Term::from_bits(old).index() == Term::from_bits(entry).index()
             {

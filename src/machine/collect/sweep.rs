@@ -32,6 +32,7 @@ impl Execution {
         marks.cells(self.heap.cells().0);
         self.globals.keys().for_each(|&name| marks.atom(name));
         self.bags.mark_atoms(marks);
+        self.undo.mark_atoms(marks);
         self.backtrace.iter().for_each(|frame| frame.clause.mark_atoms(marks));
         self.backtrace_ball.iter().for_each(|ball| ball.mark_atoms(marks));
         let latest = self.stack.choice();

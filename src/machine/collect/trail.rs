@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 use super::marks::Moves;
 use crate::machine::Execution;
 use crate::machine::stack::choice;
-use crate::machine::trail::{ASSIGNMENT, SOLVER};
+use crate::machine::trail::{ASSIGNMENT, SOLVER, UNDO};
 use crate::term::Term;
 
 /// Stands for each word of a dropped entry until the trail is compacted.
 const DROPPED: u64 = 7;
 
 fn width(entry: u64) -> usize {
-    if matches!(entry & 7, ASSIGNMENT | SOLVER) { 2 } else { 1 }
+    if matches!(entry & 7, ASSIGNMENT | SOLVER | UNDO) { 2 } else { 1 }
 }
 
 /// The values that undoing assignments will put back.
@@ -44,7 +44,7 @@ impl Execution {
             while end > start {
                 let entry = self.trail[end - 1];
                 end -= width(entry);
-                let (is_cell, index) = (entry & 7 != SOLVER, Term::from_bits(entry).index());
+                let (is_cell, index) = (entry & 7 <= ASSIGNMENT, Term::from_bits(entry).index());
                 if is_cell
                     && index < from
                     && self.heap[index].is_pointer()
@@ -76,7 +76,7 @@ impl Execution {
                 let (payload, index) = (self.trail[end], Term::from_bits(entry).index());
                 let (payload, entry) = match entry & 7 {
                     DROPPED => continue,
-                    SOLVER => (payload, entry),
+                    SOLVER | UNDO => (payload, entry),
                     _ if !moves.is_live(index) => continue,
                     kind => (
                         moves.term(Term::from_bits(payload)).bits(),

@@ -44,6 +44,8 @@ pub(super) enum Route {
     Code,
     /// To the tabling engine. Here and below the entry gets no code, so every call comes back here.
     Tabled,
+    /// To `Program::on_wrapped`.
+    Wrapped,
     /// To the stepper, which runs goals for the tracer.
     Stepped,
     /// To `Program::on_unknown`.
@@ -86,7 +88,7 @@ impl Program {
         let predicate = &self.db[id];
         predicate.builtin.is_none()
             && predicate.is_defined()
-            && !(predicate.flags.tabled || predicate.is_transparent())
+            && !(predicate.flags.tabled || predicate.flags.wrapped || predicate.is_transparent())
             && !self.db.is_library(predicate.module)
             && !heap.text(predicate.functor.name()).starts_with('$')
     }
@@ -121,6 +123,9 @@ impl Linker<'_> {
             return self.forward(id, kind);
         }
         let (flags, functor) = (predicate.flags, predicate.functor);
+        if kind == EntryKind::Main && flags.wrapped {
+            return Route::Wrapped;
+        }
         if kind == EntryKind::Main && flags.tabled {
             return Route::Tabled;
         }

@@ -4,7 +4,7 @@ use super::loops::Loop;
 use crate::code::{Address, EntryKind, Intrinsic, Premise, Treatment};
 use crate::compile::{Callee, Lambda, Procedure, Resolver, Target};
 use crate::db::{Assumption, Clause, PredId};
-use crate::machine::Program;
+use crate::machine::{Builtin, Program};
 use crate::term::{Atom, Functor, Heap, atoms};
 
 pub(super) struct ClauseResolver<'a> {
@@ -58,7 +58,11 @@ impl<'a> ClauseResolver<'a> {
 
     fn callee(&mut self, id: PredId) -> Callee {
         let builtin = self.program.builtin(id);
-        if let Some(builtin) = builtin.filter(|builtin| builtin.inline) {
+        let must_call = self.program.db[id].flags.wrapped || self.is_users && self.program.has_undo;
+        let is_intrinsic = |it: &Builtin| {
+            matches!(it.treatment, Treatment::Intrinsic(_)) || it.name.starts_with('$')
+        };
+        if let Some(builtin) = builtin.filter(|it| it.inline && (!must_call || is_intrinsic(it))) {
             return Callee::Inline(Address::of(builtin));
         }
         let plain = self.plain(id, EntryKind::Main);
