@@ -1,7 +1,9 @@
 % Calls a program's closures when its database changes.
 
 :- module('$events',
-          [prolog_listen/2, prolog_listen/3, prolog_unlisten/2, '$notify'/3, '$notify_abort'/0]).
+          [ prolog_listen/2, prolog_listen/3, prolog_unlisten/2, '$call_listeners'/3, '$notify'/3,
+            '$notify_abort'/0
+          ]).
 
 :- meta_predicate prolog_listen(:, :), prolog_listen(:, :, +), prolog_unlisten(:, :).
 
@@ -49,23 +51,25 @@ channel(Qualified, Channel) :-
 
 % A clause has been added already when this is called, but is not yet removed.
 '$notify'(Channel, retract, Clause) =>
-    call_listeners(Channel, retract, Clause),
+    '$call_listeners'(Channel, retract, Clause),
     '$erase_unheard'(Clause).
 '$notify'(Channel, retractall, Head) =>
-    call_listeners(Channel, retractall, start(Head)),
+    '$call_listeners'(Channel, retractall, start(Head)),
     forall(clause(Head, _, Clause), ignore('$notify'(Channel, retract, Clause))),
-    call_listeners(Channel, retractall, end(Head)).
+    '$call_listeners'(Channel, retractall, end(Head)).
 '$notify'(Channel, erase, Record) =>
     '$erase_unheard'(Record),
     forall(listener(Channel, _, Closure), ignore(call(Closure, Record))).
 '$notify'(Channel, Action, Clause) =>
-    (   catch(call_listeners(Channel, Action, Clause), Ball, ( '$erase_unheard'(Clause), throw(Ball) ))
+    (   catch('$call_listeners'(Channel, Action, Clause),
+              Ball,
+              ( '$erase_unheard'(Clause), throw(Ball) ))
     ->  true
     ;   '$erase_unheard'(Clause),
         fail
     ).
 
-call_listeners(Channel, Action, Context) :-
+'$call_listeners'(Channel, Action, Context) :-
     forall(listener(Channel, _, Closure), call(Closure, Action, Context)).
 
 '$notify_abort' :-

@@ -20,14 +20,14 @@ impl State for Watched {}
 
 #[inline]
 pub(super) fn is_watched(m: &Machine, id: PredId) -> bool {
-    m.program.db[id].has_mark(Mark::Watched)
+    m.program.db[id].has_mark(Mark::Watched) && !m.program.db.defers_events()
 }
 
 pub fn has_abort_listener(m: &mut Machine) -> bool {
     m.state::<Watched>().abort
 }
 
-fn channel(id: PredId) -> Term {
+pub(super) fn channel(id: PredId) -> Term {
     Term::count(id.0 as usize)
 }
 

@@ -8,6 +8,8 @@ pub mod loading;
 pub mod modules;
 pub mod properties;
 pub mod records;
+pub mod transactions;
+pub mod wrappers;
 
 use crate::machine::Builtin;
 
@@ -20,4 +22,6 @@ pub const TOPICS: &[&[Builtin]] = &[
     modules::BUILTINS,
     properties::BUILTINS,
     records::BUILTINS,
+    transactions::BUILTINS,
+    wrappers::BUILTINS,
 ];

@@ -127,6 +127,9 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         for option in table.map_or_else(Vec::new, |options| options.terms(&mut m.heap)) {
             found.push(("tabled", Some(option)));
         }
+        if let Some(id) = id.filter(|_| flags.wrapped && !is_native && asks(&["wrapped"])) {
+            found.push(("wrapped", Some(super::wrappers::names(m, id))));
+        }
         if let Some(modes) = modes {
             found.push(("meta_predicate", Some(m.heap.structure(functor.name(), &modes))));
         }
