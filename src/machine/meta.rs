@@ -74,7 +74,7 @@ impl Machine {
                 }
                 Functor::OR | Functor::BAR => {
                     let (before, left) = (self.mark(), self.heap.deref(part(self, 0)));
-                    self.exec.retry(&[part(self, 1), barrier], Machine::solve_step);
+                    self.exec.retry(&[part(self, 1), barrier], Machine::solve_after_events);
                     self.enter_condition(left, before, &mut barrier, true).unwrap_or(left)
                 }
                 Functor::IF | Functor::SOFT_IF => {
@@ -138,7 +138,12 @@ impl Machine {
 
     fn commit_step(&mut self) -> Result<Control> {
         self.exec.cut(self.exec.args[2]);
-        if self.events.due.is_empty() {
+        self.solve_after_events()
+    }
+
+    /// As `solve_step`, after a cut that may have made cleanups due, or backtracking undo goals.
+    fn solve_after_events(&mut self) -> Result<Control> {
+        if self.events.due.is_empty() && !self.undo.is_due() {
             return self.solve_step();
         }
         self.exec.then(&[self.exec.args[0], self.exec.args[1]], Machine::solve_step);

@@ -20,6 +20,11 @@ fn bytes(goal: &Stored) -> usize {
 }
 
 impl Undo {
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        !self.due.is_empty()
+    }
+
     pub fn mark_atoms(&self, marks: &mut AtomMarks) {
         self.waiting.iter().chain(&self.due).for_each(|goal| goal.mark_atoms(marks));
     }
@@ -35,7 +40,7 @@ impl Execution {
     /// Has the goals that are due run before the next one.
     #[inline]
     pub(super) fn push_undo_goals(&mut self) {
-        if self.undo.due.is_empty() {
+        if !self.undo.is_due() {
             return;
         }
         let due = std::mem::take(&mut self.undo.due);
