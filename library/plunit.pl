@@ -519,6 +519,12 @@ test_counts(Passed, Failed, Skipped) :-
     aggregate_all(count, outcome(_, _), All),
     Skipped is All - Passed - Failed.
 
+% For `hornbill test --junit`. Word is `passed`, `failed`, or why the test does not count.
+test_result(Who, Word) :-
+    outcome(Kind, Subject),
+    functor(Kind, Word, _),
+    subject_text(Subject, Who).
+
 inform(Format, Arguments) :-
     (   setting(silent(true))
     ->  true

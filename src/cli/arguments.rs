@@ -13,13 +13,14 @@ use hornbill::Value;
 use hornbill::tooling::analysis::is_name_char;
 use hornbill::tooling::toplevel::Settings;
 
-use super::{fzn, minisat_options, run, sat, swipl_options, testing};
+use super::{fzn, grading, minisat_options, run, sat, swipl_options, testing};
 
 pub enum Task {
     Run(run::Options),
     Check(Vec<String>),
     Sat(sat::Options),
     Test(testing::Options),
+    Grade(grading::Options),
     Examples(Option<PathBuf>),
     /// Show the help, the version, or what is wrong with the flags.
     Explain(clap::Error),
@@ -46,6 +47,7 @@ fn command() -> Command {
         .about("Run .qa fixtures, .plt unit tests, and the examples in .md pages")
         .arg(option("paths", "PATH", "Files, or folders to search").required(true).num_args(1..))
         .arg(flag("bless", "Rewrite what the failing queries expect").long("bless"))
+        .arg(option("junit", "FILE", "Also write the results as JUnit XML").long("junit"))
         .arg(
             option("timeout", "SECONDS", "How long each query may run")
                 .long("timeout")
@@ -61,6 +63,19 @@ fn command() -> Command {
         .after_help(minisat_options::HELP)
         .arg(path("problem", "IN.cnf", "The problem [default: standard input]"))
         .arg(path("result", "OUT", "Where to write SAT and a model, UNSAT, or INDET"));
+    let grade = Command::new("grade")
+        .about("Mark a class's submissions against a .qa file, each in a sandbox")
+        .arg(path("spec", "SPEC.qa", "The queries, with the right answers").required(true))
+        .arg(
+            path(
+                "submissions",
+                "FOLDER",
+                "A file, folder or zip for each student, or a zip of these",
+            )
+            .required(true),
+        )
+        .arg(path("out", "DIR", "Where the marks and the feedback go").long("out").required(true))
+        .arg(flag("single", "FOLDER is one student's submission").long("single"));
     let examples = Command::new("examples")
         .about("List the bundled programs, or write them into a folder")
         .arg(option("folder", "DIR", "Where to write them").value_parser(value_parser!(PathBuf)));
@@ -81,7 +96,7 @@ fn command() -> Command {
         )
         .args_conflicts_with_subcommands(true)
         .args_override_self(true)
-        .subcommands([test, check, sat, fzn::command(), examples])
+        .subcommands([test, grade, check, sat, fzn::command(), examples])
         .arg(
             goal("goal", 'g', "Run a goal after loading; may be repeated")
                 .action(ArgAction::Append),
@@ -137,12 +152,12 @@ fn search_path(text: &str) -> Result<Vec<(String, Value)>, &'static str> {
     Ok(std::env::split_paths(folders).map(clause).collect())
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|it| !it.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-fn size(text: &str) -> Result<i64, &'static str> {
+pub fn size(text: &str) -> Result<i64, &'static str> {
     let (digits, unit) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     let unit =
@@ -152,7 +167,7 @@ fn size(text: &str) -> Result<i64, &'static str> {
     bytes.ok_or("expected a size such as 512m or 4g")
 }
 
-fn stack_size(text: &str) -> Result<i64, &'static str> {
+pub fn stack_size(text: &str) -> Result<i64, &'static str> {
     let bytes = size(text).ok().filter(|&bytes| bytes >= MIN_STACK_LIMIT);
     bytes.ok_or("expected a size of at least 1m, such as 512m or 4g")
 }
@@ -185,8 +200,19 @@ fn task(arguments: Vec<String>) -> Result<Task, clap::Error> {
         Some(("test", test)) => Task::Test(testing::Options {
             paths: strings(test, "paths").into_iter().map(PathBuf::from).collect(),
             bless: test.get_flag("bless"),
+            junit: test.get_one::<String>("junit").map(PathBuf::from),
             timeout: test.get_one("timeout").copied().unwrap_or_default(),
         }),
+        Some(("grade", grade)) => {
+            let [spec, submissions, out] = ["spec", "submissions", "out"]
+                .map(|name| grade.get_one::<PathBuf>(name).cloned().unwrap_or_default());
+            Task::Grade(grading::Options {
+                spec,
+                submissions,
+                out,
+                single: grade.get_flag("single"),
+            })
+        }
         Some(("check", check)) => Task::Check(strings(check, "files")),
         Some(("fzn", given)) => Task::Run(run_options(self::command(), &fzn::as_run(given))?),
         Some(("sat", sat)) => Task::Sat(sat::Options {

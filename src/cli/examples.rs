@@ -23,6 +23,7 @@ pub fn examples(folder: Option<&Path>) -> Result<i32> {
         for (name, program) in PROGRAMS.iter().filter(|(name, _)| !name.contains('/')) {
             writeln!(out, "{name:18} {}", summary(program))?;
         }
+        writeln!(out, "{:18} A spec and a small class, for `hornbill grade`", "grading/")?;
         writeln!(out, "\n`hornbill examples DIR` writes them into DIR.")?;
         return Ok(0);
     };

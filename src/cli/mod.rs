@@ -17,6 +17,7 @@ mod check;
 mod editor;
 mod examples;
 mod fzn;
+mod grading;
 mod highlight;
 mod lines;
 mod minisat_options;
@@ -39,6 +40,7 @@ pub fn main() -> i32 {
         Task::Check(files) => check::check(files),
         Task::Sat(options) => sat::solve(options),
         Task::Test(options) => testing::test(&options),
+        Task::Grade(options) => grading::grade(&options),
         Task::Examples(folder) => examples::examples(folder.as_deref()),
         Task::Explain(text) => explain(&text),
     });

@@ -6,6 +6,7 @@
 //! the environment are its own, so engines in one process stay independent.
 
 mod interrupt;
+mod memory;
 mod pipes;
 mod platform;
 mod process;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use interrupt::Interrupt;
+pub use memory::{Content, MemoryHost};
 pub use programs::{Child, Connection, Ending, Launch, Launched};
 pub use sandbox::SandboxHost;
 pub use system::SystemHost;
@@ -111,8 +113,11 @@ pub trait Process: Read + Write + Send {
     }
 }
 
+/// The reason given for whatever a host does not grant.
+pub const SANDBOX_REFUSAL: &str = "Not allowed in a sandbox";
+
 fn refuse<T>() -> io::Result<T> {
-    Err(io::Error::new(io::ErrorKind::PermissionDenied, "Not allowed in a sandbox"))
+    Err(io::Error::new(io::ErrorKind::PermissionDenied, SANDBOX_REFUSAL))
 }
 
 /// The operating system as one engine sees it. Relative paths start at `current_directory`.

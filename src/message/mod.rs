@@ -18,7 +18,7 @@ pub use source::{Located, SourceText, short_path};
 pub use suggest::slip_distance;
 pub use terms::name_variables;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::machine::{Machine, State};
 use crate::stream::Role;
 use crate::term::{AtomMarks, Attributes, Stored, Term};
@@ -39,6 +39,8 @@ pub struct Messages {
     pub query: Option<String>,
     /// While this is set, errors and warnings are kept here and not shown.
     pub held: Option<Vec<(Report, Stored)>>,
+    /// If set, how many more bytes may be held. A message that does not fit ends the query.
+    pub room: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -86,7 +88,12 @@ pub fn show(m: &mut Machine, report: &Report, message: Term) -> Result<()> {
     messages.errors += usize::from(report.level == Level::Error);
     messages.warnings += usize::from(report.level == Level::Warning);
     if let (Some(held), Level::Error | Level::Warning) = (&mut messages.held, report.level) {
-        held.push((report.clone(), m.exec.heap.store(message, Attributes::Drop)));
+        let message = m.exec.heap.store(message, Attributes::Drop);
+        if let Some(room) = &mut messages.room {
+            let bytes = size_of::<Report>() + report.render(Style::Plain).len() + message.bytes();
+            *room = room.checked_sub(bytes).ok_or_else(|| Error::abort("output_limit_exceeded"))?;
+        }
+        held.push((report.clone(), message));
         return Ok(());
     }
     let is_plain = messages.style == Style::Coloured && !messages.colour;

@@ -85,6 +85,19 @@ pub fn lay_out(
     text
 }
 
+/// As `lay_out` does by default, whatever the program has made of `portray/1` and of the flag
+/// `answer_write_options`.
+pub fn lay_out_plainly(
+    m: &mut Machine,
+    names: &[&str],
+    values: &[Term],
+    goals: &[Term],
+) -> Result<AnswerText> {
+    let terms = [values, goals].concat();
+    let options = WriteOptions { spacing: true, ..WriteOptions::writeq() };
+    write_lines(m, names, &terms, &terms, options, Layout { width: None, extent: Extent::Whole })
+}
+
 /// What the flag `answer_write_options` asks for, and the flag's list. A bad value is reported and
 /// passed over, so that the user can still see the answer of the query that mends it.
 fn answer_options(m: &mut Machine) -> (WriteOptions, Term) {

@@ -102,4 +102,15 @@ impl Session {
             answer.ok().flatten().map(counts).unwrap_or_default(),
         )
     }
+
+    /// The name of each unit test of the latest run, and whether it passed, unless it was skipped.
+    pub fn unit_test_results(&mut self) -> Vec<(String, Option<bool>)> {
+        let result = |answer: Answer| {
+            let word: String = answer.get("Word").ok()?;
+            let has_passed = matches!(&*word, "passed" | "failed").then(|| word == "passed");
+            Some((answer.get("Who").ok()?, has_passed))
+        };
+        let answers = self.engine.query("plunit:test_result(Who, Word)").into_iter().flatten();
+        answers.flatten().filter_map(result).collect()
+    }
 }

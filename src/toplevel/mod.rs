@@ -6,17 +6,21 @@
 
 mod answer;
 mod fixture;
+mod forbidden;
 mod goal;
 mod input;
 mod monitor;
 mod query;
 mod session;
+mod trial;
 mod turbo;
 
-pub use crate::host::Terminal;
+pub use crate::host::{Content, Terminal};
 pub use fixture::{TRANSCRIPT_LIMIT, Transcript, UnitTestCounts};
+pub use forbidden::Forbidden;
 pub use goal::Outcome;
 pub use input::{is_blank, query_end};
 pub use query::Paging;
 pub use session::{MessageCounts, Session, Settings, allows_colour};
+pub use trial::{Allowance, Cause, Complaint, Ending, Limit, Reply, Trial};
 pub use turbo::TurboProgram;

@@ -4,6 +4,7 @@ mod command_line;
 mod containment;
 mod embedding;
 mod fixtures;
+mod grading;
 mod layers;
 mod messages;
 mod metering;

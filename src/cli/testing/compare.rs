@@ -6,7 +6,7 @@
 use similar::{ChangeTag, TextDiff};
 
 /// Stands for any further answers.
-const MORE: &str = "...";
+pub const MORE: &str = "...";
 /// How many answers beyond those expected are looked at, so that an endless query ends.
 const SPARE_ANSWERS: usize = 50;
 const MAX_DIFF_LINES: usize = 60;
@@ -27,12 +27,12 @@ fn without_variable_numbers(line: &str) -> String {
 }
 
 /// `('.')` becomes `'.'`. A blank before it goes too, as only the bracket may need one.
-fn without_dot_brackets(line: &str) -> String {
+pub fn without_dot_brackets(line: &str) -> String {
     line.replace("('.')", "'.'").replace(" '.'", "'.'")
 }
 
 /// An answer's last line without the ` ;` or `.` that ends it.
-fn unterminated(line: &str) -> Option<&str> {
+pub fn unterminated(line: &str) -> Option<&str> {
     line.strip_suffix(" ;").or_else(|| line.strip_suffix('.')).map(str::trim_end)
 }
 

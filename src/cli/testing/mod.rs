@@ -3,8 +3,9 @@
 //! Invariant: blessing replaces a file whole or not at all, and never records a query that was
 //! stopped for its time or its output.
 
-mod compare;
-mod fixture;
+pub mod compare;
+pub mod fixture;
+mod junit;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,7 +13,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, mpsc};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use hornbill::tooling::toplevel::{Outcome, Paging, Session, TRANSCRIPT_LIMIT, Transcript};
@@ -20,7 +21,10 @@ use hornbill::tooling::toplevel::{Outcome, Paging, Session, TRANSCRIPT_LIMIT, Tr
 use super::arguments::has_extension;
 use compare::Lines;
 use fixture::{Exchange, Malformed};
+use junit::{Suite, Verdict};
 
+/// The name of the test that fails when something outside a file's tests does.
+const WHOLE_FILE: &str = "the file";
 const EXCERPT_LINES: usize = 10;
 const EXCERPT_BYTES: usize = 1000;
 
@@ -28,6 +32,8 @@ pub struct Options {
     pub paths: Vec<PathBuf>,
     pub bless: bool,
     pub timeout: Duration,
+    /// Where to write the results as JUnit XML.
+    pub junit: Option<PathBuf>,
 }
 
 /// What came of one file.
@@ -41,11 +47,14 @@ struct FileResults {
     reports: Vec<String>,
     /// The errors that were blessed, which are seldom what the author meant to record.
     blessed_errors: Vec<String>,
+    /// Each test by name, for JUnit XML.
+    cases: Vec<(String, Verdict)>,
 }
 
 impl FileResults {
-    fn fail(&mut self, report: String) {
+    fn fail(&mut self, name: &str, report: String) {
         self.failed += 1;
+        self.cases.push((name.to_owned(), Verdict::Failed(report.clone())));
         self.reports.push(report);
     }
 }
@@ -60,17 +69,23 @@ pub fn test(options: &Options) -> Result<i32> {
     }
     let (mut passed, mut blessed, mut failed, mut skipped) = (0, 0, 0, 0);
     let (waiting, (finished, all_results)) = (Mutex::new(files.iter()), mpsc::channel());
-    let mut out = io::stdout();
+    let (mut out, mut suites) = (io::stdout(), Vec::new());
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(files.len()) {
             let (waiting, finished) = (&waiting, finished.clone());
             let next = move || waiting.lock().ok()?.next();
-            scope.spawn(move || {
-                std::iter::from_fn(next).try_for_each(|file| finished.send(run_file(file, options)))
-            });
+            let run = move |file: &PathBuf| {
+                let started = Instant::now();
+                let mut results = run_file(file, options);
+                let cases = std::mem::take(&mut results.cases);
+                let suite = Suite { path: file.clone(), time: started.elapsed(), cases };
+                finished.send((results, suite)).ok()
+            };
+            scope.spawn(move || std::iter::from_fn(next).try_for_each(run));
         }
         drop(finished);
-        all_results.into_iter().try_for_each(|results: FileResults| {
+        all_results.into_iter().try_for_each(|(results, suite): (FileResults, Suite)| {
+            suites.push(suite);
             (passed, blessed) = (passed + results.passed, blessed + results.blessed);
             (failed, skipped) = (failed + results.failed, skipped + results.skipped);
             results.blessed_errors.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
@@ -88,6 +103,11 @@ pub fn test(options: &Options) -> Result<i32> {
         print_error!("error: found no fixture to run");
     }
     writeln!(out, "{} passed, {failed} failed", passed + blessed)?;
+    if let Some(path) = &options.junit {
+        suites.sort_by(|a, b| a.path.cmp(&b.path));
+        fs::write(path, junit::document(&suites)?)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
     Ok(i32::from(failed > 0 || found_none))
 }
 
@@ -132,7 +152,7 @@ fn run_file(path: &Path, options: &Options) -> FileResults {
     let done =
         std::panic::catch_unwind(run).unwrap_or_else(|_| Err(anyhow!("the engine panicked")));
     if let Err(error) = done {
-        results.fail(format!("{}: {error:#}", path.display()));
+        results.fail(WHOLE_FILE, format!("{}: {error:#}", path.display()));
     }
     results
 }
@@ -144,10 +164,25 @@ fn run_unit_tests(session: &mut Session, path: &Path, whole: &Path, results: &mu
     let was_cut_short = !matches!(outcome, Outcome::Succeeded | Outcome::Failed);
     let failed = counts.failed + usize::from(was_cut_short);
     if failed > 0 || outcome == Outcome::Failed || session.message_counts().errors > 0 {
-        results.fail(format!("{}\n{}", path.display(), excerpt(&session.take_transcript())));
+        results.fail(
+            WHOLE_FILE,
+            format!("{}\n{}", path.display(), excerpt(&session.take_transcript())),
+        );
         results.failed = failed.max(1);
     } else if counts.passed + counts.skipped == 0 {
-        results.fail(format!("{}: it holds no test", path.display()));
+        results.fail(WHOLE_FILE, format!("{}: it holds no test", path.display()));
+    }
+    if counts.failed > 0 && !was_cut_short {
+        // The failing tests account for the report.
+        results.cases.clear();
+    }
+    for (name, has_passed) in session.unit_test_results() {
+        let verdict = match has_passed {
+            Some(true) => Verdict::Passed,
+            Some(false) => Verdict::Failed(results.reports.concat()),
+            None => Verdict::Skipped,
+        };
+        results.cases.push((name, verdict));
     }
 }
 
@@ -181,7 +216,7 @@ fn run_steps(
                 session.consult_text(&name, &program);
                 let said = session.take_transcript();
                 if session.message_counts().errors > before || said.is_truncated {
-                    results.fail(format!("{name}\n{}", excerpt(&said)));
+                    results.fail(&name, format!("{name}\n{}", excerpt(&said)));
                 }
                 continue;
             }
@@ -190,9 +225,10 @@ fn run_steps(
         session.expect_output(place.len());
         let ending = session.ask(&query, Paging::AtMost(expected.answers_wanted()));
         let transcript = session.take_transcript();
+        let name = format!("line {line}: {}", query.lines().next().unwrap_or_default());
         let heading = format!("{}:{line}\n?- {query}", path.display());
         if transcript.is_truncated {
-            results.fail(format!("{heading}\n{}", excerpt(&transcript)));
+            results.fail(&name, format!("{heading}\n{}", excerpt(&transcript)));
             continue;
         }
         let mut said = transcript.text;
@@ -202,16 +238,18 @@ fn run_steps(
         }
         let actual = Lines::new(&said);
         if ending == Outcome::TimedOut {
-            results.fail(format!("{heading}\ntimed out after {:?}", options.timeout));
+            results.fail(&name, format!("{heading}\ntimed out after {:?}", options.timeout));
         } else if expected.allow(&actual) {
             results.passed += 1;
+            results.cases.push((name, Verdict::Passed));
         } else if options.bless {
             if let Some(error) = actual.0.iter().find(|line| line.starts_with("error: ")) {
                 errors.push(format!("{}: `{query}` now expects {error}", path.display()));
             }
             changes.push((place, actual.0));
+            results.cases.push((name, Verdict::Passed));
         } else {
-            results.fail(format!("{heading}\n{}", expected.diff(&actual)));
+            results.fail(&name, format!("{heading}\n{}", expected.diff(&actual)));
         }
     }
     if !changes.is_empty() {
