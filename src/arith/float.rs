@@ -40,6 +40,15 @@ impl Rounding {
             .ok_or_else(|| Error::domain("round", term))
     }
 
+    /// The mode in which to round a value that will then be negated.
+    pub(super) fn mirrored(self) -> Rounding {
+        match self {
+            Rounding::Up => Rounding::Down,
+            Rounding::Down => Rounding::Up,
+            other => other,
+        }
+    }
+
     /// The side of the true value on which a result must not lie.
     fn wrong_side(self, value: f64) -> Option<Ordering> {
         match self {

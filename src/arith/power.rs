@@ -7,7 +7,7 @@ use dashu_int::{IBig, UBig};
 
 use super::basic::{afford_bits, afford_products, bits, compare, is_negative, negate, to_ratio};
 use super::integer::{natural, positive, to_integer, try_small, unsigned};
-use super::{Flags, nearest_float, root};
+use super::{Flags, Rounding, nearest_float, root};
 use crate::error::{Error, Result};
 use crate::term::{Heap, Number, Ratio, atoms};
 
@@ -44,9 +44,21 @@ pub(super) fn raise(flags: &Flags, heap: &Heap, base: Number, exponent: Number) 
     }
 }
 
+/// In a directed mode, each operand is rounded to the side that moves the power that way. A power
+/// falls as its base grows if the exponent is negative, and as its exponent grows if the base is
+/// below one.
 fn inexact(flags: &Flags, base: &Number, exponent: &Number) -> Result<Number> {
-    let exponent = flags.to_float(exponent)?;
-    flags.function(base, |base| base.powf(exponent))
+    if flags.rounding == Rounding::Nearest || is_negative(base) {
+        let exponent = flags.to_float(exponent)?;
+        return flags.function(base, |base| base.powf(exponent));
+    }
+    let rounding = if flags.rounding == Rounding::Up { Rounding::Up } else { Rounding::Down };
+    let operand = |number, falls: bool| {
+        let rounding = if falls { rounding.mirrored() } else { rounding };
+        Flags { rounding, ..*flags }.to_float(number)
+    };
+    let base = operand(base, is_negative(exponent))?;
+    flags.approximate(base.powf(operand(exponent, base < 1.0)?))
 }
 
 /// The base is not zero.
@@ -77,11 +89,13 @@ fn fractional(flags: &Flags, heap: &Heap, base: Number, exponent: &Ratio) -> Res
     let root = to_ratio(size.clone()).ok().map(Ratio::into_parts).and_then(|(above, below)| {
         Some(Ratio::from_reduced(exact_root(above.unsigned_abs())?.into(), exact_root(below)?))
     });
+    let negated = negative && times.bit(0);
+    let rounding = if negated { flags.rounding.mirrored() } else { flags.rounding };
     let power = match root {
         Some(root) => exact(heap, root, times)?,
-        None => inexact(flags, &size, &exponent.clone().into())?,
+        None => inexact(&Flags { rounding, ..*flags }, &size, &exponent.clone().into())?,
     };
-    Ok(if negative && times.bit(0) { negate(power) } else { power })
+    Ok(if negated { negate(power) } else { power })
 }
 
 fn natural_root(value: &UBig, degree: &UBig) -> (UBig, UBig) {
