@@ -227,7 +227,19 @@ html_receive(Id, Handler) -->
 
 sorted(Posts) --> { sort(Posts, Specs) }, html(Specs).
 
-in_order(Posts) --> { list_to_set(Posts, Specs) }, html(Specs).
+% Posts of the form gathered(NonTerminal, Item) make one call of NonTerminal, with all their items.
+in_order(Posts) -->
+    { list_to_set(Posts, Distinct), maplist(gathered_spec(Distinct), Distinct, Repeated) },
+    { list_to_set(Repeated, Specs) },
+    html(Specs).
+
+gathered_spec(Posts, Post, Spec) :-
+    (   Post = Module:gathered(NonTerminal, _)
+    ->  findall(Item, member(Module:gathered(NonTerminal, Item), Posts), Items),
+        Call =.. [NonTerminal, Items],
+        Spec = Module:(\Call)
+    ;   Spec = Post
+    ).
 
 %!  html_root_attribute(+Name, +Value)// is det.
 %
