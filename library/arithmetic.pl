@@ -62,6 +62,15 @@ is_function(Module, Name, Arity) :-
         predicate_property(Module:Head, imported_from(Home))
     ).
 
+% Term is an expression that is/2 knows, apart from its variables. Packs ask this by name.
+evaluable(Term) :-
+    (   ( var(Term) ; number(Term) ; Term = [_] )
+    ->  true
+    ;   callable(Term),
+        current_arithmetic_function(Term),
+        forall(( compound(Term), arg(_, Term, Argument) ), evaluable(Argument))
+    ).
+
 evaluates(Value is Right, Module, Value is Plain) -->
     !,
     calls(Module, Right, Plain).

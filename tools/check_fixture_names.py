@@ -13,9 +13,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 
-# Names that look private, but that SWI-Prolog documents.
+# Names that look private, but that SWI-Prolog documents, or that its packs rely on.
 DOCUMENTED = {
     "'$source_location'",
+    "arithmetic:evaluable",
     "clpfd:init_propagator",
     "clpfd:kill",
     "clpfd:make_propagator",
@@ -25,6 +26,7 @@ DOCUMENTED = {
     "html_write:expand",
     "json:json_dict_pairs",
     "json:json_write_hook",
+    "term_html:portray",
 }
 
 

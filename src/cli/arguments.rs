@@ -257,6 +257,7 @@ fn run_options(command: Command, arguments: &[String]) -> Result<run::Options, c
     Ok(run::Options {
         settings,
         files: [option_files(&matches), parts.files].concat(),
+        script: scripts(&matches).last(),
         goals: strings(&matches, "goal"),
         toplevel: matches.get_one("toplevel").cloned(),
         runs_main: !matches.contains_id("load"),
@@ -265,12 +266,16 @@ fn run_options(command: Command, arguments: &[String]) -> Result<run::Options, c
     })
 }
 
-/// The files of `-f`, and then those of `-l` and `-s` in the order given.
-fn option_files(matches: &ArgMatches) -> Vec<String> {
+/// The files of `-l` and `-s`, in the order given.
+fn scripts(matches: &ArgMatches) -> impl Iterator<Item = String> {
     let numbered =
         |name| matches.indices_of(name).into_iter().flatten().zip(strings(matches, name));
-    let scripts: BTreeMap<usize, String> = numbered("load").chain(numbered("script")).collect();
-    let files = strings(matches, "init-file").into_iter().chain(scripts.into_values());
+    numbered("load").chain(numbered("script")).collect::<BTreeMap<usize, String>>().into_values()
+}
+
+/// The files of `-f`, and then the scripts.
+fn option_files(matches: &ArgMatches) -> Vec<String> {
+    let files = strings(matches, "init-file").into_iter().chain(scripts(matches));
     files.filter(|file| file != "none").collect()
 }
 

@@ -14,6 +14,8 @@ use super::{repl, turbo};
 pub struct Options {
     pub settings: Settings,
     pub files: Vec<String>,
+    /// The one of `files` that was given last with `-s` or `-l`.
+    pub script: Option<String>,
     pub goals: Vec<String>,
     pub toplevel: Option<String>,
     /// Whether `initialization(Goal, main)` starts the program.
@@ -41,11 +43,14 @@ fn continue_if_succeeded(ending: Outcome, error_status: i32) -> ControlFlow<Stop
 fn load_and_run(
     session: &mut Session,
     files: &[String],
+    script: Option<&String>,
     goals: &[String],
     runs_main: bool,
 ) -> ControlFlow<Stop, Option<TurboProgram>> {
     for file in files {
-        continue_if_succeeded(session.consult(file), 1)?;
+        let outcome =
+            if script == Some(file) { session.consult_script(file) } else { session.consult(file) };
+        continue_if_succeeded(outcome, 1)?;
     }
     let turbo = session.turbo_program();
     goals.iter().try_for_each(|goal| continue_if_succeeded(session.run(goal), 2))?;
@@ -56,14 +61,16 @@ fn load_and_run(
 }
 
 pub fn run(options: Options) -> Result<i32> {
-    let Options { settings, files, goals, toplevel, runs_main, quiet, handles_ctrl_c } = options;
+    let Options { settings, files, script, goals, toplevel, runs_main, quiet, handles_ctrl_c } =
+        options;
     if let Some(fixture) = files.iter().find(|file| has_extension(Path::new(file), &["qa"])) {
         bail!("{fixture} is a fixture, not a program: run it with `hornbill test`");
     }
     let paging =
         if settings.no_tty && stdin().is_terminal() { Paging::ByLine } else { Paging::All };
     let mut session = Session::on_console(settings)?;
-    let stop = match (load_and_run(&mut session, &files, &goals, runs_main), toplevel) {
+    let started = load_and_run(&mut session, &files, script.as_ref(), &goals, runs_main);
+    let stop = match (started, toplevel) {
         (Break(stop), _) => stop,
         (_, Some(goal)) if goal != "prolog" => {
             continue_if_succeeded(session.run(&goal), 2).break_value().unwrap_or(Stop::With(0))

@@ -100,6 +100,8 @@ pub struct Loader {
     pub flags: Flags,
     /// Only declarations are run, for `analysis`.
     pub checking: bool,
+    /// Whether the outermost load is of the script that the command line named with `-s` or `-l`.
+    pub has_script: bool,
     /// `Goal-Place`, from `initialization(Goal, main)`.
     pub main: Option<Stored>,
     /// `Ball-Place`, for the latest exception that has ended a load.
@@ -126,6 +128,7 @@ impl Default for Loader {
             flags: Flags::default(),
             autoload_goals: FxHashMap::default(),
             checking: false,
+            has_script: false,
             main: None,
             ended_by: None,
             modules: FxHashMap::default(),
@@ -146,6 +149,11 @@ impl State for Loader {
 }
 
 impl Loader {
+    /// Whether the file being loaded is the command line's script.
+    pub fn is_in_script(&self) -> bool {
+        self.has_script && self.loads.len() == 1
+    }
+
     /// The file being loaded, and the one being read, which differs inside `:- include`.
     pub fn files(&self) -> Option<(SourceId, SourceId)> {
         self.loads.last().map(|load| (load.file, load.cursor.source))

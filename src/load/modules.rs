@@ -210,6 +210,10 @@ impl Pass<'_> {
         let Some(load) = self.load() else { return Ok(()) };
         let (file, is_library) = (load.file, load.is_library);
         let Request { module: chosen, redefine_module, .. } = load.request;
+        // A module that loads a file into itself goes on as it was, and the file is a part of it.
+        if chosen == Some(self.loader().module) {
+            return Ok(());
+        }
         let name = chosen.map_or(name, Term::from);
         let mut module = self.module_name(name, file)?;
         let items = self.m.heap.elements(exports)?;

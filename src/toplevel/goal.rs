@@ -59,6 +59,14 @@ impl Session {
         self.call(&Value::compound("consult", [Value::atom(file)]))
     }
 
+    /// As [`consult`](Self::consult), while `prolog_load_context(script, true)` holds of the file.
+    pub fn consult_script(&mut self, file: &str) -> Outcome {
+        self.engine.machine.state::<Loader>().has_script = true;
+        let outcome = self.consult(file);
+        self.engine.machine.state::<Loader>().has_script = false;
+        outcome
+    }
+
     /// Loads a text as if it were the file `name`.
     pub fn consult_text(&mut self, name: &str, text: &str) -> Outcome {
         self.call(&Value::compound("$load_text", [Value::atom(name), text.into()]))

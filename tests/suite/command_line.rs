@@ -62,10 +62,12 @@ fn options_load_files_and_set_flags_as_those_of_swipl_do() {
     let folder = folder_with(&[
         ("tool.pl", ":- initialization(writeln(started), main).\n"),
         ("lib/part.pl", ":- writeln(part).\n"),
+        ("asks.pl", ":- prolog_load_context(script, Is), write(Is).\n"),
     ]);
     let out = |arguments: &[&str]| run(&folder, arguments, "").out;
     assert_eq!(out(&["-s", "tool.pl"]), "started\n");
     assert_eq!(out(&["-l", "tool.pl", "-g", "writeln(goal)"]), "goal\n");
+    assert_eq!(out(&["-s", "asks.pl", "-g", "[asks]", "-t", "halt"]), "truefalse");
     assert_eq!(out(&["-p", "own=lib", "-p", "more=own(.)", "-g", "[more(part)]"]), "part\n");
     let argv = "current_prolog_flag(argv, A), print(A)";
     assert_eq!(out(&["-l", "tool.pl", "-g", argv, "--", "--all"]), "['--all']");

@@ -189,7 +189,7 @@ builtins! {
             let folder = load::absolute_path(m, folder, "");
             let folder = m.heap.atom(&folder.to_string_lossy());
             found.extend([("source", source.into()), ("file", file.into()), ("directory", folder)]);
-            found.push(("script", Term::boolean(false)));
+            found.push(("script", Term::boolean(m.state::<Loader>().is_in_script())));
             if m.state::<Sources>().get(loaded).load_count > 1 {
                 found.extend([("reload", Term::TRUE), ("reloading", Term::TRUE)]);
             }

@@ -4,6 +4,7 @@ use crate::builtins::Maybe;
 use crate::db::Mark;
 use crate::db::{ClauseKind, PredId};
 use crate::error::{Error, Result};
+use crate::load::modules::ancestors;
 use crate::load::procedures::{is_built_in, is_core, own_or_imported};
 use crate::load::{Sources, autoload, library, meta_modes};
 use crate::machine::{Control, MAX_PREDICATE_ARITY, Machine};
@@ -50,6 +51,24 @@ fn built_ins_called(m: &Machine, module: Atom, wanted: impl Fn(Functor) -> bool)
     undefined.map(|id| db[id].functor).filter(|&it| wanted(it)).filter(is_system).collect()
 }
 
+/// The predicates of a name that a module sees, those that it inherits and the built-ins included.
+fn visible_with_name(m: &Machine, module: Atom, name: Atom) -> Vec<Functor> {
+    // Some built-ins are in no module's table until they are loaded, so each arity is asked for.
+    const MAX_BUILT_IN_ARITY: usize = 10;
+    let db = &m.program.db;
+    let inherited =
+        ancestors(m, module).into_iter().filter(|&it| it != module && it != atoms::SYSTEM);
+    let longer = inherited
+        .filter_map(|it| db.module(it))
+        .flat_map(|module| module.predicates().map(|id| db[id].functor))
+        .filter(|it| it.name() == name && it.arity() > MAX_BUILT_IN_ARITY);
+    let short = (0..=MAX_BUILT_IN_ARITY).map(|arity| Functor::new(name, arity));
+    let mut found: Vec<_> = short.chain(longer).filter(|&it| is_visible(m, module, it)).collect();
+    found.sort_by_key(|it| it.arity());
+    found.dedup();
+    found
+}
+
 /// The module that gave an imported predicate the name that it has here, if it has been renamed.
 fn renamed_in(m: &Machine, module: Atom, functor: Functor) -> Option<Atom> {
     const MAX_IMPORT_LINKS: usize = 16;
@@ -84,6 +103,10 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
     let id = autoload::definition(m, module, functor);
     if id.is_none() && !is_core(&m.heap, functor) {
         flag("undefined", wanted == Some("undefined"));
+        // A definition that is yet to come will be the module's own.
+        if wanted == Some("implementation_module") {
+            found.push(("implementation_module", Some(module.into())));
+        }
     } else {
         let flags = id.map(|id| m.program.db[id].flags).unwrap_or_default();
         let is_native = id.is_none_or(|id| m.program.db[id].builtin.is_some());
@@ -161,7 +184,8 @@ fn clause_properties(m: &mut Machine, id: PredId, found: &mut Vec<(&str, Option<
 
 builtins! {
     /// current_predicate(?PredicateIndicator) is nondet.
-    /// Name/Arity, perhaps with a module, is a predicate that is defined. Loads no library.
+    /// Name/Arity, perhaps with a module, is a predicate that is defined. Loads no library. Given
+    /// a Name and no module, it also finds what is inherited or built in.
     fn current_predicate(m: &mut Machine, indicator: Term) -> Result<Control> {
         let (module, plain) = split_module(m, m.context.into(), indicator);
         let plain = if plain.is_var() {
@@ -198,8 +222,16 @@ builtins! {
             [module.into(), functor.name().into(), Term::count(functor.arity() - extra)]
         };
         let mut found = names(m, module, wanted);
-        if let (Some(module), Some(_)) = (module.as_atom(), name.as_atom()) {
-            found.extend(built_ins_called(m, module, wanted).into_iter().map(|it| (module, it)));
+        if let (Some(module), Some(name)) = (module.as_atom(), name.as_atom()) {
+            let names_module = |term| m.heap.matches::<2>(term, Functor::COLON).is_some();
+            let others = if names_module(indicator) || names_module(m.heap.arg(plain, 0)) {
+                built_ins_called(m, module, wanted)
+            } else {
+                visible_with_name(m, module, name)
+            };
+            let others = others.into_iter().filter(|&it| wanted(it)).map(|it| (module, it));
+            let others: Vec<_> = others.filter(|it| !found.contains(it)).collect();
+            found.extend(others);
         }
         let found = found.into_iter().map(row).collect();
         rows(m, [module, name, arity], found)

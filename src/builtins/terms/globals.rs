@@ -26,7 +26,7 @@ pub(super) fn copy_for_good(m: &mut Machine, value: Term) -> Result<Term> {
 /// and `value` unified with it. False if the program has no such hook.
 #[cold]
 fn ask_exception_hook(m: &mut Machine, name: Atom, value: Term, otherwise: &str) -> bool {
-    let asks = crate::load::autoload::has_exception_hook(m) && !m.heap.text(name).starts_with('$');
+    let asks = crate::load::autoload::has_exception_hook(m);
     if asks {
         let args = [name.into(), value, m.heap.atom(otherwise)];
         let goal = m.heap.make("$undefined_global", &args);
@@ -90,7 +90,9 @@ builtins! {
     fn nb_current(m: &mut Machine, name: Term, value: Term) -> Result<Control> {
         if !name.is_var() {
             let found = name.as_atom().and_then(|name| m.global(name));
-            if found.is_none() && name.as_atom().is_some_and(|name| ask_exception_hook(m, name, value, "fail")) {
+            // The libraries look for their own variables this way, which is no business of the hook's.
+            let missing = name.as_atom().filter(|&name| found.is_none() && !m.heap.text(name).starts_with('$'));
+            if missing.is_some_and(|name| ask_exception_hook(m, name, value, "fail")) {
                 return Ok(Control::Succeed);
             }
             return found.map_or(Ok(false), |found| m.unify(value, found)).map(Control::from);
