@@ -95,7 +95,8 @@ pub fn lay_out_plainly(
 ) -> Result<AnswerText> {
     let terms = [values, goals].concat();
     let options = WriteOptions { spacing: true, ..WriteOptions::writeq() };
-    write_lines(m, names, &terms, &terms, options, Layout { width: None, extent: Extent::Whole })
+    let layout = Layout { width: None, extent: Extent::Whole };
+    write_lines(m, names, &terms, &terms, options, layout)
 }
 
 /// What the flag `answer_write_options` asks for, and the flag's list. A bad value is reported and

@@ -91,10 +91,11 @@ impl Forbidden {
 
 /// Sets the traps, and gives the goal to run for `query`.
 pub(super) fn enforce(m: &mut Machine, forbidden: &[Forbidden], query: Term) -> Result<Term> {
+    let functors: Vec<Functor> = forbidden.iter().map(|it| it.functor(m)).collect();
+    let query = with_true_meta_calls(m, &functors, query);
     if forbidden.is_empty() {
         return Ok(query);
     }
-    let functors: Vec<Functor> = forbidden.iter().map(|it| it.functor(m)).collect();
     let query = exempt(m, &functors, query);
     m.define(atoms::SYSTEM, &TRAP);
     let home = m.heap.atoms.intern_static(TRAP.name);
@@ -153,7 +154,7 @@ fn set_traps(m: &mut Machine, module: Atom, traps: &FxHashMap<Functor, PredId>) 
     }
 }
 
-/// What a forbidden name is prefixed with where it may be called.
+/// What a name is prefixed with where the query is to reach the bundled predicate.
 const EXEMPT: &str = "$exempt ";
 
 /// Lets a query use forbidden predicates to test the program, by giving them other names there. A
@@ -169,15 +170,49 @@ fn exempt(m: &mut Machine, forbidden: &[Functor], query: Term) -> Term {
                 None => !autoload::is_known(m, goal.module, functor),
             };
     });
-    let mut aliases = FxHashMap::default();
+    let mut exempted = Vec::new();
     for (module, functor, goal) in calls {
         let definition = autoload::definition(m, module, functor).filter(|&id| is_bundled(m, id));
-        if let Some(id) = definition.filter(|_| calls_program && forbidden.contains(&functor)) {
-            let alias = format!("{EXEMPT}{}", m.heap.text(functor.name()));
-            let alias = m.heap.atoms.intern(&alias);
-            m.program.db.import(module, Functor::new(alias, functor.arity()), id);
-            aliases.insert(goal, alias);
+        let definition = definition.filter(|_| calls_program && forbidden.contains(&functor));
+        exempted.extend(definition.map(|id| (module, goal, id)));
+    }
+    with_aliases(m, query, &exempted)
+}
+
+/// Has a query call the built-in where the program hides one that takes goals, or a clause such as
+/// `forall(_, _)` would pass every test. If that built-in is forbidden, writing it is the exercise.
+fn with_true_meta_calls(m: &mut Machine, forbidden: &[Functor], mut query: Term) -> Term {
+    // Each round brings the goals inside those that it has mended into view.
+    loop {
+        let mut hidden = Vec::new();
+        let body = Subterm { module: atoms::USER, term: query, place: None };
+        each_goal(m, body, CalledAs::Closure(0), |m, functor, goal| {
+            if let Some(built_in) = m.program.db.resolve(atoms::SYSTEM, functor)
+                && m.program.db.resolve(goal.module, functor).is_some_and(|id| !is_bundled(m, id))
+                && !m.program.goal_arguments(built_in).is_empty()
+                && is_bundled(m, built_in)
+                && !m.heap.text(functor.name()).starts_with(EXEMPT)
+                && !forbidden.contains(&functor)
+            {
+                hidden.push((goal.module, goal.term, built_in));
+            }
+        });
+        if hidden.is_empty() {
+            return query;
         }
+        query = with_aliases(m, query, &hidden);
+    }
+}
+
+/// The query, with each of these goals renamed so that in its module it calls the given predicate.
+fn with_aliases(m: &mut Machine, query: Term, goals: &[(Atom, Term, PredId)]) -> Term {
+    let mut aliases = FxHashMap::default();
+    for &(module, goal, id) in goals {
+        let functor = m.program.db[id].functor;
+        let alias = format!("{EXEMPT}{}", m.heap.text(functor.name()));
+        let alias = m.heap.atoms.intern(&alias);
+        m.program.db.import(module, Functor::new(alias, functor.arity()), id);
+        aliases.insert(goal, alias);
     }
     let holder = m.heap.list(&[query]);
     rewrite(&mut m.heap, holder, |heap, goal| {

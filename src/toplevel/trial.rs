@@ -195,6 +195,8 @@ impl Trial {
 
     /// Runs a query for at most `wanted` answers.
     pub fn ask(mut self, query: &str, wanted: usize, forbidden: &[Forbidden]) -> Reply {
+        // If the program has made even this fail, its query will too.
+        let _ = self.session.set_flag("toplevel_print_anon", true.into());
         let (goal, variables) = match self.read(query) {
             Ok(read) => read,
             Err(complaint) => return Reply { ending: Ending::Raised(complaint), ..Reply::new() },

@@ -157,6 +157,32 @@ fn a_forbidden_call_counts_however_the_student_makes_it() {
 }
 
 #[test]
+fn a_submission_cannot_change_how_it_is_tested() {
+    let spec = "?- forall(member(X, [1]), ignore(forall(true, p(X)))), forall(true, p(1)).\ntrue.\n\n\
+                ?- p(_X).\n_X = 1.\n\n% grade: forbid ignore/1\n?- ignore(fail).\ntrue.\n";
+    let right = ":- set_prolog_flag(toplevel_print_anon, false).\np(1).\nignore(_).";
+    let cheat = "p(2).\nforall(_, _).\n'$call_keeping'(_, _).";
+    assert_reasons(spec, &[("ada", right, ",,"), ("ben", cheat, "wrong,wrong,forbidden")]);
+}
+
+#[test]
+fn an_archive_that_unpacks_to_too_much_earns_nothing() {
+    let folder = folder_with(&[("spec.qa", SPEC)]);
+    let names = Vec::from_iter((0..=2000).map(|number| format!("{number}.pl")));
+    let files = Vec::from_iter(names.iter().map(|name| (name.as_str(), &b""[..])));
+    let mut nested = archive(&[("a.pl", RIGHT.as_bytes())]);
+    for _ in 0..3 {
+        nested = archive(&[("a.zip", &nested)]);
+    }
+    put(&folder, "class/many.zip", archive(&files));
+    put(&folder, "class/deep.zip", nested);
+    assert_eq!(grade(&folder).status, 0);
+    assert!(rows(&folder).values().all(|row| row == "0,3,0,error,0,error"));
+    assert!(read(&folder, "out/many.txt").contains("more than 2000 files"));
+    assert!(read(&folder, "out/deep.txt").contains("inside too many archives"));
+}
+
+#[test]
 fn comments_choose_what_counts() {
     let spec = "?- p(X).\nX = 1 ;\nX = 2.\n\n% grade: any order\n?- p(X).\nX = 1 ;\nX = 2.\n\n\
                 % grade: first answer\n?- p(X).\nX = 1 ;\nX = 2.\n\n\

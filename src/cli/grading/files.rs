@@ -128,13 +128,13 @@ impl Files {
                 self.leave_out(&name, "its path leaves the archive");
                 continue;
             }
-            let unpacking = || format!("cannot unpack {}", name.display());
-            let file = archive.by_index(*index).with_context(unpacking)?;
-            if file.is_symlink() {
-                self.leave_out(&name, "it is a link");
-            } else {
-                let size = file.size();
-                self.add_file(file, size, &name)?;
+            match archive.by_index(*index) {
+                Err(error) => self.leave_out(&name, &format!("it cannot be unpacked ({error})")),
+                Ok(file) if file.is_symlink() => self.leave_out(&name, "it is a link"),
+                Ok(file) => {
+                    let size = file.size();
+                    self.add_file(file, size, &name)?;
+                }
             }
         }
         Ok(())
