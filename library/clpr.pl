@@ -9,52 +9,27 @@ As library(clpq), and with the same solver, but in floating point.
 */
 
 :- use_module(library(clpq/answers)).
-:- use_module(library(clpq/posting)).
 :- use_module(library(clpq/solver)).
-
-%!  {}(+Constraints) is nondet.
-%
-%   Constraints must hold. They compare expressions with `=`, `=:=`, `=\=`, `<`, `>`, `=<` or `>=`,
-%   and are joined by `,` and `;`. A variable that is left with one value is bound to it.
-{Constraints} :-
-    post(Constraints, clpr).
+:- use_module(library(clpr/nf_r)).
 
 %!  entailed(+Constraints) is semidet.
-%
-%   Constraints hold in every solution of the linear constraints posted so far.
-entailed(Constraints) :-
-    entailed(clpr, Constraints).
-
 %!  inf(+Expression, -Infimum) is semidet.
 %!  inf(+Expression, -Infimum, +Vector, -Vertex) is semidet.
-%
-%   Infimum is the greatest lower bound of Expression, and Vertex has the values there of the
-%   variables in the list Vector. Fails if there is no bound. Adds no constraint.
-inf(Expression, Infimum) :-
-    extremum(clpr, inf, Expression, Infimum, [], _).
-
-inf(Expression, Infimum, Vector, Vertex) :-
-    extremum(clpr, inf, Expression, Infimum, Vector, Vertex).
-
 %!  sup(+Expression, -Supremum) is semidet.
 %!  sup(+Expression, -Supremum, +Vector, -Vertex) is semidet.
-%
-%   As inf/2 and inf/4, for the least upper bound.
-sup(Expression, Supremum) :-
-    extremum(clpr, sup, Expression, Supremum, [], _).
-
-sup(Expression, Supremum, Vector, Vertex) :-
-    extremum(clpr, sup, Expression, Supremum, Vector, Vertex).
-
 %!  minimize(+Expression) is semidet.
 %!  maximize(+Expression) is semidet.
+%!  ordering(+Order) is det.
 %
-%   Expression must equal its infimum, or its supremum. Fails if it cannot reach it.
-minimize(Expression) :-
-    optimize(clpr, inf, Expression).
-
-maximize(Expression) :-
-    optimize(clpr, sup, Expression).
+%   As in library(clpq), with floats.
+entailed(Constraints) :- entailed(clpr, Constraints).
+inf(Expression, Infimum) :- inf(Expression, Infimum, [], _).
+inf(Expression, Infimum, Vector, Vertex) :- extremum(clpr, inf, Expression, Infimum, Vector, Vertex).
+sup(Expression, Supremum) :- sup(Expression, Supremum, [], _).
+sup(Expression, Supremum, Vector, Vertex) :- extremum(clpr, sup, Expression, Supremum, Vector, Vertex).
+minimize(Expression) :- optimize(clpr, inf, Expression).
+maximize(Expression) :- optimize(clpr, sup, Expression).
+ordering(Order) :- ordering(clpr, Order).
 
 %!  bb_inf(+Integers, +Expression, -Infimum) is semidet.
 %!  bb_inf(+Integers, +Expression, -Infimum, -Vertex, +Tolerance) is semidet.
@@ -66,9 +41,3 @@ bb_inf(Integers, Expression, Infimum) :-
 
 bb_inf(Integers, Expression, Infimum, Vertex, Tolerance) :-
     integer_infimum(clpr, Integers, Expression, Infimum, Vertex, Tolerance).
-
-%!  ordering(+Order) is det.
-%
-%   Answers and dump/3 write the variables of a sum in Order: a list of them, `A < B` or `B > A`.
-ordering(Order) :-
-    ordering(clpr, Order).

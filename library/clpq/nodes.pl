@@ -99,10 +99,7 @@ set_client(Node, Client) :- setarg(9, Node, Client).
 
 %!  add_user(+Node, +User) is det.
 %
-%   Records that the row of User mentions Node. Does nothing if User is `none`.
+%   Records that the row of User mentions Node.
 add_user(Node, User) :-
-    (   User == none
-    ->  true
-    ;   arg(6, Node, Users),
-        setarg(6, Node, [User|Users])
-    ).
+    arg(6, Node, Users),
+    setarg(6, Node, [User|Users]).

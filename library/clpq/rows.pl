@@ -64,17 +64,7 @@ row_zero(row(_, Constant, _), Zero) :-
 %   Row has the term A*Node, before division by its denominator. A is 0 if it has no such term.
 coefficient(row(_, _, Terms), Node, A) :-
     arg(1, Node, Id),
-    find_term(Terms, Id, A).
-
-find_term([], _, 0).
-find_term(t(B, Node, Terms), Id, A) :-
-    arg(1, Node, Other),
-    (   Other > Id
-    ->  find_term(Terms, Id, A)
-    ;   Other =:= Id
-    ->  A = B
-    ;   A = 0
-    ).
+    '$form_coefficient'(Terms, Id, A).
 
 %!  term_pairs(+Terms, -Pairs) is det.
 %
@@ -155,61 +145,18 @@ constants(C1, M, C2, N, C) :-
     ;   C is C1 * M + C2 * N
     ).
 
-% Sum is As*M + Bs*N. The solver spends most of its time here.
+% Sum is As*M + Bs*N.
 merge(As, M, Bs, N, User, Sum) :-
-    (   Bs = t(B, Y, MoreBs)
-    ->  (   As = t(A, X, MoreAs)
-        ->  arg(1, X, I),
-            arg(1, Y, J),
-            (   I =:= J
-            ->  (   float(A)
-                ->  C is A + B * N,
-                    Noise is 1.0e-10 * A,
-                    (   C > Noise, C + Noise > 0.0
-                    ->  Sum = t(C, X, Rest)
-                    ;   C < Noise, C + Noise < 0.0
-                    ->  Sum = t(C, X, Rest)
-                    ;   Sum = Rest
-                    )
-                ;   C is A * M + B * N,
-                    (   C == 0
-                    ->  Sum = Rest
-                    ;   Sum = t(C, X, Rest)
-                    )
-                ),
-                merge(MoreAs, M, MoreBs, N, User, Rest)
-            ;   I > J
-            ->  (   M == 1
-                ->  Sum = t(A, X, Rest)
-                ;   C is A * M,
-                    Sum = t(C, X, Rest)
-                ),
-                merge(MoreAs, M, Bs, N, User, Rest)
-            ;   new_term(B, N, Y, User, Sum, Rest),
-                merge(As, M, MoreBs, N, User, Rest)
-            )
-        ;   new_term(B, N, Y, User, Sum, Rest),
-            merge([], M, MoreBs, N, User, Rest)
-        )
-    ;   M == 1
-    ->  Sum = As
-    ;   scaled(As, M, Sum)
-    ).
+    '$add_forms'(As, M, Bs, N, Sum, Added),
+    ( User == none -> true ; add_users(Added, User) ).
 
-% A product of floats can underflow to zero.
-new_term(B, N, Node, User, Terms, Rest) :-
-    C is B * N,
-    (   float(C),
-        C =:= 0.0
-    ->  Terms = Rest
-    ;   Terms = t(C, Node, Rest),
-        add_user(Node, User)
-    ).
+add_users([], _).
+add_users([Node|Nodes], User) :-
+    add_user(Node, User),
+    add_users(Nodes, User).
 
-scaled([], _, []).
-scaled(t(A, Node, Terms), M, t(C, Node, Rest)) :-
-    C is A * M,
-    scaled(Terms, M, Rest).
+scaled(Terms, Factor, Scaled) :-
+    '$add_forms'(Terms, Factor, [], 1, Scaled, _).
 
 %!  shift_row(+Row0, +A, +Distance, -Row) is det.
 %

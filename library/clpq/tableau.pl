@@ -107,7 +107,8 @@ constrain(Relation, Row, Store) -->
     ->  { holds(Relation, Constant) }
     ;   { Relation == (=) }
     ->  { subject(Terms, Subject),
-          ( float(Constant) -> Zero = Row ; primitive(Row, Zero) )
+          % Lowest terms pay only if the equation goes into other rows than the subject's own.
+          ( ( float(Constant) ; users(Subject, []) ) -> Zero = Row ; primitive(Row, Zero) )
         },
         eliminate(Subject, Zero)
     ;   { Terms = t(A, Node, []) }

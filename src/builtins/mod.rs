@@ -14,6 +14,7 @@ pub mod database;
 pub mod flags;
 mod formats;
 mod io;
+mod linear;
 mod sat;
 pub mod syntax;
 pub mod system;
@@ -37,7 +38,7 @@ const FAMILIES: &[&[&[Builtin]]] = &[
     text::TOPICS,
     formats::TOPICS,
     clpfd::TOPICS,
-    &[flags::BUILTINS, sat::BUILTINS],
+    &[flags::BUILTINS, linear::BUILTINS, sat::BUILTINS],
 ];
 
 pub fn define_all(m: &mut Machine) {
