@@ -25,7 +25,7 @@ fold_checked(Step, [Term-Place|Items], State0, State) :-
 
 %!  report(+Kind, +Problem, +Place) is det.
 %
-%   Prints an error or warning about what is written at Place, which is a span Start-End of the file
+%   Prints a message about what is written at Place, which is a span Start-End of the file
 %   being loaded or included(File, Line).
 report(Kind, Problem, Place) :-
     '$load_revisit'(Place),
@@ -97,6 +97,8 @@ problem(wrong_type(Value, Type, Goal)) -->
 problem(old_spelling(Old, Modern)) -->
     { functor(Old, Name, Arity) },
     ['~q is an old CHR declaration: write `:- ~p.`'-[Name/Arity, Modern]].
+problem(advice(Declaration)) -->
+    ['~p has no effect: it advises the CHR compiler of SWI-Prolog'-[Declaration]].
 problem(no_effect(Old)) -->
     { functor(Old, Name, Arity) },
     ['~q is an old CHR declaration, and has no effect'-[Name/Arity]].

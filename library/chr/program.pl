@@ -21,6 +21,8 @@ read_program(Module, Terms0, program(Module, Options, Types, Constraints, Rules)
     findall(chr_option(Name, Value)-Place, declared(chr_option(Name, Value), Terms, Place), Given),
     default_options(Defaults),
     fold_checked(add_option, Given, Defaults, Options),
+    forall(( declared(Advice, Terms, Place), is_advice(Advice) ),
+           report(informational, advice(Advice), Place)),
     findall(Type-Place, type_declaration(Terms, Type, Place), TypeDeclarations),
     read_types(TypeDeclarations, Types),
     findall(Spec-Place, constraint_spec(Terms, Spec, Place), Specs),
@@ -99,15 +101,26 @@ option_value(store, _/_-_).
 option_value(check_unnecessary_active, Level) :-
     member(Level, [off, simplification, full]).
 option_value(Name, Switch) :-
-    member(Name, [ debug, toplevel_show_store, late_allocation, storage_analysis,
-                   guard_simplification,
-                   % These tune SWI-Prolog's compiler, and do not change what a program means.
-                   check_impossible_rules, declare_stored_constraints, dynattr,
+    (   member(Name, [ debug, toplevel_show_store, late_allocation, storage_analysis,
+                       guard_simplification
+                     ])
+    ;   tuning_switch(Name)
+    ),
+    member(Switch, [on, off]).
+
+% These tune SWI-Prolog's compiler, and do not change what a program means.
+tuning_switch(Name) :-
+    member(Name, [ check_impossible_rules, declare_stored_constraints, dynattr,
                    functional_dependency_analysis, ht_removal, inline_insertremove, line_numbers,
                    mixed_stores, occurrence_subsumption, reduced_indexing, set_semantics_rule,
                    store_counter, term_indexing, verbosity
-                 ]),
-    member(Switch, [on, off]).
+                 ]).
+
+is_advice(chr_declaration(_)) => true.
+is_advice(chr_option(check_unnecessary_active, _)) => true.
+is_advice(chr_option(store, _-Kind)) => Kind \== default.
+is_advice(chr_option(Name, _)), atom(Name) => tuning_switch(Name).
+is_advice(_) => fail.
 
 %!  program_option(+Options, +Name, ?Value) is semidet.
 %

@@ -149,12 +149,14 @@ tidy(Store, Slot) :-
     arg(Slot, Store, Suspensions),
     alive(Suspensions, Alive, 0, Count),
     setarg(Slot, Store, Alive),
-    few(Few),
-    Counter is Slot + 1,
-    Countdown is Count + Few,
-    setarg(Counter, Store, Countdown),
     Described is Slot + 2,
     arg(Described, Store, Indexes),
+    % Where lookups go through tables, removed suspensions in the list cost less than tidying does.
+    ( Indexes == [] -> Patience = 1 ; Patience = 2 ),
+    few(Few),
+    Counter is Slot + 1,
+    Countdown is Patience * Count + Few,
+    setarg(Counter, Store, Countdown),
     tidy_tables(Indexes, Store, Alive, Count).
 
 alive([], [], Count, Count).
