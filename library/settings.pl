@@ -91,7 +91,7 @@ evaluate(Default, Module, Type, Value) :-
     ;   Default = env(_, Otherwise)
     ->  evaluate(Otherwise, Module, Type, Value)
     ;   Default = setting(Other)
-    ->  setting(Module:Other, Value)
+    ->  referenced(Module, Other, Value)
     ;   numeric(Type, Conversion)
     ->  mapsubterms(operand(Module), Default, Expression),
         number_value(Conversion, Expression, Value)
@@ -111,6 +111,10 @@ environment(env(Name), Text) :-
 environment(env(Name, _), Text) :-
     getenv(Name, Text).
 
+referenced(Context, Reference, Value) :-
+    strip_module(Context:Reference, Module, Name),
+    setting(Module:Name, Value).
+
 is_reference(env(_)).
 is_reference(env(_, _)).
 is_reference(setting(_)).
@@ -124,7 +128,7 @@ part(Module, Part, Text) :-
     (   \+ compound(Part)
     ->  Text = Part
     ;   Part = setting(Other)
-    ->  setting(Module:Other, Text)
+    ->  referenced(Module, Other, Text)
     ;   evaluate(Part, Module, atom, Text)
     ).
 

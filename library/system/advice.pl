@@ -2,9 +2,9 @@
 % check their arguments, and change nothing in how a program runs.
 
 :- module('$advice',
-          [ '$hide'/1, license/1, license/2, license/3, noprofile/1, predicate_options/3,
-            prolog_stack_property/2, set_prolog_gc_thread/1, set_prolog_stack/2, system_module/0,
-            trim_heap/0
+          [ '$clausable'/1, '$hide'/1, license/1, license/2, license/3, noprofile/1,
+            predicate_options/3, prolog_stack_property/2, set_prolog_gc_thread/1,
+            set_prolog_stack/2, system_module/0, trim_heap/0
           ]).
 
 :- dynamic stack_setting/2.
@@ -17,6 +17,10 @@ noprofile(Indicators) :-
 
 % Advises a tracer to leave the predicates out.
 '$hide'(Indicators) :-
+    must_be(nonvar, Indicators).
+
+% Lets clause/2 read the predicates, as it always may here.
+'$clausable'(Indicators) :-
     must_be(nonvar, Indicators).
 
 %!  system_module is det.
