@@ -8,9 +8,10 @@
 use rustc_hash::FxHashMap;
 
 use super::limits::OwnLimits;
-use super::{Control, Execution, Machine, Outcome};
+use super::stack::frame;
+use super::{Control, Execution, Machine, Native, Outcome};
 use crate::error::{Error, Result};
-use crate::term::{Atom, Heap, Stored};
+use crate::term::{Atom, Heap, Stored, Term, atoms};
 
 /// The first coroutine is 0. No number is used twice.
 pub type CoroutineId = u64;
@@ -56,6 +57,37 @@ impl Execution {
     }
 }
 
+/// Marking the goals that the scheduler must not interrupt with others, such as cleanups. The mark is
+/// a frame whose module is `[]`, so it needs no undoing after failure or an exception.
+impl Execution {
+    /// As `then`. Until the step runs, the execution is shielded.
+    #[inline]
+    pub fn then_shielded(&mut self, terms: &[Term], step: Native) {
+        let context = std::mem::replace(&mut self.context, atoms::NIL);
+        self.then(terms, step);
+        self.context = context;
+    }
+
+    /// Shields what the running built-in goes on with.
+    #[inline]
+    pub fn shield(&mut self) {
+        self.then_shielded(&[], |_| Ok(Control::Succeed));
+    }
+
+    /// It looks at every frame, so ask only when there is a goal to interrupt with.
+    pub fn is_shielded(&self) -> bool {
+        let mut frames = self.stack.frames(self.stack.frame(), self.cp);
+        frames.any(|(at, cp)| {
+            cp == self.fixed.then && self.stack.get(at, frame::MODULE) == atoms::NIL
+        })
+    }
+
+    /// Whether an abort is running cleanups.
+    pub fn is_aborting(&self) -> bool {
+        self.aborting
+    }
+}
+
 impl Machine {
     pub fn running_coroutine(&self) -> CoroutineId {
         self.coroutines.running
@@ -68,7 +100,7 @@ impl Machine {
         let mut exec = Execution::new(Heap::without_atoms(), self.fixed);
         exec.push_bottom();
         let goal = exec.heap.load(goal);
-        exec.start_goal(module, goal, crate::term::Term::NIL);
+        exec.start_goal(module, goal, Term::NIL);
         let all = &mut self.coroutines;
         all.last += 1;
         all.bytes += bytes;
@@ -94,6 +126,7 @@ impl Machine {
         let from = std::mem::replace(&mut self.coroutines.running, id);
         self.coroutines.parked.insert(from, other);
         self.program.states.iter_mut().for_each(|state| state.switched(from, id));
+        (self.program.on_switch)(self, from, id);
         self.refresh_budget();
         self.want_attention();
         Ok(Control::Succeed)
@@ -106,12 +139,14 @@ impl Machine {
         let Some(parked) = may_go.then(|| all.parked.remove(&id)).flatten() else { return false };
         all.bytes -= parked.bytes;
         self.program.states.iter_mut().for_each(|state| state.coroutine_ended(id));
+        (self.program.on_coroutine_end)(self, id);
         true
     }
 
-    /// When the first alarm of a parked coroutine rings, by the host's monotonic clock.
-    pub fn next_alarm_of(&self, id: CoroutineId) -> Option<std::time::Duration> {
-        self.coroutines.parked.get(&id)?.limits.next_alarm()
+    /// The memory that a coroutine takes.
+    pub fn coroutine_bytes(&self, id: CoroutineId) -> Option<usize> {
+        let own = (id == self.coroutines.running).then(|| EMPTY_BYTES + self.own_bytes());
+        own.or_else(|| Some(self.coroutines.parked.get(&id)?.bytes))
     }
 
     /// Runs code for the host, in the coroutine that is running.
@@ -147,7 +182,7 @@ impl Machine {
         let (running, home) = (self.coroutines.running, self.coroutines.home);
         if running != home {
             self.switch_to(home)?;
-            self.then(&[crate::term::Term::small(running as i64)], |m| {
+            self.then(&[Term::small(running as i64)], |m| {
                 m.switch_to(m.args[0].small_value() as CoroutineId)
             });
         }

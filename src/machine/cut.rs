@@ -95,7 +95,7 @@ impl Execution {
         self.push_choice(self.fixed.cleanup, &[catcher, cleanup], |m| {
             m.exec.pop_cleanup_above(m.exec.stack.choice());
             let goal = m.exec.guarded_cleanup(m.exec.args[0], m.exec.args[1], atoms::FAIL.into());
-            m.then(&[], |_| Ok(Control::Fail));
+            m.then_shielded(&[], |_| Ok(Control::Fail));
             Ok(m.call(goal))
         });
         self.cleanups.push(self.stack.choice());
@@ -108,6 +108,7 @@ impl Execution {
         let goal = self.cleanup_goal(at, reason);
         self.pop_cleanup_above(earlier);
         self.cut_to(earlier);
+        self.shield();
         Ok(self.call(goal))
     }
 

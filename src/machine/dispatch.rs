@@ -2,7 +2,7 @@
 //! through an entry that has no code yet.
 
 use super::link::Route;
-use super::{Builtin, Control, MAX_PREDICATE_ARITY, Machine};
+use super::{Builtin, Control, MAX_PREDICATE_ARITY, Machine, Program};
 use crate::code::{Entry, EntryKind};
 use crate::db::PredId;
 use crate::error::{Error, Part, Result};
@@ -67,7 +67,9 @@ impl Machine {
             return (self.program.on_tabled)(self, id, goal);
         }
         if let Route::Wrapped = route {
-            return (self.program.on_wrapped)(self, id, goal);
+            let Program { on_wrapped, on_wrapped_builtin, .. } = self.program;
+            let is_builtin = self.program.db[id].builtin.is_some();
+            return (if is_builtin { on_wrapped_builtin } else { on_wrapped })(self, id, goal);
         }
         if let Route::Stepped = route {
             let goal = self.heap.structure(atoms::COLON, &[module.into(), goal]);

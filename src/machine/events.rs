@@ -57,6 +57,7 @@ impl Machine {
         self.want_attention();
         self.push_undo_goals();
         while let Some(goal) = self.events.due.pop() {
+            self.shield();
             self.then_call(goal);
         }
         while let Some(var) = self.events.woken.pop() {

@@ -108,6 +108,10 @@ impl Machine {
                 if self.would_unify(catcher, term) {
                     self.pop_frame();
                     self.unify_unchecked(catcher, term);
+                    if let Some(recover) = self.program.on_recovery.take() {
+                        (self.args[0], self.context) = (recovery, module);
+                        return recover(self);
+                    }
                     return Ok(self.call_in(module, recovery));
                 }
             } else {
@@ -136,7 +140,7 @@ impl Machine {
     }
 
     fn clean_up_and_rethrow(&mut self, cleanup: Term, ball: Term, aborts: bool) -> Control {
-        self.then(&[ball, Term::boolean(aborts)], |m| {
+        self.then_shielded(&[ball, Term::boolean(aborts)], |m| {
             let ball = m.exec.heap.store(m.exec.args[0], Attributes::Keep);
             m.unwind(ball, m.args[1] == Term::TRUE, false)
         });

@@ -40,6 +40,8 @@ pub(super) struct Limits {
     /// The amount of work at which the running coroutine's turn ends, and the step that ends it.
     turn: Option<(u64, Native)>,
     stack_limit: usize,
+    /// The most bytes that the running coroutine's own goals may take of that budget.
+    coroutine_limit: Option<usize>,
     program_limit: usize,
     /// Memory has run out, and handlers of that error may use a reserve.
     overflowed: bool,
@@ -59,6 +61,7 @@ impl Default for Limits {
             has_paused: false,
             turn: None,
             stack_limit: 1 << 30,
+            coroutine_limit: None,
             program_limit: usize::try_from(4_u64 << 30).unwrap_or(usize::MAX),
             overflowed: false,
         }
@@ -70,14 +73,9 @@ impl Default for Limits {
 pub(super) struct OwnLimits {
     alarms: Vec<(AlarmId, Duration)>,
     inference_limit: Option<u64>,
+    coroutine_limit: Option<usize>,
     /// The count of inferences when it was parked. Those of others do not count against it.
     parked_at: u64,
-}
-
-impl OwnLimits {
-    pub fn next_alarm(&self) -> Option<Duration> {
-        self.alarms.iter().map(|&(_, deadline)| deadline).min()
-    }
 }
 
 impl Execution {
@@ -168,11 +166,35 @@ impl Machine {
 
     pub(super) fn swap_own_limits(&mut self, other: &mut OwnLimits) {
         std::mem::swap(&mut self.env.limits.alarms, &mut other.alarms);
+        std::mem::swap(&mut self.env.limits.coroutine_limit, &mut other.coroutine_limit);
         self.note_deadlines();
         let now = self.inferences();
         let missed = now - std::mem::replace(&mut other.parked_at, now);
         let limit = other.inference_limit.map_or(u64::MAX, |limit| limit.saturating_add(missed));
+        let left = self.heap.meter.fuel.get();
         other.inference_limit = Some(self.set_inference_limit(limit));
+        // With a full tank after each switch, coroutines that switch often would never meet a limit.
+        let gained = (self.heap.meter.fuel.get() - left).max(0);
+        *self.heap.meter.fuel.get_mut() -= gained;
+        self.env.limits.fuelled_to = self.env.limits.fuelled_to.wrapping_sub(gained as u64);
+    }
+
+    /// When the running coroutine's first time limit ends, by the host's monotonic clock.
+    pub fn next_alarm(&self) -> Option<Duration> {
+        self.env.limits.alarms.iter().map(|&(_, deadline)| deadline).min()
+    }
+
+    pub fn coroutine_limit(&self) -> Option<usize> {
+        self.env.limits.coroutine_limit
+    }
+
+    pub fn set_coroutine_limit(&mut self, bytes: usize) {
+        self.env.limits.coroutine_limit = Some(bytes);
+        self.refresh_budget();
+    }
+
+    pub fn is_turn_timed(&self) -> bool {
+        self.env.limits.turn.is_some()
     }
 
     /// Has `step` run, once, ahead of the next goal after about this much more work. `None` takes
@@ -253,8 +275,10 @@ impl Machine {
 
     /// Works out how much of the budget is left for the heap.
     pub fn refresh_budget(&mut self) {
-        let others = self.bytes_beside_heap() + self.kept_bytes();
-        let limit = self.env.limits.stack_limit;
+        let kept = self.kept_bytes();
+        let others = self.bytes_beside_heap() + kept;
+        let own = self.env.limits.coroutine_limit.unwrap_or(usize::MAX);
+        let limit = self.env.limits.stack_limit.min(own.saturating_add(kept));
         self.env.limits.overflowed &= others + self.heap.top() * 8 > limit / 2;
         let reserve = if self.env.limits.overflowed { (limit / 16).max(1 << 18) } else { 0 };
         self.heap.max_cells = limit.saturating_add(reserve).saturating_sub(others) / 8;

@@ -98,6 +98,13 @@ pub struct Program {
     pub on_tabled: fn(&mut Machine, PredId, Term) -> Result<Control>,
     /// The same for one that is flagged as wrapped.
     pub on_wrapped: fn(&mut Machine, PredId, Term) -> Result<Control>,
+    /// And for a built-in that is.
+    pub on_wrapped_builtin: fn(&mut Machine, PredId, Term) -> Result<Control>,
+    /// Called with the coroutine that ran before, and the one that runs now.
+    pub on_switch: fn(&mut Machine, CoroutineId, CoroutineId),
+    pub on_coroutine_end: fn(&mut Machine, CoroutineId),
+    /// Calls the recovery goal of the next `catch/3` that catches, which it finds in `m.args`.
+    pub on_recovery: Option<Native>,
     /// `undo/1` has been called. Its goals run at the next call, so from now on the built-ins in the
     /// user's clauses are called like any predicate.
     has_undo: bool,
@@ -164,6 +171,10 @@ impl Machine {
             on_unknown: |m| Err(m.unknown_procedure(m.args[0])),
             on_tabled: Machine::call_clauses,
             on_wrapped: Machine::call_clauses,
+            on_wrapped_builtin: Machine::call_clauses,
+            on_switch: |_, _, _| {},
+            on_coroutine_end: |_, _| {},
+            on_recovery: None,
             has_undo: false,
             builtins: Vec::new(),
             call_cache: dispatch::CallCache::default(),
