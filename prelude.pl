@@ -35,9 +35,7 @@ setup_call_cleanup(Setup, Goal, Cleanup) :-
 %   As setup_call_cleanup/3, but Cleanup runs only if Catcher unifies with the reason: exit, fail, !,
 %   exception(Ball) or external_exception(Ball).
 setup_call_catcher_cleanup(Setup, Goal, Catcher, Cleanup) :-
-    (   call(Setup)
-    ->  '$call_cleanup'(Goal, Catcher, Cleanup)
-    ).
+    '$call_cleanup'(Setup, Goal, Catcher, Cleanup).
 
 %!  call_cleanup(:Goal, :Cleanup) is nondet.
 %!  call_cleanup(:Goal, ?Catcher, :Cleanup) is nondet.

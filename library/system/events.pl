@@ -2,7 +2,7 @@
 
 :- module('$events',
           [ prolog_listen/2, prolog_listen/3, prolog_unlisten/2, '$call_listeners'/3, '$notify'/3,
-            '$notify_abort'/0
+            '$notify_abort'/0, '$notify_thread'/2
           ]).
 
 :- meta_predicate prolog_listen(:, :), prolog_listen(:, :, +), prolog_unlisten(:, :).
@@ -14,8 +14,10 @@
 %
 %   Has Closure called on each Event. For Name/Arity it gets an action and a context: `asserta`,
 %   `assertz` or `retract` with the clause's reference, or `retractall` with start(Head) or
-%   end(Head). If it fails, the change is not made. For `erase` it gets a record's reference, and for
-%   `abort` nothing. Options are as(first or last), and name(Name) to replace an earlier listener.
+%   end(Head). If it fails, the change is not made. For `erase` it gets a record's reference, for
+%   `thread_start` and `thread_exit` the thread, and for `abort` and `this_thread_exit` nothing. When a
+%   transaction is rolled back, the action is rollback(Action).
+%   Options are as(first or last), and name(Name) to replace an earlier listener.
 prolog_listen(Event, Closure) :-
     prolog_listen(Event, Closure, []).
 
@@ -46,6 +48,11 @@ channel(Qualified, Channel) :-
     must_be(nonvar, Event),
     (   memberchk(Event, [abort, erase, _/_, _//_])
     ->  '$watch'(Module:Event, Channel)
+    ;   memberchk(Event, [thread_start, thread_exit])
+    ->  Channel = Event
+    ;   Event == this_thread_exit
+    ->  thread_self(Thread),
+        Channel = exit_of(Thread)
     ;   domain_error(event, Event)
     ).
 
@@ -74,3 +81,10 @@ channel(Qualified, Channel) :-
 
 '$notify_abort' :-
     forall(listener(abort, _, Closure), ignore(Closure)).
+
+'$notify_thread'(Event, Thread) :-
+    (   Event == thread_exit
+    ->  forall(retract(listener(exit_of(Thread), _, Own)), ignore(Own))
+    ;   true
+    ),
+    forall(listener(Event, _, Closure), ignore(call(Closure, Thread))).

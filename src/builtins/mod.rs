@@ -20,6 +20,7 @@ pub mod syntax;
 pub mod system;
 mod terms;
 mod text;
+mod threads;
 
 pub use answers::Answers;
 pub use arguments::{Argument, Callable, Maybe, NonNeg};
@@ -36,6 +37,7 @@ const FAMILIES: &[&[&[Builtin]]] = &[
     system::TOPICS,
     terms::TOPICS,
     text::TOPICS,
+    threads::TOPICS,
     formats::TOPICS,
     clpfd::TOPICS,
     &[flags::BUILTINS, linear::BUILTINS, sat::BUILTINS],

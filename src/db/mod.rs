@@ -20,7 +20,6 @@ mod sampling;
 mod select;
 #[cfg(test)]
 mod tests;
-#[allow(dead_code)]
 mod threads;
 mod transactions;
 

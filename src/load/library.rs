@@ -67,7 +67,6 @@ const NOT_PROVIDED: &[&str] = &[
     "sha",
     "socket",
     "ssl",
-    "thread_pool",
     "unix",
     "uuid",
     "xpath",

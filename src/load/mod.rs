@@ -29,6 +29,7 @@ mod request;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod threads;
 pub mod turbo;
 pub mod undefined;
 mod waiting;
@@ -46,6 +47,7 @@ pub use request::{
     note_exception, unload,
 };
 pub use sources::{SourceId, Sources};
+pub use threads::{Parked, is_loading_library};
 
 use std::rc::Rc;
 use std::time::Duration;

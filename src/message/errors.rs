@@ -103,6 +103,10 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
                 reason.unwrap_or_default()
             )
         }
+        ("deadlock", &[waits]) => return deadlock(m, waits),
+        ("thread_error", &[thread, status]) => {
+            format!("the thread {} ended with {}", shown(m, thread), shown(m, status))
+        }
         ("system_error", []) => "the operating system reported an error".into(),
         ("host_panic", &[text]) => format!("a predicate of the host panicked: {}", plain(m, text)),
         ("format", &[problem]) => format!("bad format: {}", plain(m, problem)),
@@ -125,6 +129,28 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
         _ => shown(m, raised.formal),
     };
     Report::error(title)
+}
+
+fn deadlock(m: &Machine, waits: Term) -> Report {
+    const MAX_NOTES: usize = 12;
+    let note = |wait: Term| {
+        let [who, what] = m.heap.named(wait, "-")?;
+        let (kind, &[object]) = m.heap.compound(what)? else { return None };
+        let object = shown(m, object);
+        let what = match m.heap.text(kind.name()) {
+            "message" => format!("a message in the queue {object}"),
+            "room" => format!("room in the queue {object}"),
+            "mutex" => format!("the mutex {object}"),
+            "answer" => format!("an answer of {object}"),
+            "change" => "a change to the database".into(),
+            _ => object,
+        };
+        Some(format!("{} waits for {what}", shown(m, who)))
+    };
+    let mut report = Report::error("deadlock: every thread is waiting, and nothing can wake one");
+    let waits = m.heap.elements(waits).unwrap_or_default();
+    report.notes.extend(waits.into_iter().filter_map(note).take(MAX_NOTES));
+    report
 }
 
 fn stream_name(m: &Machine, stream: Term) -> String {

@@ -53,6 +53,18 @@ pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
             at_place(m, report, place)
         }
         ("unhandled_exception", &[ball]) => unhandled(m, ball),
+        ("abnormal_thread_completion", &[goal, status]) => {
+            match m.heap.named(status, "exception") {
+                Some([ball]) => {
+                    let note = format!("it ended the detached thread that ran {}", shown(m, goal));
+                    errors::word(m, ball, "uncaught exception").note(note)
+                }
+                None => Report::error(format!(
+                    "the goal of a detached thread failed: {}",
+                    shown(m, goal)
+                )),
+            }
+        }
         ("not_provided", &[what]) => Report::error(format!("hornbill has no {}", shown(m, what)))
             .note("it is one of the libraries of SWI-Prolog that are left out"),
         ("load_file", &[event]) => load_event(m, event)?,

@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 pub use encoding::Encoding;
 pub use position::{Position, column_after};
-pub use reading::ReadStreams;
+pub use reading::{Pause, ReadStreams};
 use single::Device;
 pub use single::{Buffering, Capacity, EofAction, Stream, Unencodable, reason};
 
@@ -75,7 +75,10 @@ impl Role {
     }
 }
 
-const FIRST_ROLES: [StreamId; 5] = [
+/// The stream for each [`Role`].
+pub type Roles = [StreamId; 5];
+
+const FIRST_ROLES: Roles = [
     StreamId::STANDARD_INPUT,
     StreamId::STANDARD_OUTPUT,
     StreamId::STANDARD_ERROR,
@@ -93,7 +96,7 @@ pub struct Streams {
     opened: u64,
     /// Roughly the memory that the open streams take, with their text and unflushed output.
     bytes: usize,
-    roles: [StreamId; 5],
+    roles: Roles,
     aliases: Vec<(String, StreamId)>,
     /// Streams that stand in for the standard ones, and like them are only flushed by `close`.
     adopted: Vec<StreamId>,
@@ -106,6 +109,7 @@ pub struct Streams {
     pub default_encoding: Encoding,
     /// The most bytes that the streams may hold in memory.
     memory_limit: usize,
+    pub pause: Pause,
 }
 
 impl Streams {
@@ -123,6 +127,7 @@ impl Streams {
             first_prompt: None,
             default_encoding: Encoding::Utf8,
             memory_limit: 1 << 30,
+            pause: Pause::Never,
         };
         let (_, input) = streams.add(atoms, Device::Reader(host.standard_input()), OpenMode::Read);
         input.is_terminal = host.is_terminal(Standard::Input);
@@ -268,6 +273,10 @@ impl Streams {
         self.slots[id.slot] = None;
         self.free_slots.push(id.slot);
         self.drop_aliases(|_, named| named == id);
+        self.replace_closed_roles();
+    }
+
+    fn replace_closed_roles(&mut self) {
         let fallbacks = [
             (Role::UserInput, None),
             (Role::UserOutput, None),
@@ -276,7 +285,7 @@ impl Streams {
             (Role::Output, Some(Role::UserOutput)),
         ];
         for (role, fallback) in fallbacks {
-            if self.role(role) == id {
+            if !self.is_open(self.role(role)) {
                 self.set_role(
                     role,
                     fallback.map_or(FIRST_ROLES[role as usize], |it| self.role(it)),
@@ -346,6 +355,18 @@ impl Streams {
     pub fn set_role(&mut self, role: Role, id: StreamId) {
         if self.is_open(id) {
             self.roles[role as usize] = id;
+        }
+    }
+
+    pub fn roles(&self) -> Roles {
+        self.roles
+    }
+
+    /// Changes over to the roles of another thread.
+    pub fn swap_roles(&mut self, other: &mut Roles) {
+        if self.roles != *other {
+            std::mem::swap(&mut self.roles, other);
+            self.replace_closed_roles();
         }
     }
 

@@ -10,6 +10,17 @@ use super::single::Device;
 use super::{Encoding, EofAction, Role, StreamId, Streams, column_after};
 use crate::error::{Error, Part, Result};
 
+/// Whether a read that finds no input may give up, so that other threads can run before it is tried
+/// again. The times say since when it has been waiting.
+#[derive(Clone, Copy, Default)]
+pub enum Pause {
+    #[default]
+    Never,
+    Allowed(Option<Duration>),
+    /// It has given up, with an error that means nothing.
+    Taken(Duration),
+}
+
 impl Streams {
     /// The text that is decoded and not yet consumed. It may be empty before the end.
     #[inline]
@@ -110,11 +121,15 @@ pub trait ReadStreams {
         if streams.get(id)?.input.bytes().len() > streams.memory_limit {
             return Err(Error::out_of_memory());
         }
-        if id == streams.role(Role::UserInput) || id == StreamId::STANDARD_INPUT {
+        let earlier =
+            if let Pause::Allowed(since) = &mut streams.pause { since.take() } else { None };
+        let is_users = id == streams.role(Role::UserInput) || id == StreamId::STANDARD_INPUT;
+        if is_users && earlier.is_none() {
             streams.prompt_user(id)?;
         }
         let timeout = streams.get(id)?.timeout;
-        let deadline = timeout.map(|timeout| self.now().saturating_add(timeout));
+        let since = earlier.unwrap_or_else(|| self.now());
+        let deadline = timeout.map(|timeout| since.saturating_add(timeout));
         loop {
             let stream = self.streams().get_mut(id)?;
             match stream.read_device() {
@@ -128,6 +143,10 @@ pub trait ReadStreams {
                         ));
                     }
                     self.while_waiting()?;
+                    if let Pause::Allowed(_) = self.streams().pause {
+                        self.streams().pause = Pause::Taken(since);
+                        return Err(Error::resource("input"));
+                    }
                 }
                 Err(error) => return Err(stream.fault("read", &error)),
             }

@@ -16,7 +16,7 @@ pub struct Options {
     pub incremental: bool,
     /// Kept up to date in the same way as an incremental table.
     pub monotonic: bool,
-    /// With one thread, it only decides which of the predicates that abolish tables takes them.
+    /// Each thread has its own tables all the same, so it only decides which of the predicates that abolish tables takes them.
     pub shared: bool,
     pub max_answers: Option<usize>,
 }
@@ -85,7 +85,11 @@ pub fn declare(m: &mut Machine, module: Atom, head: Term, given: &[Term]) -> Res
         return Err(Error::permission("table", "running_procedure", functor));
     }
     old.into_iter().for_each(|id| tables.remove(id));
-    tables.subgoals.predicates.insert(predicate, Tabled::new(functor, modes, options));
+    tables.declarations += 1;
+    tables
+        .subgoals
+        .predicates
+        .insert(predicate, Tabled::new(functor, modes, options, tables.declarations));
     if options.follows_changes() {
         tables.changes.activate(&m.program.db);
     }

@@ -94,6 +94,14 @@ impl Changes {
         self.reader.get_or_insert_with(|| db.reads.current.clone());
     }
 
+    /// Follows the database in the same way as the tables of another thread do.
+    pub fn follow_as(&mut self, other: &Changes) {
+        if self.reader.is_none() {
+            self.reader.clone_from(&other.reader);
+        }
+        self.is_selective = other.is_selective;
+    }
+
     #[inline]
     pub fn tick(&mut self) -> u64 {
         self.clock += 1;

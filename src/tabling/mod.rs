@@ -24,10 +24,12 @@ mod incremental;
 mod modes;
 mod subgoals;
 mod subsumption;
+mod threads;
 mod wellfounded;
 
 pub use declare::{Options, declare, declare_incremental, options, undeclare};
 pub use evaluate::{call, undefined};
+pub use threads::Parked;
 
 use crate::db::PredId;
 use crate::error::{Error, Result};
@@ -48,6 +50,8 @@ struct Tables {
     space: Option<usize>,
     /// The tables count against `space` only, and not against the stack limit too.
     has_own_budget: bool,
+    /// How many times a predicate has been declared tabled.
+    declarations: u64,
 }
 
 impl Tables {

@@ -59,7 +59,9 @@ impl Subgoal {
 
 /// A tabled predicate.
 pub struct Tabled {
-    functor: Functor,
+    pub functor: Functor,
+    /// Its declaration's place among all, from 1.
+    pub number: u64,
     pub modes: Option<Modes>,
     pub options: Options,
     subgoals: Vec<SubgoalId>,
@@ -68,8 +70,8 @@ pub struct Tabled {
 }
 
 impl Tabled {
-    pub fn new(functor: Functor, modes: Option<Modes>, options: Options) -> Tabled {
-        Tabled { functor, modes, options, subgoals: Vec::new(), patterns: None }
+    pub fn new(functor: Functor, modes: Option<Modes>, options: Options, number: u64) -> Tabled {
+        Tabled { functor, number, modes, options, subgoals: Vec::new(), patterns: None }
     }
 
     pub fn subgoals(&self) -> &[SubgoalId] {

@@ -297,10 +297,23 @@ builtins! {
         Ok(m.call(goal))
     }
 
+    /// '$call_cleanup'(:Setup, :Goal, ?Catcher, :Cleanup) is nondet.
+    /// No signal comes between the start of Setup and the moment when Cleanup is in place.
+    fn set_up(m: &mut Machine, setup: Term, goal: Term, catcher: Term, cleanup: Term) -> Result<Control> {
+        m.exec.then_shielded(&[m.exec.mark(), goal, catcher, cleanup, m.exec.context.into()], |m| {
+            let [outside, goal, catcher, cleanup, module, ..] = m.args;
+            m.cut(outside);
+            m.context = Atom::take(m, module)?;
+            call_cleanup(m, goal, catcher, Callable::take(m, cleanup)?)
+        });
+        Ok(m.call(setup))
+    }
+
     /// abort is erroneous.
-    /// Ends the query. Cleanups run, and no catch/3 stops it.
-    fn abort(_m: &mut Machine) -> Result<bool> {
-        Err(Error::abort("$aborted"))
+    /// Ends the query, or in another thread than `main` that thread. Cleanups run, and no catch/3
+    /// stops it.
+    fn abort(m: &mut Machine) -> Result<bool> {
+        Err(crate::builtins::threads::quit(m))
     }
 
     /// '$halt'(+Status) is erroneous.

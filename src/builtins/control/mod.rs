@@ -2,7 +2,6 @@
 
 pub mod calls;
 pub mod code;
-pub mod coroutines;
 pub mod determinism;
 pub mod lambda;
 pub mod solutions;
@@ -15,7 +14,6 @@ pub const TOPICS: &[&[Builtin]] = &[
     calls::BUILTINS,
     calls::CALLS,
     code::BUILTINS,
-    coroutines::BUILTINS,
     determinism::BUILTINS,
     lambda::BUILTINS,
     lambda::ARROWS,

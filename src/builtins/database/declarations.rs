@@ -144,7 +144,7 @@ builtins! {
     }
 
     /// thread_local(+PredicateIndicators) is det.
-    /// The same as dynamic/1, as an engine has one thread.
+    /// As dynamic/1, but each thread and engine has its own clauses, and starts with none.
     #[meta = ":"]
     #[treatment = Declaration]
     fn thread_local(m: &mut Machine, indicators: Term) -> Result<bool> {

@@ -4,10 +4,10 @@
 //! `set_live`. Any other is a default in a table until a program sets it, so that none costs anything
 //! at start-up.
 
+mod settings;
 mod source_flags;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+pub use settings::inherit;
 
 use crate::arith::Rounding;
 use crate::builtins::options::choice;
@@ -19,7 +19,8 @@ use crate::machine::{MAX_PREDICATE_ARITY, Machine, OccursCheck, State};
 use crate::message::{self, Level, Messages, Policy};
 use crate::syntax::{self, ReadOptions};
 use crate::tabling;
-use crate::term::{Atom, AtomMarks, Attributes, Stored, Term, atoms};
+use crate::term::{Atom, Attributes, Term, atoms};
+use settings::{Setting, Settings};
 
 /// The flags that cannot be changed, with their values as Prolog text.
 const FIXED: &[(&str, &str)] = &[
@@ -38,7 +39,7 @@ const FIXED: &[(&str, &str)] = &[
     ("min_integer", "-9223372036854775808"),
     ("min_tagged_integer", "-1152921504606846976"),
     ("sandboxed_load", "false"),
-    ("threads", "false"),
+    ("threads", "true"),
     ("traditional", "false"),
     ("unix", if cfg!(unix) { "true" } else { "false" }),
     ("version", "90209"),
@@ -114,13 +115,6 @@ const POLICIES: [(&str, Policy); 3] =
 const UNKNOWNS: [(&str, Unknown); 3] =
     [("error", Unknown::Error), ("warning", Unknown::Warning), ("fail", Unknown::Fail)];
 
-struct Setting {
-    value: Stored,
-    is_writable: bool,
-    /// The option `type` that it was made with.
-    kind: Option<Kind>,
-}
-
 #[derive(Clone, Copy)]
 enum Kind {
     Atom,
@@ -162,26 +156,6 @@ impl Kind {
     }
 }
 
-/// The flags that a program has set or made.
-#[derive(Default)]
-struct Settings {
-    flags: IndexMap<Atom, Setting, FxBuildHasher>,
-    value_bytes: usize,
-}
-
-impl State for Settings {
-    fn program_bytes(&self) -> usize {
-        self.value_bytes + self.flags.capacity() * 64
-    }
-
-    fn mark_atoms(&self, marks: &mut AtomMarks) {
-        for (&name, setting) in &self.flags {
-            marks.atom(name);
-            setting.value.mark_atoms(marks);
-        }
-    }
-}
-
 /// The value of a flag. Those that belong to a module are the source module's.
 pub fn value(m: &mut Machine, name: &str) -> Option<Term> {
     value_in(m, load::source_module(m), name)
@@ -190,7 +164,7 @@ pub fn value(m: &mut Machine, name: &str) -> Option<Term> {
 /// Whether a program has set a flag that is only looked up.
 pub fn has_been_set(m: &Machine, name: &str) -> bool {
     let settings = m.program.states.peek::<Settings>().zip(m.heap.atoms.find(name));
-    settings.is_some_and(|(settings, name)| settings.flags.contains_key(&name))
+    settings.is_some_and(|(settings, name)| settings.get(name).is_some())
 }
 
 fn value_in(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
@@ -201,8 +175,7 @@ fn value_in(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
         return Some(value);
     }
     let atom = m.heap.atoms.find(name);
-    if let Some(setting) = atom.and_then(|atom| m.program.states.get::<Settings>().flags.get(&atom))
-    {
+    if let Some(setting) = atom.and_then(|atom| m.program.states.get::<Settings>().get(atom)) {
         return Some(m.exec.heap.load(&setting.value));
     }
     first_value(m, name)
@@ -242,7 +215,8 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
             return Some(m.exec.heap.integer(m.program_limit().try_into().unwrap_or(i64::MAX)));
         }
         "stack_limit" => {
-            return Some(m.exec.heap.integer(m.stack_limit().try_into().unwrap_or(i64::MAX)));
+            let bytes = m.coroutine_limit().unwrap_or(m.stack_limit());
+            return Some(m.exec.heap.integer(bytes.try_into().unwrap_or(i64::MAX)));
         }
         "table_space" => {
             return Some(
@@ -291,7 +265,12 @@ fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> R
             let ceiling = m.state::<MemoryCeiling>().0.unwrap_or(usize::MAX);
             let bytes = NonNeg::take(m, value)?.get().min(ceiling);
             match flag {
-                "stack_limit" => m.set_stack_limit(bytes),
+                "stack_limit" if m.running_coroutine() == 0 => m.set_stack_limit(bytes),
+                // All threads share one budget, which must have room for the largest.
+                "stack_limit" => {
+                    m.set_coroutine_limit(bytes);
+                    m.set_stack_limit(bytes.max(m.stack_limit()));
+                }
                 _ => m.set_program_limit(bytes),
             }
         }
@@ -332,18 +311,19 @@ fn set(m: &mut Machine, flag: Term, value: Term, made_as: Option<Option<Kind>>) 
         return Ok(());
     }
     if FIXED.iter().any(|(fixed, _)| *fixed == name)
-        || m.state::<Settings>().flags.get(&atom).is_some_and(|setting| !setting.is_writable)
+        || m.state::<Settings>().get(atom).is_some_and(|setting| !setting.is_writable)
     {
         return Err(Error::permission("modify", "flag", flag));
     }
-    let old = value_in(m, module, &name).filter(|_| made_as.is_none());
+    let old = value_in(m, module, &name);
+    let (is_new, old) = (old.is_none(), old.filter(|_| made_as.is_none()));
     if old.is_none()
         && made_as.is_none()
         && self::value(m, "user_flags") == Some(atoms::ERROR.into())
     {
         return Err(Error::existence("prolog_flag", flag));
     }
-    let kind = made_as.unwrap_or_else(|| m.state::<Settings>().flags.get(&atom)?.kind);
+    let kind = made_as.unwrap_or_else(|| m.state::<Settings>().get(atom)?.kind);
     let value = kind.or(old.map(|old| Kind::of(m, old))).unwrap_or(Kind::Term).convert(m, value)?;
     if ONE_BEHAVIOUR.iter().any(|(known, _)| *known == name)
         && let Some(only) = first_value(m, &name).filter(|&only| only != value)
@@ -355,10 +335,8 @@ fn set(m: &mut Machine, flag: Term, value: Term, made_as: Option<Option<Kind>>) 
     crate::builtins::clpfd::flags::note_flag(m, &name, value)?;
     let value = m.heap.store(value, Attributes::Drop);
     m.afford_program(value.bytes())?;
-    let settings = m.state::<Settings>();
-    settings.value_bytes += value.bytes();
-    let old = settings.flags.insert(atom, Setting { value, is_writable: true, kind });
-    settings.value_bytes -= old.map_or(0, |old| old.value.bytes());
+    let setting = Setting { value: value.into(), is_writable: true, kind };
+    m.state::<Settings>().set(atom, setting, is_new);
     Ok(())
 }
 
@@ -375,7 +353,7 @@ builtins! {
         }
         let listed = FIXED.iter().chain(DEFAULTS).chain(ONE_BEHAVIOUR).map(|(name, _)| name);
         let listed = listed.chain(LIVE).chain(source_flags::NAMES);
-        let made = m.program.states.get::<Settings>().flags.keys().map(|&name| m.exec.heap.text(name).to_owned());
+        let made = m.program.states.get::<Settings>().names().map(|name| m.exec.heap.text(name).to_owned());
         let mut names: Vec<String> = listed.map(|&name| name.to_owned()).chain(made).collect();
         names.sort();
         names.dedup();
@@ -408,7 +386,9 @@ builtins! {
         let name = m.heap.text(flag).to_owned();
         if !(keeps && value(m, &name).is_some()) {
             set(m, flag.into(), initial, Some(kind))?;
-            m.state::<Settings>().flags.entry(flag).and_modify(|made| made.is_writable = is_writable);
+            if !is_writable {
+                m.state::<Settings>().protect(flag);
+            }
         }
         Ok(true)
     }

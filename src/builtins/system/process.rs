@@ -1,16 +1,13 @@
 //! The shell, the environment, and waiting.
 
-use std::time::Duration;
-
 use super::dates::Seconds;
 use crate::builtins::io::{strict_text, system_error};
+use crate::builtins::threads;
 use crate::error::Result;
-use crate::machine::Machine;
+use crate::host::Process;
+use crate::machine::{Control, Machine};
 use crate::syntax::format_number;
 use crate::term::Term;
-
-/// How long a sleep goes without looking at interrupts and time limits.
-const NAP: Duration = Duration::from_millis(5);
 
 fn text_or_number(m: &Machine, term: Term) -> Result<String> {
     let Some(number) = m.heap.as_number(term) else { return strict_text(m, term) };
@@ -24,29 +21,42 @@ fn set_variable(m: &mut Machine, name: Term, value: Option<&str>) -> Result<bool
     set.map(|()| true).map_err(|error| system_error("modify", "environment", name, &error))
 }
 
+fn await_command(
+    m: &mut Machine,
+    mut process: Box<dyn Process>,
+    command: Term,
+    status: Term,
+) -> Result<Control> {
+    let ended = process.wait();
+    // Ctrl-C reaches the command too. It counts as an interrupt, and not as the command's fault.
+    m.poll()?;
+    if let Some(code) = ended.map_err(|error| system_error("run", "command", command, &error))? {
+        return m.unify(status, Term::small(code.into())).map(Control::from);
+    }
+    // A choice point holds the process meanwhile, so an exception drops it, which kills it.
+    m.retry_with(Box::new(process), &[command, status], |m| {
+        let Some(process) = m.take_retry_state() else { return Ok(Control::Fail) };
+        await_command(m, *process, m.args[0], m.args[1])
+    });
+    threads::pause(m, &[], |_| Ok(Control::Fail))
+}
+
 builtins! {
     /// shell(+Command) is semidet.
     /// Runs Command, and succeeds if its exit status is 0.
-    fn shell(m: &mut Machine, command: Term) -> Result<bool> {
+    fn shell(m: &mut Machine, command: Term) -> Result<Control> {
         shell_with_status(m, command, Term::small(0))
     }
 
     /// shell(+Command, -Status) is det.
     /// Runs Command in the system's shell, and waits for its exit status. An interrupt or a time
     /// limit kills it.
-    fn shell_with_status(m: &mut Machine, command: Term, status: Term) -> Result<bool> {
+    fn shell_with_status(m: &mut Machine, command: Term, status: Term) -> Result<Control> {
         let line = strict_text(m, command)?;
         m.env.streams.flush_all()?;
         let fault = |error| system_error("run", "command", command, &error);
-        let mut process = m.env.host.start(&line, None).map_err(fault)?;
-        loop {
-            let ended = process.wait();
-            // Ctrl-C reaches the command too. It counts as an interrupt, and not as the command's fault.
-            m.poll()?;
-            if let Some(code) = ended.map_err(fault)? {
-                return m.unify(status, Term::small(code.into()));
-            }
-        }
+        let process = m.env.host.start(&line, None).map_err(fault)?;
+        await_command(m, process, command, status)
     }
 
     /// getenv(+Name, -Value) is semidet.
@@ -70,14 +80,7 @@ builtins! {
 
     /// sleep(+Seconds) is det.
     /// Waits. Interrupts and time limits end the wait.
-    fn sleep(m: &mut Machine, seconds: Seconds) -> Result<bool> {
-        let length = Duration::try_from_secs_f64(seconds.0.max(0.0)).unwrap_or(Duration::MAX);
-        let end = m.env.host.monotonic().saturating_add(length);
-        m.env.streams.flush(m.env.streams.role(crate::stream::Role::UserOutput))?;
-        while let Some(left) = end.checked_sub(m.env.host.monotonic()) {
-            m.env.host.sleep(left.min(NAP));
-            m.poll()?;
-        }
-        Ok(true)
+    fn sleep(m: &mut Machine, seconds: Seconds) -> Result<Control> {
+        threads::sleep(m, seconds.0)
     }
 }

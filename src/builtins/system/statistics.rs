@@ -1,5 +1,6 @@
 //! `statistics/2`: time, inferences and memory.
 
+use crate::builtins::threads;
 use crate::error::{Error, Part, Result};
 use crate::machine::{Machine, State};
 use crate::message::Messages;
@@ -77,8 +78,9 @@ fn value(m: &mut Machine, key: Atom) -> Result<Part> {
         "modules" => Term::count(m.program.db.modules().count()).into(),
         "errors" => Term::count(m.state::<Messages>().errors).into(),
         "warnings" => Term::count(m.state::<Messages>().warnings).into(),
-        "threads" => 1.into(),
-        _ => return Err(Error::domain("statistics_key", key)),
+        other => {
+            threads::count(m, other).ok_or_else(|| Error::domain("statistics_key", key))?.into()
+        }
     })
 }
 
