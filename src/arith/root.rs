@@ -1,9 +1,10 @@
 //! Integer roots, in the time of a few multiplications.
 //!
-//! Newton's method doubles the correct bits at each step, so each step works at twice the precision
-//! of the one before. The step divides by the derivative. That too is found by Newton's method, as a
-//! reciprocal carried from step to step, so no long division is needed. The estimate is then checked
-//! exactly: rounding errors can cost time, but never change the result.
+//! The reciprocal of a root can be improved without dividing. If `y` is near `x^(-1/n)`, and
+//! `x * y^n` is `1 - e`, then the true value is `y * (1 - e)^(-1/n)`. Three terms of the binomial
+//! series for that triple the correct bits, so each step works at three times the precision of the
+//! one before. The last step gives the root itself. The estimate is then checked exactly: rounding
+//! errors can cost time, but never change the result.
 
 use dashu_base::{BitTest, SquareRootRem, UnsignedAbs};
 use dashu_int::{IBig, UBig};
@@ -35,10 +36,11 @@ impl Real {
         }
     }
 
-    /// Only the leading bits.
+    /// Only the leading bits. Zeros at the end are dropped too, as multiplying by them is wasted.
     fn cut(&self, bits: usize) -> Real {
-        let exponent = self.exponent + self.mantissa.bit_len().saturating_sub(bits) as isize;
-        Real { mantissa: self.in_units(exponent), exponent }
+        let zeros = self.mantissa.trailing_zeros().unwrap_or(0);
+        let dropped = self.mantissa.bit_len().saturating_sub(bits).max(zeros);
+        Real { mantissa: &self.mantissa >> dropped, exponent: self.exponent + dropped as isize }
     }
 
     fn times(&self, other: &Real, bits: usize) -> Real {
@@ -61,24 +63,33 @@ impl Real {
     }
 }
 
-/// The root to `bits` bits, and `1 / (degree * root^(degree-1))` to half as many.
-fn estimate(value: &Real, degree: usize, bits: usize) -> (Real, Real) {
-    let slope_at = |power: &Real, bits| power.times(&Real::integer(degree), bits);
-    if bits <= SHORT {
-        let exponent = (value.mantissa.bit_len() / degree) as isize - bits as isize;
-        let mantissa = value.in_units(exponent * degree as isize).nth_root(degree);
-        let root = Real { mantissa, exponent };
-        let slope = slope_at(&root.power(degree - 1, bits), bits);
-        let mantissa = (IBig::ONE << (2 * bits)) / slope.mantissa;
-        return (root, Real { mantissa, exponent: -2 * bits as isize - slope.exponent });
+/// `near * (1 - error)^(-times / degree)`, where the error is small enough for three terms.
+fn corrected(near: &Real, error: &Real, times: usize, degree: usize, bits: usize) -> Real {
+    let unit = -(bits as isize);
+    let (k, n) = (IBig::from(times), IBig::from(degree));
+    let square = error.cut(bits / 3 + GUARD).power(2, bits).in_units(unit);
+    let terms = error.in_units(unit) * (&n * &k * 2_u8) + square * (&k * (&k + &n));
+    let series = Real { mantissa: -terms / (&n * &n * 2_u8), exponent: unit };
+    near.minus(&near.times(&series, series.mantissa.bit_len() + GUARD), bits)
+}
+
+/// From a reciprocal of the root with a third of the bits: itself, the root that it implies, and
+/// how far their product falls short of one.
+fn rough(value: &Real, degree: usize, bits: usize) -> (Real, Real, Real) {
+    let inverse = reciprocal_root(value, degree, bits / 3 + GUARD);
+    let root = inverse.power(degree - 1, bits).times(value, bits);
+    let error = Real::integer(1).minus(&root.times(&inverse, bits), bits);
+    (inverse, root, error)
+}
+
+fn reciprocal_root(value: &Real, degree: usize, bits: usize) -> Real {
+    if bits > SHORT {
+        let (inverse, _, error) = rough(value, degree, bits);
+        return corrected(&inverse, &error, 1, degree, bits);
     }
-    let half = bits / 2 + GUARD;
-    let (root, reciprocal) = estimate(value, degree, half);
-    let power = root.power(degree - 1, bits);
-    let excess = slope_at(&power, half).times(&reciprocal, half).minus(&Real::integer(1), half);
-    let reciprocal = reciprocal.minus(&excess.times(&reciprocal, half / 2 + GUARD), half);
-    let excess = power.times(&root, bits).minus(value, bits);
-    (root.minus(&excess.times(&reciprocal, half), bits), reciprocal)
+    let exponent = (value.mantissa.bit_len() / degree) as isize - bits as isize;
+    let root = value.in_units(exponent * degree as isize).nth_root(degree);
+    Real { mantissa: (IBig::ONE << (2 * bits)) / root, exponent: -2 * bits as isize - exponent }
 }
 
 /// The root rounded down, and what is left over. The degree is positive.
@@ -89,7 +100,9 @@ pub(super) fn root_and_remainder(value: &UBig, degree: usize) -> (UBig, UBig) {
         2 => return value.sqrt_rem(),
         _ if bits <= SHORT => value.nth_root(degree),
         _ => {
-            let (root, _) = estimate(&Real::integer(value.clone()), degree, bits + 2 * GUARD);
+            let bits = bits + 2 * GUARD;
+            let (_, root, error) = rough(&Real::integer(value.clone()), degree, bits);
+            let root = corrected(&root, &error, degree - 1, degree, bits);
             // An estimate just short of a whole number is most likely of an exact root.
             ((root.in_units(-32) + 1_u8) >> 32_usize).unsigned_abs()
         }
