@@ -12,6 +12,7 @@ mod iso;
 mod large;
 mod list;
 mod module;
+mod names;
 mod patterns;
 mod predicate;
 mod reads;
@@ -45,8 +46,6 @@ use rustc_hash::FxBuildHasher;
 use crate::code::{ChooseHandler, Entry, EntryKind, Opcode, Treatment};
 use crate::term::{Atom, AtomMarks, Cells, Functor, Heap, Term, atoms};
 
-/// About what a predicate's name, entry and empty clause list take.
-const NAME_BYTES: usize = 192;
 /// About what an empty module takes, here and in the loader.
 const MODULE_BYTES: usize = 512;
 
@@ -60,6 +59,7 @@ pub struct Database {
     large: large::LargeClauses,
     transactions: transactions::Transactions,
     locals: threads::Locals,
+    names: names::Names,
     choose_handler: ChooseHandler,
     /// Calls use indexes. Tests turn this off, to compare with a plain scan.
     pub indexing: bool,
@@ -89,6 +89,7 @@ impl Database {
             large: Default::default(),
             transactions: Default::default(),
             locals: Default::default(),
+            names: Default::default(),
             choose_handler,
             indexing: true,
             reads: reads::Reads::default(),
@@ -146,17 +147,6 @@ impl Database {
         self.module(module)?.predicates.get(&functor).copied()
     }
 
-    /// The module's own record of a name, made undefined if there is none.
-    pub fn declare(&mut self, module: Atom, functor: Functor) -> PredId {
-        let fresh = PredId(self.predicates.len() as u32);
-        let id = *self.module_mut(module).predicates.entry(functor).or_insert(fresh);
-        if id == fresh {
-            self.predicates.push(Predicate::new(module, functor));
-            self.bytes += size_of::<Predicate>() + NAME_BYTES;
-        }
-        id
-    }
-
     /// The definition that a goal runs: the module's own, an import, or a parent module's.
     pub fn resolve(&self, module: Atom, functor: Functor) -> Option<PredId> {
         self.search(module, functor, 0, &mut |_, _| {})
@@ -190,6 +180,8 @@ impl Database {
     pub fn import(&mut self, module: Atom, functor: Functor, source: PredId) {
         let id = self.declare(module, functor);
         if id != source {
+            self.mark(id, Mark::Pinned);
+            self.mark(source, Mark::Pinned);
             self.update(id, |predicate| predicate.import = Some(source));
         }
     }
@@ -199,6 +191,7 @@ impl Database {
         let (is_recording, was_defined) = (self.reads.is_recording, self[id].is_defined());
         let predicate = self.get_mut(id);
         change(predicate);
+        predicate.marks |= u8::from(predicate.flags.wrapped) << Mark::Pinned as u8;
         let flags = &mut predicate.flags;
         flags.incremental |= is_recording && flags.dynamic && !flags.opaque;
         if predicate.is_defined() != was_defined {
@@ -357,6 +350,7 @@ impl Database {
             + self.modules.len() * MODULE_BYTES
     }
 
+    /// Leaves out vacant records, and the predicates that the compiler has made.
     pub fn mark_atoms(&self, marks: &mut AtomMarks) {
         self.reads.mark_atoms(marks);
         self.transactions.mark_atoms(marks);
@@ -365,9 +359,7 @@ impl Database {
             marks.atom(name);
             module.exports.iter().for_each(|functor| marks.atom(functor.name()));
         }
-        for predicate in &self.predicates {
-            marks.atom(predicate.functor.name());
-            predicate.list.iter().for_each(|list| list.mark_atoms(marks));
-        }
+        let is_root = |it: &&Predicate| !it.is_vacant() && !it.has_mark(Mark::Auxiliary);
+        self.predicates.iter().filter(is_root).for_each(|predicate| predicate.mark_atoms(marks));
     }
 }

@@ -6,12 +6,12 @@ use super::Clause;
 use super::list::{ClauseList, End};
 use super::select::Indexes;
 use crate::code::{Entry, Treatment};
-use crate::term::{Atom, Functor, Term};
+use crate::term::{Atom, AtomMarks, Functor, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, PartialOrd, Ord)]
 pub struct PredId(pub u32);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Flags {
     pub dynamic: bool,
     pub discontiguous: bool,
@@ -44,6 +44,10 @@ pub enum Mark {
     Redefined,
     /// `prolog_listen/2` is told of changes to its clauses.
     Watched,
+    /// Its `PredId` is kept somewhere, so its record is never freed.
+    Pinned,
+    /// The compiler made it, and the linker decides how long it lives.
+    Auxiliary,
 }
 
 pub struct Predicate {
@@ -131,6 +135,11 @@ impl Predicate {
         specifiers
             .filter(|(_, spec)| matches!(spec.as_atom(), None | Some(COLON | CARET | DOUBLE_SLASH)))
             .map(|(position, _)| position)
+    }
+
+    pub fn mark_atoms(&self, marks: &mut AtomMarks) {
+        marks.atom(self.functor.name());
+        self.list.iter().for_each(|list| list.mark_atoms(marks));
     }
 
     pub(super) fn reset_code(&mut self) {

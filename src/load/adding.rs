@@ -25,6 +25,7 @@ pub fn note_declaration(m: &mut Machine, id: PredId) {
     let loader = m.state::<Loader>();
     if let Some(load) = loader.loads.last().filter(|load| !load.is_library) {
         loader.declared_in.entry(id).or_insert(load.file);
+        m.program.db.mark(id, crate::db::Mark::Pinned);
     }
 }
 
@@ -72,6 +73,7 @@ impl Pass<'_> {
         let (file, current) = (load.file, load.current);
         let Some(&first) = load.first_clauses.get(&id) else {
             load.first_clauses.insert(id, (load.cursor.source, load.cursor.line));
+            self.m.program.db.mark(id, crate::db::Mark::Pinned);
             return self.claim_predicate(id, file);
         };
         let flags = self.m.program.db[id].flags;

@@ -142,6 +142,7 @@ impl Pass<'_> {
     fn assume_defined(&mut self, module: Atom, goal: Term) {
         for (module, functor) in super::undefined::asserted_by(self.m, module, goal) {
             let id = self.m.program.db.declare(module, functor);
+            self.m.program.db.mark(id, crate::db::Mark::Pinned);
             self.loader().assumed_defined.insert(id);
         }
     }

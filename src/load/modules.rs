@@ -279,6 +279,7 @@ impl Pass<'_> {
         for id in all {
             if let Some(old) = db[id].import.filter(|&old| db[old].module == module) {
                 let new = db.declare(renamed, db[old].functor);
+                db.mark(new, crate::db::Mark::Pinned);
                 db.update(id, |predicate| predicate.import = Some(new));
             }
         }

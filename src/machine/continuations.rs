@@ -21,6 +21,11 @@ use crate::term::{Atom, Tag, Term};
 pub(super) struct Resumables(FxHashMap<Resumable, Atom>);
 
 impl Resumables {
+    /// What the captured frames with this continuation run.
+    pub fn actions(&self, cp: Continuation) -> impl Iterator<Item = u64> {
+        self.0.keys().filter(move |place| place.cp == cp).map(|place| place.action)
+    }
+
     /// Forgets the places whose blobs are dead, and gives the blob and the code of each other one.
     pub fn sweep(&mut self, is_live: impl Fn(Atom) -> bool) -> impl Iterator<Item = (Atom, Code)> {
         self.0.retain(|_, blob| is_live(*blob));

@@ -79,6 +79,7 @@ pub fn declare(m: &mut Machine, module: Atom, head: Term, given: &[Term]) -> Res
         return Err(Error::permission("limit_answers_of", "moded_table", functor));
     }
     let predicate = m.program.db.declare(module, functor);
+    m.program.db.mark(predicate, crate::db::Mark::Pinned);
     let tables = m.program.states.get::<Tables>();
     let old = tables.subgoals.of(predicate).to_vec();
     if old.iter().any(|&id| matches!(tables.subgoals[id].status, Status::Incomplete(_))) {

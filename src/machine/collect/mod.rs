@@ -134,6 +134,7 @@ impl Machine {
             || self.exec.heap.atoms.bytes() > collector.next_atom_bytes
             || self.program.db.erased_bytes() > collector.next_erased_bytes
             || self.program.code.wants_sweep()
+            || self.program.db.wants_sweep()
             || stressed && collector.totals.collections.is_multiple_of(16 * period);
         if !(thorough || pressed || top > collector.next) {
             return;

@@ -1,20 +1,29 @@
 //! Frees the atoms and the out-of-date code that no execution and no definition leads to.
 
+use std::collections::BTreeSet;
+
 use super::marks::Bits;
 use super::roots::{each_continuation, stack_roots};
 use super::{MIN_ATOM_BYTES, trail};
-use crate::code::Code;
-use crate::machine::link::CodeStore;
+use crate::code::{Address, Code};
 use crate::machine::stack::{choice, frame};
 use crate::machine::{ChoiceState, Execution, Machine};
 use crate::term::{AtomMarks, Term};
 
+/// The places that executions can yet go to.
+#[derive(Default)]
+struct Running {
+    code: BTreeSet<Code>,
+    /// The entries of the calls that are suspended, which have nothing else to stand for their names.
+    callees: BTreeSet<u64>,
+}
+
 impl Execution {
-    fn keep_code_and_atoms(&mut self, roots: &Bits, store: &mut CodeStore, marks: &mut AtomMarks) {
+    fn keep_code_and_atoms(&mut self, roots: &Bits, running: &mut Running, marks: &mut AtomMarks) {
         let mut last = Code::NONE;
         let mut keep = |code| {
             if std::mem::replace(&mut last, code) != code {
-                store.keep(code);
+                running.code.insert(code);
             }
         };
         let (stack, fixed) = (&self.stack, &self.fixed);
@@ -22,6 +31,9 @@ impl Execution {
             keep(if cp == fixed.resume { stack.get(at, frame::RESUME) } else { cp }.code());
             if cp.site().native {
                 marks.atom(stack.get(at, frame::MODULE));
+            }
+            if cp == fixed.resume_call {
+                running.callees.insert(Address::of(stack.get(at, frame::CALLEE)).0);
             }
         });
         stack.choices().for_each(|at| keep(stack.get(at, choice::ALTERNATIVE)));
@@ -47,11 +59,11 @@ impl Execution {
 
 impl Machine {
     pub(super) fn sweep_code_and_atoms(&mut self, roots: &Bits) {
-        let mut marks = self.heap.atoms.new_marks();
-        self.exec.keep_code_and_atoms(roots, &mut self.program.code, &mut marks);
+        let (mut marks, mut running) = (self.heap.atoms.new_marks(), Running::default());
+        self.exec.keep_code_and_atoms(roots, &mut running, &mut marks);
         for parked in self.coroutines.executions() {
             let roots = stack_roots(&parked.stack, parked.cp);
-            parked.keep_code_and_atoms(&roots, &mut self.program.code, &mut marks);
+            parked.keep_code_and_atoms(&roots, &mut running, &mut marks);
         }
         self.program.db.mark_atoms(&mut marks);
         for state in self.program.states.iter_mut() {
@@ -63,10 +75,14 @@ impl Machine {
         let is_live = |blob| self.exec.heap.atoms.survives(blob, &with_code);
         for (blob, code) in self.program.resumables.sweep(is_live) {
             marks.atom(blob);
-            self.program.code.keep(code);
+            running.code.insert(code);
         }
-        self.program.code.sweep(&self.program.db);
-        self.program.code.mark_atoms(&mut marks);
+        running.callees.extend(self.program.resumables.actions(self.exec.fixed.resume_call));
+        for id in running.callees.iter().filter_map(|&it| self.program.db.entered_at(Address(it))) {
+            marks.atom(self.program.db[id].functor.name());
+        }
+        self.program.sweep_code(&running.code, &self.exec.heap.atoms, &mut marks);
+        self.program.db.sweep_names(|name| self.exec.heap.atoms.survives(name, &marks));
         self.heap.atoms.sweep(&marks);
         self.program.db.release_erased();
         // A sweep reads the whole heap and database, so it must be as rare as they are large.

@@ -1,7 +1,8 @@
 //! Copies of a library's loops, such as `maplist/3`, that call one known closure directly.
 //!
 //! A copy takes the closure's own arguments, last, in place of the closure. It is made from the
-//! library's clauses, so the library alone says what a loop means. Each is made once and kept.
+//! library's clauses, so the library alone says what a loop means. Each is made once, and kept for
+//! as long as its closure: see `lambdas`.
 
 use rustc_hash::FxHashMap;
 
@@ -31,10 +32,7 @@ impl Linker<'_> {
         let arity = original.functor.arity() - 1 + wanted.closure.arity();
         let passes_on = !clauses.is_empty()
             && clauses.iter().all(|clause| clause.cells().at(wanted.position).is_var());
-        let name =
-            self.heap.atoms.intern(&format!("$loop{}", self.program.auxiliaries.loops.len()));
-        let id =
-            passes_on.then(|| self.program.db.declare(atoms::SYSTEM, Functor::new(name, arity)));
+        let id = passes_on.then(|| self.declare_auxiliary("$loop", arity));
         self.program.auxiliaries.loops.insert(wanted, id);
         for clause in clauses {
             let parts = self.copy_clause(&clause, wanted, self.program.db[id?].functor.name());
