@@ -4,6 +4,7 @@
 
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::Engine;
@@ -72,8 +73,38 @@ impl Budget {
     }
 }
 
+/// The host's callback. The machine asks it between goals, and the meter inside a long built-in.
+struct Poller {
+    callback: PollCallback,
+    interrupt: Interrupt,
+    clock: Box<dyn Fn() -> Duration + Send>,
+    due: Duration,
+}
+
+impl Poller {
+    const PERIOD: Duration = Duration::from_millis(2);
+
+    fn ask(&mut self) {
+        // The host's code must not unwind the machine.
+        if !matches!(
+            catch_unwind(AssertUnwindSafe(&mut self.callback)),
+            Ok(ControlFlow::Continue(()))
+        ) {
+            self.interrupt.raise();
+        }
+    }
+
+    fn ask_if_due(&mut self) {
+        let now = (self.clock)();
+        if now >= self.due {
+            self.due = now + Poller::PERIOD;
+            self.ask();
+        }
+    }
+}
+
 impl Engine {
-    pub(crate) fn set_limits(&mut self, limits: Limits, mut on_poll: Option<PollCallback>) {
+    pub(crate) fn set_limits(&mut self, limits: Limits, on_poll: Option<PollCallback>) {
         if let Some(bytes) = limits.memory {
             self.machine.set_stack_limit(bytes);
             self.machine.set_program_limit(bytes);
@@ -81,11 +112,21 @@ impl Engine {
             self.machine.state::<MemoryCeiling>().0 = Some(bytes);
         }
         self.machine.state::<Budget>().limits = limits;
-        self.machine.env.poll_hook = Some(Box::new(move |m| {
-            // The host's code must not unwind the machine.
-            let ask = AssertUnwindSafe(|| on_poll.as_mut().map(|callback| callback()));
-            if matches!(catch_unwind(ask), Err(_) | Ok(Some(ControlFlow::Break(())))) {
-                m.env.interrupt.raise();
+        let m = &mut *self.machine;
+        let poller = on_poll.map(|callback| {
+            let (interrupt, clock) = (m.env.interrupt.clone(), m.env.host.clock());
+            Arc::new(Mutex::new(Poller { callback, interrupt, clock, due: Duration::ZERO }))
+        });
+        if let Some(poller) = poller.clone() {
+            let must_stop = m.heap.meter.stop_test.take().expect("the meter is connected");
+            m.heap.meter.stop_test = Some(Box::new(move |deadline| {
+                poller.lock().iter_mut().for_each(|poller| poller.ask_if_due());
+                must_stop(deadline)
+            }));
+        }
+        m.env.poll_hook = Some(Box::new(move |m| {
+            if let Some(Ok(mut poller)) = poller.as_ref().map(|poller| poller.lock()) {
+                poller.ask();
             }
             Budget::check(m)
         }));

@@ -132,8 +132,8 @@ impl<'e> Query<'e> {
     }
 
     /// As [`next`](Iterator::next), but gives `Pending` once it has done about this much work,
-    /// counted in inferences. The next call goes on from there. One built-in is not divided, so
-    /// a slice lasts at least until `labeling/2`, say, has an answer.
+    /// counted in inferences. The next call goes on from there. `labeling/2` pauses too, but no
+    /// other built-in is divided, so a slice lasts at least until a sort, say, is done.
     ///
     /// ```
     /// let mut engine = hornbill::Engine::new()?;

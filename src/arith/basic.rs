@@ -9,6 +9,7 @@ use dashu_int::IBig;
 use dashu_ratio::RBig;
 
 use super::float::{Rounding, nearest_float};
+use super::ratio::{afford_product, afford_sum};
 use super::{Flags, to_integer};
 use crate::error::{Error, Result};
 use crate::term::{Heap, Number, Ratio};
@@ -28,32 +29,10 @@ pub(super) fn to_ratio(number: Number) -> Result<Ratio> {
     }
 }
 
-/// The bits an exact number takes.
-pub(super) fn bits(number: &Number) -> usize {
-    match number {
-        Number::Int(value) => (i64::BITS - value.unsigned_abs().leading_zeros()) as usize,
-        Number::Big(value) => value.bit_len(),
-        Number::Rational(value) => value.numerator().bit_len() + value.denominator().bit_len(),
-        Number::Float(_) => 0,
-    }
-}
-
 /// Refuses a result of this many bits if the budget has no room for it and its working copies.
 pub(super) fn afford_bits(heap: &Heap, bits: usize) -> Result<()> {
     const COPIES: usize = 3;
     if bits < 1024 { Ok(()) } else { heap.afford((bits / 8).saturating_mul(COPIES)) }
-}
-
-/// Refuses an operation that multiplies up this many bits, if that cannot end within the time limit.
-/// The rate is that of a fast machine, so that nothing is refused that would have fitted.
-pub(super) fn afford_products(heap: &Heap, bits: usize) -> Result<()> {
-    const NANOSECONDS_PER_BIT: u64 = 1;
-    if bits < 1 << 20 {
-        return Ok(());
-    }
-    heap.meter.afford_time(std::time::Duration::from_nanos(
-        (bits as u64).saturating_mul(NANOSECONDS_PER_BIT),
-    ))
 }
 
 impl Flags {
@@ -63,7 +42,7 @@ impl Flags {
         if matches!(x, Number::Float(_)) || matches!(y, Number::Float(_)) {
             return Ok(Operands::Floats(self.to_float(&x)?, self.to_float(&y)?));
         }
-        afford_bits(heap, bits(&x) + bits(&y))?;
+        afford_bits(heap, x.bits() + y.bits())?;
         if matches!(x, Number::Rational(_)) || matches!(y, Number::Rational(_)) {
             return Ok(Operands::Ratios(to_ratio(x)?, to_ratio(y)?));
         }
@@ -90,7 +69,7 @@ impl Flags {
         match self.widen(heap, x, y)? {
             Operands::Floats(x, y) => self.rounded((x, y), x + y, |x, y| x + y),
             Operands::Integers(x, y) => Ok((x + y).into()),
-            Operands::Ratios(x, y) => Ok((x + y).into()),
+            Operands::Ratios(x, y) => afford_sum(heap, &x, &y).map(|()| (x + y).into()),
         }
     }
 
@@ -98,15 +77,18 @@ impl Flags {
         match self.widen(heap, x, y)? {
             Operands::Floats(x, y) => self.rounded((x, y), x - y, |x, y| x - y),
             Operands::Integers(x, y) => Ok((x - y).into()),
-            Operands::Ratios(x, y) => Ok((x - y).into()),
+            Operands::Ratios(x, y) => afford_sum(heap, &x, &y).map(|()| (x - y).into()),
         }
     }
 
     pub(super) fn multiply(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
         match self.widen(heap, x, y)? {
             Operands::Floats(x, y) => self.rounded((x, y), x * y, |x, y| x * y),
-            Operands::Integers(x, y) => Ok((x * y).into()),
-            Operands::Ratios(x, y) => Ok((x * y).into()),
+            Operands::Integers(x, y) => {
+                heap.meter.afford_products(1.0, x.bit_len(), y.bit_len())?;
+                Ok((x * y).into())
+            }
+            Operands::Ratios(x, y) => afford_product(heap, &x, &y).map(|()| (x * y).into()),
         }
     }
 
@@ -130,16 +112,19 @@ impl Flags {
         }
         match self.widen(heap, x, y)? {
             Operands::Floats(x, y) => self.divide_floats(x, y),
-            Operands::Ratios(x, y) => Ok((x / y).into()),
+            Operands::Ratios(x, y) => quotient(heap, x, y),
             Operands::Integers(x, y) if self.prefer_rationals => {
+                heap.meter.afford_gcd(&x, &y)?;
                 Ok(RBig::from_parts_signed(x, y).into())
             }
             Operands::Integers(x, y) => {
+                heap.meter.afford_division(x.bit_len(), y.bit_len())?;
                 let (quotient, remainder) = (&x).div_rem(&y);
                 if remainder.is_zero() {
                     return Ok(quotient.into());
                 }
                 if x.bit_len().max(y.bit_len()) >= f64::MAX_EXP as usize {
+                    heap.meter.afford_gcd(&x, &y)?;
                     return self.check(self.to_float(&RBig::from_parts_signed(x, y).into())?);
                 }
                 self.divide_floats(self.to_float(&x.into())?, self.to_float(&y.into())?)
@@ -161,9 +146,15 @@ impl Flags {
 
 /// `rdiv`.
 pub(super) fn divide_exactly(heap: &Heap, x: Number, y: Number) -> Result<Number> {
-    afford_bits(heap, bits(&x) + bits(&y))?;
+    afford_bits(heap, x.bits() + y.bits())?;
     let (x, y) = (to_ratio(x)?, to_ratio(y)?);
-    if y.is_zero() { Err(Error::evaluation("zero_divisor")) } else { Ok((x / y).into()) }
+    if y.is_zero() { Err(Error::evaluation("zero_divisor")) } else { quotient(heap, x, y) }
+}
+
+/// The divisor is not zero.
+fn quotient(heap: &Heap, x: Ratio, y: Ratio) -> Result<Number> {
+    let y = y.inverse();
+    afford_product(heap, &x, &y).map(|()| (x * y).into())
 }
 
 pub(super) fn negate(number: Number) -> Number {

@@ -4,7 +4,6 @@
 //! errors included, starts again on explicit stacks, with the arguments taken last to first. An
 //! argument that is already a number stays on the heap until its function is applied.
 
-use super::basic::bits;
 use super::integer::{small, try_small};
 use super::wide::in_place;
 use super::{Evaluator, Rounding, blame, not_evaluable, power, table};
@@ -204,18 +203,18 @@ impl Evaluator {
 
 /// What an operation on this value costs, in calls.
 fn cost(value: &Number) -> usize {
-    1 + bits(value) / 512
+    1 + value.bits() / 512
 }
 
 impl Stacks {
     fn push(&mut self, value: Number) {
-        self.bits += bits(&value);
+        self.bits += value.bits();
         self.values.push(value);
     }
 
     fn pop(&mut self) -> Number {
         let value = self.values.pop().expect("every evaluated argument leaves a value");
-        self.bits -= bits(&value);
+        self.bits -= value.bits();
         value
     }
 }

@@ -5,7 +5,7 @@
 use dashu_base::{BitTest, DivRem, Gcd, Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::basic::{afford_bits, bits};
+use super::basic::afford_bits;
 use super::word;
 use crate::error::{Error, Result};
 use crate::term::{Atom, Heap, Number, atoms};
@@ -83,7 +83,7 @@ pub(super) fn operation(
 
 /// `//`, `rem`, `div` or `mod`.
 #[inline]
-pub(super) fn division(name: Atom, x: Number, y: Number) -> Result<Number> {
+pub(super) fn division(heap: &Heap, name: Atom, x: Number, y: Number) -> Result<Number> {
     if let Some(result) = try_small(name, &x, &y) {
         return Ok(result);
     }
@@ -91,6 +91,7 @@ pub(super) fn division(name: Atom, x: Number, y: Number) -> Result<Number> {
     if y.is_zero() {
         return Err(Error::evaluation("zero_divisor"));
     }
+    heap.meter.afford_division(x.bit_len(), y.bit_len())?;
     Ok(Number::from(match name {
         atoms::DOUBLE_SLASH => x / y,
         atoms::REM => x % y,
@@ -112,12 +113,23 @@ pub fn floored_division(x: IBig, y: &IBig) -> Result<(IBig, IBig)> {
     Ok((quotient - 1_u8, remainder + y))
 }
 
+pub(super) fn gcd(heap: &Heap, x: Number, y: Number) -> Result<Number> {
+    if let Some(result) = try_small(atoms::GCD, &x, &y) {
+        return Ok(result);
+    }
+    let (x, y) = (to_integer(x)?, to_integer(y)?);
+    heap.meter.afford_gcd(&x, &y)?;
+    Ok(unsigned(word::gcd(&x, &y)))
+}
+
 pub(super) fn lcm(heap: &Heap, x: Number, y: Number) -> Result<Number> {
-    afford_bits(heap, bits(&x) + bits(&y))?;
+    afford_bits(heap, x.bits() + y.bits())?;
     let (x, y) = (to_integer(x)?, to_integer(y)?);
     if x.is_zero() {
         return Ok(Number::Int(0));
     }
+    heap.meter.afford_gcd(&x, &y)?;
+    heap.meter.afford_products(1.0, x.bit_len(), y.bit_len())?;
     Ok(unsigned((&x / word::gcd(&x, &y) * y).unsigned_abs()))
 }
 
@@ -126,7 +138,7 @@ pub(super) fn shift(heap: &Heap, name: Atom, x: Number, y: Number) -> Result<Num
     if let Some(result) = try_small(name, &x, &y) {
         return Ok(result);
     }
-    let length = bits(&x);
+    let length = x.bits();
     let (x, y) = (to_integer(x)?, to_integer(y)?);
     let leftwards = (y.sign() == Sign::Positive) == (name == atoms::SHIFT_LEFT);
     let distance = usize::try_from(y.unsigned_abs()).unwrap_or(usize::MAX);

@@ -5,7 +5,7 @@ use dashu_base::{BitTest, EstimatedLog2, Sign, UnsignedAbs};
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::{IBig, UBig};
 
-use super::basic::{afford_bits, afford_products, bits, compare, is_negative, negate, to_ratio};
+use super::basic::{afford_bits, compare, is_negative, negate, to_ratio};
 use super::integer::{natural, positive, to_integer, try_small, unsigned};
 use super::{Flags, Rounding, nearest_float, root};
 use crate::error::{Error, Result};
@@ -69,7 +69,8 @@ fn exact(heap: &Heap, base: Ratio, exponent: &IBig) -> Result<Number> {
     afford_bits(heap, (bits_each * times as f64) as usize)?;
     // A factor of two in the base is only a shift.
     let twos = above.trailing_zeros().unwrap_or(0) + below.trailing_zeros().unwrap_or(0);
-    afford_products(heap, ((bits_each - twos as f64) * times as f64) as usize)?;
+    let half = ((bits_each - twos as f64) * times as f64) as usize / 2;
+    heap.meter.afford_products(f64::from(u8::from(times > 1)), half, half)?;
     let power = Ratio::from_reduced(above.pow(times), below.pow(times));
     Ok(if exponent.sign() == Sign::Negative { power.inverse() } else { power }.into())
 }
@@ -82,6 +83,7 @@ fn fractional(flags: &Flags, heap: &Heap, base: Number, exponent: &Ratio) -> Res
         return flags.check(f64::NAN);
     }
     let size = if negative { negate(base) } else { base };
+    afford_root(heap, size.bits(), degree)?;
     let exact_root = |value: UBig| {
         let (root, rest) = natural_root(&value, degree);
         rest.is_zero().then_some(root)
@@ -98,6 +100,15 @@ fn fractional(flags: &Flags, heap: &Heap, base: Number, exponent: &Ratio) -> Res
     Ok(if negated { negate(power) } else { power })
 }
 
+fn afford_root(heap: &Heap, bits: usize, degree: &UBig) -> Result<()> {
+    match usize::try_from(degree) {
+        Ok(degree) if (2..bits).contains(&degree) => {
+            heap.meter.afford_products(4.0, bits / 2, bits / 2)
+        }
+        _ => Ok(()),
+    }
+}
+
 fn natural_root(value: &UBig, degree: &UBig) -> (UBig, UBig) {
     match usize::try_from(degree) {
         _ if value.is_zero() => (UBig::ZERO, UBig::ZERO),
@@ -108,12 +119,13 @@ fn natural_root(value: &UBig, degree: &UBig) -> (UBig, UBig) {
 
 /// The integer root nearest zero, and what is left over. Both have the sign of `value`.
 pub fn root_and_remainder(heap: &Heap, degree: Number, value: Number) -> Result<(Number, Number)> {
-    afford_bits(heap, bits(&value))?;
+    afford_bits(heap, value.bits())?;
     let degree = positive(degree)?;
     let (sign, size) = to_integer(value)?.into_parts();
     if sign == Sign::Negative && !degree.bit(0) {
         return Err(Error::evaluation("undefined"));
     }
+    afford_root(heap, size.bit_len(), &degree)?;
     let (root, rest) = natural_root(&size, &degree);
     Ok((IBig::from_parts(sign, root).into(), IBig::from_parts(sign, rest).into()))
 }
@@ -133,6 +145,8 @@ pub(super) fn modular(
     let length = exponent.bit_len().max(2);
     let table = 1 + 4 * length / length.ilog2().pow(2) as usize;
     afford_bits(heap, modulus.bit_len().saturating_mul(table))?;
-    afford_products(heap, modulus.bit_len().saturating_mul(length))?;
+    heap.meter.afford_division(base.bit_len(), modulus.bit_len())?;
+    // Each bit takes a square and a reduction.
+    heap.meter.afford_products(2.0 * length as f64, modulus.bit_len(), modulus.bit_len())?;
     Ok(unsigned(ConstDivisor::new(modulus).reduce(base).pow(&exponent).residue()))
 }

@@ -11,6 +11,7 @@ use dashu_int::{IBig, UBig};
 
 use super::basic::afford_bits;
 use super::word::gcd;
+use crate::error::Result;
 use crate::term::{Atom, Heap, Ratio, Term, atoms};
 
 /// `name(left, right)` for dereferenced terms; none if the general way is needed.
@@ -22,9 +23,29 @@ pub fn ratio_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> 
         _ => return None,
     };
     let (x, y) = (heap.as_ratio(left)?, heap.as_ratio(right)?);
-    let bits = |ratio: &Ratio| ratio.numerator().bit_len() + ratio.denominator().bit_len();
     afford_bits(heap, bits(&x) + bits(&y)).ok()?;
+    let afford = if name == atoms::STAR { afford_product } else { afford_sum };
+    afford(heap, &x, &y).ok()?;
     Some(heap.number(&operation(x, y).into()))
+}
+
+fn bits(ratio: &Ratio) -> usize {
+    ratio.numerator().bit_len() + ratio.denominator().bit_len()
+}
+
+/// Refuses a sum or a difference that cannot end within the time limit.
+#[inline]
+pub(super) fn afford_sum(heap: &Heap, x: &Ratio, y: &Ratio) -> Result<()> {
+    heap.meter.afford_gcd(x.denominator().as_ibig(), y.denominator().as_ibig())?;
+    heap.meter.afford_products(1.0, bits(x), y.denominator().bit_len())?;
+    heap.meter.afford_products(1.0, bits(y), x.denominator().bit_len())
+}
+
+#[inline]
+pub(super) fn afford_product(heap: &Heap, x: &Ratio, y: &Ratio) -> Result<()> {
+    heap.meter.afford_gcd(x.numerator(), y.denominator().as_ibig())?;
+    heap.meter.afford_gcd(y.numerator(), x.denominator().as_ibig())?;
+    heap.meter.afford_products(1.0, bits(x), bits(y))
 }
 
 /// Divides by a known factor.

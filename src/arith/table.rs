@@ -7,7 +7,7 @@ use dashu_ratio::Relaxed;
 use super::basic::{self, is_negative};
 use super::float::{self, nearest_float};
 use super::integer::{self, operation};
-use super::{Evaluator, power, word};
+use super::{Evaluator, power};
 use crate::error::{Error, Result};
 use crate::term::{Atom, Heap, Number, Term, atoms};
 
@@ -121,14 +121,14 @@ pub(super) fn binary(name: Atom) -> Option<Binary> {
             |_, _, x, y| Ok(if is_negative(&x) == is_negative(&y) { x } else { basic::negate(x) })
         }
 
-        atoms::DOUBLE_SLASH => |_, _, x, y| integer::division(atoms::DOUBLE_SLASH, x, y),
-        atoms::REM => |_, _, x, y| integer::division(atoms::REM, x, y),
-        atoms::DIV => |_, _, x, y| integer::division(atoms::DIV, x, y),
-        atoms::MOD => |_, _, x, y| integer::division(atoms::MOD, x, y),
+        atoms::DOUBLE_SLASH => |_, heap, x, y| integer::division(heap, atoms::DOUBLE_SLASH, x, y),
+        atoms::REM => |_, heap, x, y| integer::division(heap, atoms::REM, x, y),
+        atoms::DIV => |_, heap, x, y| integer::division(heap, atoms::DIV, x, y),
+        atoms::MOD => |_, heap, x, y| integer::division(heap, atoms::MOD, x, y),
         atoms::BIT_AND => |_, _, x, y| operation(atoms::BIT_AND, x, y, |x, y| x & y),
         atoms::BIT_OR => |_, _, x, y| operation(atoms::BIT_OR, x, y, |x, y| x | y),
         atoms::XOR => |_, _, x, y| operation(atoms::XOR, x, y, |x, y| x ^ y),
-        atoms::GCD => |_, _, x, y| operation(atoms::GCD, x, y, |x, y| word::gcd(&x, &y).into()),
+        atoms::GCD => |_, heap, x, y| integer::gcd(heap, x, y),
         atoms::LCM => |_, heap, x, y| integer::lcm(heap, x, y),
         atoms::SHIFT_LEFT => |_, heap, x, y| integer::shift(heap, atoms::SHIFT_LEFT, x, y),
         atoms::SHIFT_RIGHT => |_, heap, x, y| integer::shift(heap, atoms::SHIFT_RIGHT, x, y),

@@ -24,7 +24,13 @@ pub fn wide_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> O
     if !is_common {
         return None;
     }
-    afford_bits(heap, bit_room(heap, left)? + bit_room(heap, right)?).ok()?;
+    let (x, y) = (bit_room(heap, left)?, bit_room(heap, right)?);
+    afford_bits(heap, x + y).ok()?;
+    match name {
+        atoms::PLUS | atoms::MINUS => {}
+        atoms::STAR => heap.meter.afford_products(1.0, x, y).ok()?,
+        _ => heap.meter.afford_division(x, y).ok()?,
+    }
     let x = many_words(heap, left);
     if name == atoms::STAR && left == right {
         return Some(heap.big(&x.sqr().into()));
@@ -55,7 +61,10 @@ pub(super) fn in_place(heap: &Heap, name: Atom, left: Term, right: Term) -> Opti
             Some(words.get(short as usize / 64).map_or(0, |word| word >> (short % 64) & 1))
         }
         atoms::MOD | atoms::REM if short.is_power_of_two() => Some(words[0] & (short - 1)),
-        atoms::MOD | atoms::REM => remainder(words, short),
+        atoms::MOD | atoms::REM => {
+            heap.meter.charge(words.len());
+            remainder(words, short)
+        }
         _ => None,
     }
 }

@@ -8,17 +8,18 @@ use crate::term::{CharacterCounts, Heap, Tag, Term};
 
 /// The text of a dereferenced atom, string or number.
 #[inline]
-pub fn spelling(heap: &Heap, term: Term) -> Option<Text> {
+pub fn spelling(heap: &Heap, term: Term) -> Result<Option<Text>> {
     if let Some(atom) = term.as_atom() {
-        return (term != Term::NIL).then_some(Text::Atom(atom));
+        return Ok((term != Term::NIL).then_some(Text::Atom(atom)));
     }
     if heap.is_string(term) {
-        return Some(Text::String(term));
+        return Ok(Some(Text::String(term)));
     }
+    let Some(number) = heap.as_number(term) else { return Ok(None) };
+    heap.afford_spelling(&number)?;
     let mut digits = String::new();
-    syntax::format_number(&heap.as_number(term)?, &mut digits);
-    heap.meter.charge(4 * digits.len());
-    Some(Text::Owned(digits))
+    syntax::format_number(&number, &mut digits);
+    Ok(Some(Text::Owned(digits)))
 }
 
 /// The length in characters, without counting where it is known.
@@ -49,7 +50,7 @@ impl Argument for Atomic {
     #[inline]
     fn take(m: &Machine, term: Term) -> Result<Atomic> {
         let expected = if term == Term::NIL { "atom" } else { "atomic" };
-        spelling(&m.heap, term).map(Atomic).ok_or_else(|| Error::expected(expected, term))
+        spelling(&m.heap, term)?.map(Atomic).ok_or_else(|| Error::expected(expected, term))
     }
 }
 
@@ -59,7 +60,7 @@ pub struct AnyText(pub Text);
 impl Argument for AnyText {
     #[inline]
     fn take(m: &Machine, term: Term) -> Result<AnyText> {
-        spelling(&m.heap, term).map_or_else(|| Text::take(m, term), Ok).map(AnyText)
+        spelling(&m.heap, term)?.map_or_else(|| Text::take(m, term), Ok).map(AnyText)
     }
 }
 
@@ -93,7 +94,7 @@ impl Form {
             (Form::Atom, &[only]) => heap.character(only.into()),
             (Form::Atom, _) => heap.atom(text),
             (Form::String, _) => heap.string(text),
-            (Form::Codes, _) => heap.codes(text, Term::NIL),
+            (Form::Codes, _) => heap.long_list(text.chars().map(Term::code), Term::NIL)?,
             (Form::Chars, _) => heap.chars(text, Term::NIL),
         })
     }
@@ -114,7 +115,8 @@ impl Form {
     pub fn unify(self, m: &mut Machine, term: Term, text: Text) -> Result<bool> {
         let term = m.heap.deref(term);
         if !term.is_var() {
-            return Ok(AnyText::take(m, term).is_ok_and(|given| m.text(&given.0) == m.text(&text)));
+            let given = spelling(&m.heap, term)?.or_else(|| Text::take(m, term).ok());
+            return Ok(given.is_some_and(|given| m.text(&given) == m.text(&text)));
         }
         let made = self.convert(&mut m.heap, text)?;
         m.unify(term, made)

@@ -1,6 +1,6 @@
 //! The bridge between `library(sat)` and the solver: clauses as terms, and solvers as blobs.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -15,11 +15,15 @@ use crate::term::{Atom, Functor, Heap, Term, atoms};
 /// About what the solver needs for each literal: its cell, and its share of watches and variables.
 const BYTES_PER_LITERAL: usize = 16;
 
-/// What a solver without clauses takes.
-const EMPTY_SOLVER_BYTES: usize = 2048;
+/// What a solver counts for before it has clauses. BatSat reserves 4 MiB for them, which like the
+/// spare room of an array is counted by half.
+const EMPTY_SOLVER_BYTES: usize = 2 << 20;
+
+/// A solver is made when it is first used.
+type Slot = RefCell<Option<Box<Solver>>>;
 
 /// A solver, and the blob through which it counts against the program's budget.
-pub struct SharedSolver(Rc<RefCell<Solver>>, Atom);
+pub struct SharedSolver(Rc<Slot>, Atom);
 
 impl Argument for SharedSolver {
     fn take(m: &Machine, term: Term) -> Result<SharedSolver> {
@@ -29,8 +33,15 @@ impl Argument for SharedSolver {
 }
 
 impl SharedSolver {
+    fn get(&self) -> RefMut<'_, Solver> {
+        RefMut::map(self.0.borrow_mut(), |slot| &mut **slot.get_or_insert_default())
+    }
+
     fn weigh(&self, m: &mut Machine) {
-        m.heap.atoms.set_weight(self.1, EMPTY_SOLVER_BYTES + self.0.borrow().size().bytes());
+        let bytes = self.0.borrow().as_ref().map_or(0, |it| EMPTY_SOLVER_BYTES + it.size().bytes());
+        let before = m.heap.atoms.bytes();
+        m.heap.atoms.set_weight(self.1, bytes);
+        m.heap.meter.charge(m.heap.atoms.bytes().saturating_sub(before) / 8);
     }
 }
 
@@ -126,8 +137,7 @@ fn solve(m: &mut Machine, solver: &mut Solver, assumptions: &[Literal]) -> Resul
 builtins! {
     /// '$sat_new'(-Solver) is det.
     fn new_solver(m: &mut Machine, solver: Term) -> Result<bool> {
-        let blob = m.heap.atoms.new_blob("sat_solver", Rc::<RefCell<Solver>>::default());
-        m.heap.atoms.set_weight(blob, EMPTY_SOLVER_BYTES);
+        let blob = m.heap.atoms.new_blob("sat_solver", Rc::<Slot>::default());
         m.unify(solver, Term::atom(blob))
     }
 
@@ -140,12 +150,14 @@ builtins! {
 
     /// '$sat_add'(+Solver, +Clauses) is det.
     fn add(m: &mut Machine, solver: SharedSolver, cnf: Cnf) -> Result<bool> {
-        let (size, growth) = (solver.0.borrow().size().bytes(), solver.0.borrow().growth(&cnf));
+        let size = solver.get().size().bytes();
+        let growth = solver.get().growth(&cnf);
+        solver.weigh(m);
         m.afford_program(growth)?;
         if size + growth > m.program_room() {
             return Err(Error::resource("program_space"));
         }
-        solver.0.borrow_mut().add(&cnf);
+        solver.get().add(&cnf);
         solver.weigh(m);
         Ok(true)
     }
@@ -168,13 +180,13 @@ builtins! {
         let chosen = m.heap.named(shown, "only").map(|[list]| numbered_list(&m.heap, list));
         let chosen = chosen.transpose()?;
         m.afford_program((assumptions.len() + chosen.as_ref().map_or(0, Vec::len)) * VARIABLE_BYTES)?;
-        chosen.iter().flatten().for_each(|&variable| shared.0.borrow_mut().mention(variable));
-        let is_satisfiable = solve(m, &mut shared.0.borrow_mut(), &assumptions);
+        chosen.iter().flatten().for_each(|&variable| shared.get().mention(variable));
+        let is_satisfiable = solve(m, &mut shared.get(), &assumptions);
         shared.weigh(m);
         if !is_satisfiable? {
             return Ok(false);
         }
-        let solver = shared.0.borrow();
+        let solver = shared.get();
         let variables = chosen.unwrap_or_else(|| solver.variables());
         let values: Vec<Literal> = variables.iter().map(|v| solver.value(v.abs())).collect();
         let found = literal_list(&mut m.heap, &values)?;

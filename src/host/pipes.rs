@@ -3,9 +3,10 @@
 //! Such a write also raises SIGPIPE, which kills a C program that has not asked otherwise. How a
 //! signal is handled is the process's own business, so this thread only holds it back while it writes.
 
+use std::fs;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use super::File;
+use super::{File, platform};
 
 /// A stream that may be a pipe.
 pub struct Unsignalled<T>(pub T);
@@ -22,8 +23,10 @@ impl<T: Write> Write for Unsignalled<T> {
     }
 }
 
-impl<T: Read> Read for Unsignalled<T> {
+impl Read for Unsignalled<fs::File> {
+    /// A pipe may stay silent for ever, and the engine must see its limits meanwhile.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        platform::wait_for_input(&self.0)?;
         self.0.read(buffer)
     }
 }
@@ -34,7 +37,7 @@ impl<T: Seek> Seek for Unsignalled<T> {
     }
 }
 
-impl<T: File> File for Unsignalled<T> {
+impl File for Unsignalled<fs::File> {
     fn truncate(&mut self, length: u64) -> io::Result<()> {
         self.0.truncate(length)
     }

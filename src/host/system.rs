@@ -221,7 +221,7 @@ impl Host for SystemHost {
         let path =
             if mode == OpenMode::Read { self.resolve_to_read(path) } else { self.resolve(path) };
         let file = options.open(path)?;
-        let may_be_pipe = mode != OpenMode::Read && !file.metadata()?.is_file();
+        let may_be_pipe = !file.metadata()?.is_file();
         Ok(if may_be_pipe { Box::new(Unsignalled(file)) } else { Box::new(file) })
     }
 

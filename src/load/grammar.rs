@@ -32,12 +32,12 @@ pub fn translate_rule(heap: &mut Heap, head: Term, body: Term, opening: Opening)
     }
     let (mut whole, mut start, mut body) = (start, start, body);
     if opening == Opening::InHead {
-        if let Some(list) = terminals(heap, body, end) {
+        if let Some(list) = terminals(heap, body, end)? {
             return translate_head(heap, head, list, end);
         }
         if let Some([first, rest]) = heap.matches(body, Functor::COMMA) {
             let after = heap.var();
-            if let Some(list) = terminals(heap, first, after) {
+            if let Some(list) = terminals(heap, first, after)? {
                 (whole, start, body) = (list, after, rest);
             }
         }
@@ -95,13 +95,17 @@ fn qualify(heap: &mut Heap, module: Atom, goal: Term) -> Term {
 }
 
 /// The terminals of a proper list or a string, followed by `rest`.
-fn terminals(heap: &mut Heap, literal: Term, rest: Term) -> Option<Term> {
+fn terminals(heap: &mut Heap, literal: Term, rest: Term) -> Result<Option<Term>> {
     if let Some(text) = heap.as_string(literal).map(str::to_owned) {
-        return Some(heap.codes(&text, rest));
+        heap.afford(text.len() * 2 * size_of::<Term>())?;
+        return Ok(Some(heap.codes(&text, rest)));
     }
     let mut items = SmallVec::<[Term; 8]>::new();
-    (heap.scan_list(literal, |item| items.push(item)) == ListEnd::Nil)
-        .then(|| heap.list_onto(items, rest))
+    if heap.scan_list(literal, |item| items.push(item)) != ListEnd::Nil {
+        return Ok(None);
+    }
+    heap.afford(2 * size_of_val(&items[..]))?;
+    Ok(Some(heap.list_onto(items, rest)))
 }
 
 /// A part of a body that waits to be translated into the heap cell `cell`.
@@ -140,7 +144,7 @@ fn translate_piece(heap: &mut Heap, piece: Piece, pieces: &mut Pieces) -> Result
         let same = heap.structure(atoms::EQUALS, &[end, start]);
         heap.structure(atoms::COMMA, &[goal, same])
     };
-    if let Some(list) = terminals(heap, body, end) {
+    if let Some(list) = terminals(heap, body, end)? {
         return Ok(heap.structure(atoms::EQUALS, &[start, list]));
     }
     Ok(match heap.functor(body) {

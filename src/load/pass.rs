@@ -15,6 +15,9 @@ use crate::term::{Atom, Functor, Term, atoms};
 /// How many terms are read between looks at the interrupt and the time limits.
 const TERMS_PER_POLL: usize = 4096;
 
+/// Taking in a clause takes about as long as this many calls.
+const CALLS_PER_CLAUSE: usize = 32;
+
 type Hooks = SmallVec<[PredId; 2]>;
 
 /// One stretch of loading that runs no Prolog. It lasts for one call of a built-in.
@@ -248,6 +251,7 @@ impl<'m> Pass<'m> {
             }
             Some(Functor::PAIR) => {
                 for item in self.m.heap.elements(term)? {
+                    self.m.heap.meter.spend(CALLS_PER_CLAUSE)?;
                     if let Err(error) = self.add_rule(module, item, role) {
                         self.report_error(error);
                     }

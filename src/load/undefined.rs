@@ -17,6 +17,9 @@ use crate::term::{Atom, Functor, Term, atoms};
 
 type Name = (Atom, Functor);
 
+/// Looking into a goal takes about as long as this many calls.
+const CALLS_PER_GOAL: usize = 64;
+
 /// Calls `visit` for each goal that a stored clause's body may run.
 fn each_goal(
     m: &mut Machine,
@@ -66,12 +69,14 @@ pub fn calls(m: &mut Machine) -> Vec<Term> {
     let mut provided = FxHashSet::default();
     let top = m.heap.top();
     for caller in predicates {
+        m.heap.meter.burn(m.program.db[caller].clause_count());
         for clause in m.program.db[caller].clauses() {
             let Some(origin) = clause.origin.filter(|_| clause.kind != ClauseKind::Fact) else {
                 continue;
             };
             let (_, body) = m.load_clause(&clause);
             each_goal(m, clause.module, body, |m, name @ (module, functor), goal| {
+                m.heap.meter.burn(CALLS_PER_GOAL);
                 provided.extend(provided_by(m, name, goal));
                 if !is_known(m, module, functor) && meta_modes(m, module, functor).is_none() {
                     missing.entry(name).or_insert((caller, origin));

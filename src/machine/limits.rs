@@ -121,6 +121,15 @@ impl Machine {
         self.inferences().wrapping_add(self.heap.meter.charged())
     }
 
+    /// Whether the query will pause as soon as the running built-in lets it.
+    pub fn is_slice_over(&self) -> bool {
+        self.work() > self.env.limits.pause_at
+    }
+
+    pub(super) fn alarm_bytes(&self) -> usize {
+        size_of_val(&self.env.limits.alarms[..])
+    }
+
     pub(super) fn refuel(&mut self) {
         let until_pause = self.env.limits.pause_at.saturating_sub(self.work());
         let most = if self.solver_wait.is_some() { 0 } else { FUEL };
@@ -215,6 +224,7 @@ impl Machine {
     /// Tells the meter when a long loop must end.
     fn note_deadlines(&mut self) {
         let limits = &self.env.limits;
+        self.heap.meter.charge(4 * limits.alarms.len());
         let alarms = limits.alarms.iter().map(|&(_, deadline)| deadline);
         self.exec.heap.meter.deadline = alarms.chain(limits.host_deadline).min();
     }
@@ -228,7 +238,7 @@ impl Machine {
     }
 
     /// If the meter has ended a built-in with this error, the error of the limit that was reached.
-    pub(super) fn reason_for_stop(&mut self, error: Error) -> Error {
+    pub fn reason_for_stop(&mut self, error: Error) -> Error {
         if !(self.heap.meter.take_stop() && matches!(error.kind(), ErrorKind::Abort(_))) {
             return error;
         }

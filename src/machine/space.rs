@@ -57,7 +57,11 @@ impl Machine {
     /// The part of the `stack_limit` budget that no exception frees.
     pub(super) fn kept_bytes(&self) -> usize {
         let states: usize = self.program.states.iter().map(|state| state.bytes()).sum();
-        states + self.coroutines.bytes + self.env.streams.bytes() + self.globals.len() * 48
+        states
+            + self.coroutines.bytes
+            + self.alarm_bytes()
+            + self.env.streams.bytes()
+            + self.globals.len() * 48
     }
 
     /// Aborts a query that goes on growing though it has been told that there is no room.

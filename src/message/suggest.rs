@@ -14,7 +14,7 @@ const MAX_SUGGESTIONS: usize = 3;
 
 /// How far apart two names are, if one could be a slip for the other.
 pub fn slip_distance(typed: &str, known: &str) -> Option<usize> {
-    let allowed = match typed.chars().count() {
+    let allowed = match typed.chars().take(81).count() {
         0..=2 => 0,
         3..=6 => 1,
         7..=80 => 2,

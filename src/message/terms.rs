@@ -24,7 +24,9 @@ pub fn name_variables(
     for &term in terms {
         let _ = heap.visit_vars(term, |var| {
             repeated.entry(var).and_modify(|again| *again = true).or_insert(false);
-            ControlFlow::Continue(())
+            // Those for which there is no room are shown by their numbers.
+            heap.afford_table(4 * repeated.len())
+                .map_or(ControlFlow::Break(()), ControlFlow::Continue)
         });
     }
     let spell = |n: usize| match (char::from(b'A' + (n % 26) as u8), n / 26) {

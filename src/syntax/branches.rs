@@ -80,11 +80,11 @@ impl Branches {
     }
 
     fn of_goal(heap: &Heap, goal: Term) -> Branches {
-        let used = |(variable, count)| {
-            let lonely = Some(Lonely { goal, is_negated: false }).filter(|_| count == 1);
-            (variable, Use { lonely, is_repeated: count > 1, is_visible: true })
+        let used = |(variable, alone): (Term, bool)| {
+            let lonely = Some(Lonely { goal, is_negated: false }).filter(|_| alone);
+            (variable, Use { lonely, is_repeated: !alone, is_visible: true })
         };
-        Branches(super::occurrences(heap, goal).into_iter().map(used).collect())
+        Branches(heap.occurrences(goal).map(used).collect())
     }
 
     fn of_body(heap: &Heap, body: Term, depth: usize) -> Branches {

@@ -38,7 +38,7 @@ pub use quoting::{Escapes, quote_atom};
 pub use reader::{Quotes, ReadOptions, read};
 pub use spans::{SpanNode, Spans};
 pub use tokens::{TokenClass, comments, tokens};
-pub use writer::{ShowAttributes, WriteOptions, numbered_name, occurrences, write};
+pub use writer::{ShowAttributes, WriteOptions, numbered_name, write};
 
 /// A stretch of text.
 pub type Span = std::ops::Range<usize>;

@@ -31,7 +31,7 @@ impl Bench {
 
     fn show(&self, term: Term, mut options: WriteOptions) -> String {
         let mut out = String::new();
-        options.name_variables(&self.heap, term);
+        options.name_variables(&self.heap, term).unwrap();
         write(&self.heap, &self.ops, term, &options, &mut out).unwrap();
         out
     }

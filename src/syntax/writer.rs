@@ -7,8 +7,7 @@
 
 use std::fmt::Write;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::chars::{is_name_char, is_symbol_char, is_variable_name, needs_quotes};
@@ -17,7 +16,7 @@ use super::numbers::format_number;
 use super::operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, Operators};
 use super::quoting::{Escapes, quote_with};
 use crate::dict::is_dict_functor;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::term::{Atom, Functor, Heap, Number, Term, View, atoms};
 
 /// What is written after an attributed variable.
@@ -115,32 +114,16 @@ impl WriteOptions {
     }
 
     /// Names the variables of `term` `A`, `B` and so on, and those that occur once `_`.
-    pub fn name_variables(&mut self, heap: &Heap, term: Term) {
-        let mut letters = (0..).map(numbered_name);
-        for (var, count) in occurrences(heap, term) {
-            let name = if count > 1 { letters.next() } else { None };
+    pub fn name_variables(&mut self, heap: &Heap, term: Term) -> Result<()> {
+        let (mut letters, variables) = ((0..).map(numbered_name), heap.occurrences(term));
+        // A name takes as much again as its place in the table.
+        heap.afford_table(2 * variables.len())?;
+        for (var, alone) in variables {
+            let name = if alone { None } else { letters.next() };
             self.names.insert(var, name.unwrap_or_else(|| "_".to_owned()));
         }
+        Ok(())
     }
-}
-
-/// The variables of a term from left to right, each with a count that is 1 only if it occurs once.
-pub fn occurrences(heap: &Heap, term: Term) -> IndexMap<Term, usize, FxBuildHasher> {
-    let mut counts = IndexMap::default();
-    // A shared subterm is entered twice at most: that settles which variables repeat.
-    let mut entered = FxHashMap::<Term, u8>::default();
-    let mut pending = vec![term];
-    while let Some(next) = pending.pop().map(|next| heap.deref(next)) {
-        if next.is_var() {
-            *counts.entry(next).or_default() += 1;
-        } else if next.is_compound()
-            && let times @ ..2 = entered.entry(next).or_default()
-        {
-            *times += 1;
-            pending.extend(heap.args(next).iter().rev());
-        }
-    }
-    counts
 }
 
 /// `A` to `Z`, then `A1` and so on.
@@ -234,6 +217,8 @@ struct Writer<'a> {
     /// The attributed variables whose attributes have been written.
     shown: Vec<Term>,
     tasks: SmallVec<[Task<'a>; 16]>,
+    /// Why a huge number was left out.
+    refusal: Option<Error>,
 }
 
 impl<'a> Writer<'a> {
@@ -254,6 +239,7 @@ impl<'a> Writer<'a> {
             colon: None,
             shown: Vec::new(),
             tasks,
+            refusal: None,
         }
     }
 
@@ -278,7 +264,16 @@ impl<'a> Writer<'a> {
             }
             self.heap.afford(self.out.len() - self.start)?;
         }
-        Ok(())
+        self.refusal.take().map_or(Ok(()), Err)
+    }
+
+    /// Whether the number's digits cannot be found within the limits.
+    #[inline]
+    fn refuses(&mut self, number: &Number) -> bool {
+        if self.refusal.is_none() {
+            self.refusal = self.heap.afford_spelling(number).err();
+        }
+        self.refusal.is_some()
     }
 
     /// Writes one token, after a space if it needs one; true if it did.
@@ -360,6 +355,7 @@ impl<'a> Writer<'a> {
                 self.prefix = self.prefix.filter(|_| atom != atoms::CURLY);
                 self.atom(atom);
             }
+            View::Number(number) if self.refuses(&number) => {}
             View::Number(Number::Rational(ratio)) if options.natural_rationals => {
                 self.text(&format!("{}/{}", ratio.numerator(), ratio.denominator()));
             }

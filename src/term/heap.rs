@@ -27,6 +27,8 @@ pub struct Heap {
     pub max_cells: usize,
     /// Cells that a copy in progress has overwritten, with their contents.
     pub(super) overwritten: Vec<(usize, Term)>,
+    /// The same for unbound variables, which held their own places.
+    pub(super) overwritten_variables: Vec<Term>,
     /// Where small terms are laid out before they are stored.
     pub(super) scratch: Vec<Term>,
 }
@@ -56,6 +58,7 @@ impl Heap {
             meter: Meter::default(),
             max_cells: 1 << 27,
             overwritten: Vec::new(),
+            overwritten_variables: Vec::new(),
             scratch: Vec::new(),
         }
     }
@@ -117,6 +120,14 @@ impl Heap {
         }
         self.meter.charge(bytes / 8);
         Ok(())
+    }
+
+    /// Refuses if a hash table that a walk fills with this many terms would pass the budget.
+    #[inline]
+    pub fn afford_table(&self, entries: usize) -> Result<()> {
+        const CELLS_PER_ENTRY: usize = 4;
+        let fits = entries < 1 << 16 || entries * CELLS_PER_ENTRY <= self.max_cells;
+        if fits { Ok(()) } else { Err(Error::out_of_memory()) }
     }
 
     /// Follows references to a value or an unbound variable.

@@ -43,10 +43,25 @@ impl Heap {
         Term::pointer(Tag::Pair, start)
     }
 
-    /// `length` new variables, followed by `tail`.
-    pub fn fresh_list(&mut self, length: usize, tail: Term) -> Term {
+    /// As `list_onto`, for a list so long that making it may have to be ended half-way.
+    pub fn long_list(&mut self, items: impl IntoIterator<Item = Term>, tail: Term) -> Result<Term> {
+        const STRETCH: usize = 1 << 16;
+        let mut items = items.into_iter();
+        let mut start = self.top();
+        let list = self.list_onto(items.by_ref().take(STRETCH), tail);
+        while self.top() - start == 2 * STRETCH {
+            self.meter.spend(0)?;
+            start = self.top();
+            self.cells[start - 1] = self.list_onto(items.by_ref().take(STRETCH), tail);
+        }
+        Ok(list)
+    }
+
+    /// `length` new variables, followed by `tail`, if the limits allow.
+    pub fn fresh_list(&mut self, length: usize, tail: Term) -> Result<Term> {
+        self.reserve(length.saturating_mul(2))?;
         let start = self.top();
-        self.list_onto((0..length).map(|n| Term::pointer(Tag::Ref, start + 2 * n)), tail)
+        self.long_list((0..length).map(|n| Term::pointer(Tag::Ref, start + 2 * n)), tail)
     }
 
     /// The list of character codes, followed by `tail`.

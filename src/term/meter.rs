@@ -4,8 +4,8 @@
 //! The machine looks at its limits when its *fuel* runs out. A call burns one unit. Whatever walks,
 //! copies or builds something large burns more, by [`Meter::charge`]. The heap's own list, text and
 //! copying functions do that, so a built-in is metered without a line of its own. Only a loop that
-//! can run far longer than its data is large, as over a heavily shared term, needs
-//! [`Meter::spend`], which can end it half-way.
+//! can run for long, as over a heavily shared term or in a sort, needs [`Meter::spend`], which can
+//! end it half-way. A long step that cannot be ended asks [`Meter::afford_step`] first.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -20,6 +20,9 @@ pub(super) const FREE_CELLS: usize = 256;
 const TEXT_BYTES_PER_CELL: usize = 32;
 /// How far past the end of the fuel `spend` goes between two looks at the clock.
 const OVERDRAFT: i64 = 1 << 13;
+const NANOSECONDS_PER_CALL: usize = 16;
+/// A shorter step is not worth a look at the clock.
+const UNCHECKED_NANOSECONDS: f64 = 1e6;
 
 /// Given the nearest deadline, whether that has passed or an interrupt has come.
 pub type StopTest = Box<dyn Fn(Option<Duration>) -> bool + Send>;
@@ -84,14 +87,29 @@ impl Meter {
             return Ok(());
         }
         self.looked_at.set(self.charged());
-        self.afford_time(Duration::ZERO)
+        self.afford_time(0.0)
     }
 
-    /// Raises at once if a step that cannot be divided, and takes this long, would pass a deadline.
+    /// Counts a step that cannot be divided, and raises at once if it would pass a deadline.
     #[cold]
-    pub fn afford_time(&self, time: Duration) -> Result<()> {
+    pub fn afford_step(&self, nanoseconds: f64) -> Result<()> {
+        self.burn(nanoseconds as usize / NANOSECONDS_PER_CALL);
+        if nanoseconds < UNCHECKED_NANOSECONDS { Ok(()) } else { self.afford_time(nanoseconds) }
+    }
+
+    /// Whether such a step would be allowed.
+    pub fn has_time_for(&self, nanoseconds: f64) -> bool {
+        nanoseconds < UNCHECKED_NANOSECONDS || !self.must_stop(nanoseconds)
+    }
+
+    fn must_stop(&self, nanoseconds: f64) -> bool {
+        let time = Duration::from_nanos(nanoseconds as u64);
         let latest_start = self.deadline.map(|deadline| deadline.saturating_sub(time));
-        if !self.stop_test.as_ref().is_some_and(|must_stop| must_stop(latest_start)) {
+        self.stop_test.as_ref().is_some_and(|must_stop| must_stop(latest_start))
+    }
+
+    fn afford_time(&self, nanoseconds: f64) -> Result<()> {
+        if !self.must_stop(nanoseconds) {
             return Ok(());
         }
         self.has_stopped.set(true);

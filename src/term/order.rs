@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Atom, Cells, Functor, Heap, Revisits, Tag, Term};
+use super::{Atom, Cells, Functor, Heap, Revisits, Seen, Tag, Term};
 
 /// Runs of argument cells still to be visited, on two sides: both positions and the count.
 type Pending = SmallVec<[(usize, usize, usize); 8]>;
@@ -117,7 +117,7 @@ impl Heap {
     pub fn variant(&self, left: Term, right: Term) -> bool {
         const SEARCHED: usize = 16;
         let mut first = SmallVec::<[(Term, Term); SEARCHED]>::new();
-        let (mut forth, mut back) = (FxHashMap::default(), FxHashMap::default());
+        let (mut forth, mut taken) = (FxHashMap::default(), Seen::default());
         let order = self.walk_both(left, right, false, |a, b| {
             if !(a.is_var() && b.is_var()) {
                 return self.compare_leaves(a, b);
@@ -128,7 +128,10 @@ impl Heap {
                     first.push((a, b));
                     true
                 }
-                None => *forth.entry(a).or_insert(b) == b && *back.entry(b).or_insert(a) == a,
+                None => match forth.insert(a, b) {
+                    Some(partner) => partner == b,
+                    None => taken.insert(self, b),
+                },
             };
             if paired && a.tag() == b.tag() { Ordering::Equal } else { Ordering::Less }
         });

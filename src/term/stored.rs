@@ -127,8 +127,12 @@ impl Heap {
         while let Some((index, cell)) = self.overwritten.pop() {
             self.cells[index] = cell;
         }
-        if self.overwritten.capacity() > 1 << 16 {
-            self.overwritten = Vec::new();
+        // These come second, as a variable may have been marked before the pair that holds it.
+        while let Some(var) = self.overwritten_variables.pop() {
+            self.cells[var.index()] = var;
+        }
+        if self.overwritten.capacity() + self.overwritten_variables.capacity() > 1 << 16 {
+            (self.overwritten, self.overwritten_variables) = Default::default();
         }
         attributed
     }
@@ -167,7 +171,8 @@ impl Heap {
                     out.extend_from_slice(&[COPIED_ATTRIBUTED, self.cells[index + 1]]);
                 }
             }
-            self.forward(index, Term::moved_variable(home));
+            self.overwritten_variables.push(cell);
+            self.cells[index] = Term::moved_variable(home);
             return Term::pointer(Tag::Ref, home);
         }
         if !cell.is_pointer() {

@@ -54,6 +54,7 @@ impl Encoder {
                 Tag::Attributed => return Err(Error::type_error("free_of_attvar", root)),
                 Tag::Ref => {
                     let number = self.number(term);
+                    heap.afford_table(number)?;
                     self.cells.push(Term::pointer(Tag::Ref, number));
                 }
                 Tag::Boxed => self.cells.extend_from_slice(heap.box_cells(term)),

@@ -2,10 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Atom, Heap, Revisits, Term};
+use super::{Atom, Heap, Revisits, Seen, Term};
 
 impl Heap {
     /// Visits each occurrence of a variable, left to right, until `visit` breaks. In a huge or
@@ -69,15 +68,40 @@ impl Heap {
     pub fn variables(&self, term: Term) -> Vec<Term> {
         const SEARCHED: usize = 16;
         let mut found = Vec::new();
-        let mut hashed = FxHashSet::default();
+        let mut later = Seen::default();
         let _ = self.visit_vars(term, |var| {
             let known = found.iter().take(SEARCHED).any(|&seen| seen == var);
-            if !known && (found.len() < SEARCHED || hashed.insert(var)) {
+            if !known && (found.len() < SEARCHED || later.insert(self, var)) {
                 found.push(var);
             }
             ControlFlow::Continue(())
         });
         found
+    }
+
+    /// The variables in order of first occurrence, each with whether that is its only one.
+    pub fn occurrences(&self, term: Term) -> impl ExactSizeIterator<Item = (Term, bool)> + use<> {
+        let [mut met, mut repeated, mut entered, mut reentered] = <[Seen; 4]>::default();
+        let mut pending = SmallVec::<[&[Term]; 8]>::new();
+        pending.push(std::slice::from_ref(&term));
+        let (mut variables, mut steps) = (Vec::new(), 0);
+        while let Some((&next, rest)) = pending.pop().and_then(<[Term]>::split_first) {
+            pending.extend((!rest.is_empty()).then_some(rest));
+            steps += 1;
+            let (next, args) = (self.deref(next), self.args(next));
+            if next.is_var() && met.insert(self, next) {
+                variables.push(next);
+            } else if next.is_var() {
+                repeated.insert(self, next);
+            // Two visits to a shared part show that its variables are repeated; more add nothing.
+            } else if !args.is_empty()
+                && (entered.insert(self, next) || reentered.insert(self, next))
+            {
+                pending.push(args);
+            }
+        }
+        self.meter.charge(4 * steps);
+        variables.into_iter().map(move |var| (var, !repeated.contains(var)))
     }
 
     /// How many compounds and leaves the term has as a tree, if that is at most `most`.
@@ -103,22 +127,43 @@ impl Heap {
         if self.tree_size(term, self.top() + 1).is_some() {
             return true;
         }
-        let mut finished = FxHashMap::default();
-        let mut pending = vec![(self.deref(term), false)];
-        while let Some((next, leaving)) = pending.pop() {
-            if leaving {
-                finished.insert(next, true);
+        let mut is_acyclic = true;
+        self.visit_compounds(term, |_| false, |_, closes_cycle| is_acyclic &= !closes_cycle);
+        is_acyclic
+    }
+
+    /// Walks depth first, and not into compounds below the root for which `is_cut` holds. `visit`
+    /// gets each compound with false as it is entered, and with true when a cycle leads back to it.
+    pub fn visit_compounds(
+        &self,
+        term: Term,
+        is_cut: impl Fn(Term) -> bool,
+        mut visit: impl FnMut(Term, bool),
+    ) {
+        let (mut entered, mut left) = (Seen::default(), Seen::default());
+        // Each compound that has been entered and not left, and the position of its next argument.
+        let mut path = vec![(self.deref(term), 0)];
+        entered.insert(self, path[0].0);
+        visit(path[0].0, false);
+        let mut steps = 0;
+        while let Some((current, position)) = path.last_mut() {
+            steps += 1;
+            let Some(arg) = self.args(*current).get(*position).map(|&arg| self.deref(arg)) else {
+                left.insert(self, *current);
+                path.pop();
+                continue;
+            };
+            *position += 1;
+            if !arg.is_compound() || is_cut(arg) {
                 continue;
             }
-            match finished.get(&next) {
-                Some(true) => continue,
-                Some(false) => return false,
-                None => finished.insert(next, false),
-            };
-            pending.push((next, true));
-            let inner = self.args(next).iter().map(|&arg| self.deref(arg));
-            pending.extend(inner.filter(|arg| arg.is_compound()).map(|arg| (arg, false)));
+            if entered.insert(self, arg) {
+                visit(arg, false);
+                path.push((arg, 0));
+            } else if !left.contains(arg) {
+                visit(arg, true);
+            }
         }
-        true
+        self.meter.charge(4 * steps);
     }
 }

@@ -20,6 +20,18 @@ fn post_and_solve(m: &mut Machine, global: impl Global + 'static, terms: &[Term]
     solve(m, |m| post(m, global, terms))
 }
 
+/// Rows may share one long list, so their elements can take far more than their term.
+fn afford_rows(heap: &Heap, rows: &[Term], bytes_each: usize) -> Result<()> {
+    let mut elements = 0;
+    for &row in rows {
+        elements += heap.skip_list(row).0;
+        if elements * bytes_each / size_of::<Term>() > heap.max_cells {
+            break;
+        }
+    }
+    heap.afford(elements * bytes_each)
+}
+
 /// The elements of each list in a list.
 fn matrix(heap: &Heap, rows: Term) -> Result<Vec<Vec<Term>>> {
     if let (_, ListEnd::Partial(_)) = heap.skip_list(rows) {
@@ -29,6 +41,7 @@ fn matrix(heap: &Heap, rows: Term) -> Result<Vec<Vec<Term>>> {
         let kind = crate::error::Part::Compound("list", vec!["list".into()]);
         Error::formal("type_error", vec![kind, rows.into()])
     })?;
+    afford_rows(heap, &rows, size_of::<Term>())?;
     rows.into_iter().map(|row| heap.elements(row)).collect()
 }
 
@@ -84,6 +97,7 @@ builtins! {
     /// '$fd_tuples_in'(+Tuples, +Rows) is semidet.
     fn tuples_in(m: &mut Machine, tuples: Term, rows: Vec<Term>) -> Result<bool> {
         let tuples = matrix(&m.heap, tuples)?;
+        afford_rows(&m.heap, &rows, size_of::<Int>())?;
         let rows = rows.iter().map(|&row| integers(&m.heap, row)).collect::<Result<Vec<_>>>()?;
         solve(m, |m| {
             for alike in tuples.chunk_by(|a, b| a.len() == b.len()) {

@@ -19,6 +19,9 @@ use crate::fd::{Int, Plan, Reached, Selection, Solver, Var};
 use crate::machine::{Control, Machine};
 use crate::term::{Heap, Tag, Term, atoms};
 
+/// The search between two pauses takes about as long as this many calls.
+const CALLS_PER_PAUSE: usize = 1 << 14;
+
 /// The solver variables of the variables in a list, all of which must have finite domains.
 fn finite_variables(m: &mut Machine, list: Term) -> Posted<Vec<Var>> {
     let mut vars = Vec::new();
@@ -97,6 +100,13 @@ fn next_leaf(m: &mut Machine) -> Result<Control> {
             let throw = m.heap.make("throw", &[ball]);
             return Ok(m.call(throw));
         }
+        m.heap.meter.burn(CALLS_PER_PAUSE);
+        if m.is_slice_over() && m.exec.fd.settle(id) {
+            // Leave as if from a leaf that fails. The machine pauses on the way to that failure.
+            m.retry(&[options, vars, plan, search], next_leaf);
+            m.then(&[], |_| Ok(Control::Fail));
+            return Ok(Control::Succeed);
+        }
     };
     let (known, has_choices) = m.fd.search_state(id);
     if has_choices {
@@ -170,6 +180,7 @@ builtins! {
         let mut vars = vars;
         while let Some((_, rest)) = m.heap.as_pair(vars).filter(|&(var, _)| m.heap.is_integer(var)) {
             vars = rest;
+            m.heap.meter.spend(1)?;
         }
         let mut first = vars;
         if read_options(&mut m.heap, options)?.strategy.selection == Selection::Leftmost {

@@ -45,6 +45,11 @@ impl From<Error> for Stop {
     }
 }
 
+/// One constraint may make a great many variables. The limits are looked at after this many.
+const VARIABLES_PER_PAUSE: usize = 4096;
+/// The least that a constraint takes for each of its variables.
+const BYTES_PER_ARGUMENT: usize = 128;
+
 type Posted<T = ()> = std::result::Result<T, Stop>;
 
 /// Posts constraints and propagates. Then binds the variables that are fixed, and unifies those
@@ -174,10 +179,15 @@ fn variable(m: &mut Machine, term: Term) -> Posted<Var> {
     }
     let x = m.fd.new_var(&IntSet::all());
     own(m, term, x);
+    if x.index().is_multiple_of(VARIABLES_PER_PAUSE) && x.index() > 0 {
+        m.heap.afford(size_of::<Term>())?;
+        pause(m)?;
+    }
     Ok(x)
 }
 
 fn variables(m: &mut Machine, terms: &[Term]) -> Posted<Vec<Var>> {
+    afford(m, terms.len() * BYTES_PER_ARGUMENT)?;
     terms.iter().map(|&term| variable(m, term)).collect()
 }
 

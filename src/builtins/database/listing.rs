@@ -7,7 +7,7 @@ use crate::builtins::Callable;
 use crate::db::Clause;
 use crate::load::{self, Sources, grammar};
 use crate::machine::{Control, Machine};
-use crate::syntax::{self, numbered_name, occurrences};
+use crate::syntax::{self, numbered_name};
 use crate::term::{Functor, Term, atoms};
 
 /// `Name = Variable` for the variables of `rule`, a copy of `clause`, that its source names. They
@@ -87,9 +87,11 @@ builtins! {
             }
         }
         let mut numbers = 0..;
-        for (var, count) in occurrences(&m.heap, term) {
+        let variables = m.heap.occurrences(term);
+        m.heap.afford(variables.len() * 2 * size_of::<Term>())?;
+        for (var, alone) in variables {
             let is_free = |&number: &_| !taken.contains(&m.heap.atom(&numbered_name(number)));
-            let number = if count > 1 { numbers.find(is_free) } else { None };
+            let number = if alone { None } else { numbers.find(is_free) };
             let name = number.map_or_else(|| m.heap.atom("_"), |number| Term::count(number as usize));
             let label = m.heap.structure(atoms::VAR_NAME, &[name]);
             m.bind(var, label);

@@ -71,6 +71,8 @@ builtins! {
     /// '$yaml_parse'(+Text, -Events) is det.
     /// Events are those of all the documents in Text.
     fn yaml_parse(m: &mut Machine, text: Text, list: Term) -> Result<bool> {
+        // The parser makes several copies of a long scalar.
+        m.heap.afford(4 * m.text(&text).len())?;
         let mut text = m.text(&text).to_owned();
         // The scanner reads past the end of a last line that has no line break.
         if !text.ends_with('\n') {

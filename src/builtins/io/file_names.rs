@@ -46,12 +46,19 @@ pub(super) fn expand_variables(m: &Machine, name: &str) -> Result<String> {
 }
 
 fn fits(m: &Machine, pattern: AnyText, text: AnyText, ignores_case: bool) -> Result<bool> {
+    m.heap.afford(m.text(&pattern.0).len().saturating_mul(size_of::<Part>()))?;
     let alternatives = wildcards::parse(m.text(&pattern.0))?;
-    Ok(alternatives.iter().any(|it| wildcards::matches(it, m.text(&text.0), ignores_case)))
+    m.heap.meter.burn(alternatives.iter().map(Vec::len).sum());
+    for pattern in &alternatives {
+        if wildcards::matches(&m.heap.meter, pattern, m.text(&text.0), ignores_case)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The existing paths that fit a pattern without braces.
-fn matching_paths(m: &Machine, pattern: &[Part]) -> Vec<String> {
+fn matching_paths(m: &Machine, pattern: &[Part]) -> Result<Vec<String>> {
     let mut paths = vec![String::new()];
     for (depth, part) in pattern.split(|part| *part == Part::Literal('/')).enumerate() {
         if depth > 0 {
@@ -61,19 +68,18 @@ fn matching_paths(m: &Machine, pattern: &[Part]) -> Vec<String> {
             paths.iter_mut().for_each(|path| path.push_str(&name));
             continue;
         }
-        let is_wanted = |name: &String| {
-            let is_hidden = name.starts_with('.') && part[0] != Part::Literal('.');
-            !is_hidden && wildcards::matches(part, name, false)
-        };
         for directory in std::mem::take(&mut paths) {
             let listed = m.env.host.list_directory(&Path::new(".").join(&directory));
-            let names = listed.unwrap_or_default().into_iter();
-            let fitting = names.filter(is_wanted);
-            paths.extend(fitting.map(|name| format!("{directory}{name}")));
+            for name in listed.unwrap_or_default() {
+                let is_hidden = name.starts_with('.') && part[0] != Part::Literal('.');
+                if !is_hidden && wildcards::matches(&m.heap.meter, part, &name, false)? {
+                    paths.push(format!("{directory}{name}"));
+                }
+            }
         }
     }
     paths.retain(|path| m.env.host.metadata(Path::new(path)).is_ok());
-    paths
+    Ok(paths)
 }
 
 builtins! {
@@ -138,10 +144,15 @@ builtins! {
         let pattern = expand_variables(m, &pattern.text)?;
         let mut paths = Vec::new();
         if pattern.contains(['*', '?', '[', '{']) {
+            m.heap.afford(pattern.len().saturating_mul(size_of::<Part>()))?;
             let alternatives = wildcards::parse(&pattern)?;
             match wildcards::literal(&alternatives[0]).filter(|_| alternatives.len() == 1) {
                 Some(name) => paths.push(name),
-                None => paths.extend(alternatives.iter().flat_map(|it| matching_paths(m, it))),
+                None => {
+                    for alternative in &alternatives {
+                        paths.extend(matching_paths(m, alternative)?);
+                    }
+                }
             }
         } else {
             paths.push(pattern);

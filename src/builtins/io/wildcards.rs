@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::str::Chars;
 
 use crate::error::{Error, Result};
+use crate::term::Meter;
 
 /// The most patterns that the braces of one may stand for.
 const MAX_ALTERNATIVES: usize = 10_000;
@@ -96,7 +97,12 @@ pub fn literal(pattern: &[Part]) -> Option<String> {
     pattern.iter().map(|part| if let Part::Literal(it) = part { Some(it) } else { None }).collect()
 }
 
-pub fn matches(mut pattern: &[Part], text: &str, ignores_case: bool) -> bool {
+pub fn matches(
+    meter: &Meter,
+    mut pattern: &[Part],
+    text: &str,
+    ignores_case: bool,
+) -> Result<bool> {
     let takes = |part: &Part, character: char| match part {
         Part::Literal(wanted) => *wanted == character,
         Part::Set(ranges) => ranges.iter().any(|range| range.contains(&character)),
@@ -109,17 +115,22 @@ pub fn matches(mut pattern: &[Part], text: &str, ignores_case: bool) -> bool {
     // Only the latest `*` is ever made to take more: whatever an earlier one could take, it can.
     let (mut rest, mut after_star) = (text.chars(), None);
     loop {
+        meter.spend(if let [Part::Set(ranges), ..] = pattern {
+            1 + ranges.len() / 16
+        } else {
+            1
+        })?;
         if let [Part::AnyRun, following @ ..] = pattern {
             (pattern, after_star) = (following, Some((following, rest.clone())));
             continue;
         }
         match (pattern, rest.next()) {
-            ([], None) => return true,
+            ([], None) => return Ok(true),
             ([part, following @ ..], Some(next)) if fits(part, next) => pattern = following,
             _ => {
-                let Some((following, from)) = &mut after_star else { return false };
+                let Some((following, from)) = &mut after_star else { return Ok(false) };
                 if from.next().is_none() {
-                    return false;
+                    return Ok(false);
                 }
                 (pattern, rest) = (following, from.clone());
             }

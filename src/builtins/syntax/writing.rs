@@ -183,7 +183,7 @@ fn put_line(m: &mut Machine, stream: StreamId, term: Term) -> Result<bool> {
 
 fn put_canonical(m: &mut Machine, stream: StreamId, term: Term) -> Result<bool> {
     let mut options = WriteOptions::canonical();
-    options.name_variables(&m.heap, term);
+    options.name_variables(&m.heap, term)?;
     let text = term_text(m, term, &options)?;
     m.env.streams.write(stream, &text).map(|()| true)
 }

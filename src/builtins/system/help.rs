@@ -223,6 +223,8 @@ builtins! {
     /// Explains a predicate, given as Name or Name/Arity, or lists the predicates of a library.
     fn help(m: &mut Machine, topic: Term) -> Result<bool> {
         let (name, arity) = topic_of(m, topic)?;
+        // The reply may quote the name twice.
+        m.heap.afford(4 * name.len())?;
         let name = m.heap.atoms.intern(&name);
         m.heap.meter.burn(SEARCH_CALLS);
         m.print(&page(m, name, arity)).map(|()| true)
@@ -233,11 +235,12 @@ builtins! {
     fn apropos(m: &mut Machine, text: Text) -> Result<bool> {
         m.heap.meter.burn(SEARCH_CALLS);
         let wanted = m.text(&text).to_lowercase();
+        let words: std::collections::BTreeSet<&str> = wanted.split_whitespace().collect();
         let mentions = |entry: &&Entry| {
             let names = entry.signatures().map(|(name, _)| name);
             let said = names.chain(entry.text.iter().map(String::as_str)).collect::<Vec<_>>();
             let said = said.join(" ").to_lowercase();
-            wanted.split_whitespace().all(|word| said.contains(word))
+            words.iter().all(|word| word.len() <= said.len() && said.contains(word))
         };
         let list = listed(entries(m).iter().filter(mentions));
         m.print(if list.is_empty() { "Nothing mentions that.\n" } else { &list }).map(|()| true)

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::num::FpCategory;
 
+use dashu_base::BitTest;
 use dashu_int::IBig;
 
 use crate::arith::{self, nearest_float};
@@ -150,6 +151,7 @@ builtins! {
         quotient: Term,
         remainder: Term,
     ) -> Result<bool> {
+        m.heap.meter.afford_division(dividend.bit_len(), divisor.bit_len())?;
         let (whole, rest) = arith::floored_division(dividend, &divisor)?;
         Ok(unify_number(m, quotient, whole)? && unify_number(m, remainder, rest)?)
     }

@@ -136,6 +136,7 @@ builtins! {
     /// Binding variables of General alone could make it equal to Specific. Nothing is bound.
     fn subsumes_term(m: &mut Machine, general: Term, specific: Term) -> Result<Control> {
         let fixed = m.heap.variables(specific);
+        m.heap.afford(2 * size_of_val(&fixed[..]))?;
         let list = m.heap.list(&fixed);
         let (subsumes, bindings) = m.speculate(|m| -> Result<bool> {
             Ok(m.unify(general, specific)?

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::term::{Atom, Heap, Tag, Term};
 
 /// A number, with the kind of thing that it counts.
@@ -26,7 +26,7 @@ fn spell(
     depth: usize,
     symbols: usize,
     mut sink: impl FnMut(&[u8]),
-) -> usize {
+) -> Result<usize> {
     let mut numbers = FxHashMap::default();
     let mut pending = SmallVec::<[(&[Term], usize); 8]>::new();
     if depth > 0 {
@@ -36,11 +36,13 @@ fn spell(
         let text = heap.text(atom);
         sink(&(2 * text.len() as u64 + u64::from(atom.is_text())).to_le_bytes());
         sink(text.as_bytes());
+        heap.meter.charge(text.len());
     };
     let mut spelt = 0;
     while spelt < symbols {
         let Some((&[next, ref rest @ ..], depth)) = pending.pop() else { break };
         spelt += 1;
+        heap.meter.spend(1)?;
         if !rest.is_empty() {
             pending.push((rest, depth));
         }
@@ -56,30 +58,31 @@ fn spell(
             name(atom, &mut sink);
         } else if next.is_var() {
             let unused = numbers.len();
+            heap.afford_table(unused)?;
             sink(&tagged(Tag::Ref, *numbers.entry(next).or_insert(unused)).to_le_bytes());
         } else if next.is(Tag::Boxed) {
             let (header, _, value) = heap.box_parts(next);
             [header].iter().chain(value).for_each(|cell| sink(&cell.bits().to_le_bytes()));
+            heap.meter.charge(8 * value.len());
         } else {
             sink(&next.bits().to_le_bytes());
         }
     }
-    heap.meter.charge(4 * spelt);
-    numbers.len()
+    Ok(numbers.len())
 }
 
 /// The hash, and how many variables went into it.
-fn hash(heap: &Heap, term: Term, depth: usize, range: u64) -> (Term, usize) {
+fn hash(heap: &Heap, term: Term, depth: usize, range: u64) -> Result<(Term, usize)> {
     let mut hasher = FxHasher::default();
-    let variables = spell(heap, term, depth, MOST_SYMBOLS, |bytes| hasher.write(bytes));
-    (Term::small((hasher.finish() % range) as i64), variables)
+    let variables = spell(heap, term, depth, MOST_SYMBOLS, |bytes| hasher.write(bytes))?;
+    Ok((Term::small((hasher.finish() % range) as i64), variables))
 }
 
 builtins! {
     /// term_hash(@Term, -Hash) is det.
     /// Hash is an integer below 2^24 that equal ground terms share. It stays unbound for other terms.
     fn term_hash(m: &mut Machine, term: Term, key: Term) -> Result<bool> {
-        Ok(!m.exec.heap.is_ground(term) || m.exec.unify(key, hash(&m.exec.heap, term, usize::MAX, RANGE).0)?)
+        Ok(!m.exec.heap.is_ground(term) || m.exec.unify(key, hash(&m.exec.heap, term, usize::MAX, RANGE)?.0)?)
     }
 
     /// term_hash(@Term, +Depth, +Range, -Hash) is det.
@@ -95,14 +98,14 @@ builtins! {
             return Err(Error::domain("not_less_than_one", range));
         }
         let depth = usize::try_from(depth).unwrap_or(usize::MAX);
-        let (found, variables) = hash(&m.heap, term, depth, range.min(Term::MAX_SMALL) as u64);
+        let (found, variables) = hash(&m.heap, term, depth, range.min(Term::MAX_SMALL) as u64)?;
         Ok(variables > 0 || m.unify(key, found)?)
     }
 
     /// variant_hash(@Term, -Hash) is det.
     /// Hash is an integer below 2^24 that Term shares with its variants.
     fn variant_hash(m: &mut Machine, term: Term, key: Term) -> Result<bool> {
-        m.exec.unify(key, hash(&m.exec.heap, term, usize::MAX, RANGE).0)
+        m.exec.unify(key, hash(&m.exec.heap, term, usize::MAX, RANGE)?.0)
     }
 
     /// variant_sha1(@Term, -Digest) is det.
@@ -116,7 +119,7 @@ builtins! {
         }
         let symbols = m.heap.tree_size(term, m.heap.max_cells).ok_or_else(Error::out_of_memory)?;
         let mut sha1 = sha1_smol::Sha1::new();
-        spell(&m.heap, term, usize::MAX, symbols, |bytes| sha1.update(bytes));
+        spell(&m.heap, term, usize::MAX, symbols, |bytes| sha1.update(bytes))?;
         let found = m.heap.atom(&sha1.digest().to_string());
         m.unify(digest, found)
     }

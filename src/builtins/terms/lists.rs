@@ -7,11 +7,6 @@ use crate::error::{Error, Result};
 use crate::machine::{Control, Machine, OccursCheck};
 use crate::term::{Heap, ListEnd, Tag, Term, atoms};
 
-fn fresh_list(heap: &mut Heap, length: usize, tail: Term) -> Result<Term> {
-    heap.reserve(length.saturating_mul(2))?;
-    Ok(heap.fresh_list(length, tail))
-}
-
 /// Gives ever longer lists. Its terms are the open tail, the length, and two counts: the elements
 /// before the tail, and those to add.
 fn next_length(m: &mut Machine) -> Result<Control> {
@@ -20,12 +15,12 @@ fn next_length(m: &mut Machine) -> Result<Control> {
     // Binding a plain tail before the choice point keeps this element for all the longer lists.
     if added == 1 && m.heap.deref(tail).is(Tag::Ref) {
         let rest = m.heap.var();
-        let longer = fresh_list(&mut m.heap, 1, rest)?;
+        let longer = m.heap.fresh_list(1, rest)?;
         m.unify(tail, longer)?;
         (tail, known, added) = (rest, Term::count(known.small_value() as usize + 1), 0);
     }
     m.retry(&[tail, length, known, Term::count(added + 1)], next_length);
-    let rest = fresh_list(&mut m.heap, added, Term::NIL)?;
+    let rest = m.heap.fresh_list(added, Term::NIL)?;
     let total = Term::count(known.small_value() as usize + added);
     Ok((m.unify(tail, rest)? && m.unify(length, total)?).into())
 }
@@ -136,7 +131,7 @@ builtins! {
         match length.value.map(NonNeg::get) {
             Some(wanted) if wanted < known => Ok(Control::Fail),
             Some(wanted) => {
-                let rest = fresh_list(&mut m.heap, wanted - known, Term::NIL)?;
+                let rest = m.heap.fresh_list(wanted - known, Term::NIL)?;
                 m.unify(tail, rest).map(Control::from)
             }
             None if tail == length.term => Ok(Control::Fail),
@@ -196,13 +191,13 @@ builtins! {
         let small = |bound| Term::try_small(i64::try_from(bound).ok()?)?.as_small();
         let numbers = if let (Some(low), Some(high)) = (small(&low), small(&high)) {
             m.heap.reserve(count.saturating_mul(2))?;
-            m.heap.list_onto((low..high + 1).map(Term::small), Term::NIL)
+            m.heap.long_list((low..high + 1).map(Term::small), Term::NIL)?
         } else {
             let words = low.as_sign_words().1.len().max(high.as_sign_words().1.len());
             m.heap.reserve(count.saturating_mul(3 + words))?;
-            let numbers: Vec<Term> =
-                (0..count).map(|n| m.heap.number(&(&low + n).into())).collect();
-            m.heap.list(&numbers)
+            let number = |n: usize| m.heap.meter.spend(1 + words / 8).map(|()| m.heap.number(&(&low + n).into()));
+            let numbers = (0..count).map(number).collect::<Result<Vec<Term>>>()?;
+            m.heap.long_list(numbers, Term::NIL)?
         };
         m.unify(list, numbers)
     }
@@ -229,6 +224,7 @@ builtins! {
             },
         };
         let mut rest = list;
+        m.heap.meter.charge(left.min(m.heap.top()));
         while rest.is(Tag::Pair) {
             if left == 0 {
                 return m.exec.unify(element, m.exec.heap[rest.index()]);
@@ -240,7 +236,7 @@ builtins! {
         }
         let tail = m.heap.var();
         let last = m.heap.pair(element, tail);
-        let longer = fresh_list(&mut m.heap, left, last)?;
+        let longer = m.heap.fresh_list(left, last)?;
         m.unify(rest, longer)
     }
 

@@ -107,7 +107,7 @@ fn rank(heap: &Heap, term: Term) -> u64 {
 }
 
 /// Ranks each key by its first argument's first argument and so on, as far as all keys look alike.
-fn assign_ranks(heap: &Heap, entries: &mut [Entry], descending: bool) {
+fn assign_ranks(heap: &Heap, entries: &mut [Entry], descending: bool) -> Result<()> {
     const MAX_DESCENT: usize = 4;
     let leading =
         |entry: &Entry, depth: usize| (0..depth).fold(entry.key, |key, _| heap.arg(key, 0));
@@ -119,15 +119,40 @@ fn assign_ranks(heap: &Heap, entries: &mut [Entry], descending: bool) {
     };
     let depth = (0..MAX_DESCENT).take_while(all_alike).count();
     let flip = if descending { u64::MAX } else { 0 };
-    entries.iter_mut().for_each(|entry| entry.rank = rank(heap, leading(entry, depth)) ^ flip);
+    for stretch in entries.chunks_mut(1 << 12) {
+        stretch.iter_mut().for_each(|entry| entry.rank = rank(heap, leading(entry, depth)) ^ flip);
+        heap.meter.spend(stretch.len())?;
+    }
+    Ok(())
+}
+
+/// Sorts by a word, in stages between which it can be stopped. `sort` sorts a short stretch.
+fn sort_in_stages<T, K: Ord>(
+    heap: &Heap,
+    items: &mut [T],
+    key: impl Fn(&T) -> K + Copy,
+    sort: impl Fn(&mut [T]) + Copy,
+) -> Result<()> {
+    const STAGE_BYTES: usize = 4 << 20;
+    if size_of_val(items) <= STAGE_BYTES {
+        sort(items);
+    } else {
+        let (left, right) = items.split_at_mut(items.len() / 2);
+        sort_in_stages(heap, left, key, sort)?;
+        sort_in_stages(heap, right, key, sort)?;
+        // The stable sort finds the two runs, and only merges them.
+        items.sort_by_key(key);
+    }
+    heap.meter.spend(items.len())
 }
 
 /// A stable sort. The standard library's may panic, as cyclic terms have no consistent order.
 fn merge_sort(
+    heap: &Heap,
     entries: &mut [Entry],
     spare: &mut Vec<Entry>,
     after: &impl Fn(&Entry, &Entry) -> bool,
-) {
+) -> Result<()> {
     if entries.len() <= 4 {
         for next in 1..entries.len() {
             let mut at = next;
@@ -136,13 +161,13 @@ fn merge_sort(
                 at -= 1;
             }
         }
-        return;
+        return heap.meter.spend(entries.len());
     }
     let mut right = entries.len() / 2;
-    merge_sort(&mut entries[..right], spare, after);
-    merge_sort(&mut entries[right..], spare, after);
+    merge_sort(heap, &mut entries[..right], spare, after)?;
+    merge_sort(heap, &mut entries[right..], spare, after)?;
     if !after(&entries[right - 1], &entries[right]) {
-        return;
+        return Ok(());
     }
     spare.clear();
     spare.extend_from_slice(&entries[..right]);
@@ -151,27 +176,38 @@ fn merge_sort(
         while right < entries.len() && after(left, &entries[right]) {
             entries[to] = entries[right];
             (to, right) = (to + 1, right + 1);
+            heap.meter.spend(1)?;
         }
         entries[to] = *left;
         to += 1;
+        heap.meter.spend(1)?;
     }
+    Ok(())
 }
 
-fn sort_entries(heap: &Heap, entries: &mut Vec<Entry>, order: Order) {
+fn sort_entries(heap: &Heap, entries: &mut Vec<Entry>, order: Order) -> Result<()> {
     if entries.len() < 2 {
-        return;
+        return Ok(());
     }
-    assign_ranks(heap, entries, order.descending);
-    entries.sort_by_key(|entry| entry.rank);
+    assign_ranks(heap, entries, order.descending)?;
+    let rank = |entry: &Entry| entry.rank;
+    sort_in_stages(heap, entries, rank, |stretch| stretch.sort_by_key(rank))?;
     let wrong = if order.descending { Ordering::Less } else { Ordering::Greater };
     let after = |a: &Entry, b: &Entry| a.key != b.key && heap.compare(a.key, b.key) == wrong;
     let mut spare = Vec::new();
     for run in entries.chunk_by_mut(|a, b| a.rank == b.rank).filter(|run| run.len() > 1) {
-        merge_sort(run, &mut spare, &after);
+        merge_sort(heap, run, &mut spare, &after)?;
     }
+    let mut spent = Ok(());
     if order.unique {
-        entries.dedup_by(|a, b| a.rank == b.rank && heap.identical(a.key, b.key));
+        entries.dedup_by(|a, b| {
+            a.rank == b.rank && spent.is_ok() && {
+                spent = heap.meter.spend(1);
+                heap.identical(a.key, b.key)
+            }
+        });
     }
+    spent
 }
 
 /// A cyclic list has finitely many different elements, so it can be sorted into a set.
@@ -194,9 +230,12 @@ fn sorted_by(
     let mut entries = Vec::with_capacity(elements.len());
     for element in elements {
         entries.push(Entry { rank: 0, key: key(heap, element)?, element });
+        if entries.len().is_multiple_of(1 << 14) {
+            heap.meter.spend(1 << 14)?;
+        }
     }
-    sort_entries(heap, &mut entries, order);
-    Ok(heap.list_onto(entries.iter().map(|entry| entry.element), Term::NIL))
+    sort_entries(heap, &mut entries, order)?;
+    heap.long_list(entries.iter().map(|entry| entry.element), Term::NIL)
 }
 
 fn sorted_whole(heap: &mut Heap, list: Term, order: Order) -> Result<Term> {
@@ -204,14 +243,15 @@ fn sorted_whole(heap: &mut Heap, list: Term, order: Order) -> Result<Term> {
     if !elements.iter().all(|element| element.is(Tag::Int)) {
         return sorted_by(heap, elements, order, |_, element| Ok(element));
     }
-    elements.sort_unstable_by_key(|element| element.bits() as i64);
+    let value = |element: &Term| element.bits() as i64;
+    sort_in_stages(heap, &mut elements, value, |stretch| stretch.sort_unstable_by_key(value))?;
     if order.unique {
         elements.dedup();
     }
     if order.descending {
         elements.reverse();
     }
-    Ok(heap.list(&elements))
+    heap.long_list(elements, Term::NIL)
 }
 
 builtins! {

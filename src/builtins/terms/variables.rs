@@ -2,33 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-
 use crate::builtins::Argument;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
-use crate::term::{Atom, Attributes, Functor, Heap, ListEnd, Tag, Term, atoms};
+use crate::term::{Atom, Attributes, Functor, Heap, ListEnd, Seen, Tag, Term, atoms};
 
-/// Each variable in order of first occurrence, and whether that is its only one.
-fn occurrences(heap: &Heap, term: Term) -> IndexMap<Term, bool, FxBuildHasher> {
-    let mut alone = IndexMap::default();
-    let mut entered = FxHashMap::<Term, u8>::default();
-    let mut pending = vec![term];
-    while let Some(next) = pending.pop() {
-        let next = heap.deref(next);
-        if next.is_var() {
-            alone.entry(next).and_modify(|alone| *alone = false).or_insert(true);
-        } else if next.is_compound() {
-            // Two visits to a shared part show that its variables are repeated; more add nothing.
-            let visits = entered.entry(next).or_default();
-            if *visits < 2 {
-                *visits += 1;
-                pending.extend(heap.args(next).iter().rev());
-            }
-        }
-    }
-    alone
+/// Refuses if there is no room for a list of this many variables.
+fn afford_list(heap: &Heap, length: usize) -> Result<()> {
+    heap.afford(length * 2 * size_of::<Term>())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,9 +35,13 @@ impl Numbering {
     /// Binds the variables and gives the next free number.
     fn apply(&self, m: &mut Machine, term: Term, mut number: i64) -> Result<Term> {
         let mut variables: Vec<(Term, bool)> = if self.mark_singletons {
-            occurrences(&m.heap, term).into_iter().collect()
+            let variables = m.heap.occurrences(term);
+            afford_list(&m.heap, variables.len())?;
+            variables.collect()
         } else {
-            m.heap.variables(term).into_iter().map(|var| (var, false)).collect()
+            let variables = m.heap.variables(term);
+            afford_list(&m.heap, variables.len())?;
+            variables.into_iter().map(|var| (var, false)).collect()
         };
         match self.attributed {
             OnAttributed::Skip => variables.retain(|(var, _)| var.is(Tag::Ref)),
@@ -113,9 +98,11 @@ fn copy_some(
     copies: [Term; 2],
     attributes: Attributes,
 ) -> Result<bool> {
-    let renamed: FxHashSet<Term> = m.heap.variables(vars).into_iter().collect();
+    let mut renamed = Seen::default();
+    m.heap.variables(vars).into_iter().for_each(|var| _ = renamed.insert(&m.heap, var));
     let mut kept = m.heap.variables(term);
-    kept.retain(|var| !renamed.contains(var));
+    kept.retain(|&var| !renamed.contains(var));
+    afford_list(&m.heap, 2 * kept.len())?;
     let original =
         m.heap.list_onto([vars, term].into_iter().chain(kept.iter().copied()), Term::NIL);
     let copy = m.with_constraints(original, |heap| heap.copy(original, attributes));
@@ -141,16 +128,18 @@ builtins! {
         variables: Term,
         tail: Term,
     ) -> Result<bool> {
-        let found = m.exec.heap.list_onto(m.exec.heap.variables(term), tail);
+        let found = m.heap.variables(term);
+        afford_list(&m.heap, found.len())?;
+        let found = m.heap.list_onto(found, tail);
         m.unify(variables, found)
     }
 
     /// term_singletons(@Term, -Variables) is det.
     /// Variables lists the variables that occur exactly once in Term.
     fn term_singletons(m: &mut Machine, term: Term, variables: Term) -> Result<bool> {
-        m.heap.meter.charge(m.heap.tree_size(term, m.heap.top()).unwrap_or(m.heap.top()));
-        let singletons =
-            occurrences(&m.heap, term).into_iter().filter_map(|(var, alone)| alone.then_some(var));
+        let all = m.heap.occurrences(term);
+        afford_list(&m.heap, all.len())?;
+        let singletons = all.filter_map(|(var, alone)| alone.then_some(var));
         let found = m.heap.list_onto(singletons, Term::NIL);
         m.unify(variables, found)
     }
@@ -169,8 +158,8 @@ builtins! {
     /// is_most_general_term(@Term) is semidet.
     /// Term is an atom, or a compound term or list whose arguments or elements are distinct variables.
     fn is_most_general_term(m: &mut Machine, term: Term) -> Result<bool> {
-        let mut seen = FxHashSet::default();
-        let mut is_new = |part: Term| part.is(Tag::Ref) && seen.insert(part);
+        let mut seen = Seen::default();
+        let mut is_new = |part: Term| part.is(Tag::Ref) && seen.insert(&m.heap, part);
         if term.is(Tag::Pair) || term == Term::NIL {
             let mut all_new = true;
             return Ok(

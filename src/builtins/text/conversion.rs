@@ -26,7 +26,7 @@ fn atom_listed(m: &mut Machine, atom: Term, list: Term, form: Form) -> Result<bo
         let Listed(text) = Listed::take(m, list)?;
         return Form::Atom.unify(m, atom, text);
     }
-    let text = spelling(&m.heap, atom).ok_or_else(|| Error::type_error("atom", atom))?;
+    let text = spelling(&m.heap, atom)?.ok_or_else(|| Error::type_error("atom", atom))?;
     unify_listed(m, list, form, text)
 }
 
@@ -56,6 +56,7 @@ fn number_text(
         return m.unify(text, made);
     }
     let Listed(text) = Listed::take(m, text)?;
+    m.heap.meter.afford_numeral(m.text(&text))?;
     parse(m.text(&text))?.map_or(Ok(false), |value| unify_number(m, number, value))
 }
 
@@ -147,6 +148,7 @@ builtins! {
     /// Atom spells Number. Fails on an atom that is not a number.
     fn atom_number(m: &mut Machine, atom: Term, number: Term) -> Result<bool> {
         if let Some(text) = m.heap.as_name(atom).or_else(|| m.heap.as_string(atom)) {
+            m.heap.meter.afford_numeral(text)?;
             return parse_number(text).map_or(Ok(false), |value| unify_number(m, number, value));
         }
         if !atom.is_var() {
@@ -164,10 +166,11 @@ builtins! {
     fn name(m: &mut Machine, atomic: Term, codes: Term) -> Result<bool> {
         if !atomic.is_var() && (!m.heap.is_number(atomic) || !m.heap.is_ground(codes)) {
             let text =
-                spelling(&m.heap, atomic).ok_or_else(|| Error::type_error("atomic", atomic))?;
+                spelling(&m.heap, atomic)?.ok_or_else(|| Error::type_error("atomic", atomic))?;
             return unify_listed(m, codes, Form::Codes, text);
         }
         let Listed(text) = Listed::take(m, codes)?;
+        m.heap.meter.afford_numeral(m.text(&text))?;
         match parse_number(m.text(&text)) {
             Some(value) => unify_number(m, atomic, value),
             None => Form::Atom.unify(m, atomic, text),

@@ -80,8 +80,9 @@ fn join(heap: &Heap, list: Term, separator: &str) -> Result<Option<String>> {
             joined.push_str(separator);
         }
         if let Some(number) = heap.as_number(element) {
+            heap.afford_spelling(&number)?;
             syntax::format_number(&number, &mut joined);
-        } else if let Some(text) = spelling(heap, element) {
+        } else if let Some(text) = spelling(heap, element)? {
             joined.push_str(text.as_str(heap));
         } else if element.is_var() {
             return Ok(None);
@@ -89,6 +90,7 @@ fn join(heap: &Heap, list: Term, separator: &str) -> Result<Option<String>> {
             return Err(Error::type_error("text", element));
         }
         heap.afford(joined.len())?;
+        heap.meter.spend(1)?;
     }
     match end {
         ListEnd::Nil => Ok(Some(joined)),
@@ -104,7 +106,7 @@ fn join_or_split(
     whole: Term,
     form: Form,
 ) -> Result<bool> {
-    let spelt = |term| spelling(&m.heap, term).ok_or_else(|| Error::expected("text", term));
+    let spelt = |term| spelling(&m.heap, term)?.ok_or_else(|| Error::expected("text", term));
     let separator = separator.map(spelt).transpose()?;
     if let Some(joined) = join(&m.heap, list, separator.as_ref().map_or("", |text| m.text(text)))? {
         let made = form.make(&mut m.heap, &joined)?;
@@ -128,9 +130,15 @@ fn unify_pieces<'a>(
     for piece in pieces {
         made.push(form.make(&mut m.heap, piece)?);
         m.heap.afford(made.len() * 2 * size_of::<Term>())?;
+        m.heap.meter.spend(1)?;
     }
     let made = m.heap.list(&made);
     m.unify(list, made)
+}
+
+/// Whether a character is in a sorted set.
+fn is_in(set: &[char]) -> impl Fn(char) -> bool + Copy {
+    move |it| if set.len() <= 8 { set.contains(&it) } else { set.binary_search(&it).is_ok() }
 }
 
 /// The byte range of the field that starts at `start`, and where the next one starts.
@@ -140,6 +148,7 @@ fn field(
     separators: &[char],
     pad: &[char],
 ) -> (Range<usize>, Option<usize>) {
+    let (separators, pad) = (is_in(separators), is_in(pad));
     let past_pad = |from: usize| text.len() - text[from..].trim_start_matches(pad).len();
     if !text[start..].starts_with(separators) {
         start = past_pad(start);
@@ -224,17 +233,18 @@ builtins! {
     ) -> Result<bool> {
         let [separators, pad] = [separators, pad].map(|set| {
             let mut set: Vec<char> = m.text(&set).chars().collect();
+            m.heap.meter.charge(set.len());
             set.sort_unstable();
             set.dedup();
             set
         });
-        m.heap.meter.charge(m.text(&text).len().saturating_mul(separators.len() + pad.len()) / 8);
-        let text = m.text(&text).trim_matches(&pad[..]).to_owned();
+        m.heap.meter.charge(m.text(&text).len());
+        let text = m.text(&text).trim_matches(is_in(&pad)).to_owned();
         let mut start = Some(0);
         let fields = std::iter::from_fn(|| {
             let range;
             (range, start) = field(&text, start?, &separators, &pad);
-            Some(text[range].trim_end_matches(&pad[..]))
+            Some(text[range].trim_end_matches(is_in(&pad)))
         });
         unify_pieces(m, strings, Form::String, fields)
     }

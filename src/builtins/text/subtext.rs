@@ -98,7 +98,7 @@ fn next_occurrence(m: &mut Machine) -> Result<Control> {
 fn sub_text(m: &mut Machine, form: Form) -> Result<Control> {
     let [whole, before, length, after, part] = std::array::from_fn(|n| m.heap.deref(m.args[n]));
     let expected = if form == Form::Atom { "atom" } else { "string" };
-    let spelt = |term| spelling(&m.heap, term).ok_or_else(|| Error::expected(expected, term));
+    let spelt = |term| spelling(&m.heap, term)?.ok_or_else(|| Error::expected(expected, term));
     let count = |term| Maybe::<NonNeg>::take(m, term).map(|count| count.value.map(NonNeg::get));
     let whole = spelt(whole)?;
     let (before, mut length, after) = (count(before)?, count(length)?, count(after)?);
@@ -151,7 +151,9 @@ fn next_code(m: &mut Machine) -> Result<Control> {
     let (text, wanted) = (held_text(&m.heap, string), m.heap.deref(code));
     let from = |place: Place| {
         let fits = |&(_, found): &(usize, char)| wanted.is_var() || wanted == Term::code(found);
-        let (skipped, found) = text[place.bytes..].char_indices().find(fits)?;
+        let first = text[place.bytes..].char_indices().find(fits);
+        m.heap.meter.charge(first.map_or(text.len() - place.bytes, |(skipped, _)| skipped));
+        let (skipped, found) = first?;
         Some((place.past(&text[place.bytes..][..skipped]), found))
     };
     let Some((place, found)) = from(Place::restore(&m.args[3..])) else { return Ok(Control::Fail) };
@@ -206,15 +208,18 @@ builtins! {
         }
         let from = Place::find(m, &text.0, total, first);
         let (text, part) = (&m.text(&text.0)[from.bytes..], m.text(&part.0));
-        let occurs_at = |offset: usize| {
-            let mut rest = text[offset..].chars();
-            part.chars().all(|wanted| {
-                rest.next().is_some_and(|found| found == wanted || lower(found) == wanted)
-            })
-        };
+        let fits = |&(wanted, found): &(char, char)| found == wanted || lower(found) == wanted;
         let offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
-        let tries = if start.value.is_some() { 1 } else { usize::MAX };
-        let found = offsets.take(tries).position(occurs_at);
+        let (tries, length) = (if start.value.is_some() { 1 } else { usize::MAX }, part.chars().count());
+        let mut found = None;
+        for (position, offset) in offsets.take(tries).enumerate() {
+            let matched = part.chars().zip(text[offset..].chars()).take_while(fits).count();
+            m.heap.meter.spend(1 + matched / 4)?;
+            if matched == length {
+                found = Some(position);
+                break;
+            }
+        }
         found.map_or(Ok(false), |position| m.unify(start.term, Term::count(first + position)))
     }
 

@@ -188,6 +188,24 @@ impl Solver {
         best.as_ref().map(|best| [best.clone(), floor.min(best).clone()])
     }
 
+    /// Goes on propagating in a search that has paused. True if nothing is left to do, so that the
+    /// solver can be put to other uses before the search is resumed.
+    pub fn settle(&mut self, id: usize) -> bool {
+        const FUEL_UNTIL_NEXT_TRY: i64 = 64;
+        if !self.searches[id].is_spent {
+            match self.propagate() {
+                Ok(Progress::Fixpoint) => return true,
+                Ok(Progress::Paused) => {}
+                Err(_) => {
+                    self.statistics.failures += 1;
+                    self.searches[id].is_spent = true;
+                }
+            }
+        }
+        self.fuel = self.fuel.min(FUEL_UNTIL_NEXT_TRY);
+        false
+    }
+
     /// Runs a search to its next leaf at which the objective is below `best`. The solver may grow
     /// to `room` bytes.
     pub fn resume(

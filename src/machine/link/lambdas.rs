@@ -89,7 +89,11 @@ impl Program {
         let mut dead: Vec<PredId> = Vec::new();
         auxiliaries.lambdas.groups.retain(|_, group| {
             let stays = Rc::strong_count(&group.source) > 1
-                || group.predicates.iter().map(name).any(|it| is_named(it) || looping.contains(&it));
+                || group
+                    .predicates
+                    .iter()
+                    .map(name)
+                    .any(|it| is_named(it) || looping.contains(&it));
             dead.extend(group.predicates.iter().filter(|_| !stays));
             stays
         });
@@ -149,7 +153,8 @@ impl Linker<'_> {
         let predicate = self.declare_auxiliary("$lambda", arguments.len());
         let name = self.program.db[predicate].functor.name();
         let parts = (self.heap.structure(name, &arguments), body);
-        let clause = Clause::new(self.heap, predicate, lambda.module, parts, ClauseKind::Rule, None);
+        let clause =
+            Clause::new(self.heap, predicate, lambda.module, parts, ClauseKind::Rule, None);
         let defined = clause.ok().map(|clause| self.program.db.add(clause, End::Last));
         let group = self.program.auxiliaries.lambdas.groups.entry(source.term.cells().into());
         let group = group.or_insert_with(|| Group {

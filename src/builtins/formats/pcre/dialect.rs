@@ -10,7 +10,7 @@ type Result<T> = std::result::Result<T, &'static str>;
 
 /// What is known of the text to be searched. It lets `$` and `\b` be written without look-around
 /// where that means the same, and a pattern without look-around runs in linear time.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Subject {
     pub has_final_newline: bool,
     pub is_unicode: bool,

@@ -1,12 +1,11 @@
 //! Regular expressions. `library(pcre)` has the flags, splitting and replacing.
 
+mod automata;
 mod dialect;
 mod pattern;
 mod settings;
 
 use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 
 use self::dialect::Subject;
 use self::pattern::{BACKTRACK_LIMIT, Pattern, Spans};
@@ -14,16 +13,8 @@ use self::settings::{CaptureType, Search, Syntax};
 use crate::builtins::Argument;
 use crate::dict::Dict;
 use crate::error::{Error, Result};
-use crate::machine::{Machine, State, Text};
+use crate::machine::{Machine, Text};
 use crate::term::Term;
-
-/// The cache is emptied when it holds this many patterns.
-const CACHE_SIZE: usize = 512;
-
-#[derive(Default)]
-struct Cache(FxHashMap<(String, Syntax), Rc<Pattern>>);
-
-impl State for Cache {}
 
 /// The pattern that a blob holds, or that text spells.
 fn compiled(m: &mut Machine, regex: Term, syntax: Syntax) -> Result<Rc<Pattern>> {
@@ -31,16 +22,7 @@ fn compiled(m: &mut Machine, regex: Term, syntax: Syntax) -> Result<Rc<Pattern>>
         return Ok(pattern);
     }
     let key = (m.text(&Text::take(m, regex)?).to_owned(), syntax);
-    let cache = &mut m.state::<Cache>().0;
-    if let Some(pattern) = cache.get(&key) {
-        return Ok(pattern.clone());
-    }
-    if cache.len() == CACHE_SIZE {
-        cache.clear();
-    }
-    let pattern = Rc::new(Pattern::new(&key.0, syntax)?);
-    cache.insert(key, pattern.clone());
-    Ok(pattern)
+    automata::pattern(m, key)
 }
 
 /// The matches in one text, from left to right.
@@ -86,9 +68,9 @@ impl Matches {
         })
     }
 
-    fn next(&mut self) -> Result<Option<Spans>> {
-        let find = |from, not_empty, is_anchored| {
-            self.pattern.find(&self.text, from, (self.subject, not_empty), is_anchored)
+    fn next(&mut self, m: &mut Machine) -> Result<Option<Spans>> {
+        let mut find = |from, not_empty, is_anchored| {
+            self.pattern.find(m, (&self.text, from), (self.subject, not_empty), is_anchored)
         };
         let mut found;
         if self.search.not_empty_at_start {
@@ -167,7 +149,8 @@ builtins! {
     fn re_compile(m: &mut Machine, pattern: Term, options: Term, regex: Term) -> Result<bool> {
         let (syntax, _) = settings::read(m, options)?;
         let pattern = compiled(m, pattern, syntax)?;
-        let blob = m.heap.atoms.new_blob("regex", pattern);
+        let blob = m.heap.atoms.new_blob("regex", pattern.clone());
+        m.heap.atoms.set_weight(blob, pattern.bytes());
         m.unify(regex, blob.into())
     }
 
@@ -175,7 +158,7 @@ builtins! {
     /// Regex matches a part of Text.
     fn re_match(m: &mut Machine, regex: Term, text: Text, options: Term) -> Result<bool> {
         m.poll()?;
-        Ok(Matches::new(m, regex, &text, options)?.next()?.is_some())
+        Ok(Matches::new(m, regex, &text, options)?.next(m)?.is_some())
     }
 
     /// '$re_matches'(+Regex, +Text, +Options, +All, +AsText, -Matches) is det.
@@ -183,7 +166,7 @@ builtins! {
     fn re_matches(m: &mut Machine, regex: Term, text: Text, options: Term, all: bool, as_text: bool, list: Term) -> Result<bool> {
         m.poll()?;
         let (mut matches, mut terms) = (Matches::new(m, regex, &text, options)?, Vec::new());
-        while (all || terms.is_empty()) && let Some(spans) = matches.next()? {
+        while (all || terms.is_empty()) && let Some(spans) = matches.next(m)? {
             terms.push(matches.term(m, &spans, as_text)?);
             m.poll()?;
         }
@@ -194,7 +177,7 @@ builtins! {
     /// '$re_flush' is det.
     /// Forgets the patterns that were compiled.
     fn re_flush(m: &mut Machine) -> Result<bool> {
-        m.state::<Cache>().0.clear();
+        *m.state::<automata::Cache>() = Default::default();
         Ok(true)
     }
 

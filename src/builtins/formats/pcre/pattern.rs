@@ -1,23 +1,32 @@
-//! A compiled regular expression, and the search for its next match.
+//! A regular expression, and the search for its next match.
 
-use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use fancy_regex::{CompileError, Regex, RegexBuilder, RegexInput};
+use fancy_regex::RegexInput;
 
+use super::automata::{self, Variant};
 use super::dialect::{Names, Subject, rewrite};
 use super::settings::{CaptureType, Syntax};
 use crate::error::{Error, Part, Result};
+use crate::machine::Machine;
 
-/// One search cannot be interrupted, so it gives up after this many steps back.
+/// A search gives up after this many steps back.
 pub const BACKTRACK_LIMIT: usize = 10_000_000;
+/// One search cannot be ended half-way. So it is tried with each of these limits in turn, and the
+/// engine's limits are looked at in between.
+const ATTEMPTS: [usize; 3] = [BACKTRACK_LIMIT / 25, BACKTRACK_LIMIT / 5, BACKTRACK_LIMIT];
+const NANOSECONDS_PER_STEP: f64 = 10.0;
 
 /// Where each group matched, in bytes. Group 0 is the whole match.
 pub type Spans = Vec<Option<Range<usize>>>;
 
-/// A subject, and whether an empty match is ruled out.
-type Variant = (Subject, bool);
+impl Variant {
+    /// What most searches need.
+    pub fn plain() -> Variant {
+        Variant { subject: Subject::default(), not_empty: false, backtrack_limit: ATTEMPTS[0] }
+    }
+}
 
 pub struct Pattern {
     source: String,
@@ -25,11 +34,9 @@ pub struct Pattern {
     names: Names,
     /// From group 0: its key if it has a name, and its type if the name has a suffix for that.
     pub groups: Vec<(Option<String>, Option<CaptureType>)>,
-    /// Those that have been needed so far. `None` can match nothing.
-    variants: RefCell<Vec<(Variant, Option<Rc<Regex>>)>>,
 }
 
-fn syntax_error(message: impl ToString) -> Error {
+pub fn syntax_error(message: impl ToString) -> Error {
     Error::formal("syntax_error", vec![Part::Atom(message.to_string().into())])
 }
 
@@ -53,46 +60,39 @@ impl Pattern {
     pub fn new(source: &str, syntax: Syntax) -> Result<Pattern> {
         let (_, names) = rewrite(source, syntax, Subject::default(), None).map_err(syntax_error)?;
         let groups = [&None].into_iter().chain(&names).map(key_and_type).collect::<Result<_>>()?;
-        let pattern =
-            Pattern { source: source.into(), syntax, names, groups, variants: RefCell::default() };
-        pattern.regex(Variant::default())?;
-        Ok(pattern)
+        Ok(Pattern { source: source.into(), syntax, names, groups })
     }
 
-    fn regex(&self, variant: Variant) -> Result<Option<Rc<Regex>>> {
-        if let Some((_, regex)) = self.variants.borrow().iter().find(|it| it.0 == variant) {
-            return Ok(regex.clone());
-        }
-        let (text, _) = rewrite(&self.source, self.syntax, variant.0, Some(&self.names))
-            .map_err(syntax_error)?;
-        let mut builder = RegexBuilder::new(&text);
-        let regex = match builder.backtrack_limit(BACKTRACK_LIMIT).find_not_empty(variant.1).build()
-        {
-            Ok(regex) => Some(Rc::new(regex)),
-            Err(fancy_regex::Error::CompileError(error))
-                if matches!(*error, CompileError::PatternCanNeverMatch) =>
-            {
-                None
-            }
-            // The position would be one in the rewritten pattern.
-            Err(fancy_regex::Error::ParseError(_, error)) => return Err(syntax_error(error)),
-            Err(error) => return Err(syntax_error(error)),
-        };
-        self.variants.borrow_mut().push((variant, regex.clone()));
-        Ok(regex)
+    /// Its memory, without what is compiled from it.
+    pub fn bytes(&self) -> usize {
+        size_of::<Pattern>() + 3 * self.source.len() + 2 * size_of_val(&self.groups[..])
+    }
+
+    /// In the crate's syntax.
+    pub fn rewritten(&self, subject: Subject) -> Result<String> {
+        Ok(rewrite(&self.source, self.syntax, subject, Some(&self.names)).map_err(syntax_error)?.0)
     }
 
     /// The first match that starts at the byte `from`, or later unless it is anchored.
     pub fn find(
-        &self,
-        text: &str,
-        from: usize,
-        variant: Variant,
+        self: &Rc<Pattern>,
+        m: &mut Machine,
+        (text, from): (&str, usize),
+        (subject, not_empty): (Subject, bool),
         is_anchored: bool,
     ) -> Result<Option<Spans>> {
-        let Some(regex) = self.regex(variant)? else { return Ok(None) };
-        let input = RegexInput::new(text).from_pos(from).anchored(is_anchored);
-        let found = regex.captures_input(input).map_err(|_| Error::resource("match_limit"))?;
-        Ok(found.map(|groups| groups.iter().map(|it| it.map(|it| it.range())).collect()))
+        for backtrack_limit in ATTEMPTS {
+            if backtrack_limit > ATTEMPTS[0] {
+                // The attempt before this one took as long as the new one must at least.
+                m.heap.meter.afford_step((backtrack_limit / 5) as f64 * NANOSECONDS_PER_STEP)?;
+            }
+            let variant = Variant { subject, not_empty, backtrack_limit };
+            let Some(regex) = automata::regex(m, self, variant)? else { return Ok(None) };
+            let input = RegexInput::new(text).from_pos(from).anchored(is_anchored);
+            if let Ok(found) = regex.captures_input(input) {
+                return Ok(found.map(|all| all.iter().map(|it| it.map(|it| it.range())).collect()));
+            }
+        }
+        Err(Error::resource("match_limit"))
     }
 }

@@ -190,7 +190,9 @@ impl Formatter<'_> {
         let Directive { number, letter, .. } = directive;
         let argument = self.argument(m)?;
         let out = &mut self.output.text;
-        let value = match m.env.arith.eval(&m.exec.heap, argument)? {
+        let value = m.env.arith.eval(&m.exec.heap, argument)?;
+        m.heap.afford_spelling(&value)?;
+        let value = match value {
             value @ Number::Int(_) if letter == 'd' && number.is_none() => {
                 syntax::format_number(&value, out);
                 return Ok(());
@@ -224,6 +226,8 @@ impl Formatter<'_> {
         let value = m.env.arith.eval(&m.exec.heap, argument)?;
         let digits = directive.number.unwrap_or(6);
         m.heap.afford(digits.saturating_mul(BYTES_PER_DIGIT))?;
+        let is_exact = !matches!(value, Number::Float(_));
+        m.heap.meter.afford_digits(if is_exact { value.bits() + 3 * digits } else { 0 })?;
         let out = &mut self.output.text;
         let start = out.len();
         match directive.letter {
