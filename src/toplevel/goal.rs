@@ -115,13 +115,15 @@ pub(super) fn run_once(m: &mut Machine, goal: Term) -> Outcome {
 
 /// Reports what ended a query that has just been closed.
 pub(super) fn report_outcome(m: &mut Machine, outcome: machine::Outcome) -> Outcome {
-    let (ball, ending) = match &outcome {
+    let ball = match &outcome {
         machine::Outcome::Answer { .. } => return Outcome::Succeeded,
         machine::Outcome::Failure => return Outcome::Failed,
         machine::Outcome::Halt(status) => return Outcome::Halted(*status),
-        machine::Outcome::Exception(ball) => (m.heap.load(ball), Outcome::Raised),
-        machine::Outcome::Abort(reason) => (m.heap.load(reason), Outcome::TimedOut),
+        machine::Outcome::Exception(ball) | machine::Outcome::Abort(ball) => m.heap.load(ball),
     };
+    let is_timed_out = matches!(outcome, machine::Outcome::Abort(_))
+        && m.heap.as_name(ball) == Some("time_limit_exceeded");
+    let ending = if is_timed_out { Outcome::TimedOut } else { Outcome::Raised };
     if m.heap.as_name(ball) == Some("$aborted") {
         m.env.streams.set_role(Role::Output, m.env.streams.role(Role::UserOutput));
         m.env.streams.set_role(Role::Input, m.env.streams.role(Role::UserInput));

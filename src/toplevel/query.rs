@@ -140,11 +140,23 @@ impl Session {
             }
             Ok(ending) => ending,
             Err(error) => {
+                let error = m.reason_for_stop(error);
+                if matches!(error.kind(), crate::error::ErrorKind::Abort(_)) {
+                    // An answer took so long to lay out that it was interrupted, or met a time limit.
+                    let reason = m.error_term(error);
+                    let reason = m.heap.store(reason, crate::term::Attributes::Drop);
+                    return report_outcome(m, machine::Outcome::Abort(reason));
+                }
                 let error = Error::raised(m, error);
                 show(m, &Report::error(error.message()));
                 // Without standard output, no later query could be answered either.
                 let output = m.env.streams.role(Role::UserOutput);
-                if output.descriptor().is_some() { Outcome::Halted(1) } else { Outcome::Raised }
+                let is_broken = error.kind() != crate::api::ErrorKind::MemoryLimit;
+                if is_broken && output.descriptor().is_some() {
+                    Outcome::Halted(1)
+                } else {
+                    Outcome::Raised
+                }
             }
         }
     }

@@ -192,6 +192,32 @@ fn a_time_out_cannot_be_caught_or_blessed() {
 }
 
 #[test]
+fn running_out_of_memory_is_not_called_a_time_out() {
+    let fixture = "?- set_prolog_flag(program_space, 2000000), \
+                   repeat, catch((between(1, inf, N), assertz(fact(N)), fail), _, fail).\n";
+    let done = run(&folder_with(&[("a.qa", fixture)]), &["test", "a.qa"], "");
+    assert!(done.out.contains("program_space") && !done.out.contains("timed out"), "{}", done.out);
+}
+
+#[test]
+fn an_answer_that_is_too_long_to_print_is_an_error_and_the_prompt_goes_on() {
+    let program = "doubled(0, a) :- !.\ndoubled(N, f(T, T)) :- M is N-1, doubled(M, T).";
+    let (folder, typed) = (folder_with(&[("a.pl", program)]), "doubled(60, T).\ndoubled(1, T).\n");
+    let done = run(&folder, &["-q", "--stack-limit=2m", "a.pl"], typed);
+    assert!(done.err.contains("out of memory") && done.out.contains("T = f(a, a)"), "{}", done.err);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_time_limit_ends_a_wait_on_a_named_pipe() {
+    let goal = "shell('mkfifo pipe'), shell('sleep 30 > pipe 2>&1 & echo $! > writer'), open(pipe, read, S), \
+                catch(call_with_time_limit(0.05, get_char(S, _)), Ball, true), \
+                shell('kill $(cat writer)'), print(Ball)";
+    let done = run(&folder_with(&[]), &["-g", goal, "-t", "halt"], "");
+    assert_eq!(done.out, "time_limit_exceeded");
+}
+
+#[test]
 fn a_fixture_reads_beside_itself_and_writes_elsewhere() {
     let fixture = "?- consult('../p'), p(X).\nX = 1.\n\
                    ?- tell('data.txt'), write('new.'), told, see('data.txt'), read(X), seen.\nX = new.\n\
