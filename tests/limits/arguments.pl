@@ -9,16 +9,17 @@ subject(Name, Arity) :-
 
 foreign(Name, Arity) :-
     current_predicate(system:Name/Arity),
-    Arity > 0,
     functor(Head, Name, Arity),
     predicate_property(system:Head, foreign).
 
 kind(few, Kind) :-
     member(Kind, [list, atom, sum]).
 kind(all, Kind) :-
-    member(Kind, [list, codes, atom, string, integer, shared, sum, goals, repeats]).
+    member(Kind, [list, codes, atom, string, integer, shared, sum, goals, repeats, rows, variables]).
 
 % make(+Kind, +Size, +Depth, -Term)
+make(one, _, _, 1).
+make(true, _, _, true).
 make(list, Size, _, List) :- numlist(1, Size, List).
 make(codes, Size, _, Codes) :- format(codes(Codes), "~*c", [Size, 0'a]).
 make(atom, Size, _, Atom) :- Length is 8 * Size, format(atom(Atom), "~*c", [Length, 0'a]).
@@ -31,6 +32,12 @@ make(repeats, Size, Depth, List) :-
     make(atom, Size, Depth, Atom),
     Length is Size // 8 + 1,
     findall(Atom, between(1, Length, _), List).
+make(rows, Size, _, Rows) :-
+    Length is Size // 8 + 1,
+    numlist(1, Length, Row),
+    length(Rows, Length),
+    maplist(=(Row), Rows).
+make(variables, Size, _, Term) :- functor(Term, f, Size).
 
 doubled(0, _, Term, Term) :- !.
 doubled(Depth, Name, Part, Term) :-
@@ -40,7 +47,7 @@ doubled(Depth, Name, Part, Term) :-
 
 prepare(Limit) :-
     Size is Limit // 512,
-    forall(kind(all, Kind), ( make(Kind, Size, 60, Term), nb_setval(Kind, Term) )).
+    forall(( kind(all, Kind) ; lingers(_, Kind) ), ( make(Kind, Size, 60, Term), nb_setval(Kind, Term) )).
 
 large(Kind, Term) :-
     nb_getval(Kind, Term).
@@ -77,9 +84,24 @@ roles(Arity, Position, Roles) :-
         filler(Odd, a, _)
     ).
 
+% lingers(?Name, ?Kind): the built-in waits, or changes how later goals run, so it cannot be tried
+% out to find a plausible call, and each call needs a new engine. It accepts an argument of Kind.
+lingers(sleep, one).
+lingers('$set_alarm', one).
+lingers('$limit_inferences', one).
+lingers('$restore_inference_limit', one).
+lingers('$set_observed', true).
+lingers(undo, true).
+
 % The calls worth making, found by trying a small term of the same kind: the first that raises no
 % error, and the first such with a twin. If all raise one, the first serves to test the error.
 % No findall/3 is open meanwhile, as its steps are among the built-ins that are tried.
+planned(_, 0, _, list-[]) :- !.
+planned(Name, Arity, Kinds, Kind-Roles) :-
+    lingers(Name, Accepted),
+    !,
+    once(roles(Arity, 1, Roles)),
+    ( Kind = Accepted ; kind(Kinds, Kind) ).
 planned(Name, Arity, Kinds, Kind-Roles) :-
     Last is min(Arity, 5),
     between(1, Last, Position),

@@ -23,18 +23,6 @@ use crate::{allowance, load_arguments, memory_limit, sandbox};
 const TRIAL_ROUNDS: i64 = 8;
 const CHEAP_MILLISECONDS: f64 = if cfg!(debug_assertions) { 2.0 } else { 0.03 };
 
-/// These do as they are told, even with small arguments, so no plausible call can be searched for.
-const LEFT_OUT: [(&str, &str); 5] = [
-    ("sleep", "waits; the suite's containment tests stop it"),
-    ("$set_alarm", "ends a later goal"),
-    ("$limit_inferences", "ends a later goal"),
-    ("$restore_inference_limit", "ends a later goal"),
-    ("$set_observed", "traces all that follows"),
-];
-
-/// These are known to allocate more than they may. They are still tested for stopping.
-const TOO_GREEDY: [&str; 2] = ["$re_compile", "$sat_new"];
-
 /// Calls change flags, operators and streams, so an engine serves only this many built-ins.
 const BATCH: usize = 16;
 
@@ -75,6 +63,14 @@ impl Subject {
         outcome?.map(|answer| answer.get("Result")).transpose()
     }
 
+    /// The processor time. None if the engine's memory is so full that it cannot even say that.
+    fn time(&mut self) -> hornbill::Result<Option<f64>> {
+        match self.ask("statistics", &[Value::atom("cputime"), Value::var("Result")]) {
+            Err(error) if error.kind() == MemoryLimit => Ok(None),
+            outcome => outcome,
+        }
+    }
+
     fn plan(&mut self, name: &Value, arity: i64) -> Vec<Value> {
         let query = self.engine.query("arguments:planned(Name, Arity, Kinds, Call)").unwrap();
         let kinds = if env::var_os("LIMITS_ALL").is_some() { "all" } else { "few" };
@@ -87,17 +83,18 @@ impl Subject {
     }
 
     /// Loops until it is stopped, unless the call is cheap. Gives the milliseconds that this took.
-    fn run(&mut self, name: &Value, call: &Value) -> hornbill::Result<f64> {
+    fn run(&mut self, name: &Value, call: &Value, lingers: bool) -> hornbill::Result<f64> {
         let mut taken = 0.0;
         for rounds in [TRIAL_ROUNDS.into(), Value::atom("inf")] {
             let is_stopped = match self.ask::<Value>("loop", &[name.clone(), call.clone(), rounds])
             {
                 Ok(_) => false,
                 Err(it) if matches!(it.kind(), Interrupted | MemoryLimit) => true,
+                // What the call has set up for later has ended the loop.
+                Err(_) if lingers => return Ok(0.0),
                 Err(error) => return Err(error),
             };
-            let now = self.ask("statistics", &[Value::atom("cputime"), Value::var("Result")])?;
-            let now: f64 = now.expect("the time");
+            let Some(now) = self.time()? else { return Ok(0.0) };
             taken = self.starts.try_recv().map_or(0.0, |start| (now - start) * 1000.0);
             if is_stopped || taken < CHEAP_MILLISECONDS {
                 break;
@@ -136,8 +133,7 @@ fn subjects() -> Vec<(String, i64)> {
     assert!(all.len() > 300, "only {} were found", all.len());
     let (only, after) = (env::var("LIMITS_ONLY").ok(), env::var("LIMITS_AFTER").ok());
     all.retain(|(name, _)| {
-        LEFT_OUT.iter().all(|(left_out, _)| left_out != name)
-            && only.as_ref().is_none_or(|only| name == only)
+        only.as_ref().is_none_or(|only| name == only)
             && after.as_ref().is_none_or(|after| name > after)
     });
     all
@@ -152,6 +148,8 @@ fn check(half: usize) {
             watchdog.send(format!("{name}/{arity} on small arguments")).unwrap();
             let atom = Value::atom(name);
             let plan = subject.plan(&atom, *arity);
+            let lingers = subject.ask::<Value>("lingers", &[atom.clone(), Value::var("Result")]);
+            let lingers = lingers.unwrap().is_some();
             let mut worst = (0.0, String::new());
             for call in &plan {
                 let label = format!("{name}/{arity} {call}");
@@ -160,7 +158,8 @@ fn check(half: usize) {
                 let outcome = loop {
                     watchdog.send(label.clone()).unwrap();
                     let before = held();
-                    let outcome = subject.run(&atom, call).map_err(|error| error.to_string());
+                    let outcome =
+                        subject.run(&atom, call, lingers).map_err(|error| error.to_string());
                     let peak = take_peak() - fresh;
                     if peak > allowance() {
                         break Err(format!("took {} MiB", peak >> 20));
@@ -175,12 +174,10 @@ fn check(half: usize) {
                     Ok(_) => {}
                     Err(fault) => {
                         println!("{label} {fault}");
-                        if !(fault.starts_with("took") && TOO_GREEDY.contains(&name.as_str())) {
-                            faults.push(label);
-                        }
+                        faults.push(label);
                     }
                 }
-                if is_spent {
+                if is_spent || lingers || !matches!(subject.time(), Ok(Some(_))) {
                     drop(subject);
                     subject = Subject::new();
                 }

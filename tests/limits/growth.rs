@@ -39,6 +39,7 @@ fn what_is_kept_is_counted() {
         "op(200, xfx, _Name)",
         "atom_concat(a, _N, _A), nb_setval(_A, _List)",
         "sat_new(_S), sat_add(_S, [_List]), recorda(key, _S)",
+        "sat_new(_S), sat_add(_S, [[1]]), recorda(key, _S)",
         "atom_to_memory_file(_Name, _F), recorda(key, _F)",
         "open_string(_Atom, _)",
         "open_string(a, _S), set_stream(_S, alias(_Name))",
@@ -69,6 +70,15 @@ fn what_is_dropped_is_reclaimed() {
     for step in steps {
         assert_eq!(run(&format!("{setup}, {ROUND}, {step}, fail")), Ok(()), "{step}");
     }
+}
+
+#[test]
+#[cfg(feature = "pcre")]
+fn regular_expressions_are_counted() {
+    let kept = "between(1, 60, _N), format(string(_P), '[a-z]{1500}~d', [_N]), \
+                re_compile(_P, _R, []), recorda(key, _R), \\+ re_match(_R, abc), fail";
+    assert_eq!(run(kept), Ok(()));
+    assert_eq!(run("large(atom, _A), re_compile(_A, _, [])"), Err(ErrorKind::MemoryLimit));
 }
 
 #[test]

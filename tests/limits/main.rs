@@ -4,6 +4,8 @@
 mod allocator;
 mod every_builtin;
 mod growth;
+mod leaks;
+mod long_steps;
 
 use std::io;
 
