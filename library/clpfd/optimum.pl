@@ -12,7 +12,9 @@ for each variable, and Hard says whether the learner helped to find them.
 
 label(none, Costs, Options, Vars) :-
     Kept = kept(none, false),
-    catch(cheapest_first(Costs, Options, Vars, Kept), time_limit_exceeded, settle_for(Kept, Vars)),
+    catch(cheapest_first(Costs, any, Options, Vars, Kept),
+          time_limit_exceeded,
+          settle_for(Kept, Vars)),
     nb_setarg(1, Kept, none).
 label(until(Deadline, Status), Costs, Options, Vars) :-
     Kept = kept(none, false),
@@ -21,20 +23,21 @@ label(until(Deadline, Status), Costs, Options, Vars) :-
           ( kept(Kept, Vars) -> Outcome = feasible ; Outcome = unknown )),
     Status = Outcome.
 
-kept(kept(Values, _), Vars) :- Values \== none, Vars = Values.
+kept(kept(Values, _), Vars) :- Values \== none, '$fd_assign'(Vars, Values).
 
 % Out of time, the best so far is the answer, and asking for more lets the exception go on.
 settle_for(Kept, Vars) :- kept(Kept, Vars).
 settle_for(_, _) :- throw(time_limit_exceeded).
 
-cheapest_first([], Options, Vars, Kept) :-
-    search(Options, Vars, any, Kept, none).
-cheapest_first([Sign*Expr|Exprs], Options, Vars, Kept) :-
+cheapest_first([], Objective, Options, Vars, Kept) :-
+    search(Options, Vars, Objective, Kept, none).
+cheapest_first([Sign*Expr|Exprs], _, Options, Vars, Kept) :-
     minimise(Sign*Expr, Options, Vars, Kept, none, Cost, Least),
-    (   Cost = Least,
-        cheapest_first(Exprs, Options, Vars, Kept)
+    (   ( get_attr(Cost, clpfd, Attribute) -> Objective = settled(Attribute) ; Objective = any ),
+        Cost = Least,
+        cheapest_first(Exprs, Objective, Options, Vars, Kept)
     ;   '$fd_less'(Least, Cost),
-        cheapest_first([Sign*(Sign*Cost)|Exprs], Options, Vars, Kept)
+        cheapest_first([Sign*(Sign*Cost)|Exprs], any, Options, Vars, Kept)
     ).
 
 % Under a time limit one answer is wanted, so the kept solution will do.

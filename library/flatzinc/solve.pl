@@ -28,7 +28,7 @@ solve_flatzinc(File, Options) :-
 solve_file(File, Options, Deadline) :-
     Domains = domains(whole),
     (   catch(until(Deadline, load(File, Domains, Model)), time_limit_exceeded, Model = late)
-    ->  solve(Model, Options, Deadline, Found)
+    ->  solve(Model, Domains, Options, Deadline, Found)
     ;   Found = unsatisfiable
     ),
     arg(1, Domains, Extent),
@@ -41,7 +41,15 @@ proved(worse_costs_clipped, optimal, Status) => Status = optimal.
 proved(_, Found, Status), memberchk(Found, [unsatisfiable, unknown]) => Status = unknown.
 proved(_, _, Status) => Status = feasible.
 
-extent([], _, Extent) => Extent = whole.
+% Gives bounds to those of Vars that lack them, and notes in Domains what that leaves out.
+clip(Vars, Goal, Domains) :-
+    exclude(is_finite, Vars, Unbounded),
+    (   Unbounded == [] -> true
+    ;   arg(1, Domains, whole) -> extent(Unbounded, Goal, Extent), nb_setarg(1, Domains, Extent)
+    ;   nb_setarg(1, Domains, clipped)
+    ),
+    Unbounded ins -2_147_483_646..2_147_483_646.
+
 extent([Cost], min(Cost), Extent), fd_inf(Cost, Low), integer(Low), Low >= -2_147_483_646 =>
     Extent = worse_costs_clipped.
 extent([Cost], max(Cost), Extent), fd_sup(Cost, High), integer(High), High =< 2_147_483_646 =>
@@ -76,10 +84,7 @@ load(File, Domains, model(Goal, Decisions, Vars, Outputs)) :-
     maplist(call, Restrictions),
     maplist(post, Constraints),
     convlist(independent(Names), Items, Independent),
-    exclude(is_finite, Independent, Unbounded),
-    extent(Unbounded, Goal, Extent),
-    nb_setarg(1, Domains, Extent),
-    Unbounded ins -2_147_483_646..2_147_483_646,
+    clip(Independent, Goal, Domains),
     phrase(searched(Annotations, Names), Searched),
     include(is_finite, Searched, First),
     term_variables(First-Independent, Decisions),
@@ -142,15 +147,21 @@ output(Names, _-declare(Type, Name, Annotations, _), output(Name, Shape, Item, V
     ),
     get_assoc(Name, Names, Value).
 
-solve(late, _, _, unknown).
-solve(model(Goal, Decisions, Vars, Outputs), Options, Deadline, Status) :-
+solve(late, _, _, _, unknown).
+solve(model(Goal, Decisions, Vars, Outputs), Domains, Options, Deadline, Status) :-
     option(threads(Threads), Options, 1),
     Search = [free, threads(Threads)],
     (   Goal == satisfy
     ->  option(solutions(Wanted), Options, 1),
         enumerate(( labeling(Search, Decisions), complete(Vars) ), Outputs, Wanted, Deadline, Status)
-    ;   (   optimise(Goal, Search, Decisions, Vars, Deadline, Status) -> true
-        ;   optimise(Goal, Search, Vars, Vars, Deadline, Status)
+    ;   % A variable may be marked as defined by a constraint that only bounds it, even the objective.
+        (   catch(optimise(Goal, Search, Decisions, Vars, Deadline, Status),
+                  error(instantiation_error, _),
+                  fail)
+        ->  true
+        ;   clip(Vars, Goal, Domains)
+        ->  optimise(Goal, Search, Vars, Vars, Deadline, Status)
+        ;   Status = unsatisfiable
         ),
         ( memberchk(Status, [optimal, feasible]) -> show(Outputs) ; true )
     ).

@@ -28,8 +28,7 @@ pub trait Global: Debug + Send + Sync {
         Vec::new()
     }
 
-    /// Its definition, written without the solver's own arithmetic.
-    #[cfg(test)]
+    /// Its definition, written without the solver's own arithmetic. Each answer is checked by it.
     fn holds(&self, values: &[dashu_int::IBig]) -> bool;
 }
 

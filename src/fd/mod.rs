@@ -6,11 +6,13 @@
 //! - `builder` turns expressions and formulas into constraints.
 //! - `network` reads constraints back, to unify, copy, show and reclaim variables.
 //! - `search` labels variables. When that is hard it consults `learn`, by way of `translation`.
+//! - `check` holds each answer against the definitions of the constraints.
 //!
 //! Invariant: nothing wraps. Values up to 2^60 take paths written in `i64`; bigger and infinite
 //! bounds take general ones written in [`Int`].
 
 mod builder;
+mod check;
 mod constraint;
 mod global;
 mod int;

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::propagators::different::AllDifferent;
 use super::propagators::linear::{self, Form};
-use super::solver::{Built, Link, State};
+use super::solver::{Built, Level, Link, State};
 use super::store::{Checkpoint, Outcome, Store};
 use super::{Constraint, Int, IntSet, Kind, Relation, Solver, Var};
 
@@ -127,8 +127,7 @@ impl Solver {
     /// posted since.
     pub(super) fn network_at(&mut self, mark: usize, roots: &[Var]) -> (Network, Store) {
         let level = self.levels[mark];
-        let mut store = self.store.clone();
-        store.restore(&level.store, Checkpoint::default());
+        let mut store = self.domains_at(mark);
         let revived = self.retired[level.retired as usize..].to_vec();
         revived.iter().for_each(|&id| self.states[id as usize] = State::Idle);
         std::mem::swap(&mut self.store, &mut store);
@@ -136,6 +135,24 @@ impl Solver {
         std::mem::swap(&mut self.store, &mut store);
         revived.iter().for_each(|&id| self.states[id as usize] = State::Retired);
         (network, store)
+    }
+
+    /// The latest mark from before `x` was fixed, if nothing has been posted since.
+    pub(super) fn mark_before_fixing(&self, x: Var) -> Option<usize> {
+        let place = self.store.fixed.iter().rposition(|&it| it == x)?;
+        let mark = self.levels.iter().rposition(|level| level.store.fixed as usize <= place)?;
+        let Level { store, built, .. } = self.levels[mark];
+        let is_harmless = |it: &Built| matches!(it, Built::Search | Built::Memory(_));
+        (store.vars as usize == self.links.len()
+            && self.built[built as usize..].iter().all(is_harmless))
+        .then_some(mark)
+    }
+
+    /// The domains as they were at a mark.
+    pub(super) fn domains_at(&self, mark: usize) -> Store {
+        let mut store = self.store.clone();
+        store.restore(&self.levels[mark].store, Checkpoint::default());
+        store
     }
 
     fn gather(&self, roots: &[Var], since: &Since) -> Network {

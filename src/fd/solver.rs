@@ -12,9 +12,10 @@ use std::num::NonZeroU64;
 
 use smallvec::SmallVec;
 
+use super::check::Checker;
 use super::propagators::different::{Differ, Group};
 use super::propagators::{Cost, Propagator, Status};
-use super::search::{Advisor, Learning, Search};
+use super::search::{Learner, Learning, Search};
 use super::store::{ANY, Checkpoint, Equalities, Events, FIXED, Outcome, Store};
 use super::{Constraint, Fail, Int, IntSet, Var};
 
@@ -131,10 +132,13 @@ pub struct Solver {
     enforced: usize,
     held_bytes: usize,
     pub(super) fuel: i64,
+    /// How much more than its fuel the latest turn took.
+    pub(super) overdraft: i64,
+    pub(super) checker: Checker,
     pub statistics: Statistics,
     pub learning: Learning,
     /// The learner of the search that last needed one. Dropping it loses nothing but time.
-    pub(super) advisor: Option<Box<Advisor>>,
+    pub(super) advisor: Option<Box<Learner>>,
     /// The memory that the learner took when it last ran.
     pub(super) advisor_bytes: usize,
 }
@@ -411,7 +415,7 @@ impl Solver {
             }
             self.wake();
             if self.fuel <= 0 {
-                self.fuel = FUEL;
+                (self.overdraft, self.fuel) = (-self.fuel, FUEL);
                 return Ok(Progress::Paused);
             }
             let Some(id) = self.next_propagator() else {

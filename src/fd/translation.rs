@@ -9,17 +9,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::store::Store;
-use super::{Connective, Constraint, Int, Kind, Linear, Operation, Relation, Var};
+use super::{Connective, Constraint, Int, IntSet, Kind, Linear, Operation, Relation, Var};
 use crate::learn::{self, Lit, MAX_VALUE, Model};
 
-pub struct Translation<'a> {
-    domains: &'a Store,
+pub struct Translation {
+    domains: Store,
     pub model: Model,
     names: FxHashMap<Var, learn::Var>,
 }
 
-impl Translation<'_> {
-    pub fn new(domains: &Store, room: usize) -> Translation<'_> {
+impl Translation {
+    pub fn new(domains: Store, room: usize) -> Translation {
         Translation { domains, model: Model::new(room), names: FxHashMap::default() }
     }
 
@@ -33,27 +33,15 @@ impl Translation<'_> {
         Some(*self.names.entry(x).or_insert_with(new_var))
     }
 
-    /// States constraints until the model is full.
-    pub fn add_all<'c>(&mut self, constraints: impl Iterator<Item = &'c Constraint>) {
-        // These come first because they give names to things: `X + 3`, and `X = 3`.
-        let mut constraints: Vec<&Constraint> = constraints.collect();
-        constraints.sort_by_key(|constraint| match &constraint.kind {
-            Kind::Linear(Linear { relation: Relation::Equal, .. })
-                if constraint.vars.len() <= 3 =>
-            {
-                0
-            }
-            Kind::Member(_) => 1,
-            _ => 2,
-        });
-        for constraint in constraints {
-            if !self.model.is_full() {
-                self.add(constraint);
-            }
+    /// States that `x` is in a set that is not empty.
+    pub fn restrict(&mut self, x: Var, set: &IntSet) {
+        if let Some(name) = self.name(x) {
+            self.model.restrict(name, &intervals(set.intervals()));
         }
     }
 
-    fn add(&mut self, constraint: &Constraint) -> Option<()> {
+    /// States a constraint, unless its numbers are too large.
+    pub fn add(&mut self, constraint: &Constraint) -> Option<()> {
         let vars = constraint.vars.iter().map(|&x| self.name(x)).collect::<Option<Vec<_>>>()?;
         let model = &mut self.model;
         match &constraint.kind {
@@ -71,6 +59,17 @@ impl Translation<'_> {
         }
         Some(())
     }
+}
+
+/// The constraints in the best order to state them: first those that give names to things, such as
+/// `X + 3` and `X = 3`.
+pub fn in_order(mut constraints: Vec<Constraint>) -> Vec<Constraint> {
+    constraints.sort_by_cached_key(|constraint| match &constraint.kind {
+        Kind::Linear(Linear { relation: Relation::Equal, .. }) if constraint.vars.len() <= 3 => 0,
+        Kind::Member(_) => 1,
+        _ => 2,
+    });
+    constraints
 }
 
 /// Bounds that are beyond the learner's values stay beyond them.

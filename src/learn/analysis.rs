@@ -11,14 +11,16 @@ use super::engine::Engine;
 use super::literal::Lit;
 use super::trail::{Conflict, Reason};
 
-const UNNEEDED: i32 = i32::MIN;
+const UNNEEDED: i64 = i64::MIN;
 /// How far back to look for a proof that a literal follows from the others.
 const MAX_DEPTH: u32 = 12;
+/// A sum of more terms than this takes too long to explain, to be part of such a proof.
+const MAX_TERMS: usize = 200;
 
 /// What is known about each event. Between two conflicts it is all blank.
 #[derive(Clone, Default)]
 pub struct Marks {
-    needed: Vec<i32>,
+    needed: Vec<i64>,
     /// Whether the event follows from the needed ones, if that has been worked out.
     follows: Vec<Option<bool>>,
     examined: Vec<usize>,
@@ -141,6 +143,7 @@ impl Engine {
         let reason = self.trail.events[at].reason;
         if depth > MAX_DEPTH
             || matches!(reason, Reason::Decision)
+            || matches!(reason, Reason::Sum(id) if self.sums[id as usize].terms.len() > MAX_TERMS)
             || levels & self.level_bit(at) == 0
         {
             return false;

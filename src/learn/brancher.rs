@@ -27,28 +27,32 @@ pub struct Preference {
     pub high_is_cheap: bool,
     /// The choice that it is part of, if it is a truth value.
     pub choice: Option<Choice>,
+    /// The literal of it that puts the first of these starts before the second.
+    pub order: Option<(Lit, Var, Var)>,
 }
 
 #[derive(Clone, Copy)]
 struct Candidate {
     weight: f32,
     high_is_cheap: bool,
-    target: i32,
+    target: i64,
     /// The latest conflict turned on whether the variable is at least this.
-    split: i32,
+    split: i64,
     /// Its place in the heap.
     place: u32,
 }
 
 pub struct Brancher {
     candidates: Vec<Candidate>,
-    choices: Vec<Option<Choice>>,
+    preferences: Vec<Preference>,
     activities: Vec<f64>,
     /// A binary heap by activity, which holds at least the open variables.
     heap: Vec<Var>,
     increment: f64,
     /// The targets are those of a solution, and stay as they are.
     pub is_guided: bool,
+    /// Of two tasks, the one that can start sooner goes first, whatever the target.
+    pub is_greedy: bool,
 }
 
 impl Brancher {
@@ -58,16 +62,21 @@ impl Brancher {
             weight: if preference.is_minor { MINOR } else { 1.0 },
             high_is_cheap: preference.high_is_cheap,
             target: 0,
-            split: i32::MIN,
+            split: i64::MIN,
             place: ABSENT,
         };
         let candidates: Vec<Candidate> = preferences.iter().map(candidate).collect();
         let activity = |it: &Candidate| f64::from(it.weight) * (1.0 + noise()) * 1e-3;
         let activities = candidates.iter().map(activity).collect();
-        let (heap, choices) =
-            (Vec::new(), preferences.iter().map(|it| it.choice.clone()).collect());
-        let mut brancher =
-            Brancher { candidates, choices, activities, heap, increment: 1.0, is_guided: false };
+        let mut brancher = Brancher {
+            candidates,
+            preferences: preferences.to_vec(),
+            activities,
+            heap: Vec::new(),
+            increment: 1.0,
+            is_guided: false,
+            is_greedy: false,
+        };
         brancher.aim_at_cheap_ends(trail);
         trail.vars().for_each(|x| brancher.insert(x));
         brancher
@@ -84,7 +93,7 @@ impl Brancher {
     pub fn aim_at_cheap_ends(&mut self, trail: &Trail) {
         for (x, candidate) in trail.vars().zip(&mut self.candidates) {
             let (low, high) = trail.root_bounds(x);
-            candidate.target = if candidate.high_is_cheap { high } else { low } as i32;
+            candidate.target = if candidate.high_is_cheap { high } else { low };
         }
     }
 
@@ -111,7 +120,7 @@ impl Brancher {
     #[inline(always)]
     pub fn release(&mut self, trail: &Trail, x: Var) {
         if !self.is_guided && trail.is_fixed(x) {
-            self.candidates[x.index()].target = trail.low(x.side()) as i32;
+            self.candidates[x.index()].target = trail.low(x.side());
         }
         self.insert(x);
     }
@@ -127,16 +136,19 @@ impl Brancher {
 
     /// The decision to take on an open variable.
     pub fn decision(&self, trail: &Trail, x: Var) -> Lit {
+        let Preference { choice, order, .. } = &self.preferences[x.index()];
+        if let Some((lit, first, second)) = order.filter(|_| self.is_greedy) {
+            return lit.is(trail.bounds(first).0 <= trail.bounds(second).0);
+        }
         let (lit, was_in_conflict) =
-            (self.towards_target(trail, x), self.candidates[x.index()].split != i32::MIN);
-        match &self.choices[x.index()] {
+            (self.towards_target(trail, x), self.candidates[x.index()].split != i64::MIN);
+        match choice {
             Some((own, values))
                 if lit == !*own && (!was_in_conflict || values.len() > MANY_VALUES) =>
             {
                 let mut open = values.iter().copied().filter(|&it| !trail.is_fixed(it.var()));
                 let is_target = |it: &Lit| {
-                    it.side.sign() * i64::from(self.candidates[it.var().index()].target)
-                        >= it.value.into()
+                    it.side.sign() * self.candidates[it.var().index()].target >= it.value
                 };
                 open.clone().find(is_target).or(open.next()).unwrap_or(lit)
             }
@@ -147,9 +159,9 @@ impl Brancher {
     fn towards_target(&self, trail: &Trail, x: Var) -> Lit {
         let Candidate { target, split, high_is_cheap, .. } = self.candidates[x.index()];
         let (low, high) = trail.bounds(x);
-        let split = if low + 1 == high { high } else { split.into() };
+        let split = if low + 1 == high { high } else { split };
         if low < split && split <= high {
-            x.at_least(split).is(i64::from(target) >= split)
+            x.at_least(split).is(target >= split)
         } else if high_is_cheap {
             x.at_least(high)
         } else {

@@ -17,7 +17,7 @@ const TIGHT_GLUE: u32 = 3;
 #[derive(Clone, Copy)]
 struct Watch {
     /// The lower bound at which the watched literal is false.
-    threshold: i32,
+    threshold: i64,
     clause: u32,
     /// Another literal of the clause. If that is true, the clause need not be read.
     blocker: Lit,
@@ -44,8 +44,8 @@ struct Buckets {
 
 impl Buckets {
     #[inline(always)]
-    fn of(self, threshold: i32) -> usize {
-        self.first as usize + ((i64::from(threshold) - self.least_threshold) >> self.shift) as usize
+    fn of(self, threshold: i64) -> usize {
+        self.first as usize + ((threshold - self.least_threshold) >> self.shift) as usize
     }
 }
 

@@ -13,6 +13,9 @@ const STEP: u64 = 20_000;
 /// The conflicts allowed to the plain attempt, and to any other.
 const PLAIN_CONFLICTS: u64 = 1000;
 const BRIEF_CONFLICTS: u64 = 100;
+/// Where each conflict takes more work than this, and a little for each variable, an attempt is
+/// allowed fewer, down to a tenth.
+const WORK_PER_CONFLICT: u64 = 20_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Aim {
@@ -31,8 +34,18 @@ enum Aim {
 struct Attempt {
     aim: Aim,
     assumptions: Vec<Lit>,
-    /// The engine's count of conflicts when it began.
-    begun: u64,
+    uses_relaxation: bool,
+    conflicts: u64,
+    work: u64,
+}
+
+impl Attempt {
+    fn is_spent(&self, model: &Model) -> bool {
+        let usual = WORK_PER_CONFLICT + 10 * model.preferences.len() as u64;
+        let allowed = if self.aim == Aim::Plain { PLAIN_CONFLICTS } else { BRIEF_CONFLICTS };
+        self.conflicts >= allowed
+            || (self.conflicts >= allowed / 10 && self.work >= allowed * usual)
+    }
 }
 
 pub struct Descent {
@@ -42,29 +55,31 @@ pub struct Descent {
     /// assumed.
     unchecked: Option<i64>,
     stride: i64,
-    /// The attempts that are planned, last first.
-    plan: Vec<Aim>,
-    /// How many neighbourhoods to try for each plain attempt: more while they pay.
-    nearby: usize,
-    least_nearby: usize,
+    /// A leap has failed.
+    has_overreached: bool,
+    planned: Option<Aim>,
+    /// The work that neighbourhoods earn, in sixteenths of that of plain attempts.
+    nearby_share: i64,
+    /// The work that they have done, and that is owed to them.
+    nearby_work: i64,
+    nearby_credit: i64,
     neighbourhoods: Neighbourhoods,
 }
 
 impl Descent {
     /// Those with odd seeds spend most of their time near the best solution.
-    pub fn new(cost: Var, seed: u64) -> Descent {
-        let least_nearby = if seed % 2 == 1 { 64 } else { 2 };
-        let (plan, neighbourhoods) = (vec![Aim::Fresh], Neighbourhoods::new(seed));
-        let nearby = least_nearby;
+    pub fn new(model: &Model, cost: Var, seed: u64) -> Descent {
         Descent {
             cost,
             attempt: None,
             unchecked: None,
             stride: 1,
-            plan,
-            nearby,
-            least_nearby,
-            neighbourhoods,
+            has_overreached: false,
+            planned: Some(Aim::Fresh),
+            nearby_share: if seed % 2 == 1 { 256 } else { 3 },
+            nearby_work: 0,
+            nearby_credit: 0,
+            neighbourhoods: Neighbourhoods::new(model, seed),
         }
     }
 
@@ -80,18 +95,22 @@ impl Descent {
     ) -> Answer {
         let (deadline, mut found) = (engine.trail.work.saturating_add(budget), None::<Solution>);
         while engine.trail.work < deadline {
-            let attempt = self
+            let mut attempt = self
                 .attempt
                 .take()
                 .unwrap_or_else(|| self.next_attempt(engine, model, found.as_ref().or(best)));
+            let (conflicts, work) = (engine.conflicts, engine.trail.work);
+            engine.uses_relaxation = attempt.uses_relaxation;
+            engine.brancher.is_greedy = attempt.aim == Aim::Fresh;
             let answer = engine.solve(&attempt.assumptions, STEP);
-            let conflicts = engine.conflicts - attempt.begun;
-            let allowed = if attempt.aim == Aim::Plain { PLAIN_CONFLICTS } else { BRIEF_CONFLICTS };
+            (engine.uses_relaxation, engine.brancher.is_greedy) = (true, false);
+            attempt.conflicts += engine.conflicts - conflicts;
+            attempt.work += engine.trail.work - work;
             match answer {
-                Answer::Unknown if conflicts < allowed => self.attempt = Some(attempt),
+                Answer::Unknown if !attempt.is_spent(model) => self.attempt = Some(attempt),
                 Answer::Refuted if attempt.assumptions.is_empty() => return answer,
                 Answer::Refuted if attempt.aim == Aim::Plain => break,
-                _ => self.adapt(attempt.aim, &answer, conflicts),
+                _ => self.adapt(&attempt, &answer),
             }
             if let Answer::Solution(solution) = answer {
                 self.unchecked = Some(solution.value(self.cost));
@@ -107,22 +126,31 @@ impl Descent {
         found.map_or(Answer::Unknown, Answer::Solution)
     }
 
-    fn adapt(&mut self, aim: Aim, answer: &Answer, conflicts: u64) {
-        match (aim, answer) {
-            (Aim::Plain | Aim::Leap, Answer::Solution(_)) if conflicts < BRIEF_CONFLICTS => {
+    fn adapt(&mut self, attempt: &Attempt, answer: &Answer) {
+        match (attempt.aim, answer) {
+            (Aim::Plain | Aim::Leap, Answer::Solution(_))
+                if attempt.conflicts < BRIEF_CONFLICTS =>
+            {
                 self.stride = self.stride.saturating_mul(2);
             }
-            (Aim::Leap, _) => self.stride = (self.stride / 4).max(1),
-            (Aim::Nearby, Answer::Solution(_)) => {
-                self.nearby = (2 * self.nearby).min(64);
-                self.plan.push(Aim::Nearby);
+            (Aim::Leap, _) => {
+                (self.stride, self.has_overreached) = ((self.stride / 4).max(1), true)
             }
-            (Aim::Nearby, _) => self.neighbourhoods.resize(*answer == Answer::Refuted),
-            (Aim::Plain, Answer::Unknown) => {
-                self.plan = [vec![Aim::Nearby; self.nearby], vec![Aim::Floor]].concat();
-                self.nearby = (self.nearby - self.nearby / 4).max(self.least_nearby);
+            (Aim::Nearby, _) => {
+                self.neighbourhoods.note(answer, attempt.conflicts, attempt.work);
+                self.nearby_work += attempt.work as i64;
+                self.nearby_credit -= attempt.work as i64;
+                // While they pay, they may go on for as long again as they have so far.
+                if matches!(answer, Answer::Solution(_)) {
+                    let earned = self.nearby_work + 8 * attempt.work as i64;
+                    self.nearby_credit = self.nearby_credit.max(earned);
+                }
             }
+            (Aim::Plain, Answer::Unknown) => self.planned = Some(Aim::Floor),
             _ => {}
+        }
+        if attempt.aim == Aim::Plain {
+            self.nearby_credit += attempt.work as i64 * self.nearby_share / 16;
         }
     }
 
@@ -134,8 +162,17 @@ impl Descent {
     ) -> Attempt {
         let (floor, ceiling) = engine.trail.root_bounds(self.cost);
         let ceiling = self.unchecked.map_or(ceiling, |cost| cost - 1);
+        // The first solution may be so poor that doubling from 1 would take many descents.
+        if self.stride > 1 && !self.has_overreached {
+            self.stride = self.stride.max((ceiling - floor) / 16);
+        }
         self.stride = self.stride.min((ceiling - floor) / 2).max(1);
-        let aim = if self.stride > 1 { Aim::Leap } else { self.plan.pop().unwrap_or(Aim::Plain) };
+        if best.is_none() {
+            self.nearby_credit = 0;
+        }
+        let usual = if self.nearby_credit > 0 { Aim::Nearby } else { Aim::Plain };
+        let aim = if self.stride > 1 { Aim::Leap } else { self.planned.take().unwrap_or(usual) };
+        let (mut uses_relaxation, mut work) = (aim != Aim::Fresh, 0);
         match best {
             _ if aim == Aim::Fresh => engine.brancher.aim_at_cheap_ends(&engine.trail),
             Some(best) => engine.brancher.aim_at(best),
@@ -146,12 +183,15 @@ impl Descent {
             (Aim::Leap, _) => (aim, vec![self.cost.at_most(ceiling + 1 - self.stride)]),
             (Aim::Floor, _) if floor < ceiling => (aim, vec![self.cost.at_most(floor)]),
             (Aim::Nearby, Some(best)) => {
-                engine.trail.work += (model.sums.len() + 10 * model.decisions.len()) as u64;
-                (aim, self.neighbourhoods.choose(model, best))
+                let kept;
+                (kept, uses_relaxation) = self.neighbourhoods.choose(model, best);
+                work = (100 + model.sums.len() + 30 * model.decisions.len()) as u64;
+                (aim, kept)
             }
             _ => (Aim::Plain, Vec::new()),
         };
         assumptions.splice(..0, self.unchecked.map(|_| self.cost.at_most(ceiling)));
-        Attempt { aim, assumptions, begun: engine.conflicts }
+        engine.trail.work += work;
+        Attempt { aim, assumptions, uses_relaxation, conflicts: 0, work }
     }
 }

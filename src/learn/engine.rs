@@ -15,6 +15,7 @@ use rand_xoshiro::SplitMix64;
 use super::analysis::Marks;
 use super::brancher::Brancher;
 use super::clauses::Clauses;
+use super::cycles::{self, EVENTS_PER_LOOK};
 use super::literal::{Lit, Solution};
 use super::model::Model;
 use super::propagators::Propagator;
@@ -25,6 +26,9 @@ use super::trail::{Conflict, Outcome, Reason, Trail};
 /// The conflicts between two restarts are this times a term of the Luby sequence.
 const RESTART_UNIT: u64 = 50;
 pub(super) const REDUCTION_PERIOD: u64 = 2000;
+/// Each time that an optional propagator finds nothing it misses this many more runs, up to a limit.
+const REST_STEP: u32 = 8;
+const LONGEST_REST: u32 = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -53,7 +57,10 @@ pub struct Engine {
     pub(super) marks: Marks,
     pub(super) conflicts: u64,
     propagators: Vec<Arc<dyn Propagator>>,
+    /// For each of those, how many runs it has yet to miss, and how many it was last made to.
+    rests: Vec<(u32, u32)>,
     relaxation: Option<Relaxation>,
+    pub(super) uses_relaxation: bool,
     /// The relaxation has had its one run at this node.
     is_relaxed: bool,
     agenda: Agenda,
@@ -128,6 +135,8 @@ impl Engine {
             clauses,
             sums: model.sums.clone(),
             propagators: model.propagators.clone(),
+            rests: vec![(0, 0); model.propagators.len()],
+            uses_relaxation: true,
             marks: Marks::default(),
             conflicts: 0,
             is_relaxed: false,
@@ -151,7 +160,7 @@ impl Engine {
 
     /// Makes a literal hold from now on.
     pub fn impose(&mut self, lit: Lit) {
-        if self.trail.root_low(lit.side) < lit.value.into() {
+        if self.trail.root_low(lit.side) < lit.value {
             self.undo_to(0);
             self.is_relaxed = false;
             self.is_refuted |= self.trail.set(lit, Reason::Decision).is_err();
@@ -189,6 +198,9 @@ impl Engine {
     /// At a fixpoint, takes the next step, or gives the answer if there is no step left.
     fn advance(&mut self) -> Option<Answer> {
         if self.levels.is_empty() {
+            if let Some(relaxation) = &mut self.relaxation {
+                relaxation.forget_history(&self.trail);
+            }
             self.trail.forget_history();
             self.sums.truncate(self.agenda.sums);
             self.head = 0;
@@ -212,11 +224,17 @@ impl Engine {
                 return None;
             }
         }
+        // The relaxation waits for the last assumption, which may have needed no decision.
+        if let Some(level) = self.levels.last_mut().filter(|it| it.assumed < self.assumptions.len())
+        {
+            level.assumed = self.assumptions.len();
+            return None;
+        }
         let Some(x) = self.brancher.select(&mut self.trail) else {
             return Some(Answer::Solution(self.trail.solution()));
         };
-        let advice =
-            self.relaxation.as_ref().and_then(|it| it.advise(&self.trail, &self.brancher, x));
+        let relaxation = self.relaxation.as_ref().filter(|_| self.uses_relaxation);
+        let advice = relaxation.and_then(|it| it.advise(&self.trail, &self.brancher, x));
         self.decide(advice.unwrap_or_else(|| self.brancher.decision(&self.trail, x)), usize::MAX);
         None
     }
@@ -239,6 +257,7 @@ impl Engine {
         self.trail.undo_to(level, |trail, x| self.brancher.release(trail, x));
         self.levels.truncate(level);
         self.sums.truncate(sums);
+        self.relaxation.iter_mut().for_each(Relaxation::forget);
         (self.head, self.is_relaxed) = (self.trail.events.len(), false);
         while self.agenda.pop().is_some() {}
     }
@@ -264,6 +283,10 @@ impl Engine {
         while self.trail.work < deadline {
             if let Some(&event) = self.trail.events.get(self.head) {
                 self.head += 1;
+                if self.head.wrapping_sub(self.trail.level_start()).is_multiple_of(EVENTS_PER_LOOK)
+                {
+                    cycles::check(&mut self.trail, &self.sums, event.side)?;
+                }
                 self.clauses.propagate(&mut self.trail, &event)?;
                 let Agenda { sleepers, is_queued, queues, .. } = &mut self.agenda;
                 let sleepers = &sleepers[event.side.index()];
@@ -276,9 +299,11 @@ impl Engine {
             } else if let Some(id) = self.agenda.pop() {
                 match id.checked_sub(self.agenda.sums) {
                     None => self.sums[id].propagate(id as u32, &mut self.trail)?,
-                    Some(at) => self.propagators[at].propagate(&mut self.trail)?,
+                    Some(at) => self.run_propagator(at)?,
                 }
             } else if let Some(relaxation) = &mut self.relaxation
+                && self.uses_relaxation
+                && self.levels.last().is_none_or(|level| level.assumed >= self.assumptions.len())
                 && !self.is_relaxed
             {
                 self.is_relaxed =
@@ -288,6 +313,22 @@ impl Engine {
             }
         }
         Ok(false)
+    }
+
+    fn run_propagator(&mut self, at: usize) -> Outcome {
+        let (propagator, (left, rest)) = (&self.propagators[at], &mut self.rests[at]);
+        if *left > 0 {
+            *left -= 1;
+            return Ok(());
+        }
+        let events = self.trail.events.len();
+        let outcome = propagator.propagate(&mut self.trail);
+        if propagator.is_optional() {
+            let is_fruitless = outcome.is_ok() && self.trail.events.len() == events;
+            *rest = if is_fruitless { (*rest + REST_STEP).min(LONGEST_REST) } else { *rest / 2 };
+            *left = *rest;
+        }
+        outcome
     }
 }
 

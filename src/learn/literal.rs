@@ -6,8 +6,8 @@
 
 use std::ops::{Neg, Not};
 
-/// The greatest magnitude of a value. One beyond it still fits in 32 bits.
-pub const MAX_VALUE: i64 = i32::MAX as i64 - 1;
+/// The greatest magnitude of a value. It leaves room for sums, and floats hold it exactly.
+pub const MAX_VALUE: i64 = 1 << 48;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(pub(super) u32);
@@ -63,7 +63,7 @@ impl Side {
     /// Clamping keeps the meaning, because no variable has a value beyond `MAX_VALUE`.
     #[inline(always)]
     pub(super) fn at_least(self, value: i64) -> Lit {
-        Lit { side: self, value: value.clamp(-MAX_VALUE, MAX_VALUE + 1) as i32 }
+        Lit { side: self, value: value.clamp(-MAX_VALUE, MAX_VALUE + 1) }
     }
 
     #[inline(always)]
@@ -81,11 +81,12 @@ impl Neg for Side {
     }
 }
 
-/// The literal `side >= value`.
+/// The literal `side >= value`. Clauses are mostly these, so it has no padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(C, packed(4))]
 pub struct Lit {
     pub(super) side: Side,
-    pub(super) value: i32,
+    pub(super) value: i64,
 }
 
 impl Lit {
@@ -115,14 +116,14 @@ impl Not for Lit {
 
 /// A value for every variable of a model.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Solution(pub(super) Vec<i32>);
+pub struct Solution(pub(super) Vec<i64>);
 
 impl Solution {
     pub fn value(&self, x: Var) -> i64 {
-        self.0[x.index()].into()
+        self.0[x.index()]
     }
 
     pub fn satisfies(&self, lit: Lit) -> bool {
-        lit.side.sign() * self.value(lit.var()) >= lit.value.into()
+        lit.side.sign() * self.value(lit.var()) >= lit.value
     }
 }

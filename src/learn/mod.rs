@@ -7,14 +7,16 @@
 //! - `model` states constraints as clauses, sums, `propagators`, and rows for the `relaxation`.
 //! - `literal` and `trail` hold the bounds, and the reason for each.
 //! - `engine` searches: `clauses` and `sum` propagate, `analysis` learns, `brancher` decides.
+//!   `cycles` keeps sums from creeping.
 //! - `portfolio` runs engines side by side, and `descent` and `neighbourhood` set them to optimise.
 //!
-//! Invariants: nothing wraps, as values have 32 bits and a sum that 64 might not hold is left out.
+//! Invariants: nothing wraps, as values have 48 bits and a sum that 64 might not hold is left out.
 //! Effort is counted in steps and never in time, so the same question always gets the same answer.
 
 mod analysis;
 mod brancher;
 mod clauses;
+mod cycles;
 mod descent;
 mod engine;
 mod literal;

@@ -32,7 +32,7 @@ impl Portfolio {
         let model = Arc::new(model);
         let worker = |seed| Worker {
             engine: Engine::new(&model, seed),
-            descent: model.objective.map(|cost| Descent::new(cost, seed)),
+            descent: model.objective.map(|cost| Descent::new(&model, cost, seed)),
         };
         Portfolio { workers: (0..threads.max(1) as u64).map(worker).collect(), model, best: None }
     }

@@ -85,21 +85,20 @@ impl Sum {
         let (start, mut spare) = (causes.len(), -self.limit - 1);
         for &(a, side) in &self.terms {
             let is_supposed = side == supposed.side;
-            let low =
-                if is_supposed { supposed.value.into() } else { trail.low_before(side, event) };
+            let low = if is_supposed { supposed.value } else { trail.low_before(side, event) };
             spare += a * low;
             causes.push(if is_supposed { Lit::TRUE } else { side.at_least(low) });
         }
         debug_assert!(spare >= 0);
         for (cause, &(a, side)) in causes[start..].iter_mut().zip(&self.terms).rev() {
-            let gain = a * (i64::from(cause.value) - trail.root_low(side));
+            let gain = a * (cause.value - trail.root_low(side));
             if *cause != Lit::TRUE && gain <= spare {
                 (*cause, spare) = (Lit::TRUE, spare - gain.max(0));
             }
         }
         for (cause, &(a, _)) in causes[start..].iter_mut().zip(&self.terms) {
             if *cause != Lit::TRUE && a <= spare {
-                cause.value -= (spare / a) as i32;
+                cause.value -= spare / a;
                 spare %= a;
             }
         }

@@ -36,8 +36,8 @@ pub type Outcome<T = ()> = Result<T, Conflict>;
 #[derive(Clone, Copy)]
 pub struct Event {
     pub side: Side,
-    pub old: i32,
-    pub new: i32,
+    pub old: i64,
+    pub new: i64,
     previous: u32,
     pub level: u32,
     pub reason: Reason,
@@ -51,8 +51,8 @@ impl Event {
 
 #[derive(Clone, Default)]
 pub struct Trail {
-    lows: Vec<i32>,
-    root_lows: Vec<i32>,
+    lows: Vec<i64>,
+    root_lows: Vec<i64>,
     /// The latest event of each side.
     latest: Vec<u32>,
     pub events: Vec<Event>,
@@ -65,12 +65,12 @@ pub struct Trail {
 
 impl Trail {
     pub fn new(bounds: impl Iterator<Item = (i64, i64)>) -> Trail {
-        let lows: Vec<i32> = bounds.flat_map(|(low, high)| [low as i32, -high as i32]).collect();
+        let lows: Vec<i64> = bounds.flat_map(|(low, high)| [low, -high]).collect();
         Trail { latest: vec![NONE; lows.len()], root_lows: lows.clone(), lows, ..Trail::default() }
     }
 
     pub fn bytes(&self) -> usize {
-        12 * self.lows.len() + size_of_val(&self.events[..]) + size_of_val(&self.stored[..])
+        20 * self.lows.len() + size_of_val(&self.events[..]) + size_of_val(&self.stored[..])
     }
 
     pub fn vars(&self) -> impl ExactSizeIterator<Item = Var> + use<> {
@@ -79,7 +79,7 @@ impl Trail {
 
     #[inline(always)]
     pub fn low(&self, side: Side) -> i64 {
-        self.lows[side.index()].into()
+        self.lows[side.index()]
     }
 
     #[inline(always)]
@@ -94,7 +94,7 @@ impl Trail {
 
     #[inline(always)]
     pub fn root_low(&self, side: Side) -> i64 {
-        self.root_lows[side.index()].into()
+        self.root_lows[side.index()]
     }
 
     pub fn root_bounds(&self, x: Var) -> (i64, i64) {
@@ -159,11 +159,17 @@ impl Trail {
         if self.is_true(lit) {
             return Ok(());
         }
+        let reason = self.store(causes);
+        self.set(lit, reason)
+    }
+
+    /// Makes a reason of true literals. It lasts until the present level is undone.
+    pub fn store(&mut self, causes: impl IntoIterator<Item = Lit>) -> Reason {
         let start = self.stored.len();
         self.stored.extend(causes);
         debug_assert!(self.stored[start..].iter().all(|&cause| self.is_true(cause)));
         self.work += (self.stored.len() - start) as u64;
-        self.set(lit, Reason::Stored(start as u32, self.stored.len() as u32))
+        Reason::Stored(start as u32, self.stored.len() as u32)
     }
 
     /// Reports that these true literals cannot all hold.
@@ -200,6 +206,16 @@ impl Trail {
         self.stored.clear();
     }
 
+    /// The latest event of a side.
+    pub fn latest_event(&self, side: Side) -> Option<usize> {
+        Some(self.latest[side.index()]).filter(|&at| at != NONE).map(|at| at as usize)
+    }
+
+    /// How many events there were when the present level was opened.
+    pub fn level_start(&self) -> usize {
+        self.levels.last().map_or(0, |&(events, _)| events)
+    }
+
     /// The event that made a true literal true, unless it holds at the root.
     #[inline(always)]
     pub fn cause(&self, lit: Lit) -> Option<usize> {
@@ -220,6 +236,6 @@ impl Trail {
         while at != NONE && at as usize >= event {
             (low, at) = (self.events[at as usize].old, self.events[at as usize].previous);
         }
-        low.into()
+        low
     }
 }

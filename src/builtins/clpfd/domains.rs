@@ -67,7 +67,7 @@ pub(super) fn domain_term(heap: &mut Heap, set: &IntSet) -> Term {
     union.unwrap_or_else(|| heap.make("..", &[Term::small(1), Term::small(0)]))
 }
 
-fn restrict(m: &mut Machine, term: Term, domain: &IntSet) -> Posted {
+pub(super) fn restrict(m: &mut Machine, term: Term, domain: &IntSet) -> Posted {
     let term = m.heap.deref(term);
     if !term.is_var() {
         return if domain.contains(&integer(&m.heap, term)?) { Ok(()) } else { Err(Stop::Fail) };

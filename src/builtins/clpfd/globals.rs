@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Posted, Stop, integer, integers, solve, unify, variable, variables};
 use crate::error::{Error, Result};
 use crate::fd::propagators::{
-    cardinality, circuit, cumulative, different, distinct, element, lex, overlap, subcircuit, table,
+    cardinality, circuit, cumulative, different, distinct, element, lex, overlap, table,
 };
 use crate::fd::{Constraint, Global, Int, Kind};
 use crate::machine::Machine;
@@ -71,12 +71,12 @@ builtins! {
 
     /// '$fd_circuit'(+Vars) is semidet.
     fn circuit(m: &mut Machine, vars: Vec<Term>) -> Result<bool> {
-        post_and_solve(m, circuit::Circuit, &vars)
+        post_and_solve(m, circuit::Circuit { visits_all: true }, &vars)
     }
 
     /// '$fd_subcircuit'(+Vars) is semidet.
     fn subcircuit(m: &mut Machine, vars: Vec<Term>) -> Result<bool> {
-        post_and_solve(m, subcircuit::Subcircuit, &vars)
+        post_and_solve(m, circuit::Circuit { visits_all: false }, &vars)
     }
 
     /// '$fd_element'(?Index, +Items, ?Value) is semidet.

@@ -7,15 +7,15 @@
 //! Invariant: resuming a search makes no mark on the machine's trail. The mark made when the
 //! search started covers all it does, and no choice point but its own lies between.
 
-use super::domains::{domain_of, domain_term};
+use super::domains::{domain_of, domain_term, restrict};
 use super::flags::flags;
 use super::options::{Options, read_options};
 use super::{
-    Posted, as_int, bind_fixed, constrained, failure, integer, owner, pause, sole_attribute, solve,
-    variable,
+    Posted, as_int, bind_fixed, constrained, failure, integer, integers, owner, pause,
+    sole_attribute, solve, variable,
 };
 use crate::error::{Error, Part, Result};
-use crate::fd::{Int, Plan, Reached, Selection, Solver, Var};
+use crate::fd::{Int, IntSet, Plan, Reached, Selection, Solver, Var};
 use crate::machine::{Control, Machine};
 use crate::term::{Heap, Tag, Term, atoms};
 
@@ -60,7 +60,13 @@ fn read_plan(m: &mut Machine, plan: Term, vars: Term) -> Posted<Plan> {
     let pairs = m.heap.elements(vars)?.into_iter().zip(m.heap.elements(values)?);
     let open = pairs.filter(|(var, _)| var.is_var()).map(|(_, value)| integer(&m.heap, value));
     let incumbent = Some(open.collect::<Result<Vec<_>>>()?).filter(|it| !it.is_empty());
-    Ok(Plan { cost, incumbent, is_hard: hard == atoms::TRUE.into() })
+    let settled = m.heap.named(objective, "settled").and_then(|[number]| number.as_small());
+    Ok(Plan {
+        cost,
+        settled: settled.map(|number| Var(number as u32)),
+        incumbent,
+        is_hard: hard == atoms::TRUE.into(),
+    })
 }
 
 /// Whether binding a dereferenced term runs Prolog code.
@@ -93,6 +99,10 @@ fn next_leaf(m: &mut Machine) -> Result<Control> {
         match m.exec.fd.resume(id, best.as_ref(), awaited, room) {
             Reached::Pause => pause_search(m, id, sign.as_small().unwrap_or(1))?,
             Reached::End => return failure(m).map(Control::from),
+            Reached::Violation => {
+                let fault = "the solver reached values that break a constraint: please report this";
+                return Err(Error::formal("system_error", vec![fault.into()]));
+            }
             leaf => break leaf,
         }
         if deadline.as_small().is_some_and(|deadline| now(m) >= deadline) {
@@ -163,7 +173,8 @@ builtins! {
     /// '$fd_search'(+Options, +Vars, +Plan) is nondet.
     /// Labels Vars. Plan is `none`, or plan(Objective, Values, Hard, Deadline). If Objective is
     /// below(Cost, Best, Sign), then whenever the search goes on, it keeps Cost below what Best has
-    /// been set to. The user's objective is Sign * Cost.
+    /// been set to. The user's objective is Sign * Cost. If it is settled(Attribute), the variable
+    /// with that attribute is a cost that has just been fixed at its least.
     /// Values are those of a solution, or []. Hard is `true` if finding that needed the learner.
     /// At Deadline, if that is an integer, it throws '$fd_time_out'(Deadline).
     fn search(m: &mut Machine, options: Term, vars: Term, plan: Term) -> Result<Control> {
@@ -192,6 +203,15 @@ builtins! {
             first = m.heap.list(&taken);
         }
         start(m, [options, vars, plan], first)
+    }
+
+    /// '$fd_assign'(+Vars, +Values) is semidet.
+    /// Gives Vars these integers all at once. Unifying the lists would propagate after each.
+    fn assign(m: &mut Machine, vars: Vec<Term>, values: Term) -> Result<bool> {
+        let values = integers(&m.heap, values)?;
+        solve(m, |m| {
+            vars.iter().zip(values).try_for_each(|(&var, value)| restrict(m, var, &IntSet::single(value)))
+        })
     }
 
     /// '$fd_statistics'(-Nodes, -Failures, -Propagations, -Shortcuts) is det.

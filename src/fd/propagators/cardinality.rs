@@ -50,10 +50,14 @@ impl Global for Cardinality {
         }
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
         let (counts, items) = values.split_at(self.0.len());
-        let uses = |key: &Int| items.iter().filter(|&item| *item == key.to_big()).count();
+        let mut items: Vec<_> = items.iter().collect();
+        items.sort_unstable();
+        let uses = |key: &Int| {
+            let key = key.to_big();
+            items.partition_point(|it| **it <= key) - items.partition_point(|it| **it < key)
+        };
         self.0.iter().map(uses).sum::<usize>() == items.len()
             && self.0.iter().zip(counts).all(|(key, count)| *count == uses(key).into())
     }

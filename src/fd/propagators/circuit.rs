@@ -1,68 +1,85 @@
-//! `circuit`: the successors form one cycle through all the nodes.
+//! `circuit` and `subcircuit`: the nodes that are not their own successors form one cycle.
 //!
-//! The successors are all distinct, no path may close early, and every node must stay reachable
-//! from every other.
+//! The successors are all distinct. Once some node must be on the cycle, every node outside its
+//! strongly connected component must stay off it. If all must be on it, no path may close early.
 
 use super::distinct::Matching;
 use super::graph::Graph;
 use super::{Cost, Propagator, Status};
-use crate::fd::store::{ANY, Outcome, Store, require};
+use crate::fd::store::{ANY, Outcome, Store};
 use crate::fd::{Constraint, Global, Goal, Solver, Var};
 use crate::learn;
 
 /// The variables are the successors, counted from 1.
 #[derive(Debug)]
-pub struct Circuit;
+pub struct Circuit {
+    /// No node may stay out, unless it is the only one.
+    pub visits_all: bool,
+}
 
 impl Global for Circuit {
     fn post(&self, solver: &mut Solver, constraint: Constraint) -> Outcome {
-        let successors: Box<[Var]> = constraint.vars[..].into();
+        let (successors, visits_all): (Box<[Var]>, _) =
+            (constraint.vars[..].into(), self.visits_all);
         let size = successors.len() as i64;
         for (node, &x) in (1..).zip(&successors) {
             solver.store.narrow(x, 1, size)?;
-            if size > 1 {
+            if visits_all && size > 1 {
                 solver.store.remove(x, node)?;
             }
         }
-        let matching = Matching::new(solver, &successors)?;
-        let filter = Filter { successors, matching, graph: Graph::default(), values: Vec::new() };
+        let (matching, graph) = (Matching::new(solver, &successors)?, Graph::default());
+        let filter = Filter { successors, visits_all, matching, graph, values: Vec::new() };
         solver.install(constraint, ANY, filter)
     }
 
     fn goal(&self, vars: &[Var], _: &Store) -> Goal {
-        Goal::Compound("circuit", vec![Goal::list(vars)])
+        let named = |name| Goal::Compound(name, vec![Goal::list(vars)]);
+        match self.visits_all {
+            true => named("circuit"),
+            false => Goal::InModule("clpfd_modelling", Box::new(named("subcircuit"))),
+        }
     }
 
     fn teach(&self, vars: &[learn::Var], model: &mut learn::Model) {
-        model.circuit(vars, true);
+        model.circuit(vars, self.visits_all);
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
         let next =
             |&node: &usize| usize::try_from(&values[node] - 1).ok().filter(|&it| it < values.len());
-        let mut tour = std::iter::successors(Some(0), next).skip(1).take(values.len());
-        tour.position(|node| node == 0) == Some(values.len() - 1)
+        let mut visited =
+            (0..values.len()).filter(|node| self.visits_all || next(node) != Some(*node));
+        visited.next().is_none_or(|first| {
+            let others = visited.count();
+            let mut tour = std::iter::successors(Some(first), next).skip(1).take(others + 1);
+            tour.position(|node| node == first) == Some(others)
+        })
     }
 }
 
 #[cfg(test)]
-pub fn sample(draw: &mut crate::fd::tests::Draw) -> Constraint {
-    Constraint::global(Circuit, &draw.arguments(draw.size))
+pub fn sample_whole(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    Constraint::global(Circuit { visits_all: true }, &draw.arguments(draw.size))
+}
+
+#[cfg(test)]
+pub fn sample_part(draw: &mut crate::fd::tests::Draw) -> Constraint {
+    Constraint::global(Circuit { visits_all: false }, &draw.arguments(draw.size))
 }
 
 struct Filter {
     successors: Box<[Var]>,
+    visits_all: bool,
     matching: Matching,
     graph: Graph,
     values: Vec<i64>,
 }
 
-impl Propagator for Filter {
-    fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
-        let Filter { successors, matching, graph, values } = self;
-        let settled = successors.iter().all(|&x| d.is_fixed(x));
-        matching.propagate(d)?;
+impl Filter {
+    /// Keeps off the cycle the nodes that cannot be on one with `visited`.
+    fn keep_connected(&mut self, d: &mut Store, visited: usize) -> Outcome {
+        let Filter { successors, graph, values, .. } = self;
         graph.clear();
         for &x in successors.iter() {
             values.clear();
@@ -70,8 +87,13 @@ impl Propagator for Filter {
             graph.add_node(values.iter().map(|&value| value as usize - 1));
         }
         graph.find_components();
-        require(graph.component.windows(2).all(|pair| pair[0] == pair[1]))?;
+        (0..successors.len())
+            .filter(|&node| graph.component[node] != graph.component[visited])
+            .try_for_each(|node| d.fix(successors[node], node as i64 + 1))
+    }
 
+    fn keep_paths_open(&mut self, d: &mut Store) -> Outcome {
+        let Filter { successors, graph, values, .. } = self;
         let next = |node: usize| {
             let mut edges = graph.edges(node);
             edges.next().filter(|_| edges.next().is_none())
@@ -86,6 +108,21 @@ impl Propagator for Filter {
                 && steps + 1 < successors.len()
             {
                 d.remove(successors[end], start as i64 + 1)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Propagator for Filter {
+    fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
+        let settled = self.successors.iter().all(|&x| d.is_fixed(x));
+        self.matching.propagate(d)?;
+        let visited = (1..).zip(&self.successors).position(|(node, &x)| !d.contains(x, node));
+        if let Some(visited) = visited {
+            self.keep_connected(d, visited)?;
+            if self.visits_all {
+                self.keep_paths_open(d)?;
             }
         }
         Status::Active.unless(settled)

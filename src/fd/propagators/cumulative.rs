@@ -4,6 +4,8 @@
 //! up to a profile, and a task is kept away from wherever it would take the profile over the limit.
 //! The cost does not depend on the length of the horizon.
 
+use dashu_int::IBig;
+
 use super::linear::{self, Form};
 use super::{Cost, Propagator, Status};
 use crate::fd::store::{BOUNDS, Outcome, Store, require};
@@ -57,15 +59,19 @@ impl Global for Cumulative {
         model.cumulative(&tasks, self.limit.small().unwrap_or(i64::MAX));
     }
 
-    #[cfg(test)]
-    fn holds(&self, values: &[dashu_int::IBig]) -> bool {
-        values.chunks(4).all(|task| {
-            let running =
-                values.chunks(4).filter(|other| other[0] <= task[0] && task[0] < other[2]);
-            task[1] > 0.into()
-                && task[3] >= 0.into()
-                && &task[0] + &task[1] == task[2]
-                && running.map(|other| &other[3]).sum::<dashu_int::IBig>() <= self.limit.to_big()
+    fn holds(&self, values: &[IBig]) -> bool {
+        let (tasks, limit) = (values.as_chunks().0, self.limit.to_big());
+        let steps = |[start, _, end, usage]: &[IBig; 4]| {
+            [(start.clone(), usage.clone()), (end.clone(), -usage)]
+        };
+        let mut changes: Vec<(IBig, IBig)> = tasks.iter().flat_map(steps).collect();
+        changes.sort_unstable();
+        let mut used = IBig::ZERO;
+        tasks.iter().all(|[start, duration, end, usage]| {
+            *duration > IBig::ZERO && *usage >= IBig::ZERO && start + duration == *end
+        }) && changes.into_iter().all(|(_, change)| {
+            used += change;
+            used <= limit
         })
     }
 }
@@ -125,13 +131,17 @@ impl Propagator for Filter {
             if d.is_fixed(start) && d.is_fixed(end) && d.is_fixed(usage) {
                 continue;
             }
-            for [(from, height), (until, _)] in self.changes.windows(2).map(|w| [&w[0], &w[1]]) {
+            // Only the part of the profile within the task's reach can narrow it.
+            let (earliest, latest, room) = (d.low(start), d.high(end), &self.limit - own);
+            let first = self.changes.partition_point(|it| it.0 <= earliest).saturating_sub(1);
+            let steps = self.changes[first..].windows(2).take_while(|it| it[0].0 < latest);
+            for [(from, height), (until, _)] in steps.map(|w| [&w[0], &w[1]]) {
                 if from == until {
                     continue;
                 }
                 if sure_from <= from && until <= sure_until {
                     d.at_most(usage, &(&self.limit - height + own))?;
-                } else if height + own > self.limit {
+                } else if *height > room {
                     d.exclude_range(start, from - d.low(duration) + 1, until - 1)?;
                     if d.high(start) < *from {
                         d.at_most(end, from)?;

@@ -6,6 +6,7 @@
 
 use std::hint::select_unpredictable;
 
+use crate::fd::check::are_different;
 use crate::fd::solver::{Built, Link};
 use crate::fd::store::{Cell, Outcome, Store, ones, require};
 use crate::fd::{Constraint, Global, Goal, Int, Solver, Var};
@@ -27,9 +28,8 @@ impl Global for AllDifferent {
         model.all_different(vars);
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
-        (0..values.len()).all(|at| !values[..at].contains(&values[at]))
+        are_different(&mut values.iter().collect::<Vec<_>>())
     }
 }
 
@@ -53,6 +53,13 @@ impl Differ {
     /// The forbidden values of `other` minus this variable.
     pub fn gaps(self) -> impl Iterator<Item = i64> {
         ones(self.mask).map(move |bit| i64::from(self.offset) + bit as i64)
+    }
+
+    /// Whether `other` minus this variable may not be `gap`.
+    #[inline(always)]
+    pub fn forbids(self, gap: i64) -> bool {
+        let bit = gap.wrapping_sub(self.offset.into()) as u64;
+        bit < 64 && (self.mask >> bit) & 1 == 1
     }
 
     /// The same with one more gap, if the mask can hold it.
@@ -97,8 +104,7 @@ pub fn post_pair(solver: &mut Solver, x: Var, y: Var, gap: i64) {
 /// Posts `all_different`. It is left out of residual goals unless `shown`.
 pub fn post(solver: &mut Solver, vars: &[Var], shown: bool) -> Outcome {
     let mut taken: Vec<Int> = vars.iter().filter_map(|&x| solver.store.value(x)).collect();
-    taken.sort_unstable();
-    require(taken.windows(2).all(|pair| pair[0] != pair[1]))?;
+    require(are_different(&mut taken))?;
     let members: Box<[Var]> = vars.iter().copied().filter(|&x| !solver.store.is_fixed(x)).collect();
     let id = solver.groups.len() as u32;
     for &x in &members {

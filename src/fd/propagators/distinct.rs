@@ -30,7 +30,6 @@ impl Global for AllDistinct {
         model.all_different(vars);
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
         different::AllDifferent.holds(values)
     }

@@ -35,7 +35,6 @@ impl Global for Element {
         if is_fixed[0] && !is_fixed[2..].contains(&false) { vec![1] } else { Vec::new() }
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
         usize::try_from(&values[0] - 1).is_ok_and(|at| values[2..].get(at) == Some(&values[1]))
     }

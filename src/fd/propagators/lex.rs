@@ -29,7 +29,6 @@ impl Global for Lex {
         model.lex(left.iter().copied().zip(right.iter().copied()));
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
         values[..values.len() / 2] <= values[values.len() / 2..]
     }

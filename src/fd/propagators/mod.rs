@@ -26,7 +26,6 @@ pub mod logic;
 pub mod member;
 pub mod overlap;
 mod power;
-pub mod subcircuit;
 mod sum;
 mod support;
 pub mod table;
@@ -38,7 +37,8 @@ use super::store::{Outcome, Store};
 #[cfg(test)]
 pub const SAMPLES: &[super::tests::Sample] = &[
     cardinality::sample,
-    circuit::sample,
+    circuit::sample_part,
+    circuit::sample_whole,
     cumulative::sample,
     different::sample,
     distinct::sample,
@@ -46,7 +46,6 @@ pub const SAMPLES: &[super::tests::Sample] = &[
     lex::sample,
     overlap::sample_rectangles,
     overlap::sample_tasks,
-    subcircuit::sample,
     table::sample,
 ];
 

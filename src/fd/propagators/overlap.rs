@@ -36,7 +36,6 @@ impl Global for Serialized {
         }
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
         are_apart(values, 1)
     }
@@ -60,21 +59,23 @@ impl Global for Disjoint {
         model.disjoint(&vars.as_chunks().0.chunks(2).collect::<Vec<_>>());
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
         are_apart(values, 2)
     }
 }
 
-#[cfg(test)]
 fn are_apart(values: &[dashu_int::IBig], axes: usize) -> bool {
     let extents = values.as_chunks::<2>().0;
-    let boxes: Vec<_> = extents.chunks(axes).collect();
+    let mut boxes: Vec<_> = extents.chunks(axes).collect();
+    boxes.sort_unstable();
     let parted = |i: usize, j: usize| {
         boxes[i].iter().zip(boxes[j]).any(|([a, m], [b, n])| a + m <= *b || b + n <= *a)
     };
-    extents.iter().all(|[_, length]| *length >= 0.into())
-        && (0..boxes.len()).all(|i| (0..i).all(|j| parted(i, j)))
+    let is_clear = |i: usize| {
+        let end = &boxes[i][0][0] + &boxes[i][0][1];
+        (i + 1..boxes.len()).take_while(|&j| boxes[j][0][0] < end).all(|j| parted(i, j))
+    };
+    extents.iter().all(|[_, length]| *length >= 0.into()) && (0..boxes.len()).all(is_clear)
 }
 
 #[cfg(test)]

@@ -62,11 +62,9 @@ impl Global for Table {
         outputs
     }
 
-    #[cfg(test)]
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
-        self.0
-            .chunks(values.len())
-            .any(|row| row.iter().map(Int::to_big).eq(values.iter().cloned()))
+        let values: Vec<Int> = values.iter().cloned().map(Int::from).collect();
+        self.0.chunks(values.len()).any(|row| row == values)
     }
 }
 

@@ -13,8 +13,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::draft::{Draft, Names};
 use super::{Alternative, Search, Selection};
-use crate::fd::translation::{Translation, clamped, determined};
+use crate::fd::translation::clamped;
 use crate::fd::{Int, Order, Solver, Var};
 use crate::learn::{self, Answer, Lit, Portfolio, Solution};
 
@@ -42,15 +43,20 @@ pub(super) enum Advice {
     Finish,
 }
 
-pub struct Advisor {
+pub struct Learner {
     /// The number of the search that it serves.
     pub search: usize,
+    stage: Stage,
+}
+
+enum Stage {
+    Building(Box<Draft>),
+    Ready(Box<Advisor>),
+}
+
+struct Advisor {
     portfolio: Portfolio,
-    /// The learner's names for the labelled variables, as far as it has them.
-    names: FxHashMap<Var, learn::Var>,
-    /// The same, in the order of labeling, with their bounds in the model.
-    labelled: Vec<(Var, learn::Var, (i64, i64))>,
-    cost: Option<learn::Var>,
+    names: Names,
     witness: Option<Solution>,
 }
 
@@ -61,18 +67,30 @@ impl Search {
         let is_forced = solver.learning == Learning::Always;
         if is_forced {
             self.effort.force_turn();
-        } else if solver.learning == Learning::Never || !self.earn(solver.statistics.nodes) {
+        } else if solver.learning == Learning::Never || !self.earn(solver) {
             return Advice::GoOn;
         }
         let mut advice = Advice::GoOn;
-        if let Some(mut advisor) = self.find_advisor(solver, id, room) {
-            let conflicts = advisor.portfolio.conflicts();
-            advice = advisor.take_turn(self, solver);
-            solver.statistics.conflicts += advisor.portfolio.conflicts() - conflicts;
+        if let Some(mut stage) = self.find_learner(solver, id, room) {
+            // A forced learner must be ready for the first step.
+            while let Stage::Building(draft) = stage {
+                stage = self.build(draft);
+                if !is_forced || stage.bytes().is_none() {
+                    break;
+                }
+            }
+            if let Stage::Ready(advisor) = &mut stage {
+                let conflicts = advisor.portfolio.conflicts();
+                advice = advisor.take_turn(self, solver);
+                solver.statistics.conflicts += advisor.portfolio.conflicts() - conflicts;
+            }
             // A search that fits the memory without the learner must not fail because of it.
-            let bytes = advisor.portfolio.bytes();
-            (solver.advisor, solver.advisor_bytes) =
-                if bytes <= room { (Some(advisor), bytes) } else { (None, 0) };
+            (solver.advisor, solver.advisor_bytes) = match stage.bytes() {
+                Some(bytes) if bytes <= room => {
+                    (Some(Box::new(Learner { search: id, stage })), bytes)
+                }
+                _ => (None, 0),
+            };
         }
         let is_moved = !matches!(advice, Advice::GoOn);
         solver.statistics.shortcuts += u64::from(is_moved);
@@ -80,26 +98,26 @@ impl Search {
         advice
     }
 
-    /// Takes the search's advisor out of the solver, or makes one if that is worth the time by now.
-    fn find_advisor(
-        &mut self,
-        solver: &mut Solver,
-        id: usize,
-        room: usize,
-    ) -> Option<Box<Advisor>> {
-        if let Some(advisor) = solver.advisor.take_if(|advisor| advisor.search == id) {
-            return Some(advisor);
+    /// Takes the search's learner out of the solver, or starts one if that is worth the time by now.
+    fn find_learner(&mut self, solver: &mut Solver, id: usize, room: usize) -> Option<Stage> {
+        if let Some(learner) = solver.advisor.take_if(|learner| learner.search == id) {
+            return Some(learner.stage);
         }
         let root =
             self.objective.as_ref().map(|it| it.root).or(self.choices.first().map(|it| it.mark))?;
-        let affordable = match solver.learning {
-            Learning::Always => usize::MAX,
-            _ => self.effort.claim_model()?,
-        };
+        let is_due = self.effort.claim_model(|| Draft::estimate(&self.vars, solver, root));
         // Half of the room is left for what will be learnt.
         let room = room / 2 / self.strategy.threads.max(1);
-        let room = if self.is_known_hard { room } else { room.min(affordable) };
-        Advisor::new(self, solver, id, root, room).map(Box::new)
+        is_due.then(|| Stage::Building(Box::new(Draft::new(self, solver, root, room))))
+    }
+
+    fn build(&self, mut draft: Box<Draft>) -> Stage {
+        if !draft.advance(self.effort.model_allowance(draft.model().bytes())) {
+            return Stage::Building(draft);
+        }
+        let (model, names) = draft.into_parts();
+        let portfolio = Portfolio::new(model, self.strategy.threads);
+        Stage::Ready(Box::new(Advisor { portfolio, names, witness: None }))
     }
 
     /// Whether skipping a failing part of the tree leaves the order of the rest as it is. Random
@@ -113,39 +131,17 @@ impl Search {
     }
 }
 
-impl Advisor {
-    /// Models the constraints as they were at the mark `root`, if that fits in `room` bytes.
-    fn new(
-        search: &Search,
-        solver: &mut Solver,
-        id: usize,
-        root: usize,
-        room: usize,
-    ) -> Option<Advisor> {
-        let cost = search.objective.as_ref().map(|objective| objective.cost);
-        let (network, domains) = solver.network_at(root, &[&search.vars, cost.as_slice()].concat());
-        let known = determined(&domains, &network.constraints, &search.vars);
-        let mut translation = Translation::new(&domains, room);
-        let mut names = FxHashMap::default();
-        let mut labelled = Vec::new();
-        for &x in &search.vars {
-            if let Some(name) = translation.name(x).filter(|&name| names.insert(x, name).is_none())
-            {
-                labelled.push((x, name, domains.bounds(x)));
-            }
+impl Stage {
+    /// The memory that it takes, unless it has run out of room.
+    fn bytes(&self) -> Option<usize> {
+        match self {
+            Stage::Building(draft) => (!draft.model().is_full()).then(|| draft.bytes()),
+            Stage::Ready(advisor) => Some(advisor.portfolio.bytes()),
         }
-        let is_known = |x: &Var| known.contains(x) || domains.is_fixed(*x);
-        translation.add_all(network.constraints.iter().filter(|it| it.vars.iter().all(is_known)));
-        let cost = cost.filter(is_known).and_then(|x| translation.name(x));
-        let mut model = translation.model;
-        model.finish(&labelled.iter().map(|&(_, name, _)| name).collect::<Vec<_>>(), cost);
-        if model.is_full() {
-            return None;
-        }
-        let portfolio = Portfolio::new(model, search.strategy.threads);
-        Some(Advisor { search: id, portfolio, names, labelled, cost, witness: None })
     }
+}
 
+impl Advisor {
     fn take_turn(&mut self, search: &mut Search, solver: &Solver) -> Advice {
         let mut work = self.portfolio.work();
         self.catch_up(search);
@@ -168,6 +164,7 @@ impl Advisor {
                 let value = clamped(value);
                 hint.extend(
                     self.names
+                        .by_var
                         .get(x)
                         .into_iter()
                         .flat_map(|x| [x.at_least(value), x.at_most(value)]),
@@ -179,7 +176,7 @@ impl Advisor {
                 self.witness = Some(solution);
             }
         }
-        if let Some((cost, objective)) = self.cost.zip(search.objective.as_mut()) {
+        if let Some((cost, objective)) = self.names.cost.zip(search.objective.as_mut()) {
             let cheaper =
                 objective.best.as_ref().map_or(Lit::TRUE, |best| cost.at_most(clamped(best) - 1));
             self.portfolio.impose(cheaper);
@@ -192,7 +189,7 @@ impl Advisor {
     /// Puts one question to the learner. Gives `None` if it is ready for another.
     fn ask(&mut self, search: &mut Search, solver: &Solver) -> Option<Advice> {
         let budget = search.effort.credit as u64;
-        if self.cost.is_some() && search.objective.as_ref().is_some_and(|it| !it.has_tried) {
+        if self.names.cost.is_some() && search.objective.as_ref().is_some_and(|it| !it.has_tried) {
             let answer = self.portfolio.improve(budget);
             return Some(match self.hear(search, answer) {
                 Some(true) => self.lead(search, Advice::Try),
@@ -236,7 +233,7 @@ impl Advisor {
     /// Makes the witness the search's guide.
     fn lead(&self, search: &mut Search, advice: Advice) -> Advice {
         let values = self.witness.iter().flat_map(|witness| {
-            self.labelled.iter().map(|&(x, name, _)| (x, Int::Small(witness.value(name))))
+            self.names.labelled.iter().map(|&(x, name, _)| (x, Int::Small(witness.value(name))))
         });
         search.guide = values.rev().collect();
         advice
@@ -249,7 +246,8 @@ impl Advisor {
         };
         let d = &solver.store;
         let admits = |name, (low, high): (i64, i64)| (low..=high).contains(&witness.value(name));
-        let excluding = self.labelled.iter().filter(|&&(x, name, _)| !admits(name, d.bounds(x)));
+        let excluding =
+            self.names.labelled.iter().filter(|&&(x, name, _)| !admits(name, d.bounds(x)));
         let mut lost: FxHashMap<Var, learn::Var> =
             excluding.map(|&(x, name, _)| (x, name)).collect();
         // Going back in time, the last variable to regain its value was the first to lose it.
@@ -269,7 +267,8 @@ impl Advisor {
     fn describe(&self, search: &Search, solver: &Solver, depth: usize) -> Vec<Lit> {
         let mut lits = Vec::new();
         for choice in &search.choices[..depth] {
-            let (Some(x), value) = (self.names.get(&choice.x), clamped(&choice.value)) else {
+            let (Some(x), value) = (self.names.by_var.get(&choice.x), clamped(&choice.value))
+            else {
                 continue;
             };
             match choice.alternative {
@@ -284,7 +283,7 @@ impl Advisor {
         let changes = solver.store.history(&solver.levels[search.choices[depth].mark].store);
         let earlier: FxHashMap<Var, (i64, i64)> =
             changes.rev().map(|(_, x, bounds)| (x, bounds)).collect();
-        for &(x, name, (root_low, root_high)) in &self.labelled {
+        for &(x, name, (root_low, root_high)) in &self.names.labelled {
             let (low, high) = earlier.get(&x).copied().unwrap_or(solver.store.bounds(x));
             lits.extend((low > root_low).then(|| name.at_least(low)));
             lits.extend((high < root_high).then(|| name.at_most(high)));

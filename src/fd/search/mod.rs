@@ -6,6 +6,7 @@
 //! A search that takes long is helped by the learner: see `advisor`.
 
 mod advisor;
+mod draft;
 mod effort;
 mod guided;
 mod objective;
@@ -16,7 +17,7 @@ use rand_xoshiro::SplitMix64;
 use super::solver::Built;
 use super::store::{Outcome, Store};
 use super::{Int, Progress, Solver, Var};
-pub use advisor::{Advisor, Learning};
+pub use advisor::{Learner, Learning};
 use effort::Effort;
 use objective::Objective;
 
@@ -72,6 +73,8 @@ pub struct Strategy {
 pub struct Plan {
     /// The variable to minimise.
     pub cost: Option<Var>,
+    /// A cost that has just been fixed at its least value.
+    pub settled: Option<Var>,
     /// A value for each variable that is likely to make a solution.
     pub incumbent: Option<Vec<Int>>,
     /// A search of the same variables has just needed the learner.
@@ -85,6 +88,8 @@ pub enum Reached {
     Solution,
     /// A variable that the caller waits for is fixed. The rest of this branch is the caller's.
     Awaited,
+    /// A leaf breaks a constraint, which is a fault of the solver.
+    Violation,
     /// Time to look for interrupts.
     Pause,
     /// No leaf is left, or a number was too large: see `take_overflow`.
@@ -135,6 +140,7 @@ pub(super) struct Search {
     guide: Vec<(Var, Int)>,
     /// The values of a solution that the learner has yet to hear of.
     incumbent: Option<Vec<Int>>,
+    settled: Option<Var>,
     effort: Effort,
     is_known_hard: bool,
 }
@@ -161,6 +167,7 @@ impl Solver {
             fixed_at_start: fixed,
             fixed_at_node: fixed,
             incumbent: plan.incumbent,
+            settled: plan.settled,
             is_known_hard: plan.is_hard,
             ..Search::default()
         };
@@ -221,7 +228,11 @@ impl Solver {
         if let Some((objective, best)) = search.objective.as_mut().zip(best) {
             objective.update(best, self.statistics.failures);
         }
-        let reached = search.run(self, awaited);
+        let mut reached = search.run(self, awaited);
+        let is_leaf = matches!(reached, Reached::Solution | Reached::Awaited);
+        if is_leaf && !self.check_fixed(search.checked(self)) {
+            reached = Reached::Violation;
+        }
         search.is_spent = reached != Reached::Pause;
         match reached {
             Reached::Pause => {
@@ -240,7 +251,7 @@ impl Solver {
                     (self.advisor, self.advisor_bytes) = (None, 0);
                 }
             }
-            Reached::Awaited | Reached::End => {}
+            Reached::Awaited | Reached::Violation | Reached::End => {}
         }
         if reached != Reached::Pause {
             search.latest_leaf = self.statistics.nodes;
@@ -290,6 +301,12 @@ impl Search {
             }
             alive = self.branch(solver, x).is_ok();
         }
+    }
+
+    /// How many variables have stayed fixed since the latest leaf was checked, or since the start.
+    fn checked(&self, solver: &Solver) -> usize {
+        let standing = self.choices.iter().rfind(|choice| choice.node <= self.latest_leaf);
+        standing.map_or(self.fixed_at_start, |choice| solver.counts_at(choice.mark).1)
     }
 
     #[inline]

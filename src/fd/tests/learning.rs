@@ -4,9 +4,9 @@ use dashu_int::IBig;
 
 use super::definitions::{evaluate, holds};
 use super::models::{Model, families, operation, random_model};
-use super::{Random, for_seeds, least, settle, solutions, solutions_in_order};
-use crate::fd::translation::Translation;
-use crate::fd::{Constraint, Int, IntSet, Kind, Learning, Operation, Solver, Strategy, Var};
+use super::{Random, for_seeds, least, settle, solutions, solutions_by_plan, solutions_in_order};
+use crate::fd::translation::{Translation, in_order};
+use crate::fd::{Constraint, Int, IntSet, Kind, Learning, Operation, Plan, Solver, Strategy, Var};
 use crate::learn::{Answer, Lit, Portfolio};
 
 /// Asks one engine about every assignment of the labelled variables, so that a wrong lesson from
@@ -17,9 +17,9 @@ fn check_translation(model: &Model, random: &mut Random) {
         return;
     }
     let (vars, expected) = (model.vars(), model.expected());
-    let mut translation = Translation::new(&solver.store, usize::MAX);
+    let mut translation = Translation::new(solver.store.clone(), usize::MAX);
     let names: Vec<_> = vars[..model.open].iter().map(|&x| translation.name(x)).collect();
-    translation.add_all(solver.network(&vars).constraints.iter());
+    in_order(solver.network(&vars).constraints).iter().for_each(|it| _ = translation.add(it));
     translation.model.finish(&[], names[0]);
     let mut portfolio = Portfolio::new(translation.model, 1);
     let domains: Vec<IntSet> = vars[..model.open].iter().map(|&x| solver.store.domain(x)).collect();
@@ -66,9 +66,9 @@ fn operations_on_wide_domains_mean_the_same_to_the_learner() {
         let mut vars =
             [(-300, 300), (low, high), (-90_000, 90_000)].map(|it| solver.new_var(&range(it)));
         vars[1] = vars[usize::from(!operation.is_unary())];
-        let mut translation = Translation::new(&solver.store, usize::MAX);
+        let mut translation = Translation::new(solver.store.clone(), usize::MAX);
         let names = vars.map(|x| translation.name(x).unwrap());
-        translation.add_all([Constraint::new(Kind::Apply(operation), &vars)].iter());
+        translation.add(&Constraint::new(Kind::Apply(operation), &vars));
         let mut portfolio = Portfolio::new(translation.model, 1);
         for _ in 0..20 {
             let x = random.between(-300, 300);
@@ -141,5 +141,25 @@ fn the_learner_finds_the_same_optimum() {
         let alone = least(&mut solver, vars, strategy, cost);
         solver.learning = Learning::Always;
         assert_eq!(least(&mut solver, vars, strategy, cost), alone, "{model:?}");
+    });
+}
+
+#[test]
+fn the_solutions_of_a_settled_cost_come_in_the_same_order() {
+    for_seeds(100, |random| {
+        let Some((model, mut solver)) = searching_problem(random) else { return };
+        let (vars, cost) = (&model.vars()[..model.open], Var(random.below(model.open) as u32));
+        let value = random.pick(&solver.store.domain(cost).values().collect::<Vec<_>>());
+        solver.mark();
+        if solver.store.assign(cost, &value).and_then(|()| settle(&mut solver)).is_err() {
+            return;
+        }
+        let open: Vec<Var> = vars.iter().copied().filter(|&x| !solver.store.is_fixed(x)).collect();
+        let [alone, helped] = [Learning::Never, Learning::Always].map(|learning| {
+            solver.learning = learning;
+            let plan = Plan { settled: Some(cost), ..Plan::default() };
+            solutions_by_plan(&mut solver, &open, Strategy::default(), plan)
+        });
+        assert_eq!(helped, alone, "{model:?}");
     });
 }

@@ -4,6 +4,7 @@
 //! and negative values, come in every shape the store has, and lie near the limits of machine
 //! integers; variables repeat within a constraint.
 
+mod check;
 mod definitions;
 mod expressions;
 mod learning;
@@ -47,7 +48,8 @@ impl Random {
 
     /// A value beside one of the limits where the solver changes method.
     fn edge(&mut self) -> Int {
-        let power = Int::from(IBig::ONE << self.pick(&[6, 7, 12, 30, 59, 60, 61, 62, 63, 64, 100]));
+        let power =
+            Int::from(IBig::ONE << self.pick(&[6, 7, 12, 30, 47, 48, 59, 60, 61, 62, 63, 64, 100]));
         power * self.pick(&[-1, 1]) + self.between(-2, 2)
     }
 
@@ -102,15 +104,25 @@ fn assignments(domains: &[IntSet]) -> Vec<Vec<Int>> {
 
 /// The solutions that a search finds, in order. The solver is left as it was.
 fn solutions_in_order(solver: &mut Solver, vars: &[Var], strategy: Strategy) -> Vec<Vec<Int>> {
+    solutions_by_plan(solver, vars, strategy, Plan::default())
+}
+
+fn solutions_by_plan(
+    solver: &mut Solver,
+    vars: &[Var],
+    strategy: Strategy,
+    plan: Plan,
+) -> Vec<Vec<Int>> {
     let vars: Vec<Var> = vars.iter().map(|&x| solver.resolve(x)).collect();
     let mark = solver.mark();
-    let search = solver.start_search(vars.clone(), strategy, Plan::default());
+    let search = solver.start_search(vars.clone(), strategy, plan);
     let mut found = Vec::new();
     loop {
         match solver.resume(search, None, None, usize::MAX) {
             Reached::Solution => found.push(vars.iter().map(|&x| solver.store.low(x)).collect()),
             Reached::Pause | Reached::Awaited => {}
             Reached::End => break,
+            Reached::Violation => panic!("a propagator let a false constraint through"),
         }
     }
     solver.undo_to(mark);
@@ -134,6 +146,7 @@ fn least(solver: &mut Solver, vars: &[Var], strategy: Strategy, cost: Var) -> Op
             Reached::Solution => best = solver.store.value(cost),
             Reached::Pause | Reached::Awaited => {}
             Reached::End => break,
+            Reached::Violation => panic!("a propagator let a false constraint through"),
         }
     }
     solver.undo_to(mark);

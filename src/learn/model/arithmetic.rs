@@ -47,7 +47,7 @@ impl Model {
             [(x_low, y_low, 1), (x_high, y_high, 1), (x_low, y_high, -1), (x_high, y_low, -1)]
         {
             let terms = vec![(sign * b, x), (sign * a, y), (-sign, z)];
-            self.add_row(Row { terms, low: i64::MIN, high: sign * a * b });
+            self.add_row(Row { terms, low: i64::MIN, high: b.saturating_mul(sign * a) });
         }
     }
 

@@ -1,13 +1,25 @@
 //! Constraints about the values of many variables, stated over the literals of those values.
 
 use super::Model;
+use super::values::Encoding;
 use crate::learn::literal::{Lit, Var};
-use crate::learn::propagators::{Arcs, Circuit};
+use crate::learn::propagators::{AllDifferent, Arcs, Circuit, Table};
+
+/// One constraint makes at most this many literals for values.
+const MAX_NEW_VALUES: i64 = 250_000;
+/// With more rows than this, those of a table get no truth values of their own.
+const MAX_NAMED_ROWS: usize = 1000;
 
 impl Model {
+    /// The encodings of all the variables, unless that would take too many new literals.
+    fn encode_all(&mut self, vars: &[Var]) -> Option<Vec<Encoding>> {
+        let new = vars.iter().filter(|x| self.domains[x.index()].encoding.is_none());
+        let count = new.map(|&x| self.size(x)).fold(0, i64::saturating_add);
+        vars.iter().map(|&x| (count <= MAX_NEW_VALUES).then(|| self.encode(x))?).collect()
+    }
+
     pub fn all_different(&mut self, vars: &[Var]) {
-        let Some(encodings) = vars.iter().map(|&x| self.encode(x)).collect::<Option<Vec<_>>>()
-        else {
+        let Some(encodings) = self.encode_all(vars) else {
             // Different integers are the starts of tasks of length 1 that do not overlap.
             let tasks: Vec<(Var, i64)> = vars.iter().map(|&x| (x, 1)).collect();
             return self.serialized(&tasks);
@@ -27,6 +39,15 @@ impl Model {
                 self.rows.truncate(rows);
                 self.row_of_lits(&lits, 1, 1);
             }
+        }
+        // With many values to spare, Hall sets are too rare to look for.
+        if vars.len() > 3 && spare < vars.len() {
+            let values: Vec<i64> = by_value().map(|takers| takers[0].0).collect();
+            let placed =
+                |&(value, lit): &(i64, Lit)| (values.partition_point(|&it| it < value), lit);
+            let choices = encodings.iter().map(|it| it.iter().map(placed).collect());
+            let members = vars.iter().copied().zip(choices).collect();
+            self.add_propagator(AllDifferent { values, members });
         }
     }
 
@@ -70,12 +91,18 @@ impl Model {
             values.windows(2).all(|pair| pair[0] != pair[1])
         };
         let key = (0..vars.len()).find(is_key);
+        if key.is_none() && rows.len() > MAX_NAMED_ROWS && self.long_table(vars, &rows) {
+            return;
+        }
         let choose = |row: &&[i64]| match key {
             Some(column) => self.equals(vars[column], row[column]),
             None => self.new_lit(),
         };
         let chosen: Vec<Lit> = rows.iter().map(choose).collect();
+        let known = self.rows.len();
         self.clause(chosen.iter().copied());
+        self.rows.truncate(known);
+        self.row_of_lits(&chosen, 1, 1);
         for (column, &x) in vars.iter().enumerate() {
             self.select(
                 rows.iter().map(|row| row[column]).zip(chosen.iter().copied()).collect(),
@@ -84,12 +111,28 @@ impl Model {
         }
     }
 
+    /// States a table of rows that fit the domains by a propagator. Tells whether it could.
+    pub(in crate::learn) fn long_table(&mut self, vars: &[Var], rows: &[&[i64]]) -> bool {
+        let Some(encodings) = self.encode_all(vars) else { return false };
+        let (mut lits, mut cells) = (Vec::new(), vec![0; rows.len() * vars.len()]);
+        for (column, encoding) in encodings.iter().enumerate() {
+            for (row, cells) in rows.iter().zip(cells.chunks_mut(vars.len())) {
+                cells[column] =
+                    (lits.len() + encoding.partition_point(|it| it.0 < row[column])) as u32;
+            }
+            lits.extend(encoding.iter().map(|&(_, lit)| lit));
+        }
+        self.bytes += 2 * size_of_val(&cells[..]);
+        self.add_propagator(Table::new(lits, cells, vars.len()));
+        true
+    }
+
     /// Going from each position to the one it holds, counting from 1, is one tour. Unless it
     /// `visits_all`, a position may stay out of it by holding its own number.
     pub fn circuit(&mut self, successors: &[Var], visits_all: bool) {
         let (mut arcs, mut is_visited, size) = (Arcs::new(), Vec::new(), successors.len() as i64);
-        for (own, &x) in (1..).zip(successors) {
-            let Some(encoding) = self.encode(x) else { return };
+        let Some(encodings) = self.encode_all(successors) else { return };
+        for ((own, &x), encoding) in (1..).zip(successors).zip(encodings) {
             self.clause([x.at_least(1)]);
             self.clause([x.at_most(size)]);
             let others =

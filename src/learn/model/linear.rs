@@ -75,7 +75,7 @@ impl Model {
             } else if high == low + 1 {
                 // The literal is `side >= value`, and the side is either that or one less.
                 terms.push((weight * lit.side.sign(), lit.var()));
-                constant = constant.checked_add(weight.checked_mul(1 - i64::from(lit.value))?)?;
+                constant = constant.checked_add(weight.checked_mul(1 - lit.value)?)?;
             } else {
                 return None;
             }

@@ -9,6 +9,7 @@
 mod arithmetic;
 mod globals;
 mod linear;
+mod preferences;
 mod scheduling;
 mod structure;
 mod values;
@@ -53,16 +54,22 @@ pub struct Model {
     pub(super) objective: Option<Var>,
     /// The variables whose values make up an answer.
     pub(super) decisions: Vec<Var>,
+    /// The decisions whose values have prices, each with its values from the cheapest.
+    pub(super) priced: Vec<(Var, Vec<i64>)>,
     /// The literal for `x = value`.
     equalities: FxHashMap<(Var, i64), Lit>,
     /// Pairs that must differ. They are stated last, when the cliques among them are known.
     differences: Vec<(Var, Var)>,
+    /// Those cliques, last first, until they are stated.
+    cliques: Vec<Vec<Var>>,
     /// The pairs of starts that are known to be on one machine.
     ordered: FxHashSet<(Var, Var)>,
     /// A variable, some intervals, and whether it is in them: to restate if it comes to be encoded.
     memberships: Vec<(Var, Vec<Interval>, Lit)>,
     /// A variable, and literals that select its value: a row, if the relaxation comes to know it.
     selections: Vec<(Var, Vec<(i64, Lit)>)>,
+    /// A literal, and others of which it is the sum: a row, if the relaxation comes to know it.
+    unions: Vec<(Lit, Vec<Lit>)>,
     bytes: usize,
     room: usize,
 }
@@ -92,10 +99,19 @@ impl Model {
         self.domains.push(Domain::new(intervals));
         self.preferences.push(Preference::default());
         self.bytes += 300;
+        if intervals.len() > 1 {
+            self.restrict(x, intervals);
+        }
+        x
+    }
+
+    /// `x` is in one of these intervals, which ascend.
+    pub fn restrict(&mut self, x: Var, intervals: &[(i64, i64)]) {
+        self.clause([x.at_least(intervals[0].0)]);
+        self.clause([x.at_most(intervals[intervals.len() - 1].1)]);
         for pair in intervals.windows(2) {
             self.clause([x.at_most(pair[0].1), x.at_least(pair[1].0)]);
         }
-        x
     }
 
     pub fn constant(&mut self, value: i64) -> Var {
@@ -124,7 +140,7 @@ impl Model {
     /// Whether the bounds alone make a literal true.
     fn is_given(&self, lit: Lit) -> bool {
         let (low, high) = self.bounds(lit.var());
-        (if lit.side.sign() > 0 { low } else { -high }) >= lit.value.into()
+        (if lit.side.sign() > 0 { low } else { -high }) >= lit.value
     }
 
     /// At least one of the literals is true.
@@ -176,9 +192,11 @@ impl Model {
     /// minimise the objective if there is one.
     pub fn finish(&mut self, decisions: &[Var], objective: Option<Var>) {
         (self.decisions, self.objective) = (decisions.to_vec(), objective);
-        self.state_differences();
+        while self.state_next_clique() {}
         self.find_machines();
         self.complete_encodings();
-        self.choose_preferences();
+        let wanted_low = self.wanted_low();
+        self.add_clique_rows(&wanted_low);
+        self.choose_preferences(&wanted_low);
     }
 }

@@ -4,13 +4,17 @@
 //! decides and learns about, as an order stays meaningful when all the times shift.
 
 use super::Model;
-use crate::learn::literal::{MAX_VALUE, Var};
-use crate::learn::propagators::{Load, Overload, Span, Timetable};
+use crate::learn::literal::Var;
+use crate::learn::propagators::{Load, NoOverlap, Overload, Span, Timetable};
 
 /// With more tasks than this on a machine, their pairs get no truth values.
 const MAX_ORDERED: usize = 150;
 /// The check of windows takes quadratic time, and is not made for more tasks than this.
 const MAX_CHECKED: usize = 200;
+/// With more boxes than this, their pairs get no truth values.
+const MAX_PARTED: usize = 100;
+/// The usages of all the tasks must add up within 64 bits.
+const MAX_CAPACITY: i64 = 1 << 36;
 
 /// Other constraints must say that the start and the duration add up to the end.
 #[derive(Clone, Copy)]
@@ -53,7 +57,7 @@ impl Model {
 
     fn check_windows(&mut self, mut tasks: Vec<Load>, capacity: i64) {
         tasks.retain(|task| task.energy > 0);
-        let is_modest = capacity < 1 << 20 && tasks.iter().all(|task| task.energy < 1 << 52);
+        let is_modest = tasks.iter().all(|task| task.energy < 1 << 52);
         if is_modest && capacity > 0 && (3..=MAX_CHECKED).contains(&tasks.len()) {
             self.add_propagator(Overload { tasks, capacity });
         }
@@ -67,7 +71,7 @@ impl Model {
 
     /// The tasks that run at any moment use at most the capacity. No usage may be negative.
     pub fn cumulative(&mut self, tasks: &[Task], capacity: i64) {
-        if !(0..=MAX_VALUE).contains(&capacity) {
+        if !(0..=MAX_CAPACITY).contains(&capacity) {
             return;
         }
         let length = |task: &Task| self.bounds(task.duration).0.max(0);
@@ -75,7 +79,7 @@ impl Model {
         let load = |task: &Task| Load {
             start: task.start,
             length: length(task),
-            energy: length(task) * usage(task),
+            energy: length(task).saturating_mul(usage(task)),
         };
         let loads = tasks.iter().map(load).collect();
         // No two of the tasks that take more than half of the capacity can overlap.
@@ -98,24 +102,26 @@ impl Model {
 
     /// Boxes, each a start and a length along each axis, are apart along at least one axis.
     pub fn disjoint(&mut self, boxes: &[&[[Var; 2]]]) {
-        for (at, a) in boxes.iter().enumerate() {
-            if self.is_full() {
-                return;
-            }
-            for b in &boxes[..at] {
-                let mut ways = Vec::new();
-                for (p, q) in a.iter().zip(b.iter()).flat_map(|(p, q)| [(p, q), (q, p)]) {
-                    let way = self.new_lit();
-                    self.at_most_iff(way, &[(1, p[0]), (1, p[1]), (-1, q[0])], 0);
-                    ways.push(way);
-                }
-                self.clause(ways);
-            }
+        if boxes.len() > MAX_PARTED {
+            self.add_propagator(NoOverlap { boxes: boxes.iter().map(|it| it.to_vec()).collect() });
+        } else {
+            (0..boxes.len())
+                .for_each(|at| boxes[..at].iter().for_each(|b| self.part(boxes[at], b)));
         }
         if boxes.first().is_some_and(|first| first.len() == 2) {
             self.project(boxes, 0);
             self.project(boxes, 1);
         }
+    }
+
+    fn part(&mut self, a: &[[Var; 2]], b: &[[Var; 2]]) {
+        let mut ways = Vec::new();
+        for (p, q) in a.iter().zip(b).flat_map(|(p, q)| [(p, q), (q, p)]) {
+            let way = self.new_lit();
+            self.at_most_iff(way, &[(1, p[0]), (1, p[1]), (-1, q[0])], 0);
+            ways.push(way);
+        }
+        self.clause(ways);
     }
 
     /// The rectangles that any line across one axis meets must fit along the other.

@@ -1,11 +1,11 @@
 //! Finds the structure that a model states only piece by piece.
 //!
 //! Variables that differ in pairs are all different, and tasks that are apart in pairs share a
-//! machine. Both are cliques of a graph, and knowing them allows counting arguments. The objective
-//! also tells which end of each variable is the cheap one.
+//! machine. Both are cliques of a graph, and knowing them allows counting arguments. So are
+//! choices that exclude one another in pairs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,14 +13,15 @@ use super::Model;
 use crate::learn::literal::{Lit, Side, Var};
 
 /// Cliques that together hold every edge. Each is grown greedily from an edge that none has yet.
-fn cliques(edges: impl Iterator<Item = (Var, Var)>) -> Vec<Vec<Var>> {
-    let mut neighbours: BTreeMap<Var, BTreeSet<Var>> = BTreeMap::new();
+fn cliques<T: Copy + Ord + Hash>(edges: impl Iterator<Item = (T, T)>) -> Vec<Vec<T>> {
+    let mut neighbours: BTreeMap<T, BTreeSet<T>> = BTreeMap::new();
     for (x, y) in edges.flat_map(|(x, y)| [(x, y), (y, x)]).filter(|(x, y)| x != y) {
         neighbours.entry(x).or_default().insert(y);
     }
     let (mut covered, mut found) = (FxHashSet::default(), Vec::new());
     // In a dense graph the cliques overlap so much that they would dwarf the edges.
-    let mut effort = 200 * neighbours.values().map(BTreeSet::len).sum::<usize>();
+    let edges = neighbours.values().map(BTreeSet::len).sum::<usize>();
+    let mut effort = (200 * edges).min(10_000_000 + 10 * edges);
     for (&x, around) in &neighbours {
         for &y in around.range(x..) {
             if covered.contains(&(x, y)) {
@@ -41,12 +42,30 @@ fn cliques(edges: impl Iterator<Item = (Var, Var)>) -> Vec<Vec<Var>> {
 }
 
 impl Model {
-    pub(super) fn state_differences(&mut self) {
-        for clique in cliques(std::mem::take(&mut self.differences).into_iter()) {
-            match clique[..] {
-                _ if self.is_full() => return,
-                [x, y] => self.state_unequal(Lit::TRUE, &[(1, x), (-1, y)], 0),
-                _ => self.all_different(&clique),
+    /// States one of the cliques among the pairs that must differ. Tells whether any was left.
+    pub fn state_next_clique(&mut self) -> bool {
+        if !self.differences.is_empty() {
+            let found = cliques(std::mem::take(&mut self.differences).into_iter());
+            self.cliques.extend(found.into_iter().rev());
+        }
+        let Some(clique) = self.cliques.pop().filter(|_| !self.is_full()) else { return false };
+        match clique[..] {
+            [x, y] => self.state_unequal(Lit::TRUE, &[(1, x), (-1, y)], 0),
+            _ => self.all_different(&clique),
+        }
+        true
+    }
+
+    /// Tells the relaxation that at most one is true in each clique of the literals that bear on the
+    /// cost. From the pairs alone it would make them all a half.
+    pub(super) fn add_clique_rows(&mut self, wanted_low: &[Side]) {
+        let is_flag = |&x: &Var| self.bounds(x).1 == self.bounds(x).0 + 1;
+        let flags: FxHashSet<Var> = wanted_low.iter().map(|it| it.var()).filter(is_flag).collect();
+        let pairs = self.clauses.iter().filter(|clause| clause.len() == 2);
+        let pairs = pairs.filter(|pair| pair.iter().all(|lit| flags.contains(&lit.var())));
+        for clique in cliques(pairs.map(|pair| (!pair[0], !pair[1]))) {
+            if clique.len() > 2 {
+                self.row_of_lits(&clique, 0, 1);
             }
         }
     }
@@ -81,51 +100,6 @@ impl Model {
             let length = |x: Var| clique.iter().filter_map(|&y| gaps.get(&(x, y)).copied()).min();
             let tasks: Vec<_> = clique.iter().map(|&x| (x, length(x).unwrap_or(0))).collect();
             self.check_machine(&tasks);
-        }
-    }
-
-    pub(super) fn choose_preferences(&mut self) {
-        let ordered: FxHashSet<Var> = self.orderings().flat_map(|(_, x, _, y)| [x, y]).collect();
-        let decisions: FxHashSet<Var> = self.decisions.iter().copied().collect();
-        for x in self.vars() {
-            let (domain, (low, high)) = (&self.domains[x.index()], self.bounds(x));
-            let stands_alone = domain.encoding.is_none() && !ordered.contains(&x);
-            let is_major = high - low <= 1
-                || domain.shares_resource
-                || (stands_alone && decisions.contains(&x));
-            self.preferences[x.index()].is_minor = !is_major;
-        }
-        // A side that is wanted low wants low whatever pushes it up, by way of a sum.
-        let mut pushing: FxHashMap<Side, Vec<usize>> = FxHashMap::default();
-        for (id, sum) in self.sums.iter().enumerate().filter(|(_, sum)| sum.guard == Lit::TRUE) {
-            sum.terms.iter().for_each(|&(_, side)| pushing.entry(-side).or_default().push(id));
-        }
-        let mut wanted_low: Vec<Side> = self.objective.iter().map(|x| x.side()).collect();
-        let mut is_settled: FxHashSet<Var> = self.objective.into_iter().collect();
-        let (mut followed, mut next) = (FxHashSet::default(), 0);
-        while let Some(&side) = wanted_low.get(next) {
-            next += 1;
-            self.preferences[side.var().index()].high_is_cheap = side.sign() < 0;
-            for &id in pushing.get(&side).into_iter().flatten().filter(|&&id| followed.insert(id)) {
-                let sides = self.sums[id].terms.iter().map(|&(_, side)| side);
-                wanted_low.extend(sides.filter(|side| is_settled.insert(side.var())));
-            }
-        }
-        // Where two integers share literals, as an index and its price do, the price knows best.
-        for x in self.decisions.iter().copied().chain(wanted_low.iter().map(|side| side.var())) {
-            let Some(encoding) =
-                self.domains[x.index()].encoding.as_ref().filter(|it| it.len() > 2)
-            else {
-                continue;
-            };
-            let mut lits: Vec<Lit> = encoding.iter().map(|&(_, lit)| lit).collect();
-            if self.preferences[x.index()].high_is_cheap {
-                lits.reverse();
-            }
-            let lits: Arc<[Lit]> = lits.into();
-            lits.iter().for_each(|&lit| {
-                self.preferences[lit.var().index()].choice = Some((lit, lits.clone()))
-            });
         }
     }
 }

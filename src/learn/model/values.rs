@@ -27,13 +27,23 @@ pub struct Domain {
     pub alias: Option<(Var, i64)>,
     /// It is the start of a task that shares a resource with others.
     pub shares_resource: bool,
+    /// Other literals select its value, and tell the relaxation all that its own would.
+    is_selected: bool,
 }
 
 impl Domain {
     pub fn new(intervals: &[(i64, i64)]) -> Domain {
         let size = intervals.iter().map(|(low, high)| high - low + 1).sum();
         let intervals = intervals.into();
-        Domain { intervals, size, named: 0, encoding: None, alias: None, shares_resource: false }
+        Domain {
+            intervals,
+            size,
+            named: 0,
+            encoding: None,
+            alias: None,
+            shares_resource: false,
+            is_selected: false,
+        }
     }
 
     pub fn bounds(&self) -> (i64, i64) {
@@ -109,7 +119,9 @@ impl Model {
         let rows = self.rows.len();
         self.clause(lits.iter().copied());
         self.rows.truncate(rows);
-        self.row_of_lits(&lits, 1, 1);
+        if !self.domains[x.index()].is_selected {
+            self.row_of_lits(&lits, 1, 1);
+        }
         Some(encoding)
     }
 
@@ -163,13 +175,14 @@ impl Model {
                 continue;
             }
             let (taken, rows) = (self.equals(y, value), self.rows.len());
-            let lits: Vec<Lit> = group.iter().map(|&(_, lit)| lit).chain([!taken]).collect();
-            group.iter().for_each(|&(_, lit)| self.clause([!lit, taken]));
-            self.clause(lits.iter().copied());
+            let lits: Vec<Lit> = group.iter().map(|&(_, lit)| lit).collect();
+            lits.iter().for_each(|&lit| self.clause([!lit, taken]));
+            self.clause(lits.iter().copied().chain([!taken]));
             self.rows.truncate(rows);
-            self.row_of_lits(&lits, 1, 1);
+            self.unions.push((taken, lits));
         }
         self.clause([y.at_most(previous)]);
+        self.domains[y.index()].is_selected = true;
         self.selections.push((y, options));
     }
 
@@ -214,10 +227,12 @@ impl Model {
         let mut is_wanted = vec![false; self.domains.len()];
         let terms = self.rows.iter().flat_map(|row| &row.terms);
         terms.map(|&(_, x)| x).chain(self.objective).for_each(|x| is_wanted[x.index()] = true);
-        let mut sources = std::mem::take(&mut self.selections);
-        sources.retain(|(y, _)| is_wanted[y.index()]);
+        let selections = self.selections.iter().filter(|(y, _)| is_wanted[y.index()]);
+        let mut sources: Vec<_> = selections.cloned().collect();
         for x in self.vars().filter(|x| is_wanted[x.index()]) {
-            sources.extend(self.domains[x.index()].encoding.as_ref().map(|it| (x, it.to_vec())));
+            let domain = &self.domains[x.index()];
+            let encoding = domain.encoding.as_ref().filter(|_| !domain.is_selected);
+            sources.extend(encoding.map(|it| (x, it.to_vec())));
         }
         for (x, options) in sources {
             let (low, high) = self.bounds(x);
@@ -225,7 +240,15 @@ impl Model {
             if let Some((mut terms, constant)) = self.linearise(weighted).filter(|_| high > low + 1)
             {
                 terms.push((-1, x));
+                terms.iter().for_each(|&(_, x)| is_wanted[x.index()] = true);
                 self.add_row(Row { terms, low: -constant - low, high: -constant - low });
+            }
+        }
+        for (taken, mut lits) in std::mem::take(&mut self.unions).into_iter().rev() {
+            if is_wanted[taken.var().index()] || self.is_given(taken) || self.is_given(!taken) {
+                lits.iter().for_each(|lit| is_wanted[lit.var().index()] = true);
+                lits.push(!taken);
+                self.row_of_lits(&lits, 1, 1);
             }
         }
     }

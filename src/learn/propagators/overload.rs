@@ -15,7 +15,7 @@ pub struct Load {
     pub energy: i64,
 }
 
-/// The capacity times any moment, and the sum of the energies, must be well within 64 bits.
+/// The sum of the energies must be well within 64 bits.
 pub struct Overload {
     pub tasks: Vec<Load>,
     pub capacity: i64,
@@ -38,7 +38,8 @@ impl Propagator for Overload {
             let mut energy = 0;
             for (at, &(earliest, deadline, task)) in windows.iter().enumerate() {
                 energy += if earliest >= opening { task.energy } else { 0 };
-                if energy > self.capacity * (deadline - opening) && earliest >= opening {
+                if energy > self.capacity.saturating_mul(deadline - opening) && earliest >= opening
+                {
                     // The widest window that is still too small.
                     let closing = opening + (energy - 1) / self.capacity;
                     let inside = windows[..=at].iter().filter(|window| window.0 >= opening);

@@ -26,10 +26,15 @@ impl Propagator for Product {
         };
         let z = if x.sign() == y.sign() { self.z.side() } else { -self.z.side() };
         let signs = [x.at_least(0), y.at_least(0)];
-        trail
-            .infer(z.at_least(trail.low(x) * trail.low(y)), [trail.low_lit(x), trail.low_lit(y)])?;
+        trail.infer(
+            z.at_least(trail.low(x).saturating_mul(trail.low(y))),
+            [trail.low_lit(x), trail.low_lit(y)],
+        )?;
         let highs = [trail.low_lit(-x), trail.low_lit(-y)];
-        trail.infer(z.at_most(trail.high(x) * trail.high(y)), signs.into_iter().chain(highs))?;
+        trail.infer(
+            z.at_most(trail.high(x).saturating_mul(trail.high(y))),
+            signs.into_iter().chain(highs),
+        )?;
         for (factor, other) in [(x, y), (y, x)] {
             if trail.low(other) > 0 {
                 let most = trail.high(z) / trail.low(other);
@@ -49,7 +54,7 @@ impl Product {
     fn bound_by_corners(&self, trail: &mut Trail) -> Outcome {
         let (x, y) = (self.x.side(), self.y.side());
         let ((a, b), (c, d)) = (trail.bounds(self.x), trail.bounds(self.y));
-        let mut corners = [a * c, a * d, b * c, b * d];
+        let mut corners = [(a, c), (a, d), (b, c), (b, d)].map(|(p, q)| p.saturating_mul(q));
         corners.sort_unstable();
         let causes = [x, -x, y, -y].map(|side| trail.low_lit(side));
         trail.infer(self.z.at_least(corners[0]), causes)?;

@@ -121,6 +121,7 @@ impl Timetable {
         let first = profile.partition_point(|block| block.until <= earliest);
         let reach = &profile[first..profile.partition_point(|it| it.from < latest).max(first)];
         trail.work += 4 + reach.len() as u64;
+        let events = trail.events.len();
         let is_own = |block: &Block| own.from <= block.from && block.until <= own.until;
         let blocks = |block: &&Block| !is_own(block) && block.height + own.height > self.capacity;
         let crowded = |moment: i64, given: Lit| {
@@ -157,6 +158,7 @@ impl Timetable {
                 trail.infer(task.usage.at_most(most), causes)?;
             }
         }
+        trail.work += ((trail.events.len() - events) * parts.len() / 4) as u64;
         Ok(())
     }
 }

@@ -22,6 +22,7 @@ pub struct Budget {
     runs: u64,
     is_resting: bool,
     is_on_trial: bool,
+    has_been_promising: bool,
     /// What it must have saved to end a rest.
     series: u64,
 }
@@ -36,6 +37,7 @@ impl Default for Budget {
             runs: 0,
             is_resting: false,
             is_on_trial: false,
+            has_been_promising: false,
             series,
         }
     }
@@ -53,6 +55,10 @@ impl Budget {
         let others = total - self.spent;
         let new = others - std::mem::replace(&mut self.others, others);
         self.saved += if is_promising { new * PROMISING_SHARE } else { new / SHARE } as i64;
+        // Enough to follow it all the way down once, which tends to end at a good solution.
+        if is_promising && !std::mem::replace(&mut self.has_been_promising, true) {
+            self.saved += 2 * self.spent as i64;
+        }
         if self.is_resting && self.saved >= self.series as i64 {
             (self.is_resting, self.series) = (false, self.series + self.series / 4);
         }

@@ -19,6 +19,8 @@ pub enum Status {
     Optimal,
     /// `multipliers` combine the rows into one that the bounds cannot satisfy.
     Infeasible,
+    /// `multipliers` show that the prices add up to more than the ceiling.
+    TooCostly,
     Unfinished,
 }
 
@@ -32,8 +34,12 @@ struct Variable {
     place: Option<u32>,
 }
 
+#[derive(Default)]
 pub struct Simplex {
-    costs: Vec<f64>,
+    /// The columns that have a price.
+    prices: Vec<(usize, f64)>,
+    /// For each column, a little more that it costs.
+    noise: Vec<f64>,
     /// The columns, and then the slack of each row.
     variables: Vec<Variable>,
     rows: Vec<Vec<(usize, f64)>>,
@@ -52,13 +58,16 @@ pub struct Simplex {
 }
 
 impl Simplex {
-    /// A problem without rows that minimises these costs.
-    pub fn new(costs: Vec<f64>) -> Simplex {
+    /// A problem without rows that minimises the prices and the noise.
+    pub fn new(prices: Vec<(usize, f64)>, noise: Vec<f64>) -> Simplex {
         let variable = |&reduced_cost: &f64| Variable { reduced_cost, ..Variable::default() };
+        let mut variables: Vec<Variable> = noise.iter().map(variable).collect();
+        prices.iter().for_each(|&(column, price)| variables[column].reduced_cost += price);
         Simplex {
-            variables: costs.iter().map(variable).collect(),
-            columns: vec![Vec::new(); costs.len()],
-            costs,
+            variables,
+            columns: vec![Vec::new(); noise.len()],
+            prices,
+            noise,
             rows: Vec::new(),
             basis: Vec::new(),
             inverse: Vec::new(),
@@ -171,13 +180,15 @@ impl Simplex {
         is_kept
     }
 
-    /// Pivots until the bounds hold, or `work` reaches the deadline. Once `objective` is above its
-    /// upper bound, that is reason enough to stop.
-    pub fn solve(&mut self, objective: Option<usize>, deadline: u64) -> Status {
+    /// Pivots until the bounds hold, or `work` reaches the deadline. Once the prices add up to more
+    /// than `ceiling`, that is reason enough to stop.
+    pub fn solve(&mut self, ceiling: f64, deadline: u64) -> Status {
         let status = loop {
             let Some(place) = self.most_violated() else { break Status::Optimal };
-            if objective.is_some_and(|at| self.value(at) > self.variables[at].high + 0.05) {
-                break Status::Infeasible;
+            self.work += self.prices.len() as u64 / 4;
+            let cost: f64 = self.prices.iter().map(|&(at, price)| price * self.value(at)).sum();
+            if cost > ceiling + 0.05 {
+                break Status::TooCostly;
             } else if self.work >= deadline {
                 return Status::Unfinished;
             } else if !self.pivot(place) {
@@ -325,7 +336,8 @@ impl Simplex {
     /// Starts again from the basis of all the slacks.
     pub fn reset(&mut self) {
         let (old, rows) = (std::mem::take(&mut self.variables), std::mem::take(&mut self.rows));
-        *self = Simplex { work: self.work, ..Simplex::new(std::mem::take(&mut self.costs)) };
+        let (prices, noise) = (std::mem::take(&mut self.prices), std::mem::take(&mut self.noise));
+        *self = Simplex { work: self.work, ..Simplex::new(prices, noise) };
         let (columns, slacks) = old.split_at(self.columns.len());
         columns.iter().enumerate().for_each(|(at, it)| self.set_bounds(at, it.low, it.high));
         rows.into_iter().zip(slacks).for_each(|(terms, it)| self.add_row(terms, it.low, it.high));

@@ -145,3 +145,27 @@ fn clauses_are_dropped_without_losing_a_solution() {
     assert!(engine.conflicts > super::engine::REDUCTION_PERIOD);
     assert!(matches!(engine.solve(&[], u64::MAX), Answer::Solution(_)));
 }
+
+#[test]
+fn a_cycle_over_wide_domains_fails_in_few_steps() {
+    for_seeds(60, |random| {
+        let mut model = super::Model::new(usize::MAX);
+        let size = random.random_range(2..6);
+        let starts: Vec<Var> = (0..size).map(|_| model.new_var(&[(0, 1 << 40)])).collect();
+        let (mut guards, mut least, mut most) = (Vec::new(), 0, 0);
+        for at in 0..size {
+            let shortest = random.random_range(-3..=3);
+            let (guard, length) = (model.new_lit(), model.new_var(&[(shortest - 1, shortest + 1)]));
+            model.at_most(guard, &[(1, starts[at]), (1, length), (-1, starts[(at + 1) % size])], 0);
+            guards.extend([guard, length.at_least(shortest)]);
+            (least, most) = (least + shortest - 1, most + shortest);
+        }
+        let mut engine = Engine::new(&Arc::new(model), 0);
+        // What is learnt from the cycle must hold only while all its guards and lengths do.
+        let links: Vec<Lit> = guards.iter().copied().step_by(2).collect();
+        for (assumptions, length) in [(&guards[..], most), (&links, least), (&guards[1..], 0)] {
+            let answer = engine.solve(assumptions, 1_000_000);
+            assert!(answer != Answer::Unknown && (answer == Answer::Refuted) == (length > 0));
+        }
+    });
+}

@@ -1,4 +1,4 @@
-//! Random problems that need no variables but their own, each with a definition of its solutions.
+//! Random problems, each with a definition of its solutions.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_xoshiro::SplitMix64;
 
 use crate::learn::propagators::{AtMostOne, Load, Overload, Propagator, Span, Timetable};
-use crate::learn::propagators::{AtMostSome, Circuit};
+use crate::learn::propagators::{AtMostSome, Circuit, NoOverlap};
 use crate::learn::{Lit, Model, Solution, Var};
 
 type Definition = Box<dyn Fn(&Solution) -> bool>;
@@ -15,15 +15,35 @@ pub struct Problem<'a> {
     random: &'a mut SplitMix64,
     model: Model,
     definitions: Vec<Definition>,
+    /// Truth values that are functions of the variables before them.
+    flags: Vec<(Var, Definition)>,
 }
 
-pub const FAMILIES: [fn(&mut Problem); 7] =
-    [sums, knapsacks, clauses, maxima, products, resources, tours];
+pub const FAMILIES: [fn(&mut Problem); 14] = [
+    sums,
+    knapsacks,
+    clauses,
+    maxima,
+    products,
+    resources,
+    tours,
+    part_tours,
+    matchings,
+    tables,
+    elements,
+    machines,
+    rectangles,
+    large_values,
+];
 
 impl Problem<'_> {
     pub fn new(random: &mut SplitMix64, family: fn(&mut Problem)) -> Problem<'_> {
-        let mut problem =
-            Problem { random, model: Model::new(usize::MAX), definitions: Vec::new() };
+        let mut problem = Problem {
+            random,
+            model: Model::new(usize::MAX),
+            definitions: Vec::new(),
+            flags: Vec::new(),
+        };
         family(&mut problem);
         problem
     }
@@ -32,15 +52,28 @@ impl Problem<'_> {
     pub fn solve(mut self) -> (Model, Vec<Solution>) {
         self.model.objective = Some(Var(1));
         self.model.decisions = self.model.vars().collect();
-        let mut all = vec![Vec::new()];
+        let mut all = vec![Solution(Vec::new())];
         for x in self.model.vars() {
-            let longer = |start: &Vec<i32>| -> Vec<Vec<i32>> {
-                self.model.values(x).map(|value| [start, &[value as i32][..]].concat()).collect()
+            let flag = self.flags.iter().find(|flag| flag.0 == x);
+            let longer = |start: &Solution| -> Vec<Solution> {
+                let fits = |&value: &i64| flag.is_none_or(|flag| value == i64::from(flag.1(start)));
+                let values = self.model.values(x).filter(fits);
+                values.map(|value| Solution([&start.0[..], &[value]].concat())).collect()
             };
             all = all.iter().flat_map(longer).collect();
         }
-        let holds = |it: &Solution| self.definitions.iter().all(|definition| definition(it));
-        (self.model, all.into_iter().map(Solution).filter(holds).collect())
+        all.retain(|it| self.definitions.iter().all(|definition| definition(it)));
+        (self.model, all)
+    }
+
+    /// Makes the literals for the values of these variables, which must have more than two.
+    fn name_values(&mut self, vars: &[Var]) {
+        for &x in vars {
+            for value in self.model.values(x) {
+                let flag = self.model.equals(x, value).var();
+                self.flags.push((flag, Box::new(move |it| it.value(x) == value)));
+            }
+        }
     }
 
     fn between(&mut self, low: i64, high: i64) -> i64 {
@@ -192,4 +225,108 @@ fn tours(problem: &mut Problem) {
         std::iter::successors(Some(0), next).skip(1).take(NODES).position(|node| node == 0)
             == Some(NODES - 1)
     });
+}
+
+fn part_tours(problem: &mut Problem) {
+    let successors = problem.vars(5, 3, (1, 3));
+    problem.name_values(&successors);
+    problem.model.circuit(&successors, false);
+    problem.define(move |it| {
+        let next = |&node: &usize| Some(it.value(successors[node]) as usize - 1);
+        let visited: Vec<usize> = (0..5).filter(|node| next(node) != Some(*node)).collect();
+        visited.first().is_none_or(|&first| {
+            let mut tour = std::iter::successors(Some(first), next).skip(1).take(visited.len());
+            tour.position(|node| node == first) == Some(visited.len() - 1)
+        })
+    });
+}
+
+fn matchings(problem: &mut Problem) {
+    let vars = problem.vars(6, 3, (-2, 2));
+    problem.name_values(&vars);
+    for members in [vars[..5].to_vec(), vars[2..].to_vec()] {
+        problem.model.all_different(&members);
+        problem.define(move |it| {
+            let differs =
+                |at: usize| members[..at].iter().all(|&x| it.value(x) != it.value(members[at]));
+            (0..members.len()).all(differs)
+        });
+    }
+    problem.sum(Lit::TRUE, &vars, (-3, 3));
+}
+
+fn tables(problem: &mut Problem) {
+    let vars = problem.vars(5, 3, (-1, -1));
+    problem.name_values(&vars);
+    for _ in 0..4 {
+        let tuple = [(); 3].map(|()| problem.pick(&vars));
+        let rows: Vec<[i64; 3]> =
+            (0..16).map(|_| [(); 3].map(|()| problem.between(-1, 1))).collect();
+        assert!(
+            problem.model.long_table(&tuple, &rows.iter().map(|it| &it[..]).collect::<Vec<_>>())
+        );
+        problem.define(move |it| rows.contains(&tuple.map(|x| it.value(x))));
+    }
+}
+
+fn elements(problem: &mut Problem) {
+    let (indices, vars) = (problem.vars(2, 3, (1, 1)), problem.vars(4, 3, (-1, 1)));
+    problem.name_values(&[&indices[..], &vars].concat());
+    for index in [indices[0], indices[1], indices[0]] {
+        let [value, items @ ..] = [(); 4].map(|()| problem.pick(&vars));
+        problem.model.element(index, &items, value);
+        problem.define(move |it| it.value(items[it.value(index) as usize - 1]) == it.value(value));
+    }
+    problem.sum(Lit::TRUE, &vars, (-3, 3));
+}
+
+fn machines(problem: &mut Problem) {
+    let starts = problem.vars(4, 5, (-1, 1));
+    let tasks: Vec<(Var, i64)> = starts.iter().map(|&x| (x, problem.between(1, 2))).collect();
+    problem.model.serialized(&tasks);
+    // Each pair, in this order, has been given a truth value.
+    let pairs = (0..tasks.len()).flat_map(|at| (0..at).map(move |earlier| (at, earlier)));
+    for (flag, (at, earlier)) in (starts.len() as u32 + 1..).map(Var).zip(pairs) {
+        let ((x, x_length), (y, y_length)) = (tasks[at], tasks[earlier]);
+        problem.flags.push((flag, Box::new(move |it| it.value(x) + x_length <= it.value(y))));
+        problem.define(move |it| {
+            it.value(x) + x_length <= it.value(y) || it.value(y) + y_length <= it.value(x)
+        });
+    }
+}
+
+fn rectangles(problem: &mut Problem) {
+    let mut boxes = Vec::new();
+    for at in 0..3 {
+        let starts = problem.vars(2, 3, (-1, 0));
+        let width = problem.vars(1, if at == 0 { 3 } else { 1 }, (at.min(1), 2))[0];
+        boxes.push(vec![[starts[0], width], [starts[1], problem.vars(1, 1, (1, 3))[0]]]);
+    }
+    problem.install(NoOverlap { boxes: boxes.clone() });
+    problem.define(move |it| {
+        let precedes =
+            |p: &[Var; 2], q: &[Var; 2]| it.value(p[0]) + it.value(p[1]) <= it.value(q[0]);
+        let are_apart = |(i, j): (usize, usize)| {
+            boxes[i].iter().zip(&boxes[j]).any(|(p, q)| precedes(p, q) || precedes(q, p))
+        };
+        [(0, 1), (0, 2), (1, 2)].into_iter().all(are_apart)
+    });
+}
+
+/// A cost beyond 32 bits that an equation defines, and choices that exclude one another.
+fn large_values(problem: &mut Problem) {
+    const BASE: i64 = 1 << 40;
+    let (cost, flags) = (problem.vars(1, 20, (BASE, BASE))[0], problem.vars(7, 2, (0, 0)));
+    let mut terms: Vec<(i64, Var)> = flags.iter().map(|&x| (problem.between(1, 5), x)).collect();
+    terms.push((1, cost));
+    problem.model.equal(Lit::TRUE, &terms, BASE + 22);
+    problem.define(move |it| terms.iter().map(|&(a, x)| a * it.value(x)).sum::<i64>() == BASE + 22);
+    for _ in 0..10 {
+        let lits = [(); 2].map(|()| !problem.pick(&flags).is_true());
+        if lits[0] != lits[1] {
+            problem.model.clause(lits);
+            problem.define(move |it| lits.iter().any(|&lit| it.satisfies(lit)));
+        }
+    }
+    problem.model.finish(&flags, Some(cost));
 }
