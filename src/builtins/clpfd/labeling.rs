@@ -106,9 +106,9 @@ fn next_leaf(m: &mut Machine) -> Result<Control> {
             leaf => break leaf,
         }
         if deadline.as_small().is_some_and(|deadline| now(m) >= deadline) {
-            let ball = m.heap.make("$fd_time_out", &[deadline]);
-            let throw = m.heap.make("throw", &[ball]);
-            return Ok(m.call(throw));
+            // No goal may come between, not even `throw/1`: the solver is in mid-propagation, and
+            // reclaiming it there could fail, which would pass for the end of the search.
+            return Err(Error::ball(Part::Compound("$fd_time_out", vec![deadline.into()])));
         }
         m.heap.meter.burn(CALLS_PER_PAUSE);
         if m.is_slice_over() && m.exec.fd.settle(id) {
