@@ -6,7 +6,7 @@
             merge_set/3, proper_list/1, read_clause/1, read_clause/2, read_variables/2,
             read_variables/3, set_feature/2, setup_and_call_cleanup/3, setup_and_call_cleanup/4,
             sformat/2, sformat/3, string_to_atom/2, string_to_list/2, sublist/3, substring/4,
-            write_ln/1
+            write_ln/1, current_mutex/3, current_thread/2, message_queue_size/2
           ]).
 
 /** <module> Names from earlier versions of SWI-Prolog */
@@ -193,3 +193,19 @@ substring(String, Start, Length, Sub) :-
 %
 %   An older name for writeln/1.
 write_ln(Term) :- writeln(Term).
+
+%!  current_thread(?Thread, ?Status) is nondet.
+%!  current_mutex(?Mutex, ?Owner, ?Count) is nondet.
+%!  message_queue_size(+Queue, -Size) is det.
+%
+%   Older ways to ask for these properties. A mutex that is not locked has the Owner [].
+current_thread(Thread, Status) :-
+    ( var(Thread) -> true ; is_thread(Thread) ),
+    thread_property(Thread, status(Status)).
+
+current_mutex(Mutex, Owner, Count) :-
+    catch(mutex_property(Mutex, status(Status)), error(existence_error(_, _), _), fail),
+    ( Status == unlocked -> Owner-Count = []-0 ; Status = locked(Owner, Count) ).
+
+message_queue_size(Queue, Size) :-
+    message_queue_property(Queue, size(Size)).

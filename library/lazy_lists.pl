@@ -1,6 +1,7 @@
 :- module(lazy_lists,
-          [ lazy_findall/3, lazy_findall/4, lazy_get_codes/4, lazy_list/2, lazy_list/3,
-            lazy_list_length/2, lazy_list_materialize/1, lazy_read_lines/4, lazy_read_terms/4
+          [ lazy_engine_next/4, lazy_findall/3, lazy_findall/4, lazy_get_codes/4, lazy_list/2,
+            lazy_list/3, lazy_list_length/2, lazy_list_materialize/1, lazy_message_queue/4,
+            lazy_read_lines/4, lazy_read_terms/4
           ]).
 
 /** <module> Lists that grow as they are read
@@ -27,16 +28,15 @@ lazy_list(Next, State, List) :-
 %!  lazy_findall(?Template, :Goal, -List) is det.
 %!  lazy_findall(+Chunk, ?Template, :Goal, -List) is det.
 %
-%   List holds Template for each solution of Goal, of which there may be no end. At first Chunk
-%   solutions are found, or one. For more, Goal runs again from its start for twice as many, so it
-%   must give the same solutions each time.
+%   List holds Template for each solution of Goal, of which there may be no end. An engine finds
+%   them Chunk at a time, or one by one.
 lazy_findall(Template, Goal, List) :-
     lazy_findall(1, Template, Goal, List).
 
 lazy_findall(Chunk, Template, Goal, List) :-
     must_be(positive_integer, Chunk),
-    copy_term(Template-Goal, Search),
-    put_attr(List, lazy_lists, source(solutions(Search, 0, Chunk), memo(_))).
+    engine_create(Template, Goal, Engine),
+    lazy_list(lazy_engine_next(Engine, Chunk), List).
 
 attr_unify_hook(source(Producer, Memo), Value) :-
     (   arg(1, Memo, Known),
@@ -60,13 +60,7 @@ produce(steps(Next, State0), Slice, Tail, State) :-
     ->  Slice = [Element|Tail]
     ;   Slice-Tail = []-[]
     ).
-produce(solutions(Template-Goal, Seen, Count), Slice, Tail, none) :-
-    findall(Template, limit(Count, offset(Seen, Goal)), Found),
-    ( length(Found, Count) -> true ; Tail = [] ),
-    append(Found, Tail, Slice).
 
-successor(solutions(Search, Seen0, Count), _, solutions(Search, Seen, Seen)) :-
-    Seen is Seen0 + Count.
 successor(slices(Next), _, slices(Next)).
 successor(steps(Next, _), State, steps(Next, State)).
 
@@ -74,10 +68,8 @@ attribute_goals(List) -->
     { get_attr(List, lazy_lists, source(Producer, _)) },
     (   { Producer = slices(Next) }
     ->  [lazy_list(Next, List)]
-    ;   { Producer = steps(Next, State) }
-    ->  [lazy_list(Next, State, List)]
-    ;   { Producer = solutions(Template-Goal, Seen, Count) },
-        [lazy_findall(Count, Template, offset(Seen, Goal), List)]
+    ;   { Producer = steps(Next, State) },
+        [lazy_list(Next, State, List)]
     ).
 
 %!  lazy_list_materialize(?List) is det.
@@ -137,6 +129,34 @@ next_line(Stream, Type, Line) :-
     ->  Line = -1
     ;   Sink =.. [Type, Line],
         format(Sink, "~s", [String])
+    ).
+
+%!  lazy_engine_next(+Engine, +Count, -Slice, -Tail) is det.
+%
+%   For lazy_list/2: the next Count answers of Engine.
+lazy_engine_next(Engine, Count, Slice, Tail) :-
+    successes(Count, engine_next(Engine), Slice, Tail).
+
+%!  lazy_message_queue(+Queue, +Options, -Slice, -Tail) is det.
+%
+%   For lazy_list/2: the next chunk(Count) messages of Queue. The list ends when
+%   thread_get_message/3 fails with the other Options.
+lazy_message_queue(Queue, Options, Slice, Tail) :-
+    select_option(chunk(Count), Options, Others, 1),
+    successes(Count, next_message(Queue, Others), Slice, Tail).
+
+next_message(Queue, Options, Message) :-
+    thread_get_message(Queue, Message, Options).
+
+successes(Count, Next, Slice, Tail) :-
+    (   Count =:= 0
+    ->  Slice = Tail
+    ;   call(Next, Item)
+    ->  Slice = [Item|Rest],
+        Left is Count - 1,
+        successes(Left, Next, Rest, Tail)
+    ;   Slice = [],
+        Tail = []
     ).
 
 slice(Count, Read, End, Slice, Tail) :-

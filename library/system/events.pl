@@ -26,12 +26,14 @@ prolog_listen(Event, Closure, Options) :-
     option(as(End), Options, first),
     must_be(oneof([first, last]), End),
     channel(Event, Channel),
-    (   option(name(Name), Options)
-    ->  Label = name(Name),
-        retractall(listener(Channel, Label, _))
-    ;   Label = nameless
-    ),
-    (   End == first
+    ( option(name(Name), Options) -> Label = name(Name) ; Label = nameless ),
+    (   Label = name(_),
+        listener(Channel, Label, _)
+    ->  forall(retract(listener(Channel, Own, Old)),
+               ( Own == Label -> assertz(listener(Channel, Own, Closure))
+               ; assertz(listener(Channel, Own, Old))
+               ))
+    ;   End == first
     ->  asserta(listener(Channel, Label, Closure))
     ;   assertz(listener(Channel, Label, Closure))
     ).

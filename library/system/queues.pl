@@ -3,7 +3,8 @@
 :- module('$queues',
           [ message_queue_create/1, message_queue_create/2, message_queue_property/2,
             message_queue_set/2, mutex_create/1, mutex_create/2, mutex_property/2,
-            mutex_unlock_all/0, thread_update/2, thread_wait/2, '$object_property'/4
+            mutex_statistics/0, mutex_unlock_all/0, thread_update/2, thread_wait/2,
+            '$object_property'/4
           ]).
 
 :- meta_predicate thread_update(0, :), thread_wait(0, :).
@@ -61,6 +62,15 @@ mutex_create(Mutex, Options) :-
 %   Mutex has Property: alias(Name), status(unlocked) or status(locked(Thread, Times)).
 mutex_property(Mutex, Property) :-
     '$object_property'(mutex, Mutex, Property, [alias, status]).
+
+%!  mutex_statistics is det.
+%
+%   Prints how often each mutex has been locked, and how often a thread has found it held by another.
+mutex_statistics :-
+    Row = "~w~t~30|~t~w~10+~t~w~12+~n",
+    format(Row, ['Mutex', 'Locks', 'Collisions']),
+    forall(( mutex_property(Mutex, status(_)), '$mutex_tally'(Mutex, Locks, Collisions) ),
+           format(Row, [Mutex, Locks, Collisions])).
 
 %!  mutex_unlock_all is det.
 %
@@ -152,7 +162,9 @@ await(Wait, Watches, Switches, Retry) :-
     '$switches'(Later),
     foldl(look_again, Watches, Renewed, Changed, []),
     get_time(Now),
-    (   ( AnyChange == true ; Changed \== [] ; Now >= Retry ; \+ flag('$database_updates', Updates, Updates) )
+    (   (   AnyChange == true ; Changed \== [] ; Now >= Retry
+        ;   \+ flag('$database_updates', Updates, Updates)
+        )
     ->  attempt(Wait, Renewed, Changed)
     ;   await(Wait, Renewed, Later, Retry)
     ).

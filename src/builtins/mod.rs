@@ -20,7 +20,7 @@ pub mod syntax;
 pub mod system;
 mod terms;
 mod text;
-mod threads;
+pub mod threads;
 
 pub use answers::Answers;
 pub use arguments::{Argument, Callable, Maybe, NonNeg};

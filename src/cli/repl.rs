@@ -9,6 +9,9 @@ fn answer(session: &mut Session, query: &str, paging: Paging) -> Option<i32> {
     if let Outcome::Halted(status) = session.ask(query, paging) {
         return Some(status);
     }
+    if let Outcome::Halted(status) = session.let_threads_run() {
+        return Some(status);
+    }
     session.write_separator();
     None
 }

@@ -49,7 +49,18 @@ impl Resumable {
     }
 }
 
+/// Stands as the module of a frame that `shift/1` cannot pass. No program can name it.
+const SEALED: Atom = crate::term::atoms::DICT;
+
 impl Machine {
+    /// As `then`, for a step that must run just once, such as one that unlocks a mutex. No
+    /// continuation can take it in.
+    pub fn then_sealed(&mut self, terms: &[Term], step: super::Native) {
+        let context = std::mem::replace(&mut self.context, SEALED);
+        self.then(terms, step);
+        self.context = context;
+    }
+
     /// Has what this built-in goes on with run as the goal of `reset/3`.
     pub fn push_reset(&mut self, ball: Term, continuation: Term) {
         self.exec.push_frame(
@@ -75,6 +86,9 @@ impl Machine {
                 }
             }
             if at == FrameRef::default() || cp == self.fixed.answer || cp == self.fixed.abandoned {
+                return None;
+            }
+            if cp == self.fixed.then && self.stack.get(at, frame::MODULE) == SEALED {
                 return None;
             }
             frames.push(self.capture(at, cp));

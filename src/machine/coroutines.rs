@@ -143,6 +143,11 @@ impl Machine {
         true
     }
 
+    /// The memory that all the parked coroutines take.
+    pub fn parked_bytes(&self) -> usize {
+        self.coroutines.bytes
+    }
+
     /// The memory that a coroutine takes.
     pub fn coroutine_bytes(&self, id: CoroutineId) -> Option<usize> {
         let own = (id == self.coroutines.running).then(|| EMPTY_BYTES + self.own_bytes());

@@ -80,6 +80,14 @@ impl Session {
         self.call(&Value::atom("$run_main"))
     }
 
+    /// Gives the program's other threads a moment, as they cannot run while the prompt waits.
+    pub fn let_threads_run(&mut self) -> Outcome {
+        if crate::builtins::threads::count(&self.engine.machine, "threads") == Some(1) {
+            return Outcome::Succeeded;
+        }
+        self.call(&Value::atom("$let_threads_run"))
+    }
+
     /// Warns of each call, in the user's files, to a predicate that is not defined.
     pub fn warn_of_undefined_calls(&mut self) -> Outcome {
         self.call(&Value::atom("$warn_undefined"))

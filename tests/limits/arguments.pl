@@ -92,6 +92,9 @@ lingers('$limit_inferences', one).
 lingers('$restore_inference_limit', one).
 lingers('$set_observed', true).
 lingers(undo, true).
+lingers('$await_change', one).
+lingers('$signal_after', one).
+lingers('$spawn', true).
 
 % The calls worth making, found by trying a small term of the same kind: the first that raises no
 % error, and the first such with a twin. If all raise one, the first serves to test the error.

@@ -17,4 +17,5 @@ mod support;
 mod switches;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod threads;
 mod turbo;

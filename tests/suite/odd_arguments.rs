@@ -10,7 +10,8 @@ use hornbill::{Engine, Value};
 use crate::support::holds;
 
 /// These do as they are told: end the query now or later, wait, or slow down all that follows.
-const LEFT_OUT: [&str; 4] = ["abort", "$set_alarm", "sleep", "$set_observed"];
+const LEFT_OUT: [&str; 7] =
+    ["$await_change", "$signal_after", "$spawn", "abort", "$set_alarm", "sleep", "$set_observed"];
 
 /// Calls change flags, operators and streams, so an engine serves only this many predicates.
 const BATCH: usize = 40;

@@ -34,7 +34,7 @@ builtins! {
             Ok(Control::Fail)
         });
         m.program.db.begin_transaction(m.exec.latest_choice(), defers_events);
-        m.then(&[outside, Term::boolean(commits)], |m| {
+        m.then_sealed(&[outside, Term::boolean(commits)], |m| {
             m.exec.cut(m.exec.args[0]);
             if m.args[1] == Term::TRUE { m.program.db.commit() } else { m.program.db.roll_back() }
             Ok(Control::Succeed)

@@ -15,13 +15,20 @@ pub struct Mutex {
     pub count: usize,
     /// It was destroyed while locked, and goes when it is unlocked.
     is_doomed: bool,
+    /// How often it has been locked, and how often a thread has found it held.
+    tally: [u64; 2],
 }
 
 impl Scheduler {
     fn try_lock(&mut self, id: Id) -> bool {
         let thread = self.thread();
-        let free = self.mutexes.get_mut(&id).filter(|it| it.count == 0 || it.owner == thread);
-        free.map(|mutex| (mutex.owner, mutex.count) = (thread, mutex.count + 1)).is_some()
+        let Some(mutex) = self.mutexes.get_mut(&id) else { return false };
+        let is_free = mutex.count == 0 || mutex.owner == thread;
+        mutex.tally[usize::from(!is_free)] += 1;
+        if is_free {
+            (mutex.owner, mutex.count) = (thread, mutex.count + 1);
+        }
+        is_free
     }
 
     /// Unlocks once. True if that has woken another task.
@@ -98,6 +105,13 @@ builtins! {
         m.unify(mutex, name.atom().into())
     }
 
+    /// '$mutex_tally'(+Mutex, -Locks, -Collisions) is det.
+    fn tally(m: &mut Machine, name: Term, locks: Term, collisions: Term) -> Result<bool> {
+        let id = named(m, name, false)?;
+        let [own_locks, own_collisions] = scheduler(m).mutexes[&id].tally.map(|it| Term::small(it as i64));
+        Ok(m.unify(locks, own_locks)? && m.unify(collisions, own_collisions)?)
+    }
+
     /// mutex_destroy(+Mutex) is det.
     /// Frees Mutex, as soon as it is not locked.
     fn destroy(m: &mut Machine, name: Term) -> Result<bool> {
@@ -124,7 +138,7 @@ builtins! {
         });
         let choice = m.latest_choice();
         scheduler(m).current().held.push((choice, id));
-        m.then(&[outside], |m| {
+        m.then_sealed(&[outside], |m| {
             m.exec.cut(m.exec.args[0]);
             leave_innermost(m)
         });

@@ -58,6 +58,8 @@ pub struct Names {
     aliases: FxHashMap<(Atom, bool), Object>,
     /// The objects whose handles have been freed.
     orphans: Rc<RefCell<Vec<Object>>>,
+    /// The least memory that parked tasks have taken since `sweep_if_due` last asked for a sweep.
+    least_parked: usize,
 }
 
 impl Names {
@@ -86,8 +88,6 @@ impl Names {
 
 /// Names a new object. Its alias, if it has one, must be free.
 pub fn give(m: &mut Machine, object: Object, kind: &'static str, alias: Option<Atom>) -> Name {
-    /// What a handle counts for towards the next sweep, if it keeps a coroutine alive.
-    const TASK_WEIGHT: usize = 4096;
     let names = &mut scheduler(m).names;
     if let Some(alias) = alias {
         names.add(alias, object);
@@ -95,7 +95,6 @@ pub fn give(m: &mut Machine, object: Object, kind: &'static str, alias: Option<A
     }
     let handle = Rc::new(Handle { object, orphans: names.orphans.clone() });
     let handle = m.heap.atoms.new_blob(kind, handle);
-    m.heap.atoms.set_weight(handle, if let Object::Task(_) = object { TASK_WEIGHT } else { 0 });
     Name { alias: None, handle: Some(handle) }
 }
 
@@ -129,6 +128,21 @@ pub fn drop_orphans(m: &mut Machine) {
                 }
             }
         }
+    }
+}
+
+/// Has the handles swept if the parked tasks have grown a lot, as many may be abandoned engines.
+pub fn sweep_if_due(m: &mut Machine) {
+    const LEAST_STEP: usize = 4 << 20;
+    let (bytes, limit, program) = (m.parked_bytes(), m.stack_limit(), m.program.db.bytes());
+    let names = &mut scheduler(m).names;
+    names.least_parked = names.least_parked.min(bytes);
+    // A sweep reads all of these, so it must be as rare as they are large, while there is room.
+    let step = (names.least_parked + program).max(LEAST_STEP);
+    let room = limit.saturating_sub(names.least_parked);
+    if bytes - names.least_parked > step.min((room / 4).max(limit / 64)) {
+        names.least_parked = bytes;
+        m.request_collection();
     }
 }
 

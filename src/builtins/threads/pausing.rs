@@ -6,8 +6,8 @@
 
 use std::time::Duration;
 
-use super::scheduler::{Event, Scheduler, scheduler};
-use super::switching::{NAP, wait};
+use super::scheduler::{Event, Scheduler, Status, scheduler};
+use super::switching::{NAP, give_way, wait};
 use crate::db::PredId;
 use crate::error::{Error, Result};
 use crate::machine::{Control, Machine, Native};
@@ -127,7 +127,25 @@ fn read(m: &mut Machine, id: PredId, goal: Term, since: Option<Duration>) -> Res
     })
 }
 
+/// Gives way until no other task is ready, or until the time in `m.args`.
+fn stand_back(m: &mut Machine) -> Result<Control> {
+    let (end, now) = (m.args[0], m.env.host.monotonic());
+    scheduler(m).ring_timers(now);
+    if has_passed(m, end) || !scheduler(m).tasks.values().any(|it| it.status == Status::Ready) {
+        return Ok(Control::Succeed);
+    }
+    m.then(&[end], stand_back);
+    give_way(m)
+}
+
 builtins! {
+    /// '$let_threads_run' is det.
+    /// Lets the other threads run until they all wait, but for no more than a moment.
+    fn let_threads_run(m: &mut Machine) -> Result<Control> {
+        m.args[0] = time_term(m.env.host.monotonic() + LOOK_PERIOD);
+        stand_back(m)
+    }
+
     /// '$switches'(-Count) is det.
     /// How often the core has gone from one task to another.
     fn switches(m: &mut Machine, count: Term) -> Result<bool> {

@@ -2,10 +2,12 @@
 //! that it is loading, and tables. The running task's lie where they always do, and cost nothing.
 
 use super::scheduler::{Id, scheduler};
+use crate::arith;
+use crate::load;
 use crate::machine::Machine;
 use crate::stream::Roles;
+use crate::tabling;
 use crate::term::AtomMarks;
-use crate::{arith, load, tabling};
 
 pub struct Private {
     roles: Roles,

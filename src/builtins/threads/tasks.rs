@@ -127,6 +127,7 @@ builtins! {
     ) -> Result<bool> {
         let kind = if is_engine { "engine" } else { "thread" };
         names::drop_orphans(m);
+        names::sweep_if_due(m);
         scheduler(m).names.check_free(alias.value, kind)?;
         let parent = if parent.is_var() { m.running_coroutine() } else { living(m, parent)? };
         let goal = Kept::new(m, goal)?;
