@@ -63,6 +63,10 @@ impl Pass<'_> {
                 clause
             }
         };
+        // A library must not be left half loaded.
+        if clause.is_large() && !self.m.program.db.is_library(clause.module) {
+            self.m.afford_program(clause.term.bytes())?;
+        }
         Ok(self.m.program.db.add(clause, End::Last).predicate)
     }
 

@@ -166,6 +166,7 @@ builtins! {
                 m.heap.scan_list(term, |part| all_new &= is_new(part)) == ListEnd::Nil && all_new
             );
         }
+        m.heap.meter.charge(4 * m.heap.args(term).len());
         Ok(term.is_callable() && m.heap.args(term).iter().all(|&part| is_new(m.heap.deref(part))))
     }
 
