@@ -97,6 +97,7 @@ impl Machine {
         let [wanted, continuation] = [0, 1].map(|n| self.stack.get(at, frame::term(n)));
         self.stack.set_frame(at);
         self.pop_frame();
+        self.note_shift(at);
         let list = self.heap.list(&frames);
         let goal = self.heap.make("call_continuation", &[list]);
         Some(
@@ -151,6 +152,7 @@ impl Machine {
             .zip(checked)
             .rev()
             .for_each(|(&captured, kind)| self.push_captured(captured, &kind));
+        self.note_jump();
         Ok(())
     }
 

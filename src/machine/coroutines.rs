@@ -127,6 +127,7 @@ impl Machine {
         self.coroutines.parked.insert(from, other);
         self.program.states.iter_mut().for_each(|state| state.switched(from, id));
         (self.program.on_switch)(self, from, id);
+        self.note_jump();
         self.refresh_budget();
         self.want_attention();
         Ok(Control::Succeed)

@@ -62,6 +62,11 @@ impl Machine {
             self.next = self.program.db.entry(id, kind).by_tag[self.x[0].tag() as usize].get();
             return Ok(Control::Jump);
         }
+        match route {
+            Route::Profiled => return self.call_profiled(id),
+            Route::Covered => return self.call_covered(id),
+            _ => {}
+        }
         let (module, goal) = (self.program.db[id].module, self.goal_in_registers(id));
         if let Route::Tabled = route {
             return (self.program.on_tabled)(self, id, goal);

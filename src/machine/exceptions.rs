@@ -107,6 +107,7 @@ impl Machine {
                 let term = self.heap.load(&ball);
                 if self.would_unify(catcher, term) {
                     self.pop_frame();
+                    self.note_jump();
                     self.unify_unchecked(catcher, term);
                     if let Some(recover) = self.program.on_recovery.take() {
                         (self.args[0], self.context) = (recovery, module);

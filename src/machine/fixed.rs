@@ -24,12 +24,15 @@ pub(super) struct FixedCode {
     pub reset: Continuation,
     pub answer: Continuation,
     pub det_check: Continuation,
+    /// As `then`, for a frame that counts an exit for a profile or for coverage.
+    pub counted: Continuation,
     /// Alternatives that all run a built-in's step. Their addresses tell the kinds apart.
     pub retry: Code,
     pub barrier: Code,
     pub catch: Code,
     pub cleanup: Code,
     pub det_failure: Code,
+    pub counted_failure: Code,
     pub retry_clause_list: Code,
     pub count_up: Code,
     /// The alternative of a choice point that a soft cut has disabled.
@@ -50,6 +53,7 @@ impl FixedCode {
             I::Restore0 {}, I::Fail {},
             site, I::RunStep {}, site, I::RunStep {},
             I::Restore4 {}, I::CountUp {}, I::Proceed {},
+            site, I::RunStep {}, I::RetryStep {},
             site, I::RunStep {}, I::RetryStep {},
         ];
         let assembler = Assembler { handler: handler_for, fail: Code::NONE };
@@ -80,6 +84,8 @@ impl FixedCode {
             count_up: at[21],
             det_check: continuation(25),
             det_failure: at[26],
+            counted: continuation(28),
+            counted_failure: at[29],
         };
         (fixed, block)
     }

@@ -13,6 +13,7 @@ mod clauses;
 mod collect;
 mod continuations;
 mod coroutines;
+mod counting;
 mod cut;
 mod determinism;
 mod dispatch;
@@ -42,6 +43,7 @@ mod unify;
 pub use backtrace::Frame;
 pub use builtin::{Builtin, MAX_BUILTIN_ARITY};
 pub use coroutines::CoroutineId;
+pub use counting::{ClauseCounts, Clock, PredicateCounts, Profile};
 pub use determinism::Promise;
 pub use execution::Execution;
 pub use limits::{PollHook, Usage};
@@ -117,6 +119,7 @@ pub struct Program {
     resumables: continuations::Resumables,
     /// The tracer or `why/1` is on.
     is_observed: bool,
+    counting: counting::Counting,
     /// Owns the code that each execution's `fixed` points into.
     _fixed_block: Block,
 }
@@ -184,6 +187,7 @@ impl Machine {
             switches: Switches::default(),
             resumables: continuations::Resumables::default(),
             is_observed: false,
+            counting: counting::Counting::default(),
             _fixed_block: fixed_block,
         };
         let exec = Execution::new(heap, fixed);

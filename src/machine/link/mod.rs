@@ -48,6 +48,10 @@ pub(super) enum Route {
     Wrapped,
     /// To the stepper, which runs goals for the tracer.
     Stepped,
+    /// To be counted for a profile, and then to its clauses.
+    Profiled,
+    /// To have its clauses run one by one, for coverage.
+    Covered,
     /// To `Program::on_unknown`.
     Unknown,
 }
@@ -121,6 +125,9 @@ impl Linker<'_> {
         let predicate = &program.db[id];
         if kind == EntryKind::ByName || !predicate.is_defined() {
             return self.forward(id, kind);
+        }
+        if let Some(route) = program.counting_route(self.heap, id, kind) {
+            return route;
         }
         let (flags, functor) = (predicate.flags, predicate.functor);
         if kind == EntryKind::Main && flags.wrapped {
