@@ -54,7 +54,7 @@ pub struct IncompleteTable {
 
 impl IncompleteTable {
     #[inline]
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let consumers: usize = self.consumers.iter().map(|(consumer, _)| consumer.bytes()).sum();
         let subsumed = self.subsumed.as_ref().map_or(0, |calls| calls.bytes());
         size_of::<IncompleteTable>() + self.answers.bytes() + consumers + subsumed

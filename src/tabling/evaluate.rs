@@ -55,7 +55,8 @@ pub(super) fn call_for(
         return m.call_clauses(predicate, goal);
     };
     let (modes, options) = (tabled.modes.clone(), tabled.options);
-    let key_variables = modes::encode_call(&mut tables.encoder, heap, modes.as_ref(), goal)?;
+    let key_variables = modes::encode_call(&mut tables.encoder, heap, modes.as_ref(), goal)
+        .inspect_err(|_| tables.refused = Some(predicate))?;
     let template = heap.structure(atoms::MINUS, &tables.encoder.variables);
     let request = given.unwrap_or(template);
     let id = match tables.subgoals.find(owner, &tables.encoder.cells) {
@@ -150,14 +151,15 @@ fn end_derivation(m: &mut Machine) -> Result<Control> {
             continuation,
         );
     }
-    let Tables { stack, encoder, .. } = m.program.states.get();
+    let Tables { stack, encoder, subgoals, refused, .. } = m.program.states.get();
     let table = &mut stack.tables[target];
     if table.moded_from.is_some() {
         return modes::combine_answer(m, target, template, delays);
     }
     encoder.clear();
     for &value in m.exec.heap.args(template) {
-        encoder.push(&m.exec.heap, value)?;
+        let refuse = |_: &Error| *refused = Some(subgoals.predicate(table.subgoal).0);
+        encoder.push(&m.exec.heap, value).inspect_err(refuse)?;
     }
     let encoded = &encoder.cells[..];
     // Early completion: a subgoal with no variables can have no other answer.

@@ -52,7 +52,22 @@ struct Tables {
     has_own_budget: bool,
     /// How many times a predicate has been declared tabled.
     declarations: u64,
+    /// The predicate of the latest call or answer that no table could hold.
+    refused: Option<PredId>,
+    overgrown: Option<Overgrown>,
 }
+
+/// The predicate whose unfinished tables took most of the memory when an exception abandoned them.
+#[derive(Clone, Copy)]
+pub struct Overgrown {
+    pub predicate: PredId,
+    pub tables: usize,
+    pub answers: usize,
+    pub bytes: usize,
+}
+
+/// Smaller tables are not what has run out of memory.
+const LARGE_TABLES: usize = 1 << 16;
 
 impl Tables {
     /// Forgets a table. An incomplete one first serves the evaluation that is under way.
@@ -73,6 +88,21 @@ impl Tables {
     fn remove(&mut self, id: SubgoalId) {
         self.detach(id);
         self.subgoals.remove(id);
+    }
+
+    /// Sums up the incomplete tables by predicate, and gives the largest sum.
+    #[cold]
+    fn largest_incomplete(&self) -> Option<Overgrown> {
+        let mut sums = std::collections::BTreeMap::new();
+        for table in &self.stack.tables {
+            let predicate = self.subgoals.predicate(table.subgoal).0;
+            let none = Overgrown { predicate, tables: 0, answers: 0, bytes: 0 };
+            let sum = sums.entry(predicate).or_insert(none);
+            sum.tables += 1;
+            sum.answers += answers::answers_from(&table.answers.cells, 0).count();
+            sum.bytes += table.bytes() + self.subgoals[table.subgoal].bytes();
+        }
+        sums.into_values().max_by_key(|sum| sum.bytes)
     }
 
     /// Frees what it can, and is an error if the tables are still too large.
@@ -105,6 +135,10 @@ impl State for Tables {
     fn unwound_to(&mut self, choice: usize) {
         self.subgoals.free_retired_if_few_or_large();
         let Some(first) = self.stack.oldest_generator_above(choice) else { return };
+        if first == 0 {
+            let is_large = self.total_bytes() > LARGE_TABLES;
+            self.overgrown = is_large.then(|| self.largest_incomplete()).flatten();
+        }
         let mut abandoned = Vec::new();
         self.stack.pop_tables(first, |table| abandoned.push(table.subgoal));
         abandoned.into_iter().rev().for_each(|id| self.remove(id));
@@ -117,6 +151,18 @@ fn check_memory(m: &mut Machine) -> Result<()> {
     let (stack_limit, tables) = (m.stack_limit(), m.state::<Tables>());
     let is_within = tables.total_bytes() <= tables.space.unwrap_or(usize::MAX);
     if is_within && tables.bytes() <= stack_limit { Ok(()) } else { tables.make_room(stack_limit) }
+}
+
+/// For a message: the predicate whose call or answer a table has just refused.
+pub fn take_refused(m: &mut Machine) -> Option<PredId> {
+    m.program.states.peek::<Tables>()?;
+    m.state::<Tables>().refused.take()
+}
+
+/// For a message: what had grown most in the evaluation that an exception has just ended.
+pub fn take_overgrown(m: &mut Machine) -> Option<Overgrown> {
+    m.program.states.peek::<Tables>()?;
+    m.state::<Tables>().overgrown.take()
 }
 
 /// The most bytes that tables may take. Until it is set, that is the stack limit.

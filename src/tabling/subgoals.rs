@@ -52,7 +52,7 @@ impl Status {
 impl Subgoal {
     /// With its entries in the lists that find it, and without its answers.
     #[inline]
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         size_of::<Subgoal>() + 40 + size_of_val(&*self.key)
     }
 }
