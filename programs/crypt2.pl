@@ -28,13 +28,30 @@ puzzle2(Puzzle, File) :-
     crypto2(Puzzle, File).
 
 write_report(Out, Puzzle, Solutions, File) :-
-    % A program never sees the names of variables, so the letters become A, B, C and so on.
-    copy_term(Puzzle, Lettered, _),
-    numbervars(Lettered, 0, _),
+    lettered(Puzzle, Lettered),
     format(Out, "Problem: ~w~n", [Lettered]),
     write_summary(Solutions, File, Out),
     sort(0, @>, Solutions, Descending),
     forall(member(Solution, Descending), format(Out, "~w~n", [Solution])).
+
+% The letters have the names that the query gave them, where Prolog tells those. The others become
+% A, B, C and so on, leaving out the names that are taken.
+lettered(Puzzle, Lettered) :-
+    ( prolog_load_context(variable_names, Typed) -> true ; Typed = [] ),
+    copy_term(Puzzle-Typed, Lettered-Names, _),
+    maplist(take_name, Names),
+    term_variables(Lettered, Unnamed),
+    foldl(take_free_name(Names), Unnamed, 0, _).
+
+take_name(Name = Letter) :-
+    ignore(Letter = Name).
+
+take_free_name(Names, Letter, First, Next) :-
+    between(First, inf, Number),
+    format(atom(Letter), "~W", ['$VAR'(Number), [numbervars(true)]]),
+    \+ memberchk(Letter = _, Names),
+    !,
+    Next is Number + 1.
 
 write_summary([], _, Out) :-
     format(Out, "No solution!~n", []).

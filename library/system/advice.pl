@@ -2,18 +2,12 @@
 % check their arguments, and change nothing in how a program runs.
 
 :- module('$advice',
-          [ '$clausable'/1, '$hide'/1, license/1, license/2, license/3, noprofile/1,
+          [ '$clausable'/1, '$hide'/1, license/1, license/2, license/3,
             predicate_options/3, prolog_stack_property/2, set_prolog_gc_thread/1,
             set_prolog_stack/2, system_module/0, trim_heap/0
           ]).
 
 :- dynamic stack_setting/2.
-
-%!  noprofile(+Indicators) is det.
-%
-%   Advises a profiler to charge the predicates' time to their callers.
-noprofile(Indicators) :-
-    must_be(nonvar, Indicators).
 
 % Advises a tracer to leave the predicates out.
 '$hide'(Indicators) :-

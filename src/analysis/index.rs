@@ -10,7 +10,7 @@ use crate::load::procedures::{is_built_in, parse_indicator};
 use crate::load::{Sources, autoload, grammar};
 use crate::machine::Machine;
 use crate::message::SourceText;
-use crate::syntax::{self, Span, TokenClass};
+use crate::syntax::{self, Span};
 use crate::term::{Atom, Functor, Term, atoms};
 
 /// The directives that name predicates, each with the position of the argument that does.
@@ -146,25 +146,10 @@ impl Indexer {
     /// Takes the head of a clause that cannot be read from its tokens, so that a predicate does not
     /// vanish while its body is being typed.
     fn broken_clause(&mut self, m: &mut Machine, module: Atom, text: &str, span: Span) {
-        let clause = text.get(span.clone()).unwrap_or_default();
-        let mut tokens = syntax::tokens(clause).filter(|(class, _)| *class != TokenClass::Comment);
-        let Some((TokenClass::Name, name)) = tokens.next() else { return };
-        let (mut depth, mut arity) = (0_usize, 0);
-        for (class, token) in tokens {
-            match (class, depth, &clause[token]) {
-                (TokenClass::Open, 0, "(") if arity == 0 => (depth, arity) = (1, 1),
-                (_, 0, neck @ (":-" | "=>" | "-->")) => {
-                    let atom = m.heap.atoms.intern(&clause[name.clone()]);
-                    let functor = Functor::new(atom, arity + if neck == "-->" { 2 } else { 0 });
-                    let name = span.start..span.start + name.end;
-                    return self.add_definition(m, module, functor, [name, span]);
-                }
-                (_, 0, _) => return,
-                (TokenClass::Open, ..) => depth += 1,
-                (TokenClass::Close, ..) => depth -= 1,
-                (TokenClass::Comma, 1, _) => arity += 1,
-                _ => {}
-            }
+        if let Some((name, arity)) = syntax::rule_head(text.get(span.clone()).unwrap_or_default()) {
+            let name = span.start + name.start..span.start + name.end;
+            let functor = Functor::new(m.heap.atoms.intern(&text[name.clone()]), arity);
+            self.add_definition(m, module, functor, [name, span]);
         }
     }
 

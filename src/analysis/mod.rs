@@ -72,7 +72,18 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// What to try.
     pub helps: Vec<String>,
+    /// Changes that would mend it, the likeliest first. They are alternatives.
+    pub fixes: Vec<Fix>,
     report: Report,
+}
+
+/// A change to the program that a diagnostic suggests.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Fix {
+    /// What it does, as an entry of a menu.
+    pub title: String,
+    /// Each stretch with its replacement, in the order of the text. An empty stretch is an insertion.
+    pub edits: Vec<(Location, String)>,
 }
 
 /// A predicate, under the module that defines it. An unknown one is under its caller's module.
@@ -128,7 +139,15 @@ impl Diagnostic {
                 Some((Location { file: file?.into(), start, end }, label.to_owned()))
             })
         });
+        let fixes = report.fixes.iter().map(|fix| {
+            let edits = fix.edits.iter().map(|(ends, text)| {
+                let [start, end] = ends.map(|(line, column)| Position { line, column });
+                (Location { file: fix.path.as_str().into(), start, end }, text.clone())
+            });
+            Fix { title: fix.title.clone(), edits: edits.collect() }
+        });
         Diagnostic {
+            fixes: fixes.collect(),
             severity: if report.level == Level::Error {
                 Severity::Error
             } else {

@@ -92,3 +92,71 @@ fn a_missing_file_and_an_endless_hook_are_diagnostics() {
     let endless = analyse(Request { file: "x.pl".into(), unsaved, time_limit });
     assert_eq!(endless.diagnostics[0].code, "time_limit_exceeded");
 }
+
+/// The text after the first fix of its first diagnostic, with that diagnostic's code.
+fn mended(text: &str) -> (String, String) {
+    let diagnostic = analysed(&[("x.pl", text)]).diagnostics.remove(0);
+    let offset = |Position { line, column }| {
+        let start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+        start + text[start..].chars().take(column - 1).map(char::len_utf8).sum::<usize>()
+    };
+    let mut mended = text.to_owned();
+    for (Location { start, end, .. }, new) in diagnostic.fixes[0].edits.iter().rev() {
+        mended.replace_range(offset(*start)..offset(*end), new);
+    }
+    (diagnostic.code, mended)
+}
+
+#[test]
+fn a_fix_mends_what_its_diagnostic_says() {
+    let cases = [
+        ("syntax_error", "a(é)\r\nb.", "a(é).\r\nb."),
+        ("syntax_error", "a(X) :- X <= 1.", "a(X) :- X =< 1."),
+        ("syntax_error", "a :- write (x).", "a :- write(x)."),
+        (
+            "syntax_error",
+            ":- module(m, []).\na(X) :- X #> 1.",
+            ":- module(m, []).\n:- use_module(library(clpfd)).\na(X) :- X #> 1.",
+        ),
+        ("singletons", "a(X, Y) :- atom(X).", "a(X, _Y) :- atom(X)."),
+        ("discontiguous", "a.\nb.\na.", ":- discontiguous a/0.\na.\nb.\na."),
+        ("undefined_call", "parent(é).\na :- parnet(é).", "parent(é).\na :- parent(é)."),
+        ("undefined_call", "a(N) --> [N], N > 0.", "a(N) --> [N], { N > 0 }."),
+        ("stray_full_stop", "a :-\n    nl.\n    tab(1).", "a :-\n    nl,\n    tab(1)."),
+        ("unbracketed_list", "a(H|T, H, T).", "a([H|T], H, T)."),
+        ("comma_for_bar", "a([]).\na([_, T]) :- a(T).", "a([]).\na([_|T]) :- a(T)."),
+        ("uncalculated_argument", "a(0).\na(N) :- a(N-1).", "a(0).\na(N) :- N1 is N-1, a(N1)."),
+        (
+            "lost_variable",
+            "a(L) :- maplist([X]>>(X = Y), L), write(Y).",
+            "a(L) :- maplist({Y}/[X]>>(X = Y), L), write(Y).",
+        ),
+        (
+            "output_before_cut",
+            "m(X, Y, X) :- X > Y, !.\nm(_, Y, Y).",
+            "m(X, Y, Result) :- X > Y, !, Result = X.\nm(_, Y, Y).",
+        ),
+    ];
+    for (code, wrong, right) in cases {
+        assert_eq!(mended(wrong), (code.to_owned(), right.to_owned()));
+    }
+}
+
+#[test]
+fn what_only_resembles_a_mistake_gets_no_warning() {
+    let programs = [
+        "a(N, L, M) :- maplist([X, Y]>>(Y is X + N), L, M), write(N).",
+        "a(L) :- maplist([X]>>atom_length(X, T), L), forall(member(T, L), write(T)).",
+        "a(L) :- ( maplist([X]>>(atom_length(X, T), T > 1), L) ; T = 1, write(T) ).",
+        "a((A|B)) :- a(A), a('|'(B, B)).",
+        "a([]).\na([_, T]) :- a(T).\na([_, _, T]) :- a(T).",
+        "a(S, S).\na(S, T) :- a(S+1, T).",
+        "s(X, up) :- X > 0, !.\ns(_, down).\nb :- s(1, Z), write(Z).",
+        "m(X, Y, X) :- X > Y, !.\nm(X, Y, Y) :- X =< Y.",
+        "  a :-\n      b.\n  b.",
+        "a :-\n    b.\n\n    b.",
+    ];
+    for program in programs {
+        assert_eq!(diagnostics(&analysed(&[("x.pl", program)])), [""; 0], "{program}");
+    }
+}

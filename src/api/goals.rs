@@ -33,8 +33,17 @@ pub fn read_goal(m: &mut Machine, text: &str) -> Result<(Term, Variables), Box<S
         ReadOptions { end_optional: true, ..load::read_options(m, load::source_module(m)) };
     let refusal = |formal: &'static str, at: usize, cause: &str| {
         let (span, cause, next) = (at..at, cause.to_owned(), text.len());
-        let (hint, related, library) = (None, None, None);
-        Box::new(SyntaxError { formal: formal.into(), span, cause, hint, related, library, next })
+        let (hint, repair, related, library) = (None, None, None, None);
+        Box::new(SyntaxError {
+            formal: formal.into(),
+            span,
+            cause,
+            hint,
+            repair,
+            related,
+            library,
+            next,
+        })
     };
     let clause = syntax::read(&mut m.exec.heap, &m.program.ops, text, 0, &options)?
         .ok_or_else(|| refusal("end_of_file", 0, "the goal is empty"))?;

@@ -49,6 +49,13 @@ fn command() -> Command {
         .arg(flag("bless", "Rewrite what the failing queries expect").long("bless"))
         .arg(option("junit", "FILE", "Also write the results as JUnit XML").long("junit"))
         .arg(
+            option("coverage", "FILE", "List the clauses left untried, and write an lcov file")
+                .long("coverage")
+                .num_args(0..=1)
+                .require_equals(true)
+                .default_missing_value("lcov.info"),
+        )
+        .arg(
             option("timeout", "SECONDS", "How long each query may run")
                 .long("timeout")
                 .default_value("60")
@@ -200,6 +207,7 @@ fn task(arguments: Vec<String>) -> Result<Task, clap::Error> {
         Some(("test", test)) => Task::Test(testing::Options {
             paths: strings(test, "paths").into_iter().map(PathBuf::from).collect(),
             bless: test.get_flag("bless"),
+            coverage: test.get_one::<String>("coverage").map(PathBuf::from),
             junit: test.get_one::<String>("junit").map(PathBuf::from),
             timeout: test.get_one("timeout").copied().unwrap_or_default(),
         }),

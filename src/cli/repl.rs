@@ -12,6 +12,9 @@ fn answer(session: &mut Session, query: &str, paging: Paging) -> Option<i32> {
     if let Outcome::Halted(status) = session.let_threads_run() {
         return Some(status);
     }
+    if paging != Paging::All {
+        session.announce_changed_files();
+    }
     session.write_separator();
     None
 }

@@ -17,6 +17,7 @@ pub mod goals;
 pub mod grammar;
 mod interactive;
 pub mod library;
+pub mod lints;
 mod locate;
 mod meta;
 pub mod modules;
@@ -25,6 +26,7 @@ mod optimise;
 mod options;
 mod pass;
 pub mod procedures;
+mod query_names;
 mod request;
 mod sources;
 #[cfg(test)]
@@ -42,6 +44,7 @@ pub use locate::{absolute_path, library_name, path_text};
 pub use meta::meta_modes;
 pub use options::{LoadOptions, encoding_named};
 pub use pass::{Pass, expansion_hooks};
+pub use query_names::{TypedQuery, query_bindings};
 pub use request::{
     abandon, clause_count, has_changed, has_clauses, load, load_interactive, load_text,
     note_exception, unload,

@@ -143,6 +143,7 @@ impl<'m> Pass<'m> {
             self.defer_expansion(marker, None);
             return Ok(());
         }
+        let previous = load.cursor.span.clone();
         let (text, next, skipping) =
             (load.cursor.text.clone(), load.cursor.next, load.is_skipping());
         if let Some((items, taken)) = &mut load.cursor.turbo {
@@ -174,6 +175,7 @@ impl<'m> Pass<'m> {
         if self.compile_conditionally(term) || skipping {
             return Ok(());
         }
+        self.check_clause(&text, &clause, previous);
         // A quasi-quotation may use any variable of its clause.
         if style.singleton && !clause.variables.is_empty() && clause.quotations.is_empty() {
             self.check_singletons(&clause);

@@ -60,6 +60,24 @@ pub(super) fn asserted_by(m: &mut Machine, module: Atom, body: Term) -> Vec<Name
     found
 }
 
+/// One of the program's predicates that asserts or retracts clauses of this one.
+pub fn changer_of(m: &mut Machine, changed: Functor) -> Option<PredId> {
+    let files = m.state::<Sources>().iter().filter(|(_, source)| !source.is_library);
+    let predicates: Vec<PredId> = files.flat_map(|(_, file)| file.predicates.clone()).collect();
+    let name = Term::atom(changed.name());
+    predicates.into_iter().find(|&id| {
+        let rules = m.program.db[id].clauses().into_iter().filter(|it| it.kind != ClauseKind::Fact);
+        // Most clauses do not have the name at all, and need not be copied.
+        let mut rules = rules.filter(|it| {
+            it.term.cells().iter().any(|&cell| cell == name || cell == changed.header())
+        });
+        rules.any(|clause| {
+            let (_, body) = m.load_clause(&clause);
+            asserted_by(m, clause.module, body).iter().any(|&(_, functor)| functor == changed)
+        })
+    })
+}
+
 /// A message `undefined_call(PI, Caller, File, Line, Offset)` for the first call of
 /// each undefined predicate in the program's files.
 pub fn calls(m: &mut Machine) -> Vec<Term> {

@@ -7,6 +7,7 @@ use super::errors::Raised;
 use super::source::{Located, place};
 use super::suggest::defined_at;
 use super::terms::{indicated, indicator, shown};
+use super::unknown::Call;
 use super::{Messages, Report, SourceText};
 use crate::db::PredId;
 use crate::load;
@@ -18,11 +19,34 @@ const MAX_CALLERS: usize = 5;
 /// The machine looks only so far up the stack, so a larger count may be too low.
 const MANY: usize = 100;
 
-/// Adds where `ball` was raised, if the machine's backtrace is of that exception.
-pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Raised>) {
+/// The user's clauses that `ball` left, if the machine's backtrace is of that exception.
+fn frames_of(m: &mut Machine, ball: Term) -> Vec<Frame> {
     let latest = m.exec.backtrace_ball.as_ref().map(|latest| m.exec.heap.load(latest));
     let is_latest = latest.is_some_and(|latest| m.heap.variant(latest, ball));
-    let frames = if is_latest { m.backtrace.clone() } else { Vec::new() };
+    if is_latest { m.backtrace.clone() } else { Vec::new() }
+}
+
+/// What the innermost of those clauses was calling.
+pub fn failed_goal(m: &mut Machine, ball: Term) -> Option<Functor> {
+    frames_of(m, ball).first().and_then(|frame| callee(m, frame))
+}
+
+/// Where the innermost of those clauses calls a predicate.
+pub fn call_of(m: &mut Machine, ball: Term, callee: Functor) -> Option<Call> {
+    let clause = frames_of(m, ball).first()?.clause.clone();
+    let origin = clause.origin?;
+    Call::find(
+        m,
+        SourceText::numbered(m, origin.source)?,
+        clause.module,
+        origin.offset as usize,
+        callee,
+    )
+}
+
+/// Adds where `ball` was raised, if the machine's backtrace is of that exception.
+pub fn add(m: &mut Machine, report: &mut Report, ball: Term, raised: Option<&Raised>) {
+    let frames = frames_of(m, ball);
     let overflowed =
         raised.is_some_and(|it| m.heap.named::<1>(it.formal, "resource_error").is_some());
     let deepest = frames.iter().enumerate().rev().max_by_key(|(_, frame)| frame.repeats);

@@ -1,7 +1,7 @@
 //! Words exception terms. A title depends on the term alone; the place is `backtrace`'s to add.
 
 use super::terms::{indicated, indicator, plain, predicate, shown, sort_of, words};
-use super::{Report, backtrace, loading, short_path, suggest};
+use super::{Report, backtrace, loading, misuse, short_path, suggest, unknown};
 use crate::load;
 use crate::machine::Machine;
 use crate::term::{Functor, Term, atoms};
@@ -43,7 +43,7 @@ pub fn word(m: &mut Machine, ball: Term, otherwise: &str) -> Report {
     let [culprit, detail] = m.heap.named(context, "context").map_or([None; 2], |it| it.map(bound));
     let raised = Raised { formal, culprit, detail };
     let mut report = match m.heap.named(formal, "existence_error") {
-        Some([kind, missing]) => existence(m, kind, missing),
+        Some([kind, missing]) => existence(m, ball, kind, missing),
         None => formal_report(m, &raised),
     };
     let reason = detail.filter(|detail| !detail.is_compound()).map(|detail| plain(m, detail));
@@ -53,6 +53,9 @@ pub fn word(m: &mut Machine, ball: Term, otherwise: &str) -> Report {
         report.notes.push(format!("its context is {}", plain(m, context)));
     }
     backtrace::add(m, &mut report, ball, Some(&raised));
+    let culprit = culprit.and_then(|culprit| indicated(&m.heap, culprit));
+    let goal = backtrace::failed_goal(m, ball).or(culprit);
+    misuse::advise(m, &mut report, &raised, goal);
     report
 }
 
@@ -213,6 +216,7 @@ fn expectation(m: &Machine, kind: Term) -> String {
         Some("dict-key") => "key (an atom or a small integer)".into(),
         Some("dict-data") => "dict or a list of pairs".into(),
         Some("dict_function_definition") => "definition such as `Dict.name() := Value`".into(),
+        Some("free_of_attvar") => "term without constraints".into(),
         Some("btree") => "assoc".into(),
         Some("stream_or_alias") => "stream".into(),
         Some("source_sink") => "file name".into(),
@@ -238,6 +242,11 @@ fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Repo
         } else {
             report
         };
+    }
+    if m.heap.as_name(expected) == Some("callable")
+        && let Some(report) = misuse::not_a_goal(m, found)
+    {
+        return report;
     }
     let functor =
         indicated(&m.heap, found).filter(|_| m.heap.as_name(expected) == Some("evaluable"));
@@ -281,17 +290,21 @@ fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Repo
     }
 }
 
-fn existence(m: &mut Machine, kind: Term, missing: Term) -> Report {
-    let (module, name) = m.heap.strip_module(atoms::USER, missing);
+fn existence(m: &mut Machine, ball: Term, kind: Term, missing: Term) -> Report {
+    if let Some(functor) =
+        indicated(&m.heap, missing).filter(|_| m.heap.as_name(kind) == Some("procedure"))
+    {
+        let call = backtrace::call_of(m, ball, functor);
+        if let Some(report) = unknown::word(m, missing, call.as_ref()) {
+            return report;
+        }
+    }
+    let (_, name) = m.heap.strip_module(atoms::USER, missing);
     match (m.heap.as_name(kind), indicated(&m.heap, missing)) {
         (Some("procedure"), None) if let Some(name) = name.as_atom() => {
             let mut report = Report::error(format!("unknown procedure {}", shown(m, missing)));
-            report.helps.extend(suggest::similar(m, Functor::new(name, 0)));
+            report.helps.extend(suggest::similar(m, Functor::new(name, 0)).map(|it| it.question));
             report
-        }
-        (Some("procedure"), Some(functor)) => {
-            Report::error(format!("unknown procedure {}", predicate(m, missing)))
-                .help(suggest::for_unknown_procedure(m, module, functor))
         }
         (Some("source_sink" | "file"), _) if m.heap.named::<1>(missing, "library").is_some() => {
             let name = load::library_name(&m.heap, missing);
@@ -305,6 +318,13 @@ fn existence(m: &mut Machine, kind: Term, missing: Term) -> Report {
         }
         (Some("source_sink" | "file"), _) => {
             let typed = load::path_text(&m.heap, missing).unwrap_or_else(|_| plain(m, missing));
+            if typed.contains(|c: char| c.is_ascii_control()) {
+                let mut written = String::new();
+                crate::syntax::quote_atom(&typed, &mut written);
+                return Report::error(format!("cannot find the file {written}"))
+                    .note("in quotes, a backslash starts an escape: `\\n` is a new line, and `\\t` a tab")
+                    .help("write `/` between folders, or double each backslash");
+            }
             let report = Report::error(format!("cannot find the file `{typed}`"));
             let here = m.env.host.current_directory();
             match suggest::for_missing_file(m, &typed) {

@@ -1,8 +1,9 @@
 //! Words what loading a program reports: syntax errors, warnings, and directives that went wrong.
 
 use super::source::Located;
-use super::suggest::{self, slip_distance};
+use super::suggest::slip_distance;
 use super::terms::{indicated, joined, plain, predicate, shown, words};
+use super::unknown::{self, Call};
 use super::{Report, SourceText, errors, short_path};
 use crate::load::{self, Loader};
 use crate::machine::Machine;
@@ -20,9 +21,11 @@ pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
         ("branch_singletons", &[_, names]) => branch_singletons(m, names),
         ("discontiguous", &[split, between, earlier]) => {
             let (split, between) = (predicate(m, split), predicate(m, between));
-            let report = Report::error(format!("the clauses of {split} are not together"))
+            let directive = format!(":- discontiguous {split}.");
+            let mut report = Report::error(format!("the clauses of {split} are not together"))
                 .note(format!("the earlier ones start at {}", file_and_line(m, earlier)))
-                .help(format!("move them together, or add `:- discontiguous {split}.`"));
+                .help(format!("move them together, or add `{directive}`"));
+            being_loaded(m).inspect(|(source, _)| report.offer_directive(source, &directive));
             at_head(m, report, format!("this follows a clause of {between}"))
         }
         ("redefine_procedure", &[_, what, earlier]) if !earlier.is_compound() => {
@@ -124,7 +127,7 @@ pub fn add_position(m: &mut Machine, report: &mut Report) {
     }
 }
 
-fn being_loaded(m: &mut Machine) -> Option<(SourceText, Span)> {
+pub fn being_loaded(m: &mut Machine) -> Option<(SourceText, Span)> {
     let (number, span, _) = load::position(m)?;
     Some((SourceText::numbered(m, number)?, span))
 }
@@ -194,6 +197,7 @@ fn singletons(m: &mut Machine, names: Term) -> Report {
     let listed = joined(&names, "and");
     let mut report =
         Report::error(format!("singleton variable{plural}: {listed} {verb} only once"));
+    let mut renamings = Vec::new();
     in_clause(m, &mut report, |m, clause, report| {
         let single = clause.variables.iter().filter(|var| names.iter().any(|n| n == var.name));
         let slip = single.clone().take(8).find_map(|var| {
@@ -201,16 +205,36 @@ fn singletons(m: &mut Machine, names: Term) -> Report {
             let unnumbered = |name: &str| name.trim_end_matches(char::is_numeric).to_owned();
             let others = others.filter(|other| unnumbered(other.name) != unnumbered(var.name));
             let close = others.filter_map(|it| Some((slip_distance(var.name, it.name)?, it.name)));
-            Some((var.name, close.min()?.1))
+            Some((var, close.min()?.1))
         });
-        report.helps.extend(
-            slip.map(|(one, other)| format!("are {one} and {other} meant to be the same?")),
-        );
-        // In a fact that relates no variables, a capitalised word was probably meant as a name.
-        let (head, _) = Located::root(clause)?.head_and_body(&m.heap);
-        let is_data = head.term == clause.term && clause.variables.len() == names.len();
-        let is_word = |name: &&String| name.starts_with(char::is_uppercase) && name.len() > 2;
-        if let Some(name) = names.iter().find(is_word).filter(|_| is_data) {
+        if let Some((var, other)) = slip {
+            report.helps.push(format!("are {} and {other} meant to be the same?", var.name));
+            renamings.push((var.span.clone(), other.to_owned()));
+        }
+        let unmarked = single.clone().filter(|var| !var.name.starts_with('_')).take(MAX_MARKS);
+        renamings.extend(unmarked.map(|var| (var.span.clone(), format!("_{}", var.name))));
+        // In a fact that relates no variables, or in a list after a constant, a capitalised word was
+        // probably meant as a name.
+        let root = Located::root(clause)?;
+        let is_fact = root.head_and_body(&m.heap).0.term == clause.term;
+        let is_data = is_fact && clause.variables.len() == names.len();
+        let follows_constant = |var: Term, list| {
+            m.heap.as_pair(list).is_some_and(|(first, rest)| {
+                let next = m.heap.as_pair(rest).map(|(next, _)| m.heap.deref(next));
+                m.heap.deref(first).is_atomic() && next == Some(var)
+            })
+        };
+        let mut words = single
+            .clone()
+            .filter(|var| var.name.starts_with(char::is_uppercase) && var.name.len() > 2);
+        let is_name = |var: Term| {
+            is_data
+                || names.len() > 1
+                    && root.find(&m.heap, |list| follows_constant(var, list)).is_some()
+        };
+        if let Some(var) = words.by_ref().take(MAX_MARKS).find(|var| is_name(var.term)) {
+            let name = var.name;
+            renamings.insert(0, (var.span.clone(), name.to_lowercase()));
             let lower = name.to_lowercase();
             report.helps.push(format!(
                 "a name is written `{lower}` or `'{name}'`, and a value that does not matter `_`"
@@ -218,6 +242,11 @@ fn singletons(m: &mut Machine, names: Term) -> Report {
         }
         Some(single.map(|var| (var.span.clone(), String::new())).collect())
     });
+    if let Some((source, _)) = being_loaded(m) {
+        for (span, new) in renamings {
+            report.offer(&source, format!("Write `{new}`"), vec![(span, new)]);
+        }
+    }
     let example = names.first().map_or("", |name| name.trim_start_matches('_'));
     if report.helps.is_empty() && example.starts_with(char::is_uppercase) {
         report.helps.push(format!("if the value does not matter, write `_{example}` or `_`"));
@@ -271,16 +300,13 @@ fn undefined_call(
 ) -> Option<Report> {
     let functor = indicated(&m.heap, missing)?;
     let (module, _) = m.heap.strip_module(atoms::USER, missing);
-    let mut report = Report::error(format!("unknown procedure {}", predicate(m, missing)))
-        .help(suggest::for_unknown_procedure(m, module, functor));
-    let marked = SourceText::named(m, file).and_then(|source| {
-        let clause = source.read(m, module, offset.as_small()? as usize).ok()??;
-        let (_, body) = Located::root(&clause)?.head_and_body(&m.heap);
-        let label = format!("called from {}", predicate(m, caller));
-        report.mark(&source, vec![(body.call_of(&m.heap, functor)?.span(), label)]);
-        Some(())
-    });
-    Some(if marked.is_some() { report } else { at_line(m, report, file, line) })
+    let place = SourceText::named(m, file).zip(offset.as_small());
+    let call =
+        place.and_then(|(source, offset)| Call::find(m, source, module, offset as usize, functor));
+    let mut report = unknown::word(m, missing, call.as_ref())?;
+    let Some(call) = call else { return Some(at_line(m, report, file, line)) };
+    report.mark(&call.source, vec![(call.goal, format!("called from {}", predicate(m, caller)))]);
+    Some(report)
 }
 
 pub fn syntax_report(source: &SourceText, error: &SyntaxError) -> Report {
@@ -289,6 +315,17 @@ pub fn syntax_report(source: &SourceText, error: &SyntaxError) -> Report {
     marks.extend(error.related.clone());
     report.mark(source, marks);
     report.helps.extend(error.hint.clone());
+    if let Some((span, new)) = error.repair.clone() {
+        let title = match (&source.text[span.clone()], new.trim()) {
+            (old, "") => format!("Remove `{old}`"),
+            ("", new) => format!("Add `{new}`"),
+            (_, new) => format!("Write `{new}`"),
+        };
+        report.offer(source, title, vec![(span, new)]);
+    }
+    if let Some(library) = error.library {
+        report.offer_directive(source, &format!(":- use_module(library({library}))."));
+    }
     report
 }
 
@@ -305,7 +342,14 @@ pub fn syntax_error(m: &mut Machine, formal: Term, context: Term) -> Option<Repo
         (SourceText::typed(&plain(m, text)), 0, atoms::USER)
     } else {
         let [_, line, _, _] = m.heap.named(context, "stream")?;
-        return Some(brief.note(format!("at line {} of the input", shown(m, line))));
+        let help = match m.heap.as_name(what) {
+            Some("end_of_file") => "each term that is read must end with a full stop",
+            _ => {
+                "what is read must be a term, with a full stop at its end and quotes around any text"
+            }
+        };
+        let report = brief.note(format!("at line {} of the input", shown(m, line))).help(help);
+        return Some(report.help("read_line_to_string/2 takes a line just as it is"));
     };
     Some(source.read(m, module, start).err().map_or(brief, |error| syntax_report(&source, &error)))
 }

@@ -5,18 +5,22 @@
 
 mod backtrace;
 mod errors;
+mod foreign;
+mod lints;
 mod loading;
+mod misuse;
 mod report;
 mod source;
 mod suggest;
 mod terms;
+mod unknown;
 
 pub use backtrace::{describe_frame, describe_predicate};
 pub use loading::syntax_report;
 pub use report::{Level, Report};
 pub use source::{Located, SourceText, short_path};
-pub use suggest::slip_distance;
-pub use terms::name_variables;
+pub use suggest::{defined_at, slip_distance};
+pub use terms::{indicator, name_variables};
 
 use crate::error::{Error, Result};
 use crate::machine::{Machine, State};
@@ -73,11 +77,12 @@ impl State for Messages {
 /// Words any message term, with the place it came from.
 pub fn word(m: &mut Machine, level: Level, message: Term) -> Report {
     let message = m.heap.deref(message);
-    let mut report =
-        loading::word(m, message).unwrap_or_else(|| errors::word(m, message, "unknown message"));
+    let worded = loading::word(m, message).or_else(|| lints::word(m, message));
+    let mut report = worded.unwrap_or_else(|| errors::word(m, message, "unknown message"));
     report.level = level;
     if matches!(level, Level::Error | Level::Warning) {
         loading::add_position(m, &mut report);
+        unknown::note_loss(m, message);
     }
     report
 }

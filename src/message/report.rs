@@ -25,6 +25,17 @@ pub struct Report {
     pub excerpt: Option<Excerpt>,
     pub notes: Vec<String>,
     pub helps: Vec<String>,
+    /// Some of the helps, as changes that an editor can make. They are not shown.
+    pub fixes: Vec<Fix>,
+}
+
+/// A change to one source.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub title: String,
+    pub path: String,
+    /// The start and the end of each stretch, as lines and columns, with what to put there.
+    pub edits: Vec<([(usize, usize); 2], String)>,
 }
 
 /// Some whole lines of a source, with marks. The first mark is the main one.
@@ -85,8 +96,8 @@ impl Excerpt {
 
 impl Report {
     pub fn error(title: impl Into<String>) -> Report {
-        let title = title.into();
-        Report { level: Level::Error, title, excerpt: None, notes: Vec::new(), helps: Vec::new() }
+        let (excerpt, notes, helps, fixes) = Default::default();
+        Report { level: Level::Error, title: title.into(), excerpt, notes, helps, fixes }
     }
 
     pub fn note(mut self, text: impl Into<String>) -> Report {
@@ -102,6 +113,26 @@ impl Report {
     /// Points at stretches of a source, each with a label that may be empty.
     pub fn mark(&mut self, source: &SourceText, marks: Vec<(Span, String)>) {
         self.excerpt = Excerpt::new(source, marks);
+    }
+
+    /// Offers to replace stretches of a source, if that is a file. They must not overlap.
+    pub fn offer(
+        &mut self,
+        source: &SourceText,
+        title: impl Into<String>,
+        edits: Vec<(Span, String)>,
+    ) {
+        let ends = |span: Span| [span.start, span.end].map(|at| source.position(at));
+        let edits = edits.into_iter().map(|(span, text)| (ends(span), text)).collect();
+        let fix = |path| Fix { title: title.into(), path, edits };
+        self.fixes.extend(source.path.clone().filter(|_| source.turbo.is_none()).map(fix));
+    }
+
+    /// Offers to add a directive in front of a file's clauses.
+    pub fn offer_directive(&mut self, source: &SourceText, directive: &str) {
+        let at = source.after_header();
+        let edit = (at..at, format!("{directive}\n"));
+        self.offer(source, format!("Add `{directive}`"), vec![edit]);
     }
 
     /// The lines to show, each ended.

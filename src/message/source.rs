@@ -7,7 +7,7 @@ use crate::db::Origin;
 use crate::load::{self, Lines, Sources};
 use crate::machine::Machine;
 use crate::syntax::turbo::Item;
-use crate::syntax::{self, Clause, ReadOptions, Span, SpanNode, SyntaxError};
+use crate::syntax::{self, Clause, ReadOptions, Span, SpanNode, SyntaxError, TokenClass};
 use crate::term::{Atom, Functor, Heap, Term};
 
 pub struct SourceText {
@@ -56,6 +56,32 @@ impl SourceText {
         self.text.starts().partition_point(|&start| start <= offset)
     }
 
+    /// The line and the column of an offset, both from 1.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line_at(offset);
+        (line, self.text[self.text.starts()[line - 1]..offset].chars().count() + 1)
+    }
+
+    /// The start of the first line after what must come first: `#!`, the encoding and the module.
+    pub fn after_header(&self) -> usize {
+        let text = &**self.text;
+        let next_line =
+            |at: usize| text[at..].find('\n').map_or(text.len(), |length| at + length + 1);
+        let mut at = if text.starts_with("#!") { next_line(0) } else { 0 };
+        loop {
+            let rest = &text[at..];
+            let mut tokens =
+                syntax::tokens(rest).filter(|(class, _)| *class != TokenClass::Comment);
+            let start: Vec<&str> = tokens.by_ref().take(2).map(|(_, span)| &rest[span]).collect();
+            let is_header = matches!(start[..], [":-", "module" | "encoding"]);
+            match tokens.find(|(class, _)| *class == TokenClass::FullStop).filter(|_| is_header) {
+                Some((_, stop)) => at = next_line(at + stop.start),
+                None => return at,
+            }
+        }
+    }
+
     /// A line without its indentation.
     pub fn line(&self, number: usize) -> Span {
         let start = self.text.starts().get(number.saturating_sub(1));
@@ -100,6 +126,11 @@ impl<'a> Located<'a> {
 
     pub fn span(self) -> Span {
         self.node.span()
+    }
+
+    /// The place of its name or operator.
+    pub fn name(self) -> Span {
+        self.node.name()
     }
 
     pub fn arg(self, heap: &Heap, position: usize) -> Option<Located<'a>> {

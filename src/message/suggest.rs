@@ -3,12 +3,12 @@
 
 use std::path::Path;
 
-use super::source::{SourceText, place};
-use super::terms::{indicator, joined, shown};
+use super::source::place;
+use super::terms::{indicator, joined, spelled_indicator};
 use crate::db::Predicate;
 use crate::load::library;
 use crate::machine::Machine;
-use crate::term::{Atom, Functor, atoms};
+use crate::term::{Functor, atoms};
 
 const MAX_SUGGESTIONS: usize = 3;
 
@@ -32,59 +32,12 @@ pub fn defined_at(m: &Machine, predicate: &Predicate) -> Option<String> {
     place(m, predicate.clauses().first()?.origin?)
 }
 
-fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
+pub fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
     let modules = m.program.db.modules().filter(|(_, module)| !module.library);
     modules
         .flat_map(|(_, module)| module.predicates())
         .map(|id| &m.program.db[id])
         .filter(|p| p.is_defined())
-}
-
-/// What to try when `module` has no definition of `missing`.
-pub fn for_unknown_procedure(m: &mut Machine, module: Atom, missing: Functor) -> String {
-    if is_nonterminal(m, module, missing) == Some(true) {
-        let name = shown(m, missing.name().into());
-        let arguments = ["_"].repeat(missing.arity() - 1).join(", ");
-        let rule = if arguments.is_empty() { name } else { format!("{name}({arguments})") };
-        return format!("it is a grammar rule: call it as `phrase({rule}, List)`");
-    }
-    let (name, wanted) = (m.heap.text(missing.name()), indicator(&m.heap, missing));
-    if let Some(library) = library::exporters(name, missing.arity()).find(|it| !it.is_part()) {
-        let library = library.name;
-        return format!("{wanted} is in a library: add `:- use_module(library({library})).`");
-    }
-    if let Some(found) = users_predicates(m).find(|p| p.functor == missing && p.module != module) {
-        let home = m.heap.text(found.module);
-        return format!("module {home} defines {wanted}: export it, or call it as {home}:{name}");
-    }
-    match (name, missing.arity()) {
-        (":-", 1) => "type the goal without the `:-` in front".into(),
-        (":-" | "-->", 2) => {
-            "clauses belong in a file; to type them here, enter `[user].` first".into()
-        }
-        ("?-", 1) => "type the query without the `?-` in front".into(),
-        // Without a main/0 of its own, a program gets that of library(main), which calls main/1.
-        ("main", 1) if !users_predicates(m).any(|own| own.functor.name() == missing.name()) => {
-            "no file that is loaded defines main/0 or main/1".into()
-        }
-        ("why", 0) => "give it the query to explain, as in `why parent(ann, bob).`".into(),
-        ("exit" | "quit", 0) => "`halt.` leaves Prolog".into(),
-        ("+" | "-" | "*" | "/" | "**" | "^", 2) => {
-            "arithmetic is evaluated by is/2, as in `X is 1 + 2`".into()
-        }
-        _ => similar(m, missing).unwrap_or_else(|| {
-            format!("load the file that defines it, or add `:- dynamic {wanted}.`")
-        }),
-    }
-}
-
-/// Whether the call is of a grammar rule, with one list where the rule takes two.
-fn is_nonterminal(m: &mut Machine, module: Atom, called: Functor) -> Option<bool> {
-    let whole = Functor::new(called.name(), called.arity().checked_sub(1)? + 2);
-    let origin = m.program.db[m.program.db.resolve(module, whole)?].clauses().first()?.origin?;
-    let source = SourceText::numbered(m, origin.source)?;
-    let clause = source.read(m, module, origin.offset as usize).ok()??;
-    Some(m.heap.named::<2>(clause.term, "-->").is_some())
 }
 
 /// The library whose name is nearest.
@@ -116,12 +69,24 @@ pub fn for_missing_file(m: &Machine, typed: &str) -> Option<String> {
     }
 }
 
-pub fn similar(m: &Machine, missing: Functor) -> Option<String> {
+/// The predicates that are nearest to one that does not exist.
+pub struct Similar {
+    pub question: String,
+    /// They are the program's own.
+    pub is_own: bool,
+    /// The names of those that take as many arguments, as they are written.
+    pub names: Vec<String>,
+}
+
+pub fn similar(m: &Machine, missing: Functor) -> Option<Similar> {
     let typed = m.heap.text(missing.name());
     // Lower is likelier: a slip in the name alone, or in the arity alone, and the user's own first.
     let rank = |name: &str, arity: usize, is_own: bool| {
         let distance = slip_distance(typed, name).filter(|_| !name.starts_with('$'))?;
         let other_arity = arity != missing.arity();
+        if distance == 0 && !other_arity {
+            return None;
+        }
         // Among so many built-ins, some name is near any short one.
         (is_own || distance == 0 || !other_arity && typed.len() > 3).then_some((
             distance > 0 && other_arity,
@@ -143,17 +108,20 @@ pub fn similar(m: &Machine, missing: Functor) -> Option<String> {
     let exported = library::EXPORTS.iter().filter(|export| !export.library().is_part());
     let exported = exported.map(|export| (export.name, usize::from(export.arity)));
     for (name, arity) in built_in.chain(exported) {
-        found.extend(rank(name, arity, false).map(|rank| (rank, format!("{name}/{arity}"), None)));
+        let named = |rank| (rank, spelled_indicator(name, arity), None);
+        found.extend(rank(name, arity, false).map(named));
     }
     found.sort();
     found.dedup();
     let best = found.first()?.0;
     found.retain(|(rank, ..)| *rank == best);
-    Some(match &found[..] {
+    found.truncate(MAX_SUGGESTIONS);
+    let indicators: Vec<String> = found.iter().map(|it| it.1.clone()).collect();
+    let question = match &found[..] {
         [(_, name, Some(place))] => format!("did you mean {name}, defined at {place}?"),
-        _ => {
-            let names: Vec<_> = found.into_iter().take(MAX_SUGGESTIONS).map(|it| it.1).collect();
-            format!("did you mean {}?", joined(&names, "or"))
-        }
-    })
+        _ => format!("did you mean {}?", joined(&indicators, "or")),
+    };
+    let ending = format!("/{}", missing.arity());
+    let names = indicators.iter().filter_map(|it| it.strip_suffix(&ending)).map(str::to_owned);
+    Some(Similar { question, is_own: !best.1, names: names.collect() })
 }

@@ -72,13 +72,16 @@ pub fn words(m: &Machine, term: Term) -> String {
 
 /// `name/arity`, with an operator in brackets only where it would be hard to read without.
 pub fn indicator(heap: &Heap, functor: Functor) -> String {
-    let name = heap.text(functor.name());
+    spelled_indicator(heap.text(functor.name()), functor.arity())
+}
+
+pub fn spelled_indicator(name: &str, arity: usize) -> String {
     let mut text = String::new();
     syntax::quote_atom(name, &mut text);
     if name.ends_with(syntax::is_symbol_char) {
         text = format!("({text})");
     }
-    format!("{text}/{}", functor.arity())
+    format!("{text}/{arity}")
 }
 
 /// What `Name/Arity` or `Name//Arity` stands for, with any module left out.

@@ -24,7 +24,7 @@ const FOREIGN_OPERATORS: &[(&str, &str)] = &[
     ("#<=", "write `#=<`"),
     ("#=>", "write `#>=`, or `#==>` for an implication"),
     ("#== #=:=", "write `#=`"),
-    ("#=\\= #/= #<>", "write `#\\=`"),
+    ("#=\\= #/= #<> #!=", "write `#\\=`"),
     ("@<=", "write `@=<`"),
     ("!= !== <> /= =/= ~= ≠", "write `\\=` for terms that do not unify, or `=\\=` for numbers"),
     ("===", "write `==` for identical terms, or `=:=` for equal numbers"),
@@ -45,6 +45,7 @@ struct Finding {
     span: Span,
     cause: String,
     hint: Option<String>,
+    repair: Option<(Span, String)>,
     related: Option<(Span, String)>,
     library: Option<&'static str>,
     /// Set when the clause's own full stop cannot be trusted.
@@ -52,12 +53,24 @@ struct Finding {
 }
 
 fn finding(span: Span, cause: impl Into<String>) -> Finding {
-    Finding { span, cause: cause.into(), hint: None, related: None, library: None, next: None }
+    Finding {
+        span,
+        cause: cause.into(),
+        hint: None,
+        repair: None,
+        related: None,
+        library: None,
+        next: None,
+    }
 }
 
 impl Finding {
     fn hint(self, hint: impl Into<String>) -> Finding {
         Finding { hint: Some(hint.into()), ..self }
+    }
+
+    fn repair(self, span: Span, replacement: impl Into<String>) -> Finding {
+        Finding { repair: Some((span, replacement.into())), ..self }
     }
 
     fn related(self, span: Span, label: &str) -> Finding {
@@ -97,14 +110,14 @@ pub(super) fn diagnose(
         .collect();
     let Failure { problem, span: stuck } = failure;
     let scene = Scene { heap, ops, options, text, problem, stuck, before };
-    let Finding { span, cause, hint, related, library, next } = (scene.foreign_comment())
+    let Finding { span, cause, hint, repair, related, library, next } = (scene.foreign_comment())
         .or_else(|| scene.typographic_quote())
         .or_else(|| scene.runaway_quote())
         .unwrap_or_else(|| scene.describe());
     let next = next
         .or_else(|| ClauseScanner::starting_at(start, options).scan(text))
         .unwrap_or(text.len());
-    SyntaxError { formal, span, cause, hint, related, library, next }
+    SyntaxError { formal, span, cause, hint, repair, related, library, next }
 }
 
 fn listed(names: &str, name: &str) -> bool {
@@ -175,7 +188,9 @@ impl Scene<'_> {
             }
         })?;
         let cause = format!("{} does not start a comment in Prolog", self.shown(&span));
-        let found = finding(span.clone(), cause).hint("write `% comment` or `/* comment */`");
+        let found = finding(span.clone(), cause)
+            .hint("write `% comment` or `/* comment */`")
+            .repair(span.clone(), "%");
         // On its own before a clause, the line can be skipped without losing the clause.
         let alone = self.before.first().is_none_or(|first| first.start == span.start);
         Some(if alone { found.resume_at(line_end(self.text, span.start)) } else { found })
@@ -191,7 +206,8 @@ impl Scene<'_> {
         let plain = if "‘’‚´".contains(quote) { '\'' } else { '"' };
         let found = finding(at..at + quote.len(), format!("{quote} is a typographic quote"));
         let hint = format!("word processors put these in: type the plain quote {plain} instead");
-        Some(found.hint(hint).resume_at(self.after_stopped_line(at)))
+        let found = found.hint(hint).repair(at..at + quote.len(), plain);
+        Some(found.resume_at(self.after_stopped_line(at)))
     }
 
     /// A quote that closes too early or too late, so that the text after it is read as code.
@@ -269,7 +285,8 @@ impl Scene<'_> {
             Problem::UnclosedQuotation => finding(stuck, "this quasi-quotation is never closed")
                 .hint("write `{|Syntax||Text|}`"),
             Problem::TooWide => finding(stuck, "this term has too many arguments"),
-            Problem::Unopened => finding(stuck, format!("{shown} closes no bracket"))
+            Problem::Unopened => finding(stuck.clone(), format!("{shown} closes no bracket"))
+                .repair(stuck, "")
                 .hint("remove it, or add the opening bracket"),
             Problem::Mismatched { open } => {
                 let open = *open..open + 1;
@@ -279,7 +296,15 @@ impl Scene<'_> {
             }
             Problem::Unclosed { open, .. } => self.unclosed_bracket(*open, self.previous().end),
             Problem::EndOfText => finding(stuck, "the last clause has no full stop")
-                .hint("end it with `.`, after a space if it ends in a symbol"),
+                .hint("end it with `.`, after a space if it ends in a symbol")
+                .repair(
+                    self.previous().end..self.previous().end,
+                    if self.spelling(&self.previous()).ends_with(is_symbol_char) {
+                        " ."
+                    } else {
+                        "."
+                    },
+                ),
         }
     }
 
@@ -288,6 +313,7 @@ impl Scene<'_> {
         let hint = format!("add the missing `{}`", closer(self.spelling(&open)));
         finding(open.clone(), format!("the bracket {} is never closed", self.shown(&open)))
             .related(end..end, "still open here")
+            .repair(end..end, closer(self.spelling(&open)))
             .hint(hint)
     }
 
@@ -295,9 +321,10 @@ impl Scene<'_> {
     fn unknown_operator(&self) -> Option<Finding> {
         let (previous, stuck) = (self.previous(), self.stuck.clone());
         let mut suspects = vec![stuck.clone(), previous.clone()];
-        // `!=` is two tokens.
-        if self.text[stuck.start..].starts_with("!=") {
-            suspects.insert(0, stuck.start..stuck.start + 2);
+        // These are several tokens each.
+        let mut split = ["#!=", "!==", "!="].into_iter();
+        if let Some(written) = split.find(|it| self.text[stuck.start..].starts_with(it)) {
+            suspects.insert(0, stuck.start..stuck.start + written.len());
         }
         suspects.retain(|span| !self.is_operator(self.spelling(span)));
         if self.text[previous.end..stuck.start].contains('\n') {
@@ -314,7 +341,13 @@ impl Scene<'_> {
                 Some(Finding { library: Some(library), cause, ..found.hint(hint) })
             } else {
                 let (_, hint) = FOREIGN_OPERATORS.iter().find(|(ops, _)| listed(ops, name))?;
-                Some(found.hint(*hint))
+                let found = found.hint(*hint);
+                // Only a hint that is one spelling and nothing else leaves no choice.
+                let spelling = hint.strip_prefix("write `").and_then(|it| it.strip_suffix('`'));
+                Some(match spelling.filter(|it| !it.contains('`')) {
+                    Some(spelling) => found.repair(span, spelling),
+                    None => found,
+                })
             }
         })
     }
@@ -335,7 +368,8 @@ impl Scene<'_> {
                     .hint("start a name with a lower-case letter; to call a variable, use call/N"),
             ),
             ("(", _) if named && self.spelling(&last.span()) != "!" => Some(
-                finding(gap, format!("a space separates {name} from its arguments"))
+                finding(gap.clone(), format!("a space separates {name} from its arguments"))
+                    .repair(gap, "")
                     .hint("remove the space before `(`"),
             ),
             ("{", Kind::Variable) => Some(
@@ -387,10 +421,14 @@ impl Scene<'_> {
             let starts_clause = indent(stuck.start) <= indent(first);
             return match self.open_bracket() {
                 Some(open) if starts_clause => self.unclosed_bracket(open, previous.end),
-                None if starts_clause => finding(gap, "missing full stop at the end of the clause")
-                    .related(stuck, "the next clause seems to start here")
-                    .hint("add `.`, or a comma if the clause goes on"),
-                _ => finding(gap, format!("missing comma before {shown}"))
+                None if starts_clause => {
+                    finding(gap.clone(), "missing full stop at the end of the clause")
+                        .repair(gap, ".")
+                        .related(stuck, "the next clause seems to start here")
+                        .hint("add `.`, or a comma if the clause goes on")
+                }
+                _ => finding(gap.clone(), format!("missing comma before {shown}"))
+                    .repair(gap, ",")
                     .hint("add `,`, or a full stop if the clause ends here"),
             };
         }

@@ -8,6 +8,7 @@ mod chars;
 mod clause;
 mod cycles;
 mod diagnose;
+mod heads;
 mod layout;
 mod lexer;
 mod numbers;
@@ -29,6 +30,7 @@ pub use chars::{
 };
 pub use clause::{Clause, Variable, binding_list};
 pub use cycles::cycle_heads;
+pub use heads::rule_head;
 pub use layout::{ClauseScanner, skip_layout};
 pub use numbers::{format_number, parse_number};
 pub use operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, OpKind, Operators};

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::{Outcome, Session};
 use crate::api::limits::Limits;
 use crate::api::{Answer, Engine, Query, Value};
+use crate::builtins::system::coverage::CoverageReport;
 use crate::host::SystemHost;
 use crate::message::{Messages, Style};
 use crate::stream::{Capacity, Role};
@@ -48,6 +49,16 @@ impl Session {
         session.set_flag("verbose", Value::atom("silent")).map_err(io::Error::other)?;
         session.expect_output(0);
         Ok(session)
+    }
+
+    /// Records from now on which clauses are entered, and which exit.
+    pub fn start_coverage(&mut self) {
+        self.engine.machine.start_coverage();
+    }
+
+    /// Ends that recording.
+    pub fn take_coverage(&mut self) -> CoverageReport {
+        CoverageReport::take(&mut self.engine.machine, |_| true)
     }
 
     /// Makes room in the transcript for this many bytes more than usual.

@@ -6,11 +6,11 @@ use super::Session;
 use crate::api::goals::read_goal;
 use crate::api::limits::Budget;
 use crate::api::marshal::Variables;
-use crate::api::{Error, Value};
+use crate::api::{Error, Value, query};
 use crate::builtins::database::listeners;
 use crate::builtins::system::messages;
-use crate::load::{self, Loader};
-use crate::machine::{self, Machine};
+use crate::load::{self, Loader, TypedQuery};
+use crate::machine::{self, Machine, QueryId};
 use crate::message::{self, Level, Report, SourceText};
 use crate::stream::Role;
 use crate::syntax::SyntaxError;
@@ -32,7 +32,13 @@ impl Session {
     pub fn run(&mut self, text: &str) -> Outcome {
         let m = &mut *self.engine.machine;
         let ending = match read_goal(m, text) {
-            Ok((goal, _)) => run_once(m, goal),
+            Ok((goal, variables)) => {
+                Budget::resume(m, 0, Duration::ZERO);
+                let query = open_typed(m, goal, &variables);
+                let outcome = m.next_answer(query);
+                close_typed(m, query);
+                report_outcome(m, outcome)
+            }
             Err(error) => return report_syntax_error(m, text, &error),
         };
         if ending == Outcome::Failed {
@@ -105,6 +111,19 @@ pub(super) fn report_syntax_error(m: &mut Machine, text: &str, error: &SyntaxErr
         Some(halt) => run_once(m, halt),
         None => Outcome::Raised,
     }
+}
+
+/// Opens a query that the user typed, whose variables' names the program may ask for.
+pub(super) fn open_typed(m: &mut Machine, goal: Term, variables: &Variables) -> QueryId {
+    let query = query::open(m, goal, variables);
+    let typed = (query, m.running_coroutine(), variables.names.iter().cloned().collect());
+    m.state::<TypedQuery>().0 = Some(typed);
+    query
+}
+
+pub(super) fn close_typed(m: &mut Machine, query: QueryId) {
+    m.state::<TypedQuery>().0 = None;
+    m.close_query(query);
 }
 
 /// Runs a goal to its first answer, and cuts it.

@@ -10,11 +10,13 @@ mod forbidden;
 mod goal;
 mod input;
 mod monitor;
+mod notices;
 mod query;
 mod session;
 mod trial;
 mod turbo;
 
+pub use crate::builtins::system::coverage::CoverageReport;
 pub use crate::host::{Content, Terminal};
 pub use fixture::{TRANSCRIPT_LIMIT, Transcript, UnitTestCounts};
 pub use forbidden::Forbidden;

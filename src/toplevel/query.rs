@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::answer::{self, Extent, Layout};
-use super::goal::{report_outcome, report_syntax_error, show};
-use super::{Outcome, Session};
+use super::goal::{close_typed, open_typed, report_outcome, report_syntax_error, show};
+use super::{Outcome, Session, notices};
 use crate::api::limits::Budget;
 use crate::api::marshal::Variables;
 use crate::api::{Error, query};
@@ -124,12 +124,14 @@ impl Session {
         let warns_afterwards = loads && self.terminal.is_some();
         Budget::resume(m, 0, Duration::ZERO);
         let goal = prepare(m, goal, &variables);
-        let query = query::open(m, goal, &variables);
-        let written = self.write_answers(query, &variables, paging);
-        let m = &mut *self.engine.machine;
-        m.close_query(query);
+        let (query, mut hint) = (open_typed(m, goal, &variables), None);
+        let written = self.write_answers(query, &variables, paging, &mut hint);
+        close_typed(&mut self.engine.machine, query);
         self.clear_status();
         let m = &mut *self.engine.machine;
+        if let Some(hint) = hint.filter(|_| m.env.streams.flush_all().is_ok()) {
+            notices::remark(m, hint);
+        }
         m.state::<Messages>().query = Some(text.to_owned());
         let ending = written.map(|outcome| report_outcome(m, outcome));
         m.state::<Messages>().query = None;
@@ -170,11 +172,13 @@ impl Session {
             start_line(m).and_then(|()| write(m, "\n")).and_then(|()| m.env.streams.flush_all());
     }
 
+    /// On a terminal, `hint` is set if an answer has variables to label.
     fn write_answers(
         &mut self,
         query: QueryId,
         variables: &Variables,
         mut paging: Paging,
+        hint: &mut Option<String>,
     ) -> Result<machine::Outcome> {
         let names: Vec<&str> = variables.names.iter().map(String::as_str).collect();
         let on_terminal = self.terminal.is_some();
@@ -202,6 +206,9 @@ impl Session {
             let mut has_listed_keys = false;
             let key = loop {
                 let lay_out = |m: &mut Machine, values: Vec<Term>, goals: Vec<Term>| {
+                    if on_terminal && hint.is_none() && !goals.is_empty() {
+                        *hint = notices::labeling_hint(&m.heap, &names, &values, &goals);
+                    }
                     answer::lay_out(m, &names, &values, &goals, layout)
                 };
                 let answer = match query::solution(m, query, lay_out).flatten() {

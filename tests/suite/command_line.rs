@@ -342,3 +342,35 @@ fn a_read_gives_up_after_the_timeout_of_its_stream() {
                 tell(done), told, close(In), halt";
     assert_eq!(run(&folder_with(&[]), &["-g", goal], "").out, "read\n");
 }
+
+#[test]
+fn coverage_is_summed_over_the_tests_and_written_for_lcov() {
+    let unit = ":- [sign].\n:- begin_tests(s).\ntest(up) :- sign(1, plus), !.\n:- end_tests(s).\n";
+    let folder = folder_with(&[
+        ("sign.pl", "sign(N, plus) :- N > 0.\nsign(N, minus) :- N < 0.\nsign(0, none).\nidle.\n"),
+        ("a.plt", unit),
+        ("b.qa", "?- [sign].\ntrue.\n\n?- sign(0, S).\nS = none.\n"),
+    ]);
+    let finished = run(&folder, &["test", "--coverage", "."], "");
+    let report = "sign.pl: 4 clauses, 3 entered, 2 exited (50%)\n  \
+                  sign.pl:2: sign/2 entered once, never exited\n  \
+                  sign.pl:4: idle/0 never entered\n\n3 passed, 0 failed\n";
+    assert_eq!((finished.status, finished.out.as_str()), (0, report));
+    let lcov = fs::read_to_string(folder.path().join("lcov.info")).unwrap();
+    assert!(
+        lcov.ends_with("DA:1,2\nDA:2,1\nDA:3,1\nDA:4,0\nLF:4\nLH:3\nend_of_record\n"),
+        "{lcov}"
+    );
+    assert!(lcov.contains("BRDA:2,1,0,0\n") && lcov.matches("SF:").count() == 1, "{lcov}");
+}
+
+#[test]
+fn a_goal_can_ask_for_the_names_of_its_variables() {
+    let program =
+        "name_of(V) :- prolog_load_context(variable_names, Ns), member(N=W, Ns), W == V, write(N).";
+    let folder = folder_with(&[("names.pl", program)]);
+    assert_eq!(
+        run(&folder, &["names.pl", "-g", "Y = 1, name_of(Day)", "-t", "halt"], "").out,
+        "Day"
+    );
+}

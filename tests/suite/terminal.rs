@@ -253,3 +253,24 @@ fn why_explains_a_failure() {
     terminal.enter("why grand(bob, Who).\r").see("The deepest goal that failed is parent(cy, Z)");
     terminal.see("at case.pl:3").see("with X = bob, Y = cy").see("false.");
 }
+
+#[test]
+fn a_changed_file_is_announced_and_the_editor_opens_at_a_predicate() {
+    let editor = "echo \"opened at $1\"; echo 'b(edited).' > \"$2\"; touch -d 2001-01-01 \"$2\"";
+    let folder = folder_with(&[("case.pl", "a.\nb(old).\n"), ("editor.sh", editor)]);
+    let mut terminal = Terminal::start(&folder, &[("VISUAL", "sh editor.sh")]);
+    terminal.enter("shell('touch -d 2000-01-01 case.pl').\n").see("% case.pl has changed since");
+    terminal.enter("edit(b).\n");
+    assert!(!terminal.until("opened at +2").contains("has changed"));
+    assert!(!terminal.enter("b(X).\n").until("X = edited.").contains("has changed"));
+}
+
+#[test]
+fn open_domains_get_a_hint_to_label() {
+    let folder = folder_with(&[("case.pl", ":- use_module(library(clpfd)).\n")]);
+    let mut terminal = Terminal::start(&folder, &[]);
+    terminal.enter("X in 1..3, Y #> X.\n").see("add `label([X])` to search");
+    terminal.enter("length(L, 2), L ins 1..2.\n").see("add `label(L)` to search");
+    terminal.enter("X #> 3.\n").see("X in 4..sup.");
+    assert!(!terminal.until(EDITOR_READY).contains("label"));
+}

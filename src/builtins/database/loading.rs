@@ -179,6 +179,7 @@ builtins! {
     /// prolog_load_context(?Key, ?Value) is nondet.
     /// Describes the load in progress. The keys are module, source, file (which differs inside an
     /// include), directory, dialect, reload, script, term, term_position and variable_names.
+    /// Outside a load, variable_names gives those of the query that was typed.
     fn prolog_load_context(m: &mut Machine, key: Term, _value: Term)
         -> Result<Answers<(Term, Term)>>
     {
@@ -202,6 +203,8 @@ builtins! {
             && let Some((term, names)) = current_term(m)
         {
             found.extend([("term", term), ("variable_names", names)]);
+        } else if let Some(names) = load::query_bindings(m) {
+            found.push(("variable_names", names));
         }
         found.retain(|&(name, _)| key.is_var() || m.heap.as_name(key) == Some(name));
         Ok(found.into_iter().map(|(name, value)| (m.heap.atom(name), value)).collect())
@@ -424,9 +427,10 @@ builtins! {
     }
 
     /// '$undefined_calls'(-Messages) is det.
-    /// Messages describe the program's calls to predicates that nothing defines.
+    /// Messages describe the program's calls to predicates that nothing defines, and its suspect clauses.
     fn undefined_calls(m: &mut Machine, messages: Term) -> Result<Control> {
-        let found = load::undefined::calls(m);
+        let is_strict = m.state::<Loader>().checking;
+        let found = [load::undefined::calls(m), load::lints::review(m, is_strict)].concat();
         unify_list(m, messages, &found).map(Control::from)
     }
 }

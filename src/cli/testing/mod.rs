@@ -4,6 +4,7 @@
 //! stopped for its time or its output.
 
 pub mod compare;
+mod coverage;
 pub mod fixture;
 mod junit;
 
@@ -16,7 +17,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
-use hornbill::tooling::toplevel::{Outcome, Paging, Session, TRANSCRIPT_LIMIT, Transcript};
+use hornbill::tooling::toplevel::{
+    CoverageReport, Outcome, Paging, Session, TRANSCRIPT_LIMIT, Transcript,
+};
 
 use super::arguments::has_extension;
 use compare::Lines;
@@ -34,6 +37,8 @@ pub struct Options {
     pub timeout: Duration,
     /// Where to write the results as JUnit XML.
     pub junit: Option<PathBuf>,
+    /// Where to write the lcov tracefile, if coverage is to be recorded.
+    pub coverage: Option<PathBuf>,
 }
 
 /// What came of one file.
@@ -49,6 +54,7 @@ struct FileResults {
     blessed_errors: Vec<String>,
     /// Each test by name, for JUnit XML.
     cases: Vec<(String, Verdict)>,
+    coverage: CoverageReport,
 }
 
 impl FileResults {
@@ -70,6 +76,7 @@ pub fn test(options: &Options) -> Result<i32> {
     let (mut passed, mut blessed, mut failed, mut skipped) = (0, 0, 0, 0);
     let (waiting, (finished, all_results)) = (Mutex::new(files.iter()), mpsc::channel());
     let (mut out, mut suites) = (io::stdout(), Vec::new());
+    let mut covered = CoverageReport::default();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(files.len()) {
             let (waiting, finished) = (&waiting, finished.clone());
@@ -86,12 +93,16 @@ pub fn test(options: &Options) -> Result<i32> {
         drop(finished);
         all_results.into_iter().try_for_each(|(results, suite): (FileResults, Suite)| {
             suites.push(suite);
+            covered.merge(results.coverage);
             (passed, blessed) = (passed + results.passed, blessed + results.blessed);
             (failed, skipped) = (failed + results.failed, skipped + results.skipped);
             results.blessed_errors.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
             results.reports.iter().try_for_each(|failure| writeln!(out, "FAIL {failure}\n"))
         })
     })?;
+    if let Some(lcov) = &options.coverage {
+        coverage::write(&covered, &mut out, lcov)?;
+    }
     if blessed > 0 {
         writeln!(out, "{blessed} blessed")?;
     }
@@ -136,18 +147,25 @@ fn run_file(path: &Path, options: &Options) -> FileResults {
         let is_page = has_extension(path, &["md"]);
         let folder = whole.parent().filter(|_| !is_page).unwrap_or(Path::new("."));
         let mut session = Session::for_fixture(folder, scratch.path(), options.timeout)?;
+        if options.coverage.is_some() {
+            session.start_coverage();
+        }
         if has_extension(path, &["plt"]) {
             run_unit_tests(&mut session, path, &whole, &mut results);
-            return Ok(());
+        } else {
+            let text = fs::read_to_string(path)?;
+            let steps =
+                if is_page { fixture::parse_page(&text) } else { fixture::parse_transcript(&text) };
+            let steps = steps.map_err(|Malformed(line, why)| anyhow!("line {line}: {why}"))?;
+            if steps.is_empty() && !is_page {
+                bail!("it holds no query");
+            }
+            run_steps(&mut session, path, &text, steps, options, &mut results)?;
         }
-        let text = fs::read_to_string(path)?;
-        let steps =
-            if is_page { fixture::parse_page(&text) } else { fixture::parse_transcript(&text) };
-        let steps = steps.map_err(|Malformed(line, why)| anyhow!("line {line}: {why}"))?;
-        if steps.is_empty() && !is_page {
-            bail!("it holds no query");
+        if options.coverage.is_some() {
+            results.coverage = coverage::take(&mut session, scratch.path())?;
         }
-        run_steps(&mut session, path, &text, steps, options, &mut results)
+        Ok(())
     });
     let done =
         std::panic::catch_unwind(run).unwrap_or_else(|_| Err(anyhow!("the engine panicked")));

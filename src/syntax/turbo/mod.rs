@@ -38,7 +38,16 @@ pub struct Fault {
 impl From<Fault> for SyntaxError {
     fn from(Fault { span, cause }: Fault) -> SyntaxError {
         let (formal, next) = (cause.clone().into(), span.end);
-        SyntaxError { formal, span, cause, hint: None, related: None, library: None, next }
+        SyntaxError {
+            formal,
+            span,
+            cause,
+            hint: None,
+            repair: None,
+            related: None,
+            library: None,
+            next,
+        }
     }
 }
 
