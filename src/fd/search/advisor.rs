@@ -72,10 +72,10 @@ impl Search {
         }
         let mut advice = Advice::GoOn;
         if let Some(mut stage) = self.find_learner(solver, id, room) {
-            // A forced learner must be ready for the first step.
+            // A forced learner is ready for the first step, unless its model is large.
             while let Stage::Building(draft) = stage {
                 stage = self.build(draft);
-                if !is_forced || stage.bytes().is_none() {
+                if !is_forced || stage.bytes().is_none_or(|bytes| bytes > 1 << 20) {
                     break;
                 }
             }

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Search;
+use super::{Learning, Search};
 use crate::fd::translation::{Translation, determined, in_order};
 use crate::fd::{Constraint, Solver, Var};
 use crate::learn::{self, Model};
@@ -15,6 +15,8 @@ const BYTES_PER_VALUE: usize = 200;
 const BYTES_PER_WATCH: usize = 100;
 /// The learner does not state constraints value by value beyond about this many.
 const MANY_VALUES: usize = 128;
+/// A cost nearer than this to its first lower bound is a mere count, whose prices prune little.
+const LEAST_RISE: i64 = 32;
 
 /// The learner's names for the variables of a search, as far as it has them.
 pub struct Names {
@@ -56,8 +58,8 @@ impl Draft {
         let cost = search.objective.as_ref().map(|objective| objective.cost);
         // The relaxation prunes by what choices cost, so a settled cost is modelled as it was while
         // still open. What has followed from fixing it is then given as facts.
-        let earlier = search.settled.and_then(|x| solver.mark_before_fixing(x));
-        let earlier = earlier.filter(|&mark| mark < root);
+        let earlier =
+            search.settled.and_then(|x| while_open(solver, x)).filter(|&mark| mark < root);
         let [start, now] = [earlier.unwrap_or(root), root].map(|mark| solver.counts_at(mark).1);
         let given = [&search.vars, &solver.fixed()[start..now]].concat();
         let (network, domains) =
@@ -117,4 +119,11 @@ impl Draft {
     pub fn into_parts(self) -> (Model, Names) {
         (self.translation.model, self.names)
     }
+}
+
+/// A mark from before a cost was fixed, if the model is better made from there.
+fn while_open(solver: &Solver, cost: Var) -> Option<usize> {
+    let mark = solver.mark_before_fixing(cost)?;
+    let rise = solver.store.low(cost) - solver.domains_at(mark).low(cost);
+    (rise >= LEAST_RISE || solver.learning == Learning::Always).then_some(mark)
 }
