@@ -27,6 +27,12 @@ pub fn is_dict_functor(functor: Functor) -> bool {
     functor.name() == atoms::DICT && functor.arity() % 2 == 1
 }
 
+/// Whether a dereferenced term is an atom, or a compound that is no dict.
+#[inline]
+pub fn is_callable(heap: &Heap, term: Term) -> bool {
+    term.is_callable() && !heap.functor(term).is_some_and(is_dict_functor)
+}
+
 /// Whether a dereferenced term can be a key.
 pub fn is_key(term: Term) -> bool {
     term.is(Tag::Atom) || term.is(Tag::Int)

@@ -27,7 +27,9 @@ pub fn checked_body(heap: &mut Heap, body: Term, owner: Functor) -> Result<Term>
                 pending.push(inner);
             }
             _ if goal.is_var() => has_variable = true,
-            _ if goal.is_callable() || goal == Term::NIL => has_guard |= goal == GUARD,
+            _ if crate::dict::is_callable(heap, goal) || goal == Term::NIL => {
+                has_guard |= goal == GUARD
+            }
             _ => return Err(Error::type_error("callable", body)),
         }
         size += 1;

@@ -70,7 +70,7 @@ impl Clause {
         let finite =
             |heap: &Heap, root: Term| !heap.deref(root).is_compound() || heap.is_acyclic(root);
         if !(roots.iter().all(|&root| finite(heap, root)) && finite(heap, body)) {
-            return Err(Error::representation("acyclic_term"));
+            return Err(Error::representation("cyclic_term"));
         }
         let owner = heap.functor(head).unwrap_or(Functor::CALL);
         match heap.matches(body, Functor::COMMA) {
@@ -152,7 +152,7 @@ impl Clause {
         true
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         size_of::<Clause>() + 48 + self.term.bytes()
     }
 }

@@ -28,6 +28,7 @@ pub use assumptions::Assumption;
 pub use body::{checked_body, map_goals};
 pub use clause::{Clause, ClauseKind, Origin};
 pub use guards::written_guard;
+pub use index::Basis;
 pub use iso::is_core;
 pub use large::LARGE_CLAUSE_BYTES;
 pub use list::{Cursor, End};
@@ -63,6 +64,8 @@ pub struct Database {
     choose_handler: ChooseHandler,
     /// Calls use indexes. Tests turn this off, to compare with a plain scan.
     pub indexing: bool,
+    /// Some module has had a limit put on its size.
+    pub has_module_limits: bool,
     pub reads: reads::Reads,
 }
 
@@ -92,6 +95,7 @@ impl Database {
             names: Default::default(),
             choose_handler,
             indexing: true,
+            has_module_limits: false,
             reads: reads::Reads::default(),
         };
         db.module_mut(atoms::SYSTEM).parent = None;

@@ -128,6 +128,10 @@ impl Predicate {
         self.list.as_ref().map_or_else(Vec::new, |list| list.living())
     }
 
+    pub fn indexes(&self) -> &Indexes {
+        &self.indexes
+    }
+
     /// The positions of the arguments that get the caller's module.
     pub fn module_arguments(&self) -> impl Iterator<Item = usize> + '_ {
         use crate::term::atoms::{CARET, COLON, DOUBLE_SLASH};

@@ -55,6 +55,11 @@ impl Indexes {
         self.entries * ENTRY_BYTES
     }
 
+    /// What each outermost index is keyed on, and how many keys it has.
+    pub fn keys(&self) -> impl Iterator<Item = (&super::Basis, usize)> {
+        self.roots.iter().map(|index| (&index.basis, index.keyed.len()))
+    }
+
     /// The clauses of `list` that the call may match. The memory of new indexes is added to `bytes`.
     #[inline]
     pub fn select(

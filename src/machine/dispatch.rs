@@ -42,6 +42,9 @@ impl Machine {
     /// The existence error for `Module:Goal`.
     pub fn unknown_procedure(&self, goal: Term) -> Error {
         let (module, goal) = self.heap.strip_module(atoms::USER, goal);
+        if crate::dict::Dict::of(&self.heap, goal).is_some() {
+            return Error::type_error("callable", goal);
+        }
         let indicator = self.heap.functor(goal).map_or(goal.into(), Part::from);
         let indicator = if module == atoms::USER { indicator } else { indicator.in_module(module) };
         Error::existence("procedure", indicator.clone()).with_culprit(indicator)

@@ -26,6 +26,8 @@ pub(super) enum FirstAttribute {
 #[derive(Default)]
 pub(super) struct Events {
     pub first_attribute: FirstAttribute,
+    /// The global variable whose list gets each variable that is given its first attribute.
+    pub attributed_list: Option<crate::term::Atom>,
     /// Variables that were bound and have attributes, or are still owed an occurs check.
     pub woken: Vec<Term>,
     /// Cleanups whose choice points were cut, innermost first.

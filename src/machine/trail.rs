@@ -131,9 +131,21 @@ impl Execution {
                 let attributed = Term::pointer(Tag::Attributed, self.heap.top());
                 self.heap.raw_cells().extend_from_slice(&[attributed, chain]);
                 self.bind_plain(var, attributed);
+                if let Some(name) = self.events.attributed_list
+                    && let Some(list) = self.global(name).filter(|it| it.is(Tag::Pair))
+                {
+                    let (cell, longer) = (self.global_cell(name), self.heap.pair(attributed, list));
+                    self.assign(cell, longer);
+                }
             }
             (false, true) => {}
         }
+    }
+
+    /// From now on, while the global variable `name` holds a list pair, each variable that gets its
+    /// first attribute is put in front of that list.
+    pub fn list_attributed_in(&mut self, name: Atom) {
+        self.events.attributed_list = Some(self.heap.atoms.pin(name));
     }
 
     /// Sets one attribute of a dereferenced variable. A plain one must be dereferenced again after.
