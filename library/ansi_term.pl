@@ -13,10 +13,15 @@ ansi_format(Attributes, Format, Arguments) :-
     ->  flatten([Attributes], List),
         convlist(parameter, List, Parameters),
         atomic_list_concat(Parameters, ;, Sequence),
-        format(string(Text), Format, Arguments),
-        format("\e[~wm~s\e[0m", [Sequence, Text])
+        setup_call_cleanup(escape(Stream, Sequence), format(Format, Arguments), escape(Stream, 0))
     ;   format(Format, Arguments)
     ).
+
+% An escape sequence takes up no columns.
+escape(Stream, Sequence) :-
+    line_position(Stream, Column),
+    format(Stream, "\e[~wm", [Sequence]),
+    set_stream(Stream, line_position(Column)).
 
 decorated(Stream) :-
     stream_property(Stream, tty(true)),

@@ -1,15 +1,18 @@
 % Paths, and work on whole directory trees.
 
 :- module(files_ex,
-          [ copy_directory/2,
+          [ chmod/2,
+            copy_directory/2,
             copy_file/2,
             delete_directory_and_contents/1,
             delete_directory_contents/1,
             directory_file_path/3,
             directory_member/3,
             ensure_directory/1,
+            link_file/3,
             make_directory_path/1,
-            relative_file_name/3
+            relative_file_name/3,
+            set_time_file/3
           ]).
 
 %!  directory_file_path(?Directory, ?File, ?Path) is semidet.
@@ -206,3 +209,72 @@ delete_directory_contents(Directory) :-
            ->  delete_directory_and_contents(Path)
            ;   delete_file(Path)
            )).
+
+%!  link_file(+Target, +Link, +Type) is det.
+%
+%   Makes Link another name for Target. Type is `hard` or `symbolic`.
+link_file(Target, Link, Type) :-
+    must_be(atom, Type),
+    (   memberchk(Type-IsSymbolic, [hard-false, symbolic-true])
+    ->  '$link_file'(Target, Link, IsSymbolic)
+    ;   domain_error(link_type, Type)
+    ).
+
+%!  chmod(+File, +Change) is det.
+%
+%   Gives File the permissions Mode, adds them with +Mode or takes them away with -Mode. Mode is an
+%   integer, `suid`, `sgid`, `svtx`, a name such as `ugx` or `rw`, or a list of these.
+chmod(File, Change) :-
+    must_be(ground, Change),
+    (   Change = +Mode
+    ->  mode_bits(Mode, Set),
+        Cleared = 0
+    ;   Change = -Mode
+    ->  mode_bits(Mode, Cleared),
+        Set = 0
+    ;   mode_bits(Change, Set),
+        Cleared = 0o7777
+    ),
+    '$change_permissions'(File, Cleared, Set).
+
+mode_bits(Mode, Bits) :-
+    (   integer(Mode)
+    ->  Bits = Mode
+    ;   is_list(Mode)
+    ->  maplist(mode_bits, Mode, Each),
+        foldl([One, Others, All]>>(All is One \/ Others), Each, 0, Bits)
+    ;   memberchk(Mode-Bits, [suid-0o4000, sgid-0o2000, svtx-0o1000])
+    ->  true
+    ;   atom(Mode),
+        atom_chars(Mode, Letters),
+        append(Who, What, Letters),
+        letter_bits(Who, [u-0o100, g-0o010, o-0o001], Classes),
+        letter_bits(What, [r-4, w-2, x-1], Rights)
+    ->  ( Who == [] -> Bits is 0o111 * Rights ; Bits is Classes * Rights )
+    ;   domain_error(posix_file_mode, Mode)
+    ).
+
+letter_bits([], _, 0).
+letter_bits([Letter|Letters], Table, Bits) :-
+    memberchk(Letter-Bit, Table),
+    letter_bits(Letters, Table, Others),
+    Bits is Bit \/ Others.
+
+%!  set_time_file(+File, -Old, +New) is det.
+%
+%   Old and New are lists of access(Time) and modified(Time): those that File had, and those that it
+%   gets. A new Time may be `now`.
+set_time_file(File, Old, New) :-
+    forall(( member(Times, [Old, New]), must_be(list, Times), member(Time, Times) ),
+           ( ( Time = access(_) ; Time = modified(_) ) -> true ; domain_error(file_time, Time) )),
+    new_time(access(_), New, Accessed),
+    new_time(modified(_), New, Modified),
+    '$swap_file_times'(File, [WasAccessed, WasModified], Accessed, Modified),
+    subset(Old, [access(WasAccessed), modified(WasModified)]).
+
+new_time(Option, Options, Stamp) :-
+    (   memberchk(Option, Options)
+    ->  arg(1, Option, Time),
+        ( Time == now -> get_time(Stamp) ; Stamp is float(Time) )
+    ;   true
+    ).

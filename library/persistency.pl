@@ -69,6 +69,14 @@ change(Verb, Module, Declaration, Fact) :-
 log(Module, Entry) :-
     ( attached(Module, File) -> true ; existence_error(db_file, Module) ),
     ( journal(Module, Out) -> true ; open_journal(Module, File, Out) ),
+    (   syncing(Module, none)
+    ->  ( byte_count(Out, 0) -> write_header(Out) ; true ),
+        write_entry(Out, Entry)
+    ;   write_through(Module, File, Out, Entry)
+    ).
+
+% An entry that cannot be written whole is cut off again.
+write_through(Module, File, Out, Entry) :-
     seek(Out, 0, eof, Size),
     catch(( ( Size =:= 0 -> write_header(Out) ; true ), write_entry(Out, Entry), flush_output(Out) ),
           Error,
@@ -131,7 +139,8 @@ current_persistent_predicate(Module:Name/Arity) :-
 %
 %   Keeps the module's persistent facts in File, and loads those that it holds. A last entry that
 %   was only partly written is left out, with a warning. Damage anywhere else is a syntax error.
-%   With sync(close) the file is closed after each change, and with `flush` or `none` it is flushed.
+%   With sync(close) the file is closed after each change, and with `flush`, the default, it is
+%   flushed. With `none`, changes wait in a buffer until it is full, db_sync(close) or the program's end.
 %
 %   @error permission_error(attach, db, File) if the module has another file.
 db_attach(Module:File, Options) :-

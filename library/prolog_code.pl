@@ -1,10 +1,40 @@
 :- module(prolog_code,
-          [ comma_list/2, extend_goal/3, head_name_arity/3, is_control_goal/1,
+          [ body_term_calls/2, comma_list/2, extend_goal/3, head_name_arity/3, is_control_goal/1,
             is_predicate_indicator/1, mkconj/3, mkdisj/3, most_general_goal/2, pi_head/2,
             semicolon_list/2
           ]).
 
 /** <module> Building and taking apart goals */
+
+:- meta_predicate body_term_calls(:, -).
+
+%!  body_term_calls(:Body, -Goal) is nondet.
+%
+%   Goal is Body, or a goal that it calls through control constructs and meta-predicates.
+body_term_calls(Module:Body, Goal) :-
+    called(Body, Module, Module, Goal).
+
+called(Body, Module, Home, Goal) :-
+    strip_module(Module:Body, Inner, Plain),
+    callable(Plain),
+    (   ( Inner == Home -> Goal = Plain ; Goal = Inner:Plain )
+    ;   predicate_property(Inner:Plain, meta_predicate(Modes)),
+        arg(Position, Modes, Mode),
+        arg(Position, Plain, Argument),
+        nonvar(Argument),
+        argument_goal(Mode, Argument, Called),
+        called(Called, Inner, Home, Goal)
+    ).
+
+argument_goal(Count, Closure, Goal) :-
+    integer(Count),
+    callable(Closure),
+    length(Extra, Count),
+    extend_goal(Closure, Extra, Goal).
+argument_goal(^, Argument, Goal) :-
+    ( nonvar(Argument), Argument = _^Inner -> argument_goal(^, Inner, Goal) ; Goal = Argument ).
+argument_goal(//, Body, Goal) :-
+    dcg_translate_rule((body --> Body), (_ :- Goal)).
 
 %!  comma_list(?Conjunction, ?Goals) is semidet.
 %

@@ -16,8 +16,9 @@ backtrace(Depth) :-
 %!  get_prolog_backtrace(+Depth, -Frames, +Options) is det.
 %
 %   Frames describes the program's running clauses, innermost first: at most Depth, and at most
-%   eight. A clause that has made its last call is no longer running. Frames hold no goals, so
-%   Options, which say how goals are kept, have nothing to act on.
+%   eight. A clause that has made its last call is no longer running. With the option guard(Indicator),
+%   they end at the first clause of that predicate. Frames hold no goals, so goal_term_depth(Depth) is
+%   always kept to.
 get_prolog_backtrace(Depth, Frames) :-
     must_be(nonneg, Depth),
     % The machine works the frames out only for an error that is not the latest one again.
@@ -30,18 +31,40 @@ get_prolog_backtrace(Depth, Frames) :-
 
 get_prolog_backtrace(Depth, Frames, Options) :-
     must_be(list, Options),
-    get_prolog_backtrace(Depth, Frames).
+    (   option(frame(Frame), Options)
+    ->  existence_error(frame, Frame)
+    ;   get_prolog_backtrace(Depth, All)
+    ),
+    (   option(guard(Guard), Options),
+        ( Guard = user:Indicator -> true ; Indicator = Guard ),
+        append(Inner, [frame(Level, Indicator, Text)|_], All)
+    ->  append(Inner, [frame(Level, Indicator, Text)], Frames)
+    ;   Frames = All
+    ).
 
 %!  print_prolog_backtrace(+Stream, +Frames) is det.
 %!  print_prolog_backtrace(+Stream, +Frames, +Options) is det.
 %
-%   Prints what get_prolog_backtrace/2 gave, a frame to a line.
+%   Prints what get_prolog_backtrace/2 gave, a frame to a line. The option show_files(How) shows where
+%   each clause is in `full`, by the file's `basename`, or with `false` not at all.
 print_prolog_backtrace(Stream, Frames) :-
-    forall(member(frame(Level, _, Text), Frames), format(Stream, "~N  [~d] ~w~n", [Level, Text])).
+    print_prolog_backtrace(Stream, Frames, []).
 
 print_prolog_backtrace(Stream, Frames, Options) :-
-    must_be(list, Options),
-    print_prolog_backtrace(Stream, Frames).
+    option(show_files(How), Options, full),
+    must_be(oneof([full, true, basename, false]), How),
+    forall(member(frame(Level, _, Text), Frames),
+           ( shown(How, Text, Shown), format(Stream, "~N  [~d] ~w~n", [Level, Shown]) )).
+
+shown(How, Text, Shown) :-
+    (   memberchk(How, [basename, false]),
+        sub_string(Text, Before, _, After, " at ")
+    ->  sub_string(Text, 0, Before, _, Name),
+        sub_string(Text, _, After, 0, Place),
+        file_base_name(Place, Base),
+        ( How == false -> Shown = Name ; atomic_list_concat([Name, " at ", Base], Shown) )
+    ;   Shown = Text
+    ).
 
 %!  prolog_stack_frame_property(+Frame, ?Property) is nondet.
 %

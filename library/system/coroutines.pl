@@ -131,13 +131,21 @@ identify(Copy, Original) :-
 
 %!  call_residue_vars(:Goal, -Variables) is nondet.
 %
-%   Calls Goal. Variables are those it left with new or changed attributes, as far as they can be
+%   Calls Goal. Variables are those it left with new or changed attributes, whether or not they can be
 %   reached from Goal.
 call_residue_vars(Goal, Variables) :-
     term_attvars(Goal, Earlier),
     maplist(snapshot, Earlier, Snapshots),
+    '$list_attributed',
+    ( nb_current('$attributed', Outer) -> true ; Outer = [] ),
+    b_setval('$attributed', [start]),
     call(Goal),
-    term_attvars(Goal, Later),
+    b_getval('$attributed', Made),
+    ( Outer == [] -> Kept = [] ; append(Made, Outer, Kept) ),
+    b_setval('$attributed', Kept),
+    include(var, Made, Unbound),
+    reverse(Unbound, InOrder),
+    term_attvars(Goal-InOrder, Later),
     exclude(unchanged(Snapshots), Later, Variables).
 
 snapshot(Variable, Variable-Values) :-

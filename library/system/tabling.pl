@@ -2,10 +2,11 @@
 
 :- module('$tabling',
           [ (table)/1, untable/1, current_table/2, not_exists/1, call_delays/2,
-            abolish_module_tables/1, '$table_modes'/2
+            abolish_module_tables/1, '$table_modes'/2, '$tripwire'/3
           ]).
 
 :- meta_predicate table(:), untable(:), current_table(:, -), not_exists(0), call_delays(0, -).
+:- multifile prolog:tripwire/2.
 :- dynamic moded/3.     % moded(Module, Head, Declaration)
 :- '$declare'(definition, [(table)/1]).
 
@@ -19,8 +20,8 @@
 %
 %   `Specification as Options` takes one of these, or several in brackets: `incremental` or
 %   `monotonic`, to follow changes to the dynamic predicates that are declared so; `subsumptive`, to
-%   answer a call from the table of a more general one; `max_answers(Count)`; `dynamic`; `shared`;
-%   and the defaults `opaque`, `variant` and `private`.
+%   answer a call from the table of a more general one; `max_answers(Count)`; `subgoal_abstract(Size)`;
+%   `answer_abstract(Size)`; `dynamic`; `shared`; and the defaults `opaque`, `variant` and `private`.
 table(Module:Specification) :-
     must_be(acyclic, Specification),
     findall(Option, default_option(Option), Defaults),
@@ -160,9 +161,21 @@ tabled_call(Goal) :-
 %   Calls Goal. Condition is `true` for an answer that is true, and `undefined` for one that depends
 %   on its own negation.
 call_delays(Goal, Condition) :-
+    ( nb_current('$undefined', Outer) -> true ; Outer = false ),
     b_setval('$undefined', false),
     call(Goal),
-    (   b_getval('$undefined', true)
+    b_getval('$undefined', Inner),
+    b_setval('$undefined', Outer),
+    (   Inner == true
     ->  Condition = undefined
     ;   Condition = true
+    ).
+
+% The table of Subgoal has hit the limit that the flag Wire sets.
+'$tripwire'(Wire, Action, Subgoal) :-
+    (   prolog:tripwire(Wire, Subgoal)
+    ->  true
+    ;   Action == warning
+    ->  print_message(warning, format("the table of ~p is past the limit ~w", [Subgoal, Wire]))
+    ;   throw(error(resource_error(tripwire(Wire, Subgoal)), _))
     ).

@@ -176,19 +176,26 @@ pub(super) fn exact(number: &Number) -> Result<Number> {
 }
 
 /// `rationalize`: the first convergent of the continued fraction that rounds to the same float.
+///
+/// The fraction is expanded in floating point, as SWI-Prolog does, which in the last terms can give
+/// another convergent than exact arithmetic. If that runs out of range, the exact value is given.
 pub(super) fn simplest(number: &Number) -> Result<Number> {
-    let (target, mut rest) = match (number, exact(number)?) {
-        (Number::Float(value), Number::Rational(ratio)) => (*value, *ratio),
+    /// Denominators grow at least as Fibonacci's numbers do, so all 53 bits are settled by then.
+    const MAX_TERMS: usize = 100;
+    let (target, exact) = match (number, exact(number)?) {
+        (Number::Float(value), exact @ Number::Rational(_)) => (*value, exact),
         (_, exact) => return Ok(exact),
     };
     let (mut older, mut newer) = ((IBig::ZERO, IBig::ONE), (IBig::ONE, IBig::ZERO));
-    loop {
-        let whole = rest.trunc();
+    let mut rest = target.abs();
+    for _ in 0..MAX_TERMS {
+        let Ok(whole) = IBig::try_from(rest.floor()) else { break };
         let next = (&whole * &newer.0 + older.0, &whole * &newer.1 + older.1);
         let convergent = RBig::from_parts_signed(next.0.clone(), next.1.clone());
-        if rest.denominator().is_one() || convergent.to_f64().value() == target {
-            return Ok(convergent.into());
+        if convergent.to_f64().value() == target.abs() {
+            return Ok(if target < 0.0 { -convergent } else { convergent }.into());
         }
-        (older, newer, rest) = (newer, next, rest.fractional_part().inverse());
+        (older, newer, rest) = (newer, next, (rest - rest.floor()).recip());
     }
+    Ok(exact)
 }

@@ -110,7 +110,7 @@ impl Argument for Callable {
     #[inline]
     fn take(m: &Machine, term: Term) -> Result<Callable> {
         let (module, term) = m.heap.strip_module(m.context, term);
-        if !term.is_callable() {
+        if !crate::dict::is_callable(&m.heap, term) {
             return Err(Error::expected("callable", term));
         }
         Ok(Callable { module, term })
@@ -144,6 +144,7 @@ impl Argument for Text {
         match (end, stray) {
             (ListEnd::Nil, None) => Ok(Text::Owned(text)),
             (ListEnd::Partial(_), _) => Err(Error::instantiation()),
+            (ListEnd::Other(_), Some(stray)) if stray.is_var() => Err(Error::instantiation()),
             (ListEnd::Nil, Some(stray)) => {
                 Err(Error::expected(if of_chars { "character" } else { "character_code" }, stray))
             }

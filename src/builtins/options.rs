@@ -4,7 +4,7 @@
 use crate::dict::Dict;
 use crate::error::{Error, Part, Result};
 use crate::machine::Machine;
-use crate::term::{Atom, Functor, Term};
+use crate::term::{Atom, Functor, ListEnd, Term};
 
 /// The name and dereferenced value of each option, in order.
 pub fn options(m: &Machine, list: Term) -> Result<Vec<(Atom, Term)>> {
@@ -26,7 +26,12 @@ pub fn options(m: &Machine, list: Term) -> Result<Vec<(Atom, Term)>> {
         let (name, value) = parts.ok_or_else(|| Error::expected("option", option))?;
         Ok((name, m.heap.deref(value)))
     };
-    m.heap.elements(list)?.into_iter().map(split).collect()
+    let mut items = Vec::new();
+    match m.heap.scan_list(list, |item| items.push(item)) {
+        ListEnd::Other(tail) => return Err(Error::type_error("list", tail)),
+        end => end.require_nil(list)?,
+    }
+    items.into_iter().map(split).collect()
 }
 
 /// Passes over an option that is not known, since programs hand one list to several predicates. In
@@ -35,13 +40,21 @@ pub fn unknown_option(m: &Machine, domain: &'static str, list: Term, name: Atom)
     if Dict::of(&m.heap, list).is_some() {
         return Ok(());
     }
-    let is_named = |&option: &Term| m.heap.functor(option).is_some_and(|it| it.name() == name);
-    let option = m.heap.elements(list)?.into_iter().find(is_named);
+    let option = written_option(m, list, name);
     match option {
         Some(bare) if !bare.is_compound() => Err(Error::type_error("option", bare)),
         _ if !m.env.arith.flags.iso => Ok(()),
         _ => Err(Error::domain(domain, option.map_or(Part::from(name), Part::from))),
     }
+}
+
+/// The option of this name as it stands in the list, for an error.
+pub fn written_option(m: &Machine, list: Term, name: Atom) -> Option<Term> {
+    let is_named = |&option: &Term| match m.heap.matches(option, Functor::EQUALS) {
+        Some([left, _]) => left == name.into(),
+        None => m.heap.functor(option).is_some_and(|it| it.name() == name),
+    };
+    m.heap.elements(list).ok()?.into_iter().find(is_named)
 }
 
 /// The meaning of the atom `term` in a table of the names that `domain` allows.

@@ -221,6 +221,22 @@ pub trait Host: Send {
         refuse()
     }
 
+    /// Makes `link` another name for `target`: a symbolic link, or else a hard one.
+    fn link(&self, _target: &Path, _link: &Path, _is_symbolic: bool) -> io::Result<()> {
+        refuse()
+    }
+
+    /// Clears some of a file's POSIX permission bits, and then sets some.
+    fn change_permissions(&self, _path: &Path, _cleared: u32, _set: u32) -> io::Result<()> {
+        refuse()
+    }
+
+    /// Sets those that are given of when a file was last read and last changed, in seconds since
+    /// 1970. Gives both as they were.
+    fn swap_file_times(&self, _path: &Path, _new: [Option<f64>; 2]) -> io::Result<[f64; 2]> {
+        refuse()
+    }
+
     fn make_directory(&self, _path: &Path) -> io::Result<()> {
         refuse()
     }

@@ -11,7 +11,7 @@ mod unix {
     use std::fs::OpenOptions;
     use std::io;
     use std::os::fd::AsFd;
-    use std::os::unix::fs::OpenOptionsExt;
+    use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
     use std::os::unix::process::{CommandExt, ExitStatusExt};
     use std::path::Path;
     use std::process::{Child, Command, ExitStatus};
@@ -28,6 +28,15 @@ mod unix {
     use crate::host::{Access, WAIT_SLICE};
 
     pub const SHELL: [&str; 2] = ["/bin/sh", "-c"];
+
+    pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(target, link)
+    }
+
+    pub fn change_permissions(path: &Path, cleared: u32, set: u32) -> io::Result<()> {
+        let old = std::fs::metadata(path)?.permissions().mode();
+        std::fs::set_permissions(path, PermissionsExt::from_mode(old & !cleared | set))
+    }
 
     pub fn thread_time() -> Option<Duration> {
         clock_gettime(ClockId::ThreadCPUTime).try_into().ok()
@@ -184,6 +193,14 @@ mod portable {
     use crate::host::Access;
 
     pub const SHELL: [&str; 2] = ["cmd", "/C"];
+
+    pub fn symlink(_target: &Path, _link: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn change_permissions(_path: &Path, _cleared: u32, _set: u32) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 
     pub fn thread_time() -> Option<Duration> {
         None

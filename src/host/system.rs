@@ -263,6 +263,39 @@ impl Host for SystemHost {
         fs::rename(self.resolve(from), self.resolve(to))
     }
 
+    fn link(&self, target: &Path, link: &Path, is_symbolic: bool) -> io::Result<()> {
+        match is_symbolic {
+            true => platform::symlink(target, &self.resolve(link)),
+            false => fs::hard_link(self.resolve(target), self.resolve(link)),
+        }
+    }
+
+    fn change_permissions(&self, path: &Path, cleared: u32, set: u32) -> io::Result<()> {
+        platform::change_permissions(&self.resolve(path), cleared, set)
+    }
+
+    fn swap_file_times(&self, path: &Path, new: [Option<f64>; 2]) -> io::Result<[f64; 2]> {
+        let moment = |seconds: f64| {
+            let since = Duration::try_from_secs_f64(seconds).ok();
+            let moment = since.and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since));
+            moment.ok_or(io::ErrorKind::InvalidInput)
+        };
+        let (path, mut times) = (self.resolve(path), fs::FileTimes::new());
+        let old = fs::metadata(&path)?;
+        if let Some(seconds) = new[0] {
+            times = times.set_accessed(moment(seconds)?);
+        }
+        if let Some(seconds) = new[1] {
+            times = times.set_modified(moment(seconds)?);
+        }
+        if new != [None; 2] {
+            fs::File::open(&path)?.set_times(times)?;
+        }
+        let since_1970 = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH);
+        Ok([old.accessed()?, old.modified()?]
+            .map(|it| since_1970(it).unwrap_or_default().as_secs_f64()))
+    }
+
     fn make_directory(&self, path: &Path) -> io::Result<()> {
         fs::create_dir(self.resolve(path))
     }

@@ -67,6 +67,7 @@ impl Pass<'_> {
         if clause.is_large() && !self.m.program.db.is_library(clause.module) {
             self.m.afford_program(clause.term.bytes())?;
         }
+        super::space::afford(self.m, &clause)?;
         Ok(self.m.program.db.add(clause, End::Last).predicate)
     }
 

@@ -82,7 +82,8 @@ pub fn read_options(m: &Machine, module: Atom) -> ReadOptions {
     };
     let syntax = loader.modules.get(&module).map(|info| info.syntax).unwrap_or_default();
     let variable_functors = loader.flags.allow_variable_name_as_functor;
-    ReadOptions { module, variable_functors, dots_need_dicts: true, ..syntax }
+    let strict_arguments = m.env.arith.flags.iso && !m.program.db.is_library(module);
+    ReadOptions { module, variable_functors, strict_arguments, dots_need_dicts: true, ..syntax }
 }
 
 /// `options`, changed as the flags of its module ask, so that what is written there reads back.

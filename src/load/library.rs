@@ -31,17 +31,8 @@ const ALIASES: &[(&str, &str)] = &[
 ];
 
 /// Libraries of SWI-Prolog whose predicates are built in here, or that only tune its compiler.
-const BUILT_IN: &[&str] = &[
-    "check",
-    "dialect",
-    "files",
-    "listing",
-    "make",
-    "predicate_options",
-    "system",
-    "tabling",
-    "wfs",
-];
+const BUILT_IN: &[&str] =
+    &["dialect", "files", "listing", "make", "predicate_options", "system", "tabling", "wfs"];
 
 /// Libraries of SWI-Prolog, and folders of them, that are left out on purpose, or may be left out
 /// by a Cargo feature.

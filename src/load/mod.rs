@@ -16,6 +16,7 @@ pub mod flags;
 pub mod goals;
 pub mod grammar;
 mod interactive;
+mod lending;
 pub mod library;
 pub mod lints;
 mod locate;
@@ -29,6 +30,7 @@ pub mod procedures;
 mod query_names;
 mod request;
 mod sources;
+pub mod space;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -40,6 +42,7 @@ pub use adding::{Role, note_declaration};
 pub use directives::{activate_branch, defer_initialization};
 pub use flags::{flags, read_options, with_write_flags};
 pub use interactive::next_clause_length;
+pub use lending::source_stream;
 pub use locate::{absolute_path, library_name, path_text};
 pub use meta::meta_modes;
 pub use options::{LoadOptions, encoding_named};
@@ -212,6 +215,8 @@ struct Cursor {
     turbo: Option<(Rc<[Item]>, usize)>,
     /// The text is typed, as in `[user]`, and grows a clause at a time.
     is_interactive: bool,
+    /// The stream on the rest of the text that a directive or a hook has been given.
+    lent: Option<crate::stream::StreamId>,
 }
 
 impl Cursor {
@@ -232,6 +237,7 @@ impl Cursor {
             first_bad_byte,
             turbo: None,
             is_interactive: false,
+            lent: None,
         }
     }
 

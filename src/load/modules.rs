@@ -30,6 +30,8 @@ pub struct ModuleInfo {
     /// The modules that it inherits from after the first, which is the database's `parent`.
     pub later_parents: Vec<Atom>,
     pub unknown: Option<Unknown>,
+    /// What `set_module/1` has said that it is.
+    pub class: Option<&'static str>,
 }
 
 pub fn info(m: &mut Machine, module: Atom) -> &mut ModuleInfo {
@@ -68,6 +70,14 @@ pub fn set_parents(m: &mut Machine, module: Atom, parents: &[Atom]) -> Result<()
     let last_resort = (module != atoms::SYSTEM).then_some(atoms::SYSTEM);
     m.program.db.module_mut(module).parent = parents.first().copied().or(last_resort);
     info(m, module).later_parents = parents.iter().skip(1).copied().collect();
+    if module == atoms::USER || parents != [atoms::USER] || m.program.ops.heirs().contains(&module)
+    {
+        m.program.ops.inherit(m.exec.heap.atoms.pin(module), Vec::new());
+        for heir in m.program.ops.heirs() {
+            let lineage = ancestors(m, heir).to_vec();
+            m.program.ops.inherit(heir, lineage);
+        }
+    }
     super::autoload::forget_inherited(m);
     m.program.db.reset_all_code();
     Ok(())

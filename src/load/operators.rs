@@ -32,11 +32,7 @@ pub fn declare_operators(
     let priority = operator_priority(&m.heap, priority)?;
     let kind = operator_kind(&m.heap, kind)?;
     let (owner, plain) = m.heap.strip_module(module, names);
-    let names = if plain.is(Tag::Atom) && plain != Term::NIL {
-        vec![plain]
-    } else {
-        m.heap.elements(plain)?
-    };
+    let names = if plain.is(Tag::Atom) { vec![plain] } else { m.heap.elements(plain)? };
     let names: Vec<Atom> = names.into_iter().map(atom).collect::<Result<_>>()?;
     for &name in &names {
         if name == atoms::COMMA {

@@ -128,6 +128,7 @@ impl<'m> Pass<'m> {
     }
 
     fn read_one(&mut self) -> Result<()> {
+        self.take_back_stream()?;
         self.read_interactive_clause()?;
         let loader = self.loader();
         let (module, style) = (loader.module, loader.style);

@@ -138,7 +138,9 @@ impl ClauseParts {
 pub fn head_functor(heap: &Heap, head: Term) -> Result<Functor> {
     match heap.functor(head) {
         Some(Functor::COLON) => Err(Error::expected("module", heap.arg(head, 0))),
-        Some(functor) if head.is_callable() => Ok(functor),
+        Some(functor) if head.is_callable() && !crate::dict::is_dict_functor(functor) => {
+            Ok(functor)
+        }
         _ => Err(Error::expected("callable", head)),
     }
 }

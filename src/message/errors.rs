@@ -90,7 +90,9 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
             _ => format!("arithmetic failed: {}", words(m, what)),
         },
         ("representation_error", &[limit]) => match m.heap.as_name(limit) {
-            Some("acyclic_term") => "expected a finite term, found a cyclic one".into(),
+            Some("acyclic_term" | "cyclic_term") => {
+                "expected a finite term, found a cyclic one".into()
+            }
             _ => format!("a value cannot be represented: {}", words(m, limit)),
         },
         ("syntax_error", &[what]) => match raised.detail {

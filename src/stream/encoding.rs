@@ -35,6 +35,15 @@ impl Encoding {
         }
     }
 
+    /// The last of the characters that it can encode.
+    pub fn highest(self) -> char {
+        match self {
+            Encoding::Utf8 | Encoding::Utf16Be | Encoding::Utf16Le => char::MAX,
+            Encoding::Latin1 | Encoding::Octet => '\u{ff}',
+            Encoding::Ascii => '\x7f',
+        }
+    }
+
     pub fn is_unicode(self) -> bool {
         self.decoder().is_some()
     }

@@ -8,6 +8,7 @@
 
 mod encoding;
 mod input;
+mod pair;
 mod position;
 mod reading;
 mod single;
@@ -19,6 +20,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use encoding::Encoding;
+pub use pair::Pair;
 pub use position::{Position, column_after};
 pub use reading::{Pause, ReadStreams};
 use single::Device;
@@ -339,7 +341,8 @@ impl Streams {
     /// The open stream that a blob or an alias stands for.
     pub fn lookup(&self, atoms: &AtomTable, atom: Atom) -> Option<StreamId> {
         if !atom.is_text() {
-            return atoms.blob::<StreamId>(atom).map(|id| *id).filter(|&id| self.is_open(id));
+            let single = atoms.blob::<StreamId>(atom).map(|id| *id).filter(|&id| self.is_open(id));
+            return single.or_else(|| self.pair(atoms, atom)?.sides().next());
         }
         let alias = atoms.text(atom);
         let by_alias = || self.aliases.iter().find(|(name, _)| name == alias).map(|&(_, id)| id);

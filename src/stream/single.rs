@@ -83,6 +83,10 @@ pub struct Stream {
     pub timeout: Option<std::time::Duration>,
     pub unencodable: Unencodable,
     pub ignores_write_errors: bool,
+    /// The property `close_on_abort`. As in SWI-Prolog 9, `abort/0` leaves the stream open even so.
+    pub closes_on_abort: bool,
+    /// The pinned blob of its locale, if it does not follow the current one.
+    pub locale: Option<Atom>,
     /// The last byte of the output that has left the buffer.
     last_flushed: Option<u8>,
 }
@@ -124,6 +128,8 @@ impl Stream {
             timeout: None,
             unencodable: Unencodable::Error,
             ignores_write_errors: false,
+            closes_on_abort: false,
+            locale: None,
             last_flushed: None,
         }
     }

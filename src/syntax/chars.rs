@@ -46,6 +46,28 @@ pub fn starts_atom(c: char) -> bool {
     is_xid_start(c) && !c.is_uppercase()
 }
 
+/// The value of a decimal digit of a script other than ASCII.
+pub fn foreign_digit(c: char) -> Option<u32> {
+    // Apart from the Ethiopic digits and one of New Tai Lue, the numeric characters that may
+    // continue a name but not start one are Unicode's decimal digits. They come in runs of ten.
+    let is_decimal = |c: char| {
+        c.is_numeric()
+            && is_xid_continue(c)
+            && !is_xid_start(c)
+            && !matches!(c, '\0'..='\x7f' | '\u{1369}'..='\u{1371}' | '\u{19da}')
+    };
+    is_decimal(c).then(|| ('\0'..c).rev().take_while(|&it| is_decimal(it)).count() as u32 % 10)
+}
+
+/// Whether a decimal digit of any script stands at a byte offset.
+#[inline]
+pub fn starts_number(text: &str, at: usize) -> bool {
+    match text.as_bytes().get(at) {
+        Some(0x80..) => char_at(text, at).and_then(foreign_digit).is_some(),
+        byte => byte.is_some_and(u8::is_ascii_digit),
+    }
+}
+
 /// White space of any script, or a byte-order mark.
 #[inline]
 pub fn is_layout(c: char) -> bool {

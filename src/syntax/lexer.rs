@@ -1,7 +1,7 @@
 //! Gives the reader its tokens, with their values: atoms are interned, and numbers and strings built.
 //! Where a token ends is decided by `tokens`.
 
-use super::chars::{char_at, needs_quotes};
+use super::chars::{char_at, needs_quotes, starts_number};
 use super::layout::skip_layout;
 use super::numbers::read_number;
 use super::problem::{Failure, Problem};
@@ -81,9 +81,10 @@ impl<'t> Lexer<'t> {
         let Some(&first) = bytes.get(start) else {
             return Ok(Token { kind: Kind::EndOfText, start: self.at, end: self.at });
         };
-        let is_signed = first == b'-' && operand_due;
+        let is_signed =
+            first == b'-' && operand_due && bytes.get(start + 1).is_some_and(u8::is_ascii);
         let digit = start + usize::from(is_signed);
-        if bytes.get(digit).is_some_and(u8::is_ascii_digit) {
+        if starts_number(text, digit) {
             let kind = self.number(heap, digit, is_signed)?;
             return Ok(Token { kind, start, end: self.at });
         }

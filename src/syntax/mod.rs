@@ -22,6 +22,7 @@ mod spans;
 mod tests;
 mod tokens;
 pub mod turbo;
+mod write_options;
 mod writer;
 
 pub use branches::Branches;
@@ -40,7 +41,8 @@ pub use quoting::{Escapes, quote_atom};
 pub use reader::{Quotes, ReadOptions, read};
 pub use spans::{SpanNode, Spans};
 pub use tokens::{TokenClass, comments, tokens};
-pub use writer::{ShowAttributes, WriteOptions, numbered_name, write};
+pub use write_options::{ShowAttributes, WriteOptions, numbered_name};
+pub use writer::write;
 
 /// A stretch of text.
 pub type Span = std::ops::Range<usize>;

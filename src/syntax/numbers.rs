@@ -6,7 +6,7 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::ReadOptions;
-use super::chars::{char_at, is_layout, is_name_char};
+use super::chars::{char_at, foreign_digit, is_layout, is_name_char, starts_number};
 use super::problem::{Failure, Problem};
 use super::quoting::read_escape;
 use crate::term::Number;
@@ -17,7 +17,7 @@ const ONE_BITS: u64 = 0x3ff << 52;
 /// The number that a whole text spells, with an optional sign and no layout.
 pub fn parse_number(text: &str) -> Option<Number> {
     let start = usize::from(text.starts_with(['+', '-']));
-    if !text.as_bytes().get(start)?.is_ascii_digit() {
+    if !starts_number(text, start) {
         return None;
     }
     let (number, end) =
@@ -32,7 +32,13 @@ pub(super) fn read_number(
     negative: bool,
     options: &ReadOptions,
 ) -> Result<(Number, usize), Failure> {
-    let (number, end) = read_unsigned(text, start, options)?;
+    let (number, end) = if text.as_bytes()[start].is_ascii() {
+        read_unsigned(text, start, options)?
+    } else {
+        let (ascii, end) = foreign_numeral(text, start);
+        let read = read_unsigned(&ascii, 0, options);
+        (read.map_err(|_| Problem::IllegalNumber.at(start..end))?.0, end)
+    };
     let signed = match number {
         _ if !negative => number,
         Number::Int(value) => Number::Int(-value),
@@ -41,6 +47,28 @@ pub(super) fn read_number(
         Number::Float(value) => Number::Float(-value),
     };
     Ok((signed, end))
+}
+
+/// The number at `start`, whose digits are those of one script other than ASCII: its spelling in
+/// ASCII, and its end.
+#[cold]
+pub(super) fn foreign_numeral(text: &str, start: usize) -> (String, usize) {
+    let zero_of = |c: char| Some(c as u32 - foreign_digit(c)?);
+    let zero = char_at(text, start).and_then(zero_of).unwrap_or_default();
+    // A point, an exponent's letter and its sign are the most marks that a number has.
+    let mut marks = 0;
+    let transcribe = |c: char| match c {
+        '_' => Some(c),
+        '.' | 'e' | 'E' | 'r' | '+' | '-' => {
+            marks += 1;
+            (marks <= 3).then_some(c)
+        }
+        _ => char::from_digit((c as u32).checked_sub(zero)?, 10),
+    };
+    let mut ascii: String = text[start..].chars().map_while(transcribe).collect();
+    ascii.truncate(scan_numeral(&ascii, 0, false).1);
+    let end = start + text[start..].chars().take(ascii.len()).map(char::len_utf8).sum::<usize>();
+    (ascii, end)
 }
 
 fn is_digit_at(text: &str, at: usize, radix: u32) -> bool {
@@ -165,12 +193,14 @@ fn scan_character(text: &str, start: usize, escapes: bool) -> (Numeral, usize) {
     (character.map_or(Numeral::Illegal, Numeral::Character), end)
 }
 
-/// The end of some digits, which may be in groups: `1_000_000` or `1 000 000`.
+/// The end of some digits, which may be in groups: `1_000_000` or `1 000 000`. Only decimal
+/// groups after a space must be of three, so that `[1 2]` is reported as a missing comma.
 fn groups_end(text: &str, start: usize, radix: u32) -> usize {
     let mut end = digits_end(text, start, radix);
     loop {
         let group = match text.as_bytes().get(end) {
             Some(b'_') => text.len() - text[end + 1..].trim_start_matches(is_layout).len(),
+            Some(b' ') if radix < 10 => end + 1,
             Some(b' ') if radix == 10 && digits_end(text, end + 1, 10) == end + 4 => end + 1,
             _ => break,
         };

@@ -124,6 +124,8 @@ pub struct Operators {
     /// Each name's definitions: first those of `system`, then of `user`, then the others.
     by_name: FxHashMap<Atom, SmallVec<[Definition; 2]>>,
     isolated: FxHashSet<Atom>,
+    /// For each module whose parents have been changed, all that it inherits from, nearest first.
+    lineages: FxHashMap<Atom, Vec<Atom>>,
     edition: u64,
     /// How many definitions `define` has added.
     added: usize,
@@ -133,7 +135,8 @@ impl Operators {
     /// The standard operators, in module `system`.
     pub fn new(table: &mut AtomTable) -> Operators {
         let by_name = FxHashMap::with_capacity_and_hasher(100, Default::default());
-        let mut ops = Operators { by_name, isolated: FxHashSet::default(), edition: 0, added: 0 };
+        let (isolated, lineages) = Default::default();
+        let mut ops = Operators { by_name, isolated, lineages, edition: 0, added: 0 };
         for &(priority, kind, names) in STANDARD {
             for name in names.split(' ') {
                 let definition = Definition { module: atoms::SYSTEM, kind, priority };
@@ -161,6 +164,17 @@ impl Operators {
         self.isolated.insert(table.pin(module));
     }
 
+    /// Has a module see the operators of `ancestors`, the nearest first, and of no others.
+    pub fn inherit(&mut self, module: Atom, ancestors: Vec<Atom>) {
+        self.edition += 1;
+        self.lineages.insert(module, ancestors);
+    }
+
+    /// The modules that `inherit` has been called for.
+    pub fn heirs(&self) -> Vec<Atom> {
+        self.lineages.keys().copied().collect()
+    }
+
     /// Roughly the memory that the program's operators take.
     pub fn bytes(&self) -> usize {
         self.added * 64
@@ -174,18 +188,34 @@ impl Operators {
     #[inline]
     pub fn roles(&self, module: Atom, name: Atom) -> Roles {
         let mut roles = Roles::default();
-        for definition in self.by_name.get(&name).into_iter().flatten() {
-            if self.sees(module, definition.module) {
-                let Definition { kind, priority, .. } = *definition;
-                let role = match kind {
-                    OpKind::Fy | OpKind::Fx => &mut roles.prefix,
-                    OpKind::Xf | OpKind::Yf => &mut roles.postfix,
-                    _ => &mut roles.infix,
-                };
-                *role = (priority > 0).then_some(Op { name, kind, priority });
+        let Some(definitions) = self.by_name.get(&name) else { return roles };
+        let mut apply = |&Definition { kind, priority, .. }: &Definition| {
+            let role = match kind {
+                OpKind::Fy | OpKind::Fx => &mut roles.prefix,
+                OpKind::Xf | OpKind::Yf => &mut roles.postfix,
+                _ => &mut roles.infix,
+            };
+            *role = (priority > 0).then_some(Op { name, kind, priority });
+        };
+        match self.lineage(module) {
+            None => definitions.iter().filter(|it| self.sees(module, it.module)).for_each(apply),
+            Some(ancestors) => {
+                let inherited = ancestors.iter().rev().filter(|&&it| it != atoms::SYSTEM);
+                for &owner in [atoms::SYSTEM].iter().chain(inherited).chain([&module]) {
+                    definitions.iter().filter(|it| it.module == owner).for_each(&mut apply);
+                }
             }
         }
         roles
+    }
+
+    /// What a module inherits from, unless that is as usual.
+    #[inline]
+    fn lineage(&self, module: Atom) -> Option<&[Atom]> {
+        if self.lineages.is_empty() || module == atoms::SYSTEM || self.isolated.contains(&module) {
+            return None;
+        }
+        self.lineages.get(&module).or_else(|| self.lineages.get(&atoms::USER)).map(Vec::as_slice)
     }
 
     #[inline]

@@ -110,16 +110,32 @@ pub enum Escapes {
 
 /// Appends text between quotes, with escapes for whatever would not read back or cannot be seen.
 pub(super) fn quote_with(text: &str, quote: char, escapes: Escapes, out: &mut String) {
+    quote_up_to(char::MAX, text, quote, escapes, out);
+}
+
+/// As `quote_with`, and also escapes the characters above `highest`.
+pub(super) fn quote_up_to(
+    highest: char,
+    text: &str,
+    quote: char,
+    escapes: Escapes,
+    out: &mut String,
+) {
     out.push(quote);
     for c in text.chars() {
         if escapes == Escapes::None {
             out.extend(std::iter::repeat_n(c, 1 + usize::from(c == quote)));
         } else if c == quote || c == '\\' {
             out.extend(['\\', c]);
-        } else if c == ' ' || c.is_ascii_graphic() || !(is_invisible(c) || is_layout(c)) {
+        } else if c == ' '
+            || c.is_ascii_graphic()
+            || !(is_invisible(c) || is_layout(c) || c > highest)
+        {
             out.push(c);
         } else if let Some(&(name, _)) = NAMED_ESCAPES.iter().find(|(_, meant)| *meant == c) {
             out.extend(['\\', name]);
+        } else if escapes == Escapes::Unicode && c > '\u{ffff}' {
+            let _ = write!(out, "\\U{:08X}", c as u32);
         } else if escapes == Escapes::Unicode {
             let _ = write!(out, "\\u{:04X}", c as u32);
         } else {

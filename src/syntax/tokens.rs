@@ -6,10 +6,11 @@
 
 use super::Span;
 use super::chars::{
-    char_at, is_layout, is_symbol_char, name_end, starts_atom, starts_variable, symbols_end,
+    char_at, foreign_digit, is_layout, is_symbol_char, name_end, starts_atom, starts_variable,
+    symbols_end,
 };
 use super::layout::{comment_end, is_full_stop, line_end, quoted_end, skip_layout};
-use super::numbers::scan_numeral;
+use super::numbers::{foreign_numeral, scan_numeral};
 
 /// What sort of token a stretch of text is.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -76,6 +77,7 @@ pub(super) fn token_at(text: &str, start: usize, escapes: bool) -> (TokenClass, 
             first if is_symbol_char(first) => (Name, symbols_end(text, start)),
             first if starts_atom(first) => (Name, name_end(text, start)),
             first if starts_variable(first) => (Variable, name_end(text, start)),
+            first if foreign_digit(first).is_some() => (Number, foreign_numeral(text, start).1),
             first => (Illegal, start + first.len_utf8()),
         },
     }

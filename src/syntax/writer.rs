@@ -7,130 +7,17 @@
 
 use std::fmt::Write;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::chars::{is_name_char, is_symbol_char, is_variable_name, needs_quotes};
 use super::cycles::cycle_heads;
 use super::numbers::format_number;
 use super::operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, Operators};
-use super::quoting::{Escapes, quote_with};
+use super::quoting::quote_up_to;
+use super::write_options::{ShowAttributes, WriteOptions, numbered_name};
 use crate::dict::is_dict_functor;
 use crate::error::{Error, Result};
 use crate::term::{Atom, Functor, Heap, Number, Term, View, atoms};
-
-/// What is written after an attributed variable.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum ShowAttributes {
-    Ignore,
-    Dots,
-    Write,
-    /// The names of the attributes, as `{name = ...}`.
-    Names,
-}
-
-impl ShowAttributes {
-    /// By their names in the option `attributes` and the flag `write_attributes`.
-    pub const NAMES: [(&str, ShowAttributes); 4] = [
-        ("ignore", ShowAttributes::Ignore),
-        ("dots", ShowAttributes::Dots),
-        ("write", ShowAttributes::Write),
-        ("portray", ShowAttributes::Names),
-    ];
-}
-
-/// The options of `write_term/2`.
-#[derive(Clone, Debug)]
-pub struct WriteOptions {
-    /// Whose operators apply.
-    pub module: Atom,
-    pub quoted: bool,
-    pub ignore_ops: bool,
-    /// Whether `'$VAR'(N)` is written as a variable's name.
-    pub numbervars: bool,
-    /// Whether a space follows each comma.
-    pub spacing: bool,
-    /// A term of a higher priority is put in brackets.
-    pub priority: u16,
-    /// Whether the term is an operator's operand, so that an atom that is one needs brackets.
-    pub operand: bool,
-    /// Deeper terms and later list elements become `...`; 0 sets no limit.
-    pub max_depth: usize,
-    /// Text to write in place of dereferenced variables, and of compounds below the root.
-    pub names: FxHashMap<Term, String>,
-    /// Writes lists as ordinary compounds with this name, as it is to be spelt.
-    pub list_functor: Option<&'static str>,
-    /// Whether `{}(X)` is written as `{X}`.
-    pub braces: bool,
-    pub string_quote: char,
-    pub escapes: Escapes,
-    pub attributes: ShowAttributes,
-    /// Whether a rational number is written `1/3`.
-    pub natural_rationals: bool,
-    /// Whether an atom that starts with a capital needs no quotes.
-    pub var_prefix: bool,
-    /// The character that the text will follow, so that a space can keep the tokens apart.
-    pub follows: Option<char>,
-}
-
-impl Default for WriteOptions {
-    fn default() -> WriteOptions {
-        WriteOptions {
-            module: atoms::USER,
-            quoted: false,
-            ignore_ops: false,
-            numbervars: false,
-            spacing: false,
-            priority: MAX_PRIORITY,
-            operand: false,
-            max_depth: 0,
-            names: FxHashMap::default(),
-            list_functor: None,
-            braces: true,
-            string_quote: '"',
-            escapes: Escapes::Hexadecimal,
-            attributes: ShowAttributes::Ignore,
-            natural_rationals: false,
-            var_prefix: false,
-            follows: None,
-        }
-    }
-}
-
-impl WriteOptions {
-    /// As `write/1`.
-    pub fn write() -> WriteOptions {
-        WriteOptions { numbervars: true, ..WriteOptions::default() }
-    }
-
-    /// As `writeq/1`.
-    pub fn writeq() -> WriteOptions {
-        WriteOptions { quoted: true, ..WriteOptions::write() }
-    }
-
-    /// As `write_canonical/1`, once [`name_variables`](Self::name_variables) has been called.
-    pub fn canonical() -> WriteOptions {
-        WriteOptions { quoted: true, ignore_ops: true, braces: false, ..WriteOptions::default() }
-    }
-
-    /// Names the variables of `term` `A`, `B` and so on, and those that occur once `_`.
-    pub fn name_variables(&mut self, heap: &Heap, term: Term) -> Result<()> {
-        let (mut letters, variables) = ((0..).map(numbered_name), heap.occurrences(term));
-        // A name takes as much again as its place in the table.
-        heap.afford_table(2 * variables.len())?;
-        for (var, alone) in variables {
-            let name = if alone { None } else { letters.next() };
-            self.names.insert(var, name.unwrap_or_else(|| "_".to_owned()));
-        }
-        Ok(())
-    }
-}
-
-/// `A` to `Z`, then `A1` and so on.
-pub fn numbered_name(number: u64) -> String {
-    let letter = char::from(b'A' + (number % 26) as u8);
-    if number < 26 { letter.into() } else { format!("{letter}{}", number / 26) }
-}
 
 /// Appends a term to `out`. A cyclic one is written as `@(Skeleton, Substitutions)`. The only
 /// errors are those of the limits on memory and time.
@@ -308,13 +195,21 @@ impl<'a> Writer<'a> {
     fn atom(&mut self, atom: Atom) -> bool {
         let (name, options) = (self.heap.text(atom), self.options);
         let is_plain = || options.var_prefix && is_variable_name(name) && !name.starts_with('_');
-        if options.quoted && atom.is_text() && needs_quotes(name) && !is_plain() {
-            self.token(|out| quote_with(name, '\'', options.escapes, out))
+        let is_exotic = || {
+            options.highest_unquoted < char::MAX && name.contains(|c| c > options.highest_unquoted)
+        };
+        if options.quoted && atom.is_text() && (needs_quotes(name) && !is_plain() || is_exotic()) {
+            self.quoted(name, '\'')
         } else if options.quoted && atom == atoms::DICT {
             self.token(|out| out.push_str("C'dict'"))
         } else {
             self.token(|out| out.push_str(name))
         }
+    }
+
+    fn quoted(&mut self, text: &str, quote: char) -> bool {
+        let WriteOptions { highest_unescaped, escapes, .. } = *self.options;
+        self.token(|out| quote_up_to(highest_unescaped, text, quote, escapes, out))
     }
 
     fn comma(&mut self) {
@@ -360,9 +255,7 @@ impl<'a> Writer<'a> {
                 self.text(&format!("{}/{}", ratio.numerator(), ratio.denominator()));
             }
             View::Number(number) => drop(self.token(|out| format_number(&number, out))),
-            View::String(text) if options.quoted => {
-                self.token(|out| quote_with(text, options.string_quote, options.escapes, out));
-            }
+            View::String(text) if options.quoted => drop(self.quoted(text, options.string_quote)),
             View::String(text) => self.text(text),
             View::Compound(functor, args) => match options.names.get(&term) {
                 Some(name) if place.depth > 1 => self.text(name),
@@ -398,6 +291,9 @@ impl<'a> Writer<'a> {
 
     fn compound(&mut self, functor: Functor, args: &'a [Term], place: Place) {
         let (options, argument) = (self.options, place.inner(ARGUMENT_PRIORITY));
+        if let Some(op) = self.block_operator(functor, args) {
+            return self.block(op, args, place);
+        }
         match (functor, options.list_functor) {
             (Functor::PAIR, None) => {
                 self.text("[");
@@ -432,8 +328,7 @@ impl<'a> Writer<'a> {
         if matches!(name, "!" | ";" | "{}")
             || is_prefix && (args.len() == 1 || name.starts_with(is_symbol_char))
         {
-            let escapes = self.options.escapes;
-            self.token(|out| quote_with(name, '\'', escapes, out));
+            self.quoted(name, '\'');
         } else {
             self.tasks.push(Task::Term(args[0], place));
         }
@@ -489,6 +384,29 @@ impl<'a> Writer<'a> {
             2 => roles().infix,
             _ => None,
         }
+    }
+
+    /// The postfix operator `[]` or `{}`, if the term is an operand with such a block after it.
+    fn block_operator(&self, functor: Functor, args: &[Term]) -> Option<Op> {
+        let block = match (functor.name(), args) {
+            (atoms::NIL, [_, _]) if self.options.list_functor.is_none() => Functor::PAIR,
+            (atoms::CURLY, [_, _]) if self.options.braces => Functor::CURLY,
+            _ => return None,
+        };
+        let fits = !self.options.ignore_ops && self.heap.functor(args[0]) == Some(block);
+        self.ops.roles(self.options.module, functor.name()).postfix.filter(|_| fits)
+    }
+
+    fn block(&mut self, op: Op, args: &[Term], place: Place) {
+        if op.priority > place.priority {
+            self.open("(", ')');
+        }
+        self.tasks.push(Task::Term(args[0], place.inner(MAX_PRIORITY)));
+        // A brace that touched a name would make it the tag of a dict.
+        if op.name == atoms::CURLY && !self.heap.deref(args[1]).is_compound() {
+            self.tasks.push(Task::Close(' '));
+        }
+        self.tasks.push(Task::Term(args[1], place.operand(op.left())));
     }
 
     fn operation(&mut self, op: Op, args: &[Term], place: Place) {

@@ -47,6 +47,10 @@ pub struct IncompleteTable {
     pub moded_from: Option<usize>,
     /// How many more answers the option `max_answers` lets in.
     pub answers_left: usize,
+    /// That limit is the flag's, and not the option's.
+    pub is_count_a_tripwire: bool,
+    /// The size above which an answer hits a tripwire.
+    pub answer_size: Option<usize>,
     /// Abolished while incomplete: its answers serve the present evaluation only.
     pub is_abolished: bool,
     is_queued: bool,

@@ -19,6 +19,9 @@ pub struct Options {
     /// Each thread has its own tables all the same, so it only decides which of the predicates that abolish tables takes them.
     pub shared: bool,
     pub max_answers: Option<usize>,
+    /// The sizes above which a subgoal and an answer hit their tripwires.
+    pub subgoal_size: Option<usize>,
+    pub answer_size: Option<usize>,
 }
 
 impl Options {
@@ -39,27 +42,37 @@ impl Options {
         ];
         let mut terms: Vec<Term> =
             names.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| heap.atom(name)).collect();
-        terms.extend(self.max_answers.map(|most| heap.make("max_answers", &[Term::count(most)])));
+        for (name, limit) in { *self }.limits() {
+            terms.extend(limit.map(|most| heap.make(name, &[Term::count(most)])));
+        }
         terms
+    }
+
+    fn limits(&mut self) -> [(&'static str, &mut Option<usize>); 3] {
+        [
+            ("max_answers", &mut self.max_answers),
+            ("subgoal_abstract", &mut self.subgoal_size),
+            ("answer_abstract", &mut self.answer_size),
+        ]
     }
 
     /// Takes in one option. Of two that contradict each other, the later holds.
     fn set(&mut self, heap: &Heap, option: Term) -> Result<()> {
         let option = heap.deref(option);
-        match (heap.as_name(option), heap.named(option, "max_answers")) {
-            (Some(name @ ("variant" | "subsumptive")), _) => self.subsumptive = name != "variant",
-            (Some(name @ ("private" | "shared")), _) => self.shared = name != "private",
-            (Some("incremental"), _) => self.incremental = true,
-            (Some("monotonic"), _) => self.monotonic = true,
-            (Some("opaque"), _) => self.incremental = false,
+        for (name, limit) in self.limits() {
+            let Some([count]) = heap.named(option, name) else { continue };
+            *limit = count.as_small().and_then(|most| usize::try_from(most).ok());
+            let is_valid = limit.is_some() || count == Term::boolean(false);
+            return if is_valid { Ok(()) } else { Err(Error::domain("nonneg_or_false", count)) };
+        }
+        match heap.as_name(option) {
+            Some(name @ ("variant" | "subsumptive")) => self.subsumptive = name != "variant",
+            Some(name @ ("private" | "shared")) => self.shared = name != "private",
+            Some("incremental") => self.incremental = true,
+            Some("monotonic") => self.monotonic = true,
+            Some("opaque") => self.incremental = false,
             // Every table is brought up to date lazily, when it is next called.
-            (Some("lazy"), _) => {}
-            (_, Some([count])) if count == Term::boolean(false) => self.max_answers = None,
-            (_, Some([count])) => {
-                let most = count.as_small().and_then(|most| usize::try_from(most).ok());
-                self.max_answers =
-                    Some(most.ok_or_else(|| Error::domain("nonneg_or_false", count))?);
-            }
+            Some("lazy") => {}
             _ => return Err(Error::domain("table_option", option)),
         }
         Ok(())
@@ -75,7 +88,7 @@ pub fn declare(m: &mut Machine, module: Atom, head: Term, given: &[Term]) -> Res
     let modes: Modes = specs.iter().map(parse).collect::<Result<_>>()?;
     let modes = modes.iter().any(Option::is_some).then_some(modes);
     let functor = m.heap.functor(head).ok_or_else(|| Error::expected("callable", head))?;
-    if modes.is_some() && options.max_answers.is_some() {
+    if modes.is_some() && { options }.limits().iter().any(|(_, limit)| limit.is_some()) {
         return Err(Error::permission("limit_answers_of", "moded_table", functor));
     }
     let predicate = m.program.db.declare(module, functor);

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::answers::{Truth, answer_at, answers_from};
 use super::completion::{Consumer, Work};
+use super::restraints::{self, Action, Wire};
 use super::subgoals::Status;
 use super::wellfounded::{DelayList, Literal, simplify};
 use super::{Tables, check_memory, incremental, modes, subsumption};
@@ -41,6 +42,32 @@ pub fn call(m: &mut Machine, predicate: PredId, goal: Term, negated: bool) -> Re
     call_for(m, predicate, goal, negated.then_some(NEGATION))
 }
 
+/// Deals with a call for answers that is larger than its tripwire allows; none if it is not.
+#[cold]
+fn call_oversized(
+    m: &mut Machine,
+    predicate: PredId,
+    goal: Term,
+    size: usize,
+) -> Result<Option<Control>> {
+    let Some(general) = restraints::abstracted(&mut m.heap, goal, size)? else { return Ok(None) };
+    if m.state::<Tables>().restraints.action(Wire::SubgoalSize) == Action::Generalise {
+        m.then(&[general, goal], |m| {
+            m.exec.unify(m.exec.args[0], m.exec.args[1]).map(Control::from)
+        });
+        return call_for(m, predicate, general, None).map(Some);
+    }
+    m.then(&[Term::count(predicate.0 as usize), goal], |m| {
+        let [predicate, goal, ..] = m.args;
+        // Naming the request keeps the wire from being hit again.
+        let template = m.exec.heap.structure(atoms::MINUS, &m.exec.heap.variables(goal));
+        call_for(m, PredId(number(predicate) as u32), goal, Some(template))
+    });
+    let subgoal =
+        m.exec.heap.structure(atoms::COLON, &[m.program.db[predicate].module.into(), goal]);
+    Ok(Some(restraints::report(m, Wire::SubgoalSize, subgoal)))
+}
+
 /// Makes a request of a goal's own table. If none is given, it is for the answers, and a more
 /// general table may serve it.
 pub(super) fn call_for(
@@ -49,12 +76,22 @@ pub(super) fn call_for(
     goal: Term,
     given: Option<Term>,
 ) -> Result<Control> {
-    let (tables, heap) = (m.program.states.get::<Tables>(), &mut m.exec.heap);
+    let mut tables = m.program.states.get::<Tables>();
     tables.take_in_changes(&mut m.program.db);
     let Some((owner, _, tabled)) = tables.subgoals.predicates.get_full(&predicate) else {
         return m.call_clauses(predicate, goal);
     };
     let (modes, options) = (tabled.modes.clone(), tabled.options);
+    if let Some(size) = options.subgoal_size.or(tables.restraints.limit(Wire::SubgoalSize))
+        && given.is_none()
+        && modes.is_none()
+    {
+        if let Some(control) = call_oversized(m, predicate, goal, size)? {
+            return Ok(control);
+        }
+        tables = m.program.states.get();
+    }
+    let heap = &mut m.exec.heap;
     let key_variables = modes::encode_call(&mut tables.encoder, heap, modes.as_ref(), goal)
         .inspect_err(|_| tables.refused = Some(predicate))?;
     let template = heap.structure(atoms::MINUS, &tables.encoder.variables);
@@ -93,7 +130,11 @@ pub(super) fn call_for(
             let tables = m.state::<Tables>();
             let table = tables.stack.push(id, choice);
             table.moded_from = modes.as_ref().map(|_| key_variables);
-            table.answers_left = options.max_answers.unwrap_or(usize::MAX);
+            let flagged = |wire| tables.restraints.limit(wire);
+            table.answers_left =
+                options.max_answers.or(flagged(Wire::AnswerCount)).unwrap_or(usize::MAX);
+            table.is_count_a_tripwire = options.max_answers.is_none();
+            table.answer_size = options.answer_size.or(flagged(Wire::AnswerSize));
             tables.announce_reader();
             check_memory(m)?;
             let (goal, template) = match &modes {
@@ -151,10 +192,20 @@ fn end_derivation(m: &mut Machine) -> Result<Control> {
             continuation,
         );
     }
+    add_answer(m, Derivation { target, template, delays, start }, true)
+}
+
+/// Gives a table the answer that a derivation has found, and fails.
+#[inline]
+fn add_answer(m: &mut Machine, derivation: Derivation, checks_size: bool) -> Result<Control> {
+    let Derivation { target, template, delays, start } = derivation;
     let Tables { stack, encoder, subgoals, refused, .. } = m.program.states.get();
     let table = &mut stack.tables[target];
     if table.moded_from.is_some() {
         return modes::combine_answer(m, target, template, delays);
+    }
+    if let Some(size) = table.answer_size.filter(|_| checks_size) {
+        return add_measured_answer(m, derivation, size);
     }
     encoder.clear();
     for &value in m.exec.heap.args(template) {
@@ -167,7 +218,7 @@ fn end_derivation(m: &mut Machine) -> Result<Control> {
     match table.answers.find(encoded).map(|known| (known.truth, known.offset)) {
         Some((Truth::Undefined, offset)) => stack.add_derivation(target, offset, delays),
         Some(_) => {}
-        None if table.answers_left == 0 => return restrain(m, target, template, start),
+        None if table.answers_left == 0 => return restrain(m, derivation),
         None => {
             table.answers_left -= 1;
             stack.add_answer(target, (encoded, encoded.len()), delays, None);
@@ -180,10 +231,55 @@ fn end_derivation(m: &mut Machine) -> Result<Control> {
     Ok(Control::Fail)
 }
 
-/// A table has more answers than `max_answers` lets in. They are not looked for, and one undefined
-/// answer that binds nothing stands for them all.
 #[cold]
-fn restrain(m: &mut Machine, target: usize, template: Term, start: Term) -> Result<Control> {
+fn add_measured_answer(
+    m: &mut Machine,
+    mut derivation: Derivation,
+    size: usize,
+) -> Result<Control> {
+    // As in SWI-Prolog, the outermost compound of each value is not counted.
+    if let Some(general) = restraints::abstracted(&mut m.heap, derivation.template, size + 1)? {
+        let Tables { stack, restraints, .. } = m.state();
+        match restraints.action(Wire::AnswerSize) {
+            Action::Fail => return Ok(Control::Fail),
+            Action::Error | Action::Warning => {
+                return Ok(report_then_add(m, Wire::AnswerSize, derivation));
+            }
+            Action::Generalise => {
+                derivation.template = general;
+                derivation.delays = stack.delay_lists.add(derivation.delays, Literal::Undefined);
+            }
+        }
+    }
+    add_answer(m, derivation, false)
+}
+
+fn report_then_add(m: &mut Machine, wire: Wire, derivation: Derivation) -> Control {
+    let Derivation { target, template, delays, start } = derivation;
+    m.then(&[Term::count(target), template, delays.to_term(), start], |m| {
+        let [target, template, delays, start, ..] = m.args;
+        let (target, delays) = (number(target), DelayList::from_term(delays));
+        add_answer(m, Derivation { target, template, delays, start }, false)
+    });
+    let Tables { stack, subgoals, .. } = m.program.states.get();
+    let id = stack.tables[target].subgoal;
+    let parts =
+        [m.program.db[subgoals.predicate(id).0].module.into(), subgoals.goal(&mut m.exec.heap, id)];
+    let subgoal = m.heap.structure(atoms::COLON, &parts);
+    restraints::report(m, wire, subgoal)
+}
+
+/// A table has more answers than it may. Unless a flag asks for an error or a warning, they are not
+/// looked for, and one undefined answer that binds nothing stands for them all.
+#[cold]
+fn restrain(m: &mut Machine, derivation: Derivation) -> Result<Control> {
+    let Derivation { target, template, start, .. } = derivation;
+    let Tables { stack, restraints, .. } = m.state();
+    let table = &mut stack.tables[target];
+    if table.is_count_a_tripwire && restraints.action(Wire::AnswerCount) != Action::Generalise {
+        table.answers_left = usize::MAX;
+        return Ok(report_then_add(m, Wire::AnswerCount, derivation));
+    }
     let (Tables { stack, encoder, .. }, heap) = (m.program.states.get(), &mut m.exec.heap);
     encoder.clear();
     for _ in 0..heap.args(template).len() {
@@ -409,4 +505,9 @@ pub fn undefined(m: &mut Machine) -> Result<Control> {
     let name = m.heap.atom("$undefined");
     let goal = m.heap.make("b_setval", &[name, Term::TRUE]);
     Ok(m.call_in(atoms::SYSTEM, goal))
+}
+
+/// Whether what has been proved so far, outside any table, is neither true nor false.
+pub fn is_undefined(m: &Machine) -> bool {
+    m.heap.atoms.find("$undefined").and_then(|name| m.global(name)) == Some(Term::TRUE)
 }

@@ -22,13 +22,14 @@ mod declare;
 mod evaluate;
 mod incremental;
 mod modes;
+pub mod restraints;
 mod subgoals;
 mod subsumption;
 mod threads;
 mod wellfounded;
 
 pub use declare::{Options, declare, declare_incremental, options, undeclare};
-pub use evaluate::{call, undefined};
+pub use evaluate::{call, is_undefined, undefined};
 pub use threads::Parked;
 
 use crate::db::PredId;
@@ -46,6 +47,7 @@ struct Tables {
     stack: CompletionStack,
     encoder: Encoder,
     changes: Changes,
+    restraints: restraints::Restraints,
     /// The flag `table_space`, if it has been set.
     space: Option<usize>,
     /// The tables count against `space` only, and not against the stack limit too.
@@ -168,6 +170,11 @@ pub fn take_overgrown(m: &mut Machine) -> Option<Overgrown> {
 /// The most bytes that tables may take. Until it is set, that is the stack limit.
 pub fn table_space(m: &Machine) -> usize {
     m.program.states.peek::<Tables>().and_then(|tables| tables.space).unwrap_or(m.stack_limit())
+}
+
+/// The bytes that tables take now.
+pub fn space_used(m: &Machine) -> usize {
+    m.program.states.peek::<Tables>().map_or(0, Tables::total_bytes)
 }
 
 /// Limits the memory of tables. With `is_own_budget` they no longer count against the stack limit.

@@ -18,6 +18,7 @@ impl Parked {
         let (tables, parked) = (m.program.states.get::<Tables>(), self.0.get_or_insert_default());
         std::mem::swap(tables, parked);
         (tables.space, tables.has_own_budget) = (parked.space, parked.has_own_budget);
+        tables.restraints = parked.restraints;
         tables.changes.follow_as(&parked.changes);
         if tables.declarations != parked.declarations {
             tables.declare_as(parked);

@@ -205,10 +205,11 @@ impl Session {
             let mut layout = Layout { width, extent };
             let mut has_listed_keys = false;
             let key = loop {
-                let lay_out = |m: &mut Machine, values: Vec<Term>, goals: Vec<Term>| {
+                let lay_out = |m: &mut Machine, values: Vec<Term>, mut goals: Vec<Term>| {
                     if on_terminal && hint.is_none() && !goals.is_empty() {
                         *hint = notices::labeling_hint(&m.heap, &names, &values, &goals);
                     }
+                    goals.extend(crate::tabling::is_undefined(m).then(|| m.heap.atom("undefined")));
                     answer::lay_out(m, &names, &values, &goals, layout)
                 };
                 let answer = match query::solution(m, query, lay_out).flatten() {

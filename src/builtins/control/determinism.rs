@@ -2,7 +2,7 @@
 
 use crate::builtins::database::declarations::declare;
 use crate::machine::{Control, Promise};
-use crate::term::{Term, atoms};
+use crate::term::Term;
 
 builtins! {
     /// det(+PredicateIndicators) is det.
@@ -19,7 +19,7 @@ builtins! {
     /// determinism_error(Goal, det, How, goal).
     #[meta = "0"]
     fn checked(m: &mut Machine, goal: Term) -> Result<Control> {
-        let shown = if m.context == atoms::USER { goal } else { m.qualified(goal) };
+        let shown = m.heap.strip_module(m.context, goal).1;
         m.expect_det(Promise::Goal(shown));
         Ok(m.call_quickly(goal))
     }

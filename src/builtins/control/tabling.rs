@@ -1,6 +1,6 @@
 //! The built-ins of tabling. `library/system/tabling.pl` reads the declarations.
 
-use crate::builtins::Callable;
+use crate::builtins::{Callable, NonNeg};
 use crate::db::PredId;
 use crate::error::{Error, Part};
 use crate::machine::{Control, Machine};
@@ -50,6 +50,13 @@ builtins! {
     /// Succeeds, but makes the answer neither true nor false.
     fn undefined(m: &mut Machine) -> Result<Control> {
         tabling::undefined(m)
+    }
+
+    /// size_abstract_term(+Size, @Term, -Abstract) is det.
+    /// Abstract is Term with variables in place of all but the first Size compounds of each argument.
+    fn size_abstract_term(m: &mut Machine, size: NonNeg, term: Term, general: Term) -> Result<bool> {
+        let found = tabling::restraints::abstracted(&mut m.heap, term, size.get())?;
+        m.unify(general, found.unwrap_or(term))
     }
 
     /// abolish_all_tables is det.

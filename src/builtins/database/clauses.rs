@@ -54,6 +54,7 @@ pub fn referenced(m: &Machine, reference: Term) -> Result<Option<Rc<Clause>>> {
 /// Adds a clause, and makes its predicate dynamic.
 #[inline]
 pub(super) fn add_dynamic(m: &mut Machine, clause: Clause, end: End) -> Result<Rc<Clause>> {
+    crate::load::space::afford(m, &clause)?;
     if clause.is_large() {
         m.afford_program(clause.term.bytes())?;
     }
@@ -151,7 +152,9 @@ pub fn written_rule(m: &mut Machine, clause: &Clause, head: Term, body: Term) ->
 
 /// Whether `clause/2` refuses a static predicate.
 fn is_protected(m: &Machine, id: PredId) -> bool {
-    procedures::is_built_in(m, id) || crate::load::flags(m).protect_static_code
+    procedures::is_built_in(m, id)
+        || crate::load::flags(m).protect_static_code
+        || m.env.arith.flags.iso && !m.program.db[id].has_mark(crate::db::Mark::Public)
 }
 
 /// Has `visit` see the clauses for `m.args[0]`, a head that may name a module, with the two
@@ -412,8 +415,8 @@ builtins! {
     }
 
     /// clause_property(+Reference, ?Property) is nondet.
-    /// The clause has Property: file(F), source(F), line_count(N), fact, erased, predicate(PI) or
-    /// module(M).
+    /// The clause has Property: file(F), source(F), line_count(N), fact, erased, predicate(PI),
+    /// module(M) or size(Bytes).
     fn clause_property(m: &mut Machine, reference: Term, _property: Term)
         -> Result<Answers<(Term,)>>
     {
@@ -432,6 +435,7 @@ builtins! {
         let indicator = heap.structure(atoms::COLON, &indicator);
         found.push(heap.make("predicate", &[indicator]));
         found.push(heap.make("module", &[clause.module.into()]));
+        found.push(heap.make("size", &[Term::count(clause.bytes())]));
         Ok(found.into_iter().map(|property| (property,)).collect())
     }
 

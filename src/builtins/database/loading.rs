@@ -178,7 +178,7 @@ builtins! {
 
     /// prolog_load_context(?Key, ?Value) is nondet.
     /// Describes the load in progress. The keys are module, source, file (which differs inside an
-    /// include), directory, dialect, reload, script, term, term_position and variable_names.
+    /// include), directory, dialect, reload, script, stream, term, term_position and variable_names.
     /// Outside a load, variable_names gives those of the query that was typed.
     fn prolog_load_context(m: &mut Machine, key: Term, _value: Term)
         -> Result<Answers<(Term, Term)>>
@@ -198,6 +198,9 @@ builtins! {
         if let Some((_, span, line)) = load::position(m) {
             let parts = [span.start, line as usize, 0, span.start].map(Term::count);
             found.push(("term_position", m.heap.make("$stream_position", &parts)));
+        }
+        if key.is_var() || m.heap.as_name(key) == Some("stream") {
+            found.extend(load::source_stream(m)?.map(|id| ("stream", m.env.streams.term(id))));
         }
         if matches!(m.heap.as_name(key), None | Some("term" | "variable_names"))
             && let Some((term, names)) = current_term(m)

@@ -1,11 +1,14 @@
 //! Built-ins that look at modules and change what they see.
 
-use crate::builtins::{Answers, Maybe};
+use crate::builtins::{Answers, Argument, Maybe, NonNeg};
 use crate::error::{Error, Result};
 use crate::load::procedures::{declared_items, head_functor, parse_indicator};
-use crate::load::{self, Loader, Sources, modules};
+use crate::load::{self, Loader, Sources, modules, space};
 use crate::machine::Machine;
 use crate::term::{Atom, Functor, Term, atoms};
+
+const CLASSES: [&str; 7] =
+    ["user", "system", "library", "debug", "temporary", "test", "development"];
 
 /// The module and functor of a predicate indicator or a head.
 fn predicate_named(m: &Machine, module: Atom, term: Term) -> Result<(Atom, Functor)> {
@@ -17,9 +20,11 @@ fn predicate_named(m: &Machine, module: Atom, term: Term) -> Result<(Atom, Funct
     }
 }
 
-fn properties(m: &mut Machine, module: Atom) -> Vec<Term> {
+fn properties(m: &mut Machine, module: Atom, wanted: Option<Functor>) -> Vec<Term> {
+    let asks_size = wanted.is_none_or(|it| m.heap.text(it.name()) == "program_size");
+    let (size, limit) = (asks_size.then(|| space::size(m, module)), space::limit(m, module));
     let info = modules::info(m, module);
-    let (file, operators) = (info.file, info.exported_operators.clone());
+    let (file, operators, declared) = (info.file, info.exported_operators.clone(), info.class);
     let file = file.map(|file| m.program.states.get::<Sources>().get(file));
     let class = match file {
         _ if module == atoms::SYSTEM => "system",
@@ -28,7 +33,7 @@ fn properties(m: &mut Machine, module: Atom) -> Vec<Term> {
         _ => "user",
     };
     let heap = &mut m.exec.heap;
-    let mut found = vec![("class", heap.atom(class))];
+    let mut found = vec![("class", heap.atom(declared.unwrap_or(class)))];
     found.extend(file.map(|file| ("file", file.name.into())));
     let exports: Vec<Term> =
         m.program.db.module_mut(module).exports.iter().map(|&f| heap.indicator(f)).collect();
@@ -39,6 +44,9 @@ fn properties(m: &mut Machine, module: Atom) -> Vec<Term> {
     });
     let operators: Vec<Term> = operators.collect();
     found.push(("exported_operators", heap.list(&operators)));
+    for (name, bytes) in [("program_size", size), ("program_space", limit)] {
+        found.extend(bytes.map(|bytes| (name, Term::count(bytes.min(Term::MAX_SMALL as usize)))));
+    }
     found.into_iter().map(|(name, value)| heap.make(name, &[value])).collect()
 }
 
@@ -51,14 +59,15 @@ builtins! {
     }
 
     /// module_property(?Module, ?Property) is nondet.
-    /// Module has Property: class(Class), file(File), exports(List) or exported_operators(List).
+    /// Module has Property: class(Class), file(File), exports(List), exported_operators(List),
+    /// program_size(Bytes) or program_space(Bytes).
     fn module_property(m: &mut Machine, module: Maybe<Atom>, property: Term)
         -> Result<Answers<(Atom, Term)>>
     {
         let names: Vec<Atom> = m.program.db.modules().map(|(name, _)| name).collect();
         let (wanted, mut found) = (m.heap.functor(property), Vec::new());
         for name in names.into_iter().filter(|&name| module.allows(name)) {
-            found.extend(properties(m, name).into_iter().map(|property| (name, property)));
+            found.extend(properties(m, name, wanted).into_iter().map(|property| (name, property)));
         }
         found.retain(|&(_, property)| wanted.is_none() || wanted == m.heap.functor(property));
         Ok(found.into_iter().collect())
@@ -131,7 +140,7 @@ builtins! {
 
     /// set_module(:Property) is det.
     /// With base(Parent), makes the module inherit from Parent. With class(Class), system and
-    /// library keep it out of traces.
+    /// library keep it out of traces. program_space(Bytes) limits its clauses, unless Bytes is 0.
     #[treatment = Declaration]
     fn set_module(m: &mut Machine, property: Term) -> Result<bool> {
         let (module, property) = m.heap.strip_module(m.context, property);
@@ -139,11 +148,17 @@ builtins! {
             let base = base.as_atom().ok_or_else(|| Error::expected("atom", base))?;
             return modules::set_parents(m, module, &[base]).map(|()| true);
         }
+        if let Some([bytes]) = m.heap.named(property, "program_space") {
+            return space::set_limit(m, module, NonNeg::take(m, bytes)?.get()).map(|()| true);
+        }
         let [class] = m.heap.named(property, "class").ok_or_else(|| match property.is_var() {
             true => Error::instantiation(),
             false => Error::domain("module_property", property),
         })?;
-        m.program.db.module_mut(module).library = matches!(m.heap.as_name(class), Some("system" | "library"));
+        let name = m.heap.text(Atom::take(m, class)?);
+        let class = CLASSES.into_iter().find(|&it| it == name).ok_or_else(|| Error::domain("module_class", class))?;
+        modules::info(m, module).class = Some(class);
+        m.program.db.module_mut(module).library = matches!(class, "system" | "library");
         Ok(true)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::builtins::Maybe;
 use crate::db::Mark;
-use crate::db::{ClauseKind, PredId};
+use crate::db::{Basis, ClauseKind, PredId};
 use crate::error::{Error, Result};
 use crate::load::modules::ancestors;
 use crate::load::procedures::{is_built_in, is_core, own_or_imported};
@@ -158,7 +158,13 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
         }
         if let Some(id) = id.filter(|_| !is_native) {
             found.push(("number_of_clauses", Some(Term::count(m.program.db[id].clause_count()))));
-            if asks(&["number_of_rules", "file", "line_count", "ssu"]) {
+            found.extend(
+                asks(&["indexed"])
+                    .then(|| indexes(m, id))
+                    .flatten()
+                    .map(|it| ("indexed", Some(it))),
+            );
+            if asks(&["size", "number_of_rules", "file", "line_count", "ssu"]) {
                 clause_properties(m, id, &mut found);
             }
         }
@@ -167,11 +173,40 @@ fn properties(m: &mut Machine, module: Atom, functor: Functor, wanted: Option<&s
     found.into_iter().map(|(name, value)| m.heap.make(name, value.as_slice())).collect()
 }
 
+/// The list of `Where-hash(Keys, Speedup, Bytes, false)` for a predicate's indexes, if it has any.
+fn indexes(m: &mut Machine, id: PredId) -> Option<Term> {
+    let (all, heap) = (m.program.db[id].indexes(), &mut m.exec.heap);
+    let bytes = Term::count(all.bytes().checked_div(all.keys().count())?);
+    let number = |position: &usize| Term::count(position + 1);
+    let describe = |(basis, keys): (&Basis, usize)| {
+        let (kind, mut positions): (_, Vec<Term>) = match basis {
+            Basis::Argument(position) => ("single", vec![number(position)]),
+            Basis::Inside(first, path) => {
+                ("deep", [first].into_iter().chain(path).map(number).collect())
+            }
+            Basis::Whole(bits) => {
+                let positions = (0..16).filter(|n| bits >> n & 1 == 1).map(|n| number(&n));
+                (if bits.is_power_of_two() { "single" } else { "multi" }, positions.collect())
+            }
+        };
+        if let ("deep", Some(last)) = (kind, positions.last_mut()) {
+            *last = heap.make("single", &[*last]);
+        }
+        let place = if kind == "single" { positions[0] } else { heap.list(&positions) };
+        let figures = [Term::count(keys), heap.float(keys as f64), bytes, Term::boolean(false)];
+        let parts = [heap.make(kind, &[place]), heap.make("hash", &figures)];
+        heap.structure(atoms::MINUS, &parts)
+    };
+    let described: Vec<Term> = all.keys().map(describe).collect();
+    Some(heap.list(&described))
+}
+
 /// The properties that take a look at every clause.
 fn clause_properties(m: &mut Machine, id: PredId, found: &mut Vec<(&str, Option<Term>)>) {
     let clauses = m.program.db[id].clauses();
     let rules = clauses.iter().filter(|clause| clause.kind != ClauseKind::Fact).count();
     found.push(("number_of_rules", Some(Term::count(rules))));
+    found.push(("size", Some(Term::count(clauses.iter().map(|clause| clause.bytes()).sum()))));
     let Some(first) = clauses.first() else { return };
     if matches!(first.kind, ClauseKind::Match | ClauseKind::GuardedMatch) {
         found.push(("ssu", None));

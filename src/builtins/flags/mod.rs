@@ -224,7 +224,7 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
             );
         }
         "unknown" => name_of(UNKNOWNS, autoload::unknown(m, module))?,
-        _ => return None,
+        _ => return tabling::restraints::flag(m, name),
     };
     Some(m.heap.atom(text))
 }
@@ -304,6 +304,9 @@ fn set(m: &mut Machine, flag: Term, value: Term, made_as: Option<Option<Kind>>) 
     if let Some(live) = LIVE.iter().find(|&&live| live == name) {
         return set_live(m, module, live, value);
     }
+    if let Some(place) = tabling::restraints::FLAGS.iter().position(|&known| known == name) {
+        return tabling::restraints::set_flag(m, place, value);
+    }
     if let Some(name) = source_flags::NAMES.iter().find(|&&known| known == name) {
         return source_flags::set(m, module, name, value);
     }
@@ -352,7 +355,7 @@ builtins! {
             return Ok(value_in(m, module, &name).map(|value| (flag, value)).into_iter().collect());
         }
         let listed = FIXED.iter().chain(DEFAULTS).chain(ONE_BEHAVIOUR).map(|(name, _)| name);
-        let listed = listed.chain(LIVE).chain(source_flags::NAMES);
+        let listed = listed.chain(LIVE).chain(source_flags::NAMES).chain(&tabling::restraints::FLAGS);
         let made = m.program.states.get::<Settings>().names().map(|name| m.exec.heap.text(name).to_owned());
         let mut names: Vec<String> = listed.map(|&name| name.to_owned()).chain(made).collect();
         names.sort();

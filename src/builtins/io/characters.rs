@@ -51,10 +51,11 @@ fn unify_byte(m: &mut Machine, term: Term, found: Option<u8>) -> Result<bool> {
     m.unify(term, Term::small(found.map_or(-1, i64::from)))
 }
 
-/// Refuses a text file in which a byte may be part of a character.
+/// Refuses a text file in which a byte may be part of a character, and in ISO mode any text stream.
 fn require_bytes(m: &Machine, id: StreamId, action: &'static str) -> Result<()> {
     let stream = m.env.streams.get(id)?;
-    if stream.file_name.is_some() && stream.encoding().is_unicode() {
+    let is_strict = m.env.arith.flags.iso && !stream.is_binary;
+    if is_strict || stream.file_name.is_some() && stream.encoding().is_unicode() {
         return Err(Error::permission(action, "text_stream", stream.term()));
     }
     Ok(())

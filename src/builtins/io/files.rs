@@ -6,7 +6,7 @@ use std::path::Path;
 use super::file_names::split;
 use super::{FileName, choice, strict_text, system_error};
 use crate::builtins::Argument;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::{Access, Metadata};
 use crate::machine::Machine;
 use crate::term::Term;
@@ -108,6 +108,35 @@ builtins! {
     fn rename_file(m: &mut Machine, old: FileName, new: FileName) -> Result<bool> {
         m.env.host.rename(old.path(), new.path()).map_err(|error| old.error("rename", "file", &error))?;
         Ok(true)
+    }
+
+    /// '$link_file'(+Target, +Link, +IsSymbolic) is det.
+    /// Makes Link another name for Target.
+    fn link_file(m: &mut Machine, target: FileName, link: FileName, is_symbolic: bool) -> Result<bool> {
+        let made = m.env.host.link(target.path(), link.path(), is_symbolic);
+        made.map(|()| true).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => Error::permission("create", "file", link.term),
+            _ => if is_symbolic { &link } else { &target }.error("link", "file", &error),
+        })
+    }
+
+    /// '$change_permissions'(+File, +Cleared, +Set) is det.
+    /// Clears and then sets permission bits of File.
+    fn change_permissions(m: &mut Machine, file: FileName, cleared: i64, set: i64) -> Result<bool> {
+        let [cleared, set] = [cleared, set].map(|bits| (bits & 0o7777) as u32);
+        let changed = m.env.host.change_permissions(file.path(), cleared, set);
+        changed.map(|()| true).map_err(|error| file.error("chmod", "file", &error))
+    }
+
+    /// '$swap_file_times'(+File, -Old, ?Accessed, ?Modified) is det.
+    /// Old is [Accessed, Modified] as they were. Those of the two that are floats are set.
+    fn swap_file_times(m: &mut Machine, file: FileName, old: Term, accessed: Term, modified: Term)
+        -> Result<bool>
+    {
+        let times = m.env.host.swap_file_times(file.path(), [accessed, modified].map(|it| m.heap.as_float(it)));
+        let times = times.map_err(|error| file.error("set_time", "file", &error))?.map(|it| m.heap.float(it));
+        let times = m.heap.list(&times);
+        m.unify(old, times)
     }
 
     /// make_directory(+Directory) is det.

@@ -1,5 +1,6 @@
 //! Built-ins for streams, files and formatted output, and the argument types they share.
 
+pub mod binary_terms;
 pub mod capture;
 pub mod characters;
 pub mod edinburgh;
@@ -7,6 +8,7 @@ pub mod file_names;
 pub mod files;
 pub mod format;
 pub mod lines;
+pub mod locales;
 pub mod memory_files;
 pub mod opening;
 pub mod properties;
@@ -19,10 +21,11 @@ use super::Argument;
 use crate::builtins::options::choice;
 use crate::error::{Error, Result};
 use crate::machine::{Builtin, Machine, Text};
-use crate::stream::{Role, StreamId, reason};
+use crate::stream::{Pair, Role, StreamId, reason};
 use crate::term::{Term, atoms};
 
 pub const TOPICS: &[&[Builtin]] = &[
+    binary_terms::BUILTINS,
     capture::BUILTINS,
     characters::BUILTINS,
     edinburgh::BUILTINS,
@@ -30,6 +33,7 @@ pub const TOPICS: &[&[Builtin]] = &[
     files::BUILTINS,
     format::BUILTINS,
     lines::BUILTINS,
+    locales::BUILTINS,
     memory_files::BUILTINS,
     opening::BUILTINS,
     properties::BUILTINS,
@@ -63,9 +67,25 @@ impl Machine {
         }
         let id = self.stream(term)?;
         if self.env.streams.get(id)?.is_input() != (user == Role::UserInput) {
-            return Err(Error::permission(action, "stream", term));
+            let Some(pair) = self.stream_pair(term) else {
+                return Err(Error::permission(action, "stream", term));
+            };
+            let side = if user == Role::UserInput { pair.input } else { pair.output };
+            return side.ok_or_else(|| Error::existence("stream", term));
         }
         Ok(id)
+    }
+
+    fn stream_pair(&self, term: Term) -> Option<Pair> {
+        self.env.streams.pair(&self.heap.atoms, self.heap.deref(term).as_atom()?)
+    }
+
+    /// The stream that a term stands for, or those that are open of a pair.
+    fn stream_sides(&self, term: Term) -> Result<Vec<StreamId>> {
+        match self.stream_pair(term) {
+            Some(pair) => Ok(pair.sides().collect()),
+            None => Ok(vec![self.stream(term)?]),
+        }
     }
 
     /// Writes to the current output.

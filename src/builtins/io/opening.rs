@@ -3,16 +3,15 @@
 use std::io;
 use std::time::Duration;
 
-use super::properties::{
-    BUFFERINGS, EOF_ACTIONS, NEWLINES, TYPES, encoding_named, require_default_locale,
-};
-use super::{FileName, Input, Open, Output, choice, option, strict_text, system_error};
+use super::properties::{BUFFERINGS, EOF_ACTIONS, NEWLINES, TYPES, encoding_named};
+use super::{FileName, Input, Output, choice, locales, strict_text, system_error};
 use crate::builtins::Argument;
 use crate::builtins::flags;
+use crate::builtins::options::{self, unknown_option, written_option};
 use crate::error::{Error, Part, Result};
 use crate::host::OpenMode;
 use crate::machine::{Control, Machine};
-use crate::stream::{Buffering, Encoding, EofAction, ReadStreams, Role, StreamId};
+use crate::stream::{Buffering, Encoding, EofAction, Pair, ReadStreams, Role, StreamId};
 use crate::term::{Atom, Term};
 
 const MODES: &[(&str, OpenMode)] = &[
@@ -48,35 +47,37 @@ pub(super) struct Options {
     /// Whether the lock is exclusive, if one is wanted.
     lock: Option<bool>,
     never_waits: bool,
+    survives_abort: bool,
+    locale: Option<Atom>,
 }
 
 impl Options {
     /// All are checked before the file is touched. Unknown ones are passed over, except in ISO mode.
-    fn parse(m: &Machine, terms: &[Term]) -> Result<Options> {
+    fn parse(m: &mut Machine, list: Term) -> Result<Options> {
         let mut options = Options::default();
-        for &term in terms {
-            let (name, value) = option(m, term)?;
-            let invalid = |error| match value.is_var() {
-                true => error,
-                false => Error::domain("stream_option", term),
-            };
-            match name.as_str() {
+        for (name, value) in options::options(m, list)? {
+            let written = |m: &Machine| written_option(m, list, name).unwrap_or(list);
+            match m.heap.text(name) {
                 "alias" => {
                     let alias = Atom::take(m, value)?;
                     let is_given =
                         |id| m.env.streams.aliases(id).any(|it| it == m.heap.text(alias));
                     if m.env.streams.lookup(&m.heap.atoms, alias).is_some_and(is_given) {
-                        return Err(Error::permission("open", "source_sink", term));
+                        return Err(Error::permission("open", "source_sink", written(m)));
                     }
                     options.aliases.push(alias);
                 }
-                "type" => options.is_binary = choice(m, value, "type", TYPES).map_err(invalid)?,
+                "type" if value.is_var() => return Err(Error::instantiation()),
+                "type" => {
+                    let invalid = |_| Error::domain("stream_option", written(m));
+                    options.is_binary = choice(m, value, "type", TYPES).map_err(invalid)?;
+                }
                 "encoding" => options.encoding = Some(encoding_named(m, value)?),
                 "bom" => options.byte_order_mark = Some(bool::take(m, value)?),
                 "newline" => options.uses_crlf = Some(choice(m, value, "newline", NEWLINES)?),
                 "buffer" => options.buffering = Some(choice(m, value, "buffer", BUFFERINGS)?),
                 "eof_action" => {
-                    options.eof_action = Some(choice(m, value, "", EOF_ACTIONS).map_err(invalid)?);
+                    options.eof_action = Some(choice(m, value, "eof_action", EOF_ACTIONS)?);
                 }
                 "create" => {
                     let bits = |name| choice(m, name, "file_access", PERMISSIONS).unwrap_or(0);
@@ -85,10 +86,11 @@ impl Options {
                 }
                 "lock" => options.lock = choice(m, value, "lock", LOCKS)?,
                 "wait" => options.never_waits = !bool::take(m, value)?,
-                "locale" => require_default_locale(m, value)?,
-                "reposition" | "close_on_abort" => _ = bool::take(m, value).map_err(invalid)?,
-                _ if m.env.arith.flags.iso => return Err(Error::domain("stream_option", term)),
-                _ => {}
+                "locale" => options.locale = Some(locales::keep(m, value)?),
+                "close_on_abort" => options.survives_abort = !bool::take(m, value)?,
+                // A file can be repositioned whenever its device allows that.
+                "reposition" => _ = bool::take(m, value)?,
+                _ => unknown_option(m, "stream_option", list, name)?,
             }
         }
         Ok(options)
@@ -113,6 +115,7 @@ impl Options {
         }
         let usual = if self.is_binary { Encoding::Octet } else { m.env.streams.default_encoding };
         let stream = m.env.streams.get_mut(id)?;
+        (stream.closes_on_abort, stream.locale) = (!self.survives_abort, self.locale);
         stream.set_binary(self.is_binary);
         stream.set_encoding(self.encoding.unwrap_or(usual));
         let reads_text = stream.is_input() && stream.encoding() != Encoding::Octet;
@@ -170,6 +173,15 @@ pub(super) fn close_stream(m: &mut Machine, id: StreamId) -> Result<Control> {
     Ok(m.call(goal))
 }
 
+/// Closes the output of a pair first, as whatever gives the input may wait for its end.
+fn close_sides(m: &mut Machine, sides: Vec<StreamId>) -> Result<Control> {
+    let mut outcome = Ok(Control::Succeed);
+    for id in sides.into_iter().rev() {
+        outcome = outcome.and(close_stream(m, id));
+    }
+    outcome
+}
+
 fn unify_role(m: &mut Machine, term: Term, role: Role) -> Result<bool> {
     let id = m.env.streams.role(role);
     if term.is_var() {
@@ -183,17 +195,17 @@ builtins! {
     /// open(+File, +Mode, -Stream) is det.
     /// As open/4, without options.
     fn open(m: &mut Machine, source: Term, mode: Term, stream: Term) -> Result<bool> {
-        open_with(m, source, mode, stream, Vec::new())
+        open_with(m, source, mode, stream, Term::NIL)
     }
 
     /// open(+File, +Mode, -Stream, +Options) is det.
     /// Opens File, or pipe(Command), to read, write, append or update. The options are alias, type,
-    /// encoding, bom, newline, buffer, eof_action, create, lock and wait.
-    fn open_with(m: &mut Machine, source: Term, mode: Term, stream: Term, options: Vec<Term>)
+    /// encoding, bom, newline, buffer, eof_action, create, lock, wait and locale.
+    fn open_with(m: &mut Machine, source: Term, mode: Term, stream: Term, options: Term)
         -> Result<bool>
     {
         let mode = choice(m, mode, "io_mode", MODES)?;
-        let options = Options::parse(m, &options)?;
+        let options = Options::parse(m, options)?;
         if !stream.is_var() {
             return Err(Error::uninstantiation(stream).with_message("stream-argument"));
         }
@@ -227,11 +239,11 @@ builtins! {
         let (mut encoding, mut extension) = (None, String::new());
         let (file, stream) = if first.is_var() { (first, second) } else { (second, third) };
         if first.is_var() {
-            for term in m.heap.elements(third)? {
-                match option(m, term)? {
-                    (name, value) if name == "encoding" => encoding = Some(value),
-                    (name, value) if name == "extension" => extension = strict_text(m, value)?,
-                    _ => {}
+            for (name, value) in options::options(m, third)? {
+                match m.heap.text(name) {
+                    "encoding" => encoding = Some(value),
+                    "extension" => extension = strict_text(m, value)?,
+                    _ => unknown_option(m, "tmp_file_stream_option", third, name)?,
                 }
             }
         } else {
@@ -249,22 +261,49 @@ builtins! {
 
     /// close(+Stream) is det.
     /// Flushes and closes Stream. If it was current, the user's stream takes its place.
-    fn close(m: &mut Machine, stream: Open) -> Result<Control> {
-        close_stream(m, stream.0)
+    fn close(m: &mut Machine, stream: Term) -> Result<Control> {
+        close_sides(m, m.stream_sides(stream)?)
     }
 
     /// close(+Stream, +Options) is det.
     /// With force(true), errors in flushing are ignored.
-    fn close_with(m: &mut Machine, stream: Open, options: Vec<Term>) -> Result<Control> {
-        let mut is_forced = false;
-        for term in options {
-            let (name, value) = option(m, term)?;
-            is_forced |= name == "force" && bool::take(m, value)?;
+    fn close_with(m: &mut Machine, stream: Term, list: Term) -> Result<Control> {
+        let (sides, mut is_forced) = (m.stream_sides(stream)?, false);
+        for (name, value) in options::options(m, list)? {
+            match m.heap.text(name) {
+                "force" => is_forced = bool::take(m, value)?,
+                _ => unknown_option(m, "close_option", list, name)?,
+            }
         }
-        match close_stream(m, stream.0) {
+        match close_sides(m, sides) {
             Err(_) if is_forced => Ok(Control::Succeed),
             closed => closed,
         }
+    }
+
+    /// stream_pair(?Pair, ?Input, ?Output) is semidet.
+    /// Pair is one handle for reading Input and writing Output, and closing it closes both. For a
+    /// side that is closed, or that a plain stream lacks, the argument stays unbound.
+    fn stream_pair(m: &mut Machine, pair: Term, input: Term, output: Term) -> Result<bool> {
+        if pair.is_var() {
+            let sides = Pair { input: Some(m.text_input(input)?), output: Some(m.text_output(output)?) };
+            let blob = sides.into_blob(&mut m.heap.atoms);
+            return m.unify(pair, blob.into());
+        }
+        for id in m.stream_sides(pair)? {
+            let wanted = m.heap.deref(if m.env.streams.get(id)?.is_input() { input } else { output });
+            let name = match id.descriptor() {
+                _ if m.stream_pair(pair).is_none() => pair,
+                Some(standard) if m.env.streams.role(Role::ALIASES[standard].1) == id => {
+                    m.heap.atom(Role::ALIASES[standard].0)
+                }
+                _ => m.env.streams.term(id),
+            };
+            if !if wanted.is_var() { m.unify(wanted, name)? } else { m.stream(wanted)? == id } {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// is_stream(@Term) is semidet.

@@ -3,7 +3,7 @@
 use std::io::SeekFrom;
 use std::time::Duration;
 
-use super::{Open, Output, choice, option, strict_text};
+use super::{Open, Output, choice, locales, option, strict_text};
 use crate::builtins::{Answers, Argument, Maybe, NonNeg};
 use crate::error::{Error, Part, Result};
 use crate::host::OpenMode;
@@ -26,14 +26,6 @@ const UNENCODABLES: &[(&str, Unencodable)] = &[
 ];
 const MAX_BUFFER_SIZE: usize = 1 << 24;
 const WRITE_ERRORS: &[(&str, bool)] = &[("error", false), ("ignore", true)];
-
-/// There is one locale, and it is called `default`.
-pub(super) fn require_default_locale(m: &Machine, locale: Term) -> Result<()> {
-    match m.heap.text(Atom::take(m, locale)?) {
-        "default" | "current" => Ok(()),
-        _ => Err(Error::existence("locale", locale)),
-    }
-}
 
 pub(super) fn encoding_named(m: &Machine, term: Term) -> Result<Encoding> {
     let name = m.heap.text(Atom::take(m, term)?);
@@ -76,6 +68,7 @@ fn properties(m: &mut Machine, id: StreamId) -> Result<Vec<Part>> {
     // Only a file is looked into: anything else could keep us waiting.
     let stream = m.env.streams.get(id)?;
     let is_at_end = stream.is_input() && stream.can_seek() && m.at_end(id).unwrap_or(false);
+    let locale = locales::name_for(m, Some(id));
     let stream = m.env.streams.get(id)?;
     let one = |name, value: Part| Part::Compound(name, vec![value]);
     let flag = |name, value| one(name, Term::boolean(value).into());
@@ -99,7 +92,9 @@ fn properties(m: &mut Machine, id: StreamId) -> Result<Vec<Part>> {
     all.extend(id.descriptor().map(|number| one("file_no", Term::count(number).into())));
     all.push(one("buffer", name_of(BUFFERINGS, stream.buffering)));
     all.push(one("buffer_size", Term::count(stream.buffer_size).into()));
+    all.push(flag("close_on_abort", stream.closes_on_abort));
     all.push(one("encoding", stream.encoding().name().into()));
+    all.push(one("locale", locale.into()));
     all.extend(stream.has_byte_order_mark.then(|| flag("bom", true)));
     all.push(one("newline", name_of(NEWLINES, stream.uses_crlf)));
     let seconds = stream.timeout.map(|timeout| m.exec.heap.float(timeout.as_secs_f64()));
@@ -128,11 +123,79 @@ fn unify_count(m: &mut Machine, term: Term, count: u64) -> Result<bool> {
     m.unify(term, count)
 }
 
+/// Carries out one setting of `set_stream/2`.
+fn change(m: &mut Machine, id: StreamId, setting: Term) -> Result<bool> {
+    let unknown = || Error::domain("stream_attribute", setting);
+    let (name, value) =
+        option(m, setting).map_err(|error| if setting.is_var() { error } else { unknown() })?;
+    match name.as_str() {
+        "alias" => m.env.streams.set_alias(m.exec.heap.text(Atom::take(m, value)?), id),
+        "buffer" => m.env.streams.get_mut(id)?.buffering = choice(m, value, "buffer", BUFFERINGS)?,
+        "encoding" if m.heap.as_name(value) == Some("bom") => {
+            let stream = m.env.streams.get_mut(id)?;
+            return Ok(stream.read_byte_order_mark().is_ok() && stream.has_byte_order_mark);
+        }
+        "encoding" => m.env.streams.set_encoding(id, encoding_named(m, value)?),
+        "eof_action" => {
+            m.env.streams.get_mut(id)?.eof_action = choice(m, value, "eof_action", EOF_ACTIONS)?;
+        }
+        "file_name" => m.env.streams.get_mut(id)?.file_name = Some(strict_text(m, value)?),
+        "line_position" => {
+            let column = NonNeg::take(m, value)?.get().min(u32::MAX as usize);
+            m.env.streams.set_column(id, column as u64);
+        }
+        "newline" => {
+            let uses_crlf = choice(m, value, "newline", NEWLINES)?;
+            let stream = m.env.streams.get_mut(id)?;
+            stream.uses_crlf = uses_crlf;
+            stream.set_encoding(stream.encoding());
+        }
+        "tty" => m.env.streams.get_mut(id)?.is_terminal = bool::take(m, value)?,
+        "type" => {
+            let is_binary = choice(m, value, "type", TYPES)?;
+            m.env.streams.get_mut(id)?.set_binary(is_binary);
+        }
+        "buffer_size" => {
+            let size = NonNeg::take(m, value)?.get().clamp(1, MAX_BUFFER_SIZE);
+            m.env.streams.get_mut(id)?.buffer_size = size;
+        }
+        "representation_errors" => {
+            let action = choice(m, value, "representation_errors", UNENCODABLES)?;
+            m.env.streams.get_mut(id)?.unencodable = action;
+        }
+        "write_errors" => {
+            let ignores = choice(m, value, "write_errors", WRITE_ERRORS)?;
+            m.env.streams.get_mut(id)?.ignores_write_errors = ignores;
+        }
+        "record_position" if bool::take(m, value)? => {
+            m.env.streams.get_mut(id)?.position.line = 1;
+            m.env.streams.set_column(id, 0);
+        }
+        "locale" => m.env.streams.get_mut(id)?.locale = Some(locales::keep(m, value)?),
+        "close_on_abort" => m.env.streams.get_mut(id)?.closes_on_abort = bool::take(m, value)?,
+        "timeout" if matches!(m.heap.as_name(value), Some("infinite" | "inf")) => {
+            m.env.streams.get_mut(id)?.timeout = None
+        }
+        "timeout" => {
+            let seconds = m.heap.as_float(value).or_else(|| Some(m.heap.as_i64(value)? as f64));
+            let seconds = seconds.ok_or_else(|| Error::expected("float", value))?;
+            m.env.streams.get_mut(id)?.timeout = Duration::try_from_secs_f64(seconds.max(0.0)).ok();
+        }
+        "close_on_exec" if !bool::take(m, value)? && id.descriptor().is_none() => {
+            let error = Error::permission("close_on_exec", "stream", setting);
+            return Err(error.with_message("a command inherits only the standard streams"));
+        }
+        "record_position" | "close_on_exec" => _ = bool::take(m, value)?,
+        _ => return Err(unknown()),
+    }
+    Ok(true)
+}
+
 builtins! {
     /// stream_property(?Stream, ?Property) is nondet.
     /// Property is one of file_name, mode, input, output, alias, position, end_of_stream,
     /// eof_action, reposition, type, file_no, buffer, buffer_size, encoding, bom, newline,
-    /// representation_errors, write_errors and tty.
+    /// representation_errors, write_errors, close_on_abort, locale and tty.
     fn stream_property(m: &mut Machine, stream: Maybe<Open>, wanted: Term)
         -> Result<Answers<(Term, Term)>>
     {
@@ -166,70 +229,12 @@ builtins! {
 
     /// set_stream(+Stream, +Setting) is det.
     /// Changes alias, buffer, buffer_size, encoding, eof_action, file_name, line_position, newline,
-    /// record_position, representation_errors, timeout, write_errors, tty or type.
-    fn set_stream(m: &mut Machine, stream: Open, setting: Term) -> Result<bool> {
-        let id = stream.0;
-        let unknown = || Error::domain("stream_attribute", setting);
-        let (name, value) =
-            option(m, setting).map_err(|error| if setting.is_var() { error } else { unknown() })?;
-        match name.as_str() {
-            "alias" => m.env.streams.set_alias(m.exec.heap.text(Atom::take(m, value)?), id),
-            "buffer" => m.env.streams.get_mut(id)?.buffering = choice(m, value, "buffer", BUFFERINGS)?,
-            "encoding" if m.heap.as_name(value) == Some("bom") => {
-                let stream = m.env.streams.get_mut(id)?;
-                return Ok(stream.read_byte_order_mark().is_ok() && stream.has_byte_order_mark);
-            }
-            "encoding" => m.env.streams.set_encoding(id, encoding_named(m, value)?),
-            "eof_action" => {
-                m.env.streams.get_mut(id)?.eof_action = choice(m, value, "eof_action", EOF_ACTIONS)?;
-            }
-            "file_name" => m.env.streams.get_mut(id)?.file_name = Some(strict_text(m, value)?),
-            "line_position" => {
-                let column = NonNeg::take(m, value)?.get().min(u32::MAX as usize);
-                m.env.streams.set_column(id, column as u64);
-            }
-            "newline" => {
-                let uses_crlf = choice(m, value, "newline", NEWLINES)?;
-                let stream = m.env.streams.get_mut(id)?;
-                stream.uses_crlf = uses_crlf;
-                stream.set_encoding(stream.encoding());
-            }
-            "tty" => m.env.streams.get_mut(id)?.is_terminal = bool::take(m, value)?,
-            "type" => {
-                let is_binary = choice(m, value, "type", TYPES)?;
-                m.env.streams.get_mut(id)?.set_binary(is_binary);
-            }
-            "buffer_size" => {
-                let size = NonNeg::take(m, value)?.get().clamp(1, MAX_BUFFER_SIZE);
-                m.env.streams.get_mut(id)?.buffer_size = size;
-            }
-            "representation_errors" => {
-                let action = choice(m, value, "representation_errors", UNENCODABLES)?;
-                m.env.streams.get_mut(id)?.unencodable = action;
-            }
-            "write_errors" => {
-                let ignores = choice(m, value, "write_errors", WRITE_ERRORS)?;
-                m.env.streams.get_mut(id)?.ignores_write_errors = ignores;
-            }
-            "record_position" if bool::take(m, value)? => {
-                m.env.streams.get_mut(id)?.position.line = 1;
-                m.env.streams.set_column(id, 0);
-            }
-            "locale" => require_default_locale(m, value)?,
-            "timeout" if matches!(m.heap.as_name(value), Some("infinite" | "inf")) => m.env.streams.get_mut(id)?.timeout = None,
-            "timeout" => {
-                let seconds = m.heap.as_float(value).or_else(|| Some(m.heap.as_i64(value)? as f64));
-                let seconds = seconds.ok_or_else(|| Error::expected("float", value))?;
-                m.env.streams.get_mut(id)?.timeout = Duration::try_from_secs_f64(seconds.max(0.0)).ok();
-            }
-            "close_on_exec" if !bool::take(m, value)? && id.descriptor().is_none() => {
-                let error = Error::permission("close_on_exec", "stream", setting);
-                return Err(error.with_message("a command inherits only the standard streams"));
-            }
-            "record_position" | "close_on_exec" | "close_on_abort" => _ = bool::take(m, value)?,
-            _ => return Err(unknown()),
+    /// record_position, representation_errors, timeout, write_errors, close_on_abort, locale, tty or type.
+    fn set_stream(m: &mut Machine, stream: Term, setting: Term) -> Result<bool> {
+        if m.stream_pair(stream).is_some() && m.heap.named::<1>(setting, "alias").is_some() {
+            return Err(Error::type_error("stream", stream));
         }
-        Ok(true)
+        m.stream_sides(stream)?.into_iter().try_fold(true, |all, id| Ok(change(m, id, setting)? && all))
     }
 
     /// seek(+Stream, +Offset, +From, -Reached) is det.

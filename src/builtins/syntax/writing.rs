@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::load::with_write_flags;
 use crate::machine::{Control, Machine};
 use crate::stream::{Role, StreamId};
-use crate::syntax::{self, Escapes, MAX_PRIORITY, ShowAttributes, WriteOptions};
+use crate::syntax::{self, ARGUMENT_PRIORITY, Escapes, MAX_PRIORITY, ShowAttributes, WriteOptions};
 use crate::term::{Atom, Functor, Term, atoms};
 
 /// A term as text.
@@ -81,6 +81,8 @@ impl Request {
                 "character_escapes_unicode" if options.escapes != Escapes::None => {
                     options.escapes = if flag()? { Escapes::Unicode } else { Escapes::Hexadecimal };
                 }
+                "brace_terms" => options.braces = flag()?,
+                "quote_non_ascii" if flag()? => options.highest_unquoted = '\u{ff}',
                 "partial" => request.partial = flag()?,
                 "blobs" => request.portray_blobs = word()? == "portray",
                 "fullstop" => request.full_stop = flag()?,
@@ -94,12 +96,13 @@ impl Request {
                 | "dotlists"
                 | "no_lists"
                 | "back_quotes"
-                | "brace_terms"
+                | "quote_non_ascii"
                 | "character_escapes"
                 | "character_escapes_unicode" => {}
                 _ => unknown_option(m, "write_option", list, name)?,
             }
         }
+        request.options.operand = request.partial && request.options.priority < ARGUMENT_PRIORITY;
         request.options.numbervars = numbervars.unwrap_or(request.portray);
         Ok(request)
     }
@@ -113,6 +116,7 @@ impl Request {
     }
 
     fn put(mut self, m: &mut Machine, stream: StreamId, term: Term) -> Result<()> {
+        self.options.keep_to(m.env.streams.get(stream)?.encoding().highest());
         if self.partial {
             self.options.follows = m.env.streams.get(stream)?.last_written();
         }
@@ -164,7 +168,9 @@ fn current(m: &Machine) -> StreamId {
 }
 
 fn put(m: &mut Machine, stream: StreamId, term: Term, options: WriteOptions) -> Result<bool> {
-    let options = if term.as_small().is_some() { options } else { with_write_flags(m, options) };
+    let mut options =
+        if term.as_small().is_some() { options } else { with_write_flags(m, options) };
+    options.keep_to(m.env.streams.get(stream)?.encoding().highest());
     let text = term_text(m, term, &options)?;
     m.env.streams.write(stream, &text).map(|()| true)
 }
@@ -184,6 +190,7 @@ fn put_line(m: &mut Machine, stream: StreamId, term: Term) -> Result<bool> {
 fn put_canonical(m: &mut Machine, stream: StreamId, term: Term) -> Result<bool> {
     let mut options = WriteOptions::canonical();
     options.name_variables(&m.heap, term)?;
+    options.keep_to(m.env.streams.get(stream)?.encoding().highest());
     let text = term_text(m, term, &options)?;
     m.env.streams.write(stream, &text).map(|()| true)
 }
@@ -287,7 +294,8 @@ builtins! {
 
     /// write_term(@Term, +Options) is det.
     /// Writes Term as Options say. These take a Boolean: quoted, ignore_ops, numbervars, portray,
-    /// fullstop, nl, cycles, partial, dotlists, no_lists, character_escapes. The others are
+    /// fullstop, nl, cycles, partial, dotlists, no_lists, brace_terms, character_escapes,
+    /// quote_non_ascii. The others are
     /// max_depth(N), priority(N), spacing(next_argument), variable_names(Bindings), module(Module),
     /// attributes(ignore|dots|write|portray), blobs(portray) and portray_goal(Goal).
     fn write_term(m: &mut Machine, term: Term, options: Term) -> Result<Control> {

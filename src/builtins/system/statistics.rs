@@ -76,6 +76,17 @@ fn value(m: &mut Machine, key: Atom) -> Result<Part> {
         }
         "atoms" => Term::count(m.heap.atoms.iter().count()).into(),
         "modules" => Term::count(m.program.db.modules().count()).into(),
+        "predicates" | "clauses" => {
+            let ids = m.program.db.modules().flat_map(|(_, module)| module.predicates());
+            let predicates = ids.map(|id| &m.program.db[id]).inspect(|_| m.heap.meter.charge(1));
+            let count = match m.heap.text(key) {
+                "clauses" => predicates.map(|it| it.clause_count()).sum(),
+                _ => predicates.filter(|it| it.is_defined()).count(),
+            };
+            Term::count(count).into()
+        }
+        "atom_space" => Term::count(m.heap.atoms.bytes()).into(),
+        "table_space_used" => Term::count(crate::tabling::space_used(m)).into(),
         "errors" => Term::count(m.state::<Messages>().errors).into(),
         "warnings" => Term::count(m.state::<Messages>().warnings).into(),
         other => {

@@ -90,6 +90,15 @@ builtins! {
         Ok(true)
     }
 
+    /// '$list_attributed' is det.
+    /// While the global variable '$attributed' holds a list that is not empty, each variable that
+    /// gets its first attribute is added to it.
+    fn list_attributed(m: &mut Machine) -> Result<bool> {
+        let name = m.heap.atoms.intern_static("$attributed");
+        m.list_attributed_in(name);
+        Ok(true)
+    }
+
     /// term_attvars(@Term, -Vars) is det.
     /// Vars are the attributed variables in Term and, in turn, in their attributes and constraints.
     fn term_attvars(m: &mut Machine, term: Term, vars: Term) -> Result<bool> {

@@ -8,6 +8,7 @@ pub mod globals;
 pub mod hashing;
 pub mod lists;
 pub mod random;
+pub mod sharing;
 pub mod sorting;
 pub mod structure;
 pub mod types;
@@ -24,6 +25,7 @@ pub const TOPICS: &[&[Builtin]] = &[
     hashing::BUILTINS,
     lists::BUILTINS,
     random::BUILTINS,
+    sharing::BUILTINS,
     sorting::BUILTINS,
     structure::BUILTINS,
     types::BUILTINS,

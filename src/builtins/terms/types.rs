@@ -108,10 +108,9 @@ builtins! {
     }
 
     /// callable(@Term) is semidet.
-    /// Term is an atom or a compound term.
-    #[treatment = Intrinsic(Type(TypeTest::Callable))]
-    fn callable(_m: &mut Machine, term: Term) -> Result<bool> {
-        Ok(term.is_callable())
+    /// Term is an atom or a compound term, but not a dict.
+    fn callable(m: &mut Machine, term: Term) -> Result<bool> {
+        Ok(crate::dict::is_callable(&m.heap, term))
     }
 
     /// is_list(@Term) is semidet.

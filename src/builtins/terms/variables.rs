@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use super::sharing;
 use crate::builtins::Argument;
+use crate::builtins::options::{options, unknown_option};
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::term::{Atom, Attributes, Functor, Heap, ListEnd, Seen, Tag, Term, atoms};
@@ -63,28 +65,21 @@ impl Numbering {
 }
 
 impl Argument for Numbering {
-    fn take(m: &Machine, options: Term) -> Result<Numbering> {
+    fn take(m: &Machine, list: Term) -> Result<Numbering> {
         let mut numbering = Numbering::PLAIN;
-        for option in m.heap.elements(options)? {
-            let (name, value) = match m.heap.compound(option) {
-                Some((functor, &[value])) => (Some(m.heap.text(functor.name())), value),
-                Some((Functor::EQUALS, &[name, value])) => (m.heap.as_name(name), value),
-                _ if option.is_var() => return Err(Error::instantiation()),
-                _ => return Err(Error::domain("numbervar_option", option)),
-            };
-            let value = m.heap.deref(value);
-            match name {
-                Some("functor_name") => numbering.name = Atom::take(m, value)?,
-                Some("singletons") => numbering.mark_singletons = bool::take(m, value)?,
-                Some("attvar") => {
+        for (name, value) in options(m, list)? {
+            match m.heap.text(name) {
+                "functor_name" => numbering.name = Atom::take(m, value)?,
+                "singletons" => numbering.mark_singletons = bool::take(m, value)?,
+                "attvar" => {
                     numbering.attributed = match m.heap.text(Atom::take(m, value)?) {
                         "bind" => OnAttributed::Bind,
                         "skip" => OnAttributed::Skip,
                         "error" => OnAttributed::Error,
-                        _ => return Err(Error::domain("numbervar_option", options)),
+                        _ => return Err(Error::domain("numbervar_option", list)),
                     }
                 }
-                _ => {}
+                _ => unknown_option(m, "numbervar_option", list, name)?,
             }
         }
         Ok(numbering)
@@ -98,19 +93,23 @@ fn copy_some(
     copies: [Term; 2],
     attributes: Attributes,
 ) -> Result<bool> {
-    let mut renamed = Seen::default();
-    m.heap.variables(vars).into_iter().for_each(|var| _ = renamed.insert(&m.heap, var));
+    let (renamed, mut is_renamed) = (m.heap.variables(vars), Seen::default());
+    renamed.iter().for_each(|&var| _ = is_renamed.insert(&m.heap, var));
+    // Attributes that are copied may mention the other variables, which must stay what they are.
     let mut kept = m.heap.variables(term);
-    kept.retain(|&var| !renamed.contains(var));
-    afford_list(&m.heap, 2 * kept.len())?;
-    let original =
-        m.heap.list_onto([vars, term].into_iter().chain(kept.iter().copied()), Term::NIL);
+    kept.retain(|&var| !is_renamed.contains(var));
+    afford_list(&m.heap, 2 * (renamed.len() + kept.len()))?;
+    m.heap.afford_table(renamed.len())?;
+    let original = m.heap.list_onto(renamed.iter().chain(&kept).copied(), Term::NIL);
     let copy = m.with_constraints(original, |heap| heap.copy(original, attributes));
     let parts = m.heap.elements(copy)?;
-    for (&fresh, var) in parts[2..].iter().zip(kept) {
+    for (&fresh, var) in parts[renamed.len()..].iter().zip(kept) {
         if fresh.is(Tag::Attributed) { m.bind_quietly(fresh, var) } else { m.bind(fresh, var) }
     }
-    Ok(m.unify(copies[0], parts[0])? && m.unify(copies[1], parts[1])?)
+    let both = m.heap.structure(atoms::MINUS, &[vars, term]);
+    let both = sharing::substitute(&mut m.heap, both, renamed.into_iter().zip(parts).collect())?;
+    let [vars, term] = [0, 1].map(|position| m.heap.arg(both, position));
+    Ok(m.unify(copies[0], vars)? && m.unify(copies[1], term)?)
 }
 
 builtins! {
@@ -212,7 +211,7 @@ builtins! {
     }
 
     /// copy_term(@Vars, @Term, -VarsCopy, -Copy) is det.
-    /// Copies Vars and Term, renaming only the variables in Vars.
+    /// Copies Vars and Term, renaming only the variables in Vars. Parts without them are shared.
     fn copy_renaming(
         m: &mut Machine,
         vars: Term,

@@ -5,6 +5,7 @@ use crate::builtins::terms::arithmetic::unify_number;
 use crate::builtins::{Argument, Maybe};
 use crate::error::{Error, Result};
 use crate::machine::{Machine, Text};
+use crate::stream::Encoding;
 use crate::syntax::parse_number;
 use crate::term::{Number, Tag, Term};
 
@@ -116,8 +117,12 @@ builtins! {
 
     /// atom_length(+Text, -Length) is det.
     /// Text, which may also be a string or a number, has Length characters.
-    fn atom_length(m: &mut Machine, text: AnyText, length: Term) -> Result<bool> {
-        length_of(m, &text.0, length)
+    /// With the flag iso, a number or a list is a type error.
+    fn atom_length(m: &mut Machine, text: Term, length: Term) -> Result<bool> {
+        if m.env.arith.flags.iso && !(text.as_atom().is_some() || m.heap.is_string(text)) {
+            return Err(Error::expected("atom", text));
+        }
+        length_of(m, &AnyText::take(m, text)?.0, length)
     }
 
     /// string_length(+Text, -Length) is det.
@@ -212,7 +217,7 @@ builtins! {
         bytes: Term,
         encoding: crate::term::Atom,
     ) -> Result<bool> {
-        let named = crate::stream::Encoding::named(m.heap.text(encoding));
+        let named = Encoding::named(m.heap.text(encoding));
         let encoding = named.ok_or_else(|| Error::domain("encoding", encoding))?;
         let unfit = || Error::representation("encoding");
         if string.is_var() {
@@ -223,6 +228,9 @@ builtins! {
                 .map(u8::try_from)
                 .collect::<Result<_, _>>()
                 .map_err(|_| unfit())?;
+            if matches!(encoding, Encoding::Utf16Be | Encoding::Utf16Le) && raw.len() % 2 == 1 {
+                return Err(Error::formal("syntax_error", vec!["incomplete_multibyte_sequence".into()]));
+            }
             return Form::String.unify(m, string, Text::Owned(encoding.decode(&raw)));
         }
         let (AnyText(text), mut raw) = (AnyText::take(m, string)?, Vec::new());

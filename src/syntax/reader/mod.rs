@@ -4,6 +4,7 @@
 //! always either due an operand or just past one. An operator whose operand never comes turns out
 //! to be an atom, or postfix. Nothing recurses, and a small clause allocates nothing off the heap.
 
+mod blocks;
 mod dicts;
 
 use smallvec::SmallVec;
@@ -11,7 +12,7 @@ use smallvec::SmallVec;
 use super::clause::{Quotation, VariableTable};
 use super::diagnose::diagnose;
 use super::lexer::{Kind, Lexer, Token};
-use super::operators::{MAX_PRIORITY, Op, Operators, Roles};
+use super::operators::{ARGUMENT_PRIORITY, MAX_PRIORITY, Op, Operators, Roles};
 use super::problem::{Failure, Problem};
 use super::{Clause, Span, Spans, SyntaxError, skip_layout};
 use crate::term::{Atom, Heap, MAX_ARITY, Term, atoms};
@@ -60,6 +61,8 @@ pub struct ReadOptions {
     /// Whether a dot outside all brackets must follow what could be a dict. In a program, the dot
     /// of `a(1).b(2).` is a full stop that lacks its space.
     pub dots_need_dicts: bool,
+    /// Whether an argument or a list element of a priority above 999 needs brackets, as in ISO.
+    pub strict_arguments: bool,
 }
 
 impl Default for ReadOptions {
@@ -76,6 +79,7 @@ impl Default for ReadOptions {
             spans: false,
             end_optional: false,
             dots_need_dicts: false,
+            strict_arguments: false,
         }
     }
 }
@@ -106,6 +110,7 @@ pub fn read<'t>(
         variables: VariableTable::default(),
         spans: options.spans.then(Spans::default),
         has_dots: false,
+        blocks: Vec::new(),
         quotations: Vec::new(),
     };
     match reader.clause() {
@@ -172,6 +177,8 @@ struct Reader<'r, 't> {
     variables: VariableTable<'t>,
     spans: Option<Spans>,
     has_dots: bool,
+    /// The block operators whose brackets are open, each with the depth of brackets outside it.
+    blocks: Vec<(Op, usize)>,
     quotations: Vec<Quotation<'t>>,
 }
 
@@ -188,6 +195,7 @@ impl Reader<'_, '_> {
                 Kind::Comma | Kind::Bar => self.separator(token)?,
                 Kind::Close(bracket) => self.close(bracket, token)?,
                 Kind::FullStop | Kind::EndOfText => return self.end(token).map(|()| token.end),
+                Kind::Open(bracket) if !self.operand_due => self.open_block(bracket, token)?,
                 _ if !self.operand_due => return Err(Problem::OperatorExpected.at(token.span())),
                 Kind::Quoted(name) if self.lexer.touches(b'{') => {
                     self.push(name.into(), 0, token.span());
@@ -258,9 +266,11 @@ impl Reader<'_, '_> {
         if !self.lexer.touches(b'(') {
             return self.push(name.into(), 0, start..self.lexer.at);
         }
+        let bracket = self.lexer.at;
         self.lexer.at += 1;
         if self.lexer.take(b')') {
-            self.build(name, 0, start..self.lexer.at);
+            self.build(name, 0, start..bracket);
+            self.spans.iter_mut().for_each(|spans| spans.enclose(start..self.lexer.at, false));
         } else {
             self.open(Within::Arguments(name), start);
         }
@@ -398,9 +408,9 @@ impl Reader<'_, '_> {
     fn separator(&mut self, token: Token) -> Parsed {
         self.require_operand(token)?;
         match (self.group.kind, token.kind) {
-            (Within::Arguments(_) | Within::List, Kind::Comma) => self.reduce(MAX_PRIORITY)?,
+            (Within::Arguments(_) | Within::List, Kind::Comma) => self.end_argument(token)?,
             (Within::List, _) => {
-                self.reduce(MAX_PRIORITY)?;
+                self.end_argument(token)?;
                 self.group.kind = Within::ListTail;
             }
             (Within::Dict, Kind::Comma) => {
@@ -436,7 +446,10 @@ impl Reader<'_, '_> {
             return Err(Problem::Mismatched { open: group.bracket }.at(token.span()));
         }
         self.require_operand(token)?;
-        self.reduce(MAX_PRIORITY)?;
+        match group.kind {
+            Within::Arguments(_) | Within::List | Within::ListTail => self.end_argument(token)?,
+            _ => self.reduce(MAX_PRIORITY)?,
+        }
         let (count, span) = (self.operands.len() - group.operands, group.start..token.end);
         match group.kind {
             Within::Arguments(_) if count > MAX_ARITY => return Err(Problem::TooWide.at(span)),
@@ -455,7 +468,20 @@ impl Reader<'_, '_> {
             Within::Dict => self.build_dict(token.end)?,
             Within::Parentheses | Within::Clause | Within::Quotation => {}
         }
-        self.leave(span);
+        self.leave(span.clone());
+        if let Some((op, _)) = self.blocks.pop_if(|&mut (_, depth)| depth == self.outer.len()) {
+            self.apply_block(op, span);
+        }
+        Ok(())
+    }
+
+    /// Completes the argument or list element that stands before `token`.
+    #[inline]
+    fn end_argument(&mut self, token: Token) -> Parsed {
+        self.reduce(MAX_PRIORITY)?;
+        if self.priority > ARGUMENT_PRIORITY && self.options.strict_arguments {
+            return Err(self.clash(Op::COMMA, token.span()));
+        }
         Ok(())
     }
 

@@ -44,6 +44,19 @@ impl Columns {
         self.column
     }
 
+    /// Adds text of the format itself. SWI-Prolog takes a tab in it to lead to one column before a
+    /// multiple of 8, and programs have set their column stops by that.
+    #[inline]
+    pub fn push_literal(&mut self, mut literal: &str) {
+        while let Some(tab) = literal.bytes().position(|byte| byte == b'\t') {
+            self.text.push_str(&literal[..tab]);
+            self.column = (self.column() + 1) | 7;
+            self.text.push('\t');
+            (self.measured, literal) = (self.text.len(), &literal[tab + 1..]);
+        }
+        self.text.push_str(literal);
+    }
+
     pub fn repeat(&mut self, heap: &Heap, character: char, count: usize) -> Result<()> {
         heap.afford(count.saturating_mul(character.len_utf8()).saturating_add(self.text.len()))?;
         self.text.extend(std::iter::repeat_n(character, count));

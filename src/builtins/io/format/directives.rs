@@ -7,9 +7,10 @@ use dashu_int::IBig;
 use super::columns::Columns;
 use super::{UserDirectives, numbers};
 use crate::builtins::flags;
-use crate::builtins::io::strict_text;
+use crate::builtins::io::{locales, strict_text};
 use crate::error::{Error, Result};
 use crate::machine::Machine;
+use crate::stream::StreamId;
 use crate::syntax::{self, WriteOptions};
 use crate::term::{Functor, Number, Term, atoms};
 
@@ -50,15 +51,20 @@ fn has_portray(m: &mut Machine) -> bool {
 
 impl Formatter<'_> {
     /// Runs to the end, or returns a goal whose output belongs at this point.
-    pub fn run(&mut self, m: &mut Machine) -> Result<Option<Term>> {
+    /// `target` is the stream or the sink that the text is for.
+    pub fn run(&mut self, m: &mut Machine, target: Term) -> Result<Option<Term>> {
         while let Some(tilde) = self.rest.bytes().position(|byte| byte == b'~') {
-            self.output.text.push_str(&self.rest[..tilde]);
+            self.output.push_literal(&self.rest[..tilde]);
             self.rest = &self.rest[tilde + 1..];
             let directive = self.directive(m)?;
             if let Some(goal) = self.goal_for(m, directive)? {
                 return Ok(Some(goal));
             }
+            let start = self.output.text.len();
             self.carry_out(m, directive)?;
+            if directive.has_colon && matches!(directive.letter, 'd' | 'f') {
+                self.localise(m, m.text_output(target).ok(), start)?;
+            }
             m.heap.afford(self.output.text.len())?;
         }
         self.output.text.push_str(self.rest);
@@ -68,9 +74,19 @@ impl Formatter<'_> {
         }
     }
 
+    /// Rewrites the number that starts at `start` in the output as the stream's locale has it.
+    fn localise(&mut self, m: &Machine, stream: Option<StreamId>, start: usize) -> Result<()> {
+        let Some(locale) = locales::locale_for(m, stream) else { return Ok(()) };
+        let plain = self.output.text.split_off(start);
+        locale.write(m, &plain, &mut self.output.text)
+    }
+
     fn next_character(&mut self) -> Result<char> {
         let mut characters = self.rest.chars();
-        let next = characters.next().ok_or_else(|| misuse("truncated format specification"))?;
+        let next = characters.next().ok_or_else(|| {
+            Error::existence("format_character", "\0")
+                .with_message("the format ends inside a directive")
+        })?;
         self.rest = characters.as_str();
         Ok(next)
     }

@@ -30,7 +30,7 @@ impl State for UserDirectives {}
 
 /// `target` is a stream or a sink.
 fn proceed(m: &mut Machine, target: Term, mut formatter: Formatter) -> Result<Control> {
-    let outcome = formatter.run(m);
+    let outcome = formatter.run(m, target);
     if !target.is_compound() && !matches!(outcome, Ok(None)) {
         capture::send(m, target, &formatter.output.take_settled())?;
     }
@@ -76,6 +76,7 @@ builtins! {
     /// Writes Format, in which ~w writes the next argument, ~q quotes it, ~p prints it, ~a, ~s and
     /// ~c write text, ~d, ~D and ~Nr integers, ~Nf, ~Ne and ~Ng floats, and ~@ calls it. ~n ends the
     /// line. ~N| sets a column at N and ~N+ one N further on, padded wherever ~t stands.
+    /// ~:d and ~:f follow the locale.
     #[meta = "+ :"]
     fn format_here(m: &mut Machine, format: Term, arguments: Term) -> Result<Control> {
         format_to(m, m.env.streams.term(m.env.streams.role(Role::Output)), format, arguments)
