@@ -152,9 +152,10 @@ pub fn written_rule(m: &mut Machine, clause: &Clause, head: Term, body: Term) ->
 
 /// Whether `clause/2` refuses a static predicate.
 fn is_protected(m: &Machine, id: PredId) -> bool {
-    procedures::is_built_in(m, id)
-        || crate::load::flags(m).protect_static_code
-        || m.env.arith.flags.iso && !m.program.db[id].has_mark(crate::db::Mark::Public)
+    let is_private = m.env.arith.flags.iso
+        && !m.program.db[id].has_mark(crate::db::Mark::Public)
+        && !m.program.db.is_library(m.context);
+    is_private || procedures::is_built_in(m, id) || crate::load::flags(m).protect_static_code
 }
 
 /// Has `visit` see the clauses for `m.args[0]`, a head that may name a module, with the two
