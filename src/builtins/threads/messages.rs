@@ -24,6 +24,16 @@ pub struct Queue {
     max_size: usize,
 }
 
+impl Queue {
+    /// Where the messages with a higher number start. That is nearly always the front.
+    fn position_after(&self, number: u64) -> usize {
+        if self.messages.front().is_none_or(|first| first.0 > number) {
+            return 0;
+        }
+        self.messages.partition_point(|message| message.0 <= number)
+    }
+}
+
 impl Scheduler {
     /// A task's own queue is made on first use.
     fn queue(&mut self, id: Id) -> &mut Queue {
@@ -40,7 +50,8 @@ impl Scheduler {
 
     fn take_message(&mut self, id: Id, number: u64) -> Option<Kept> {
         let queue = self.queues.get_mut(&id)?;
-        let at = queue.messages.binary_search_by_key(&number, |message| message.0).ok()?;
+        let at = queue.position_after(number - 1);
+        queue.messages.get(at).filter(|message| message.0 == number)?;
         let (_, message) = queue.messages.remove(at)?;
         if queue.max_size > 0 {
             self.wake_all(Event::Room(id));
@@ -114,10 +125,9 @@ fn receive(
     };
     let (id, pattern) = (named(m, name)?, m.heap.deref(pattern));
     let takes_any = pattern.is(Tag::Ref);
-    let (messages, heap) =
-        (&m.program.states.get::<Scheduler>().queue(id).messages, &mut m.exec.heap);
-    let untried = messages.range(messages.partition_point(|message| message.0 <= tried)..);
-    let found = untried.into_iter().find(|(_, message)| {
+    let (queue, heap) = (&*m.program.states.get::<Scheduler>().queue(id), &mut m.exec.heap);
+    let messages = &queue.messages;
+    let found = messages.range(queue.position_after(tried)..).find(|(_, message)| {
         let cells = Cells(message.term.cells());
         heap.meter.charge(1);
         takes_any || heap.cells().may_unify(pattern, cells, cells.at(0))

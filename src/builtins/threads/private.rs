@@ -33,8 +33,10 @@ impl Private {
         self.loading.swap(m);
         let before = self.table_bytes();
         self.tables.swap(m);
-        let scheduler = scheduler(m);
-        scheduler.table_bytes = scheduler.table_bytes + self.table_bytes() - before;
+        if self.table_bytes() != before {
+            let scheduler = scheduler(m);
+            scheduler.table_bytes = scheduler.table_bytes + self.table_bytes() - before;
+        }
     }
 
     pub fn table_bytes(&self) -> usize {

@@ -291,6 +291,9 @@ impl Scheduler {
 
     /// False if nobody was waiting.
     pub fn wake_all(&mut self, event: Event) -> bool {
+        if self.waiters.is_empty() {
+            return false;
+        }
         let Some(waiters) = self.waiters.remove(&event) else { return false };
         waiters.into_iter().for_each(|id| self.wake(id));
         true

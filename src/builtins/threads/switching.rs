@@ -20,7 +20,11 @@ pub const NAP: Duration = Duration::from_millis(5);
 
 /// Makes sure that the running task's turn will end, if anything else may need the core.
 pub fn time_turn(m: &mut Machine) {
-    if !m.is_turn_timed() && (scheduler(m).is_busy() || scheduler(m).current().has_new_signals) {
+    if m.is_turn_timed() {
+        return;
+    }
+    let scheduler = scheduler(m);
+    if scheduler.is_busy() || scheduler.current().has_new_signals {
         m.end_turn_after(Some(TURN), end_turn);
     }
 }
