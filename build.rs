@@ -14,8 +14,15 @@ const IMPORT_ONLY: &[&str] =
     &["chr", "clpb", "clpfd", "clpq", "clpr", "pio", "sat", "simplex", "turbo"];
 
 /// Libraries that are left out unless a Cargo feature is on.
-const OPTIONAL: &[(&str, &str)] =
-    &[("md5", "HASHES"), ("pcre", "PCRE"), ("sha", "HASHES"), ("uuid", "HASHES"), ("yaml", "YAML")];
+const OPTIONAL: &[(&str, &str)] = &[
+    ("md5", "HASHES"),
+    ("pcre", "PCRE"),
+    ("sgml", "XML"),
+    ("sha", "HASHES"),
+    ("uuid", "HASHES"),
+    ("xpath", "XML"),
+    ("yaml", "YAML"),
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=library");

@@ -1,4 +1,4 @@
-//! Regular expressions, hashes, encodings and YAML: the parts of those libraries that crates do.
+//! Regular expressions, hashes, encodings, XML and YAML: the parts of those libraries that crates do.
 //!
 //! Every name here is private, so that a program may bring its own library in place of ours.
 
@@ -10,6 +10,8 @@ mod hashes;
 mod pcre;
 #[cfg(feature = "hashes")]
 mod uuids;
+#[cfg(feature = "xml")]
+mod xml;
 #[cfg(feature = "yaml")]
 mod yaml;
 
@@ -23,6 +25,8 @@ pub const TOPICS: &[&[Builtin]] = &[
     pcre::BUILTINS,
     #[cfg(feature = "hashes")]
     uuids::BUILTINS,
+    #[cfg(feature = "xml")]
+    xml::BUILTINS,
     #[cfg(feature = "yaml")]
     yaml::BUILTINS,
 ];
