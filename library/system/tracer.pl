@@ -11,6 +11,8 @@ The mode is `creep` (show every port), `leap` (show ports from the next spy poin
 (show the next port at that depth or above), or `busy` while a port is being shown.
 */
 
+:- use_module(library(execution/wording)).
+
 :- meta_predicate spy(:), nospy(:), notrace(0).
 :- dynamic spy_point/2, unleashed/1, hidden/1.
 
@@ -152,11 +154,13 @@ set_mode(Mode) :-
     '$set_observer'('$tracer').
 
 observe(Node) :-
-    Node = node(_:Goal, _, Depth, _, _),
+    Node = node(_:Goal, _, Depth, _, _, _),
     (   ( mode(busy) ; is_command(Goal) )
     ->  '$step_into'(Node)
     ;   catch(box(Node), '$retry'(Depth), observe(Node))
     ).
+
+notice(_).
 
 is_command(Goal) :-
     functor(Goal, Name, _),
@@ -195,9 +199,9 @@ port(Port, Node) :-
     ).
 
 stops(creep, _).
-stops(skip(Level), node(_, _, Depth, _, _)) :-
+stops(skip(Level), node(_, _, Depth, _, _, _)) :-
     Depth =< Level.
-stops(leap, node(_:Goal, _, _, _, _)) :-
+stops(leap, node(_:Goal, _, _, _, _, _)) :-
     is_spied(Goal).
 
 is_spied(Goal) :-
@@ -224,14 +228,20 @@ ask(Port, Node, Command) :-
         Command = creep
     ).
 
-show(Port, node(_:Goal, _, Depth, _, _)) :-
+show(Port, Node) :-
+    Node = node(Module:Goal, Place, Depth, _, _, _),
     memberchk(Port-Label, [call-'Call', exit-'Exit', redo-'Redo', fail-'Fail', exception-'Exception', goal-'Goal']),
     (   is_spied(Goal)
     ->  Mark = (*)
     ;   Mark = ' '
     ),
     current_prolog_flag(debugger_write_options, Options),
-    format(user_error, "~N ~w ~w: (~d) ~W", [Mark, Label, Depth, Goal, Options]).
+    step_labels(Node, Goal, Labels),
+    term_text(Module:Goal, Labels, Options, Text),
+    format(user_error, "~N ~w ~w: (~d) ~s", [Mark, Label, Depth, Text]),
+    domains_text(Goal, Labels, Domains),
+    forall(Domains \== "", format(user_error, "  {~s}", [Domains])),
+    forall(place_source(Place, Where, _), format(user_error, "  (~s)", [Where])).
 
 command([0'c, 0' , 0'\r, 0'\n], creep, "go to the next port (also space and Enter)").
 command([0's], skip, "run this goal without showing its insides").
@@ -247,21 +257,21 @@ tell_about(help, _) :-
 tell_about(goals, Node) :-
     forall(ancestor(Node, Ancestor), ( show(goal, Ancestor), nl(user_error) )).
 
-ancestor(node(_, _, Depth, Parent, _), Ancestor) :-
+ancestor(node(_, _, Depth, Parent, _, _), Ancestor) :-
     Depth > 1,
     (   Ancestor = Parent
     ;   ancestor(Parent, Ancestor)
     ).
 
 obey(creep, _, _).
-obey(skip, Port, node(_, _, Depth, _, _)) :-
+obey(skip, Port, node(_, _, Depth, _, _, _)) :-
     (   memberchk(Port, [call, redo])
     ->  set_mode(skip(Depth))
     ;   true
     ).
 obey(leap, _, _) :-
     set_mode(leap).
-obey(retry, _, node(_, _, Depth, _, _)) :-
+obey(retry, _, node(_, _, Depth, _, _, _)) :-
     throw('$retry'(Depth)).
 obey(nodebug, _, _) :-
     nodebug.

@@ -2,378 +2,341 @@
 
 /** <module> Explaining why a goal fails, or how it succeeds
 
-The goal runs once under the stepper. A failure is noted when a step has no answer at all, unless it
-is under a negation. If the deepest one is a constraint, the goal runs a second time with its
-constraints collected rather than posted, so that they still have their variables, and those that
-the contradiction can do without are dropped one by one.
+The goal runs under the stepper. A step that has no answer at all is *blamed*, unless it is under a
+negation. The blame goes to its parent, which keeps for each clause the step that came furthest. If the
+parent has no answer either, it passes on the deepest of those. So a failure that was recovered from is
+never given as the cause.
+
+The note of a step is note(Blames, Answers). A blame is blame(Clause, Progress, Step, Failure): Step is
+the text of the child, and Failure is that of the deepest goal below it. It is all text, as the
+variables are unbound again by the time that it is shown.
 */
 
+:- use_module(library(execution/mistakes)).
+:- use_module(library(execution/proofs)).
+:- use_module(library(execution/wording)).
+
 :- meta_predicate why(0), '$why'(0, +).
+:- dynamic cut_at/2.
+:- multifile prolog:error_message//1.
 
-% Failures, each with the number of steps that had succeeded before it in its clause or query.
-:- dynamic deepest/2, furthest_in_clause/3, culprit/3.
+% At the first depth and each time that doubles, it looks for signs that the recursion has no end.
+suspect_depth(1000).
+max_depth(200_000).
+max_callers(5).
+max_blames(12).
+max_cuts(8).
 
-max_depth(300).
-max_lines(60).
+prolog:error_message(no_verdict(Depth)) -->
+    ['why gave up at depth ~D, and cannot say whether the goal is true'-[Depth]].
 
 %!  why(:Goal) is semidet.
 %
 %   Calls Goal once. If it succeeds, draws its proof. If it fails, shows the clauses that were tried
-%   and the deepest goal that failed, and for constraints a small set that cannot hold together.
-%   At the prompt it can be written `why Goal.`
+%   and the deepest goal that failed, a cut that removed the way to an answer, and for constraints a
+%   small set that cannot hold together. At the prompt it can be written `why Goal.`, and `;` gives
+%   the next proof.
+%
+%   @error no_verdict(Depth) if it gives up on a recursion that does not seem to end.
 why(Goal) :-
-    '$why'(Goal, []).
+    query_names(Names),
+    once('$why'(Goal, Names)).
 
-% Names are the query's variable names.
+% The prompt calls this, with the query's variable names.
 '$why'(Goal, Names) :-
-    maplist(retractall, [deepest(_, _), furthest_in_clause(_, _, _), culprit(_, _, _)]),
-    b_setval('$why_names', Names),
-    Top = node(top, query, 0, none, []),
-    (   catch(observed(explain, Top, Goal), '$too_deep'(Chain, Advice), true)
-    ->  (   var(Chain)
-        ->  draw_proof(Top)
-        ;   max_depth(Depth),
-            format("The calls were nested ~d deep and had not ended. The latest were:~n", [Depth]),
-            forall(member(Call, Chain), format("  ~s~n", [Call])),
-            advise(Advice),
-            fail
-        )
-    ;   explain_failure(Goal),
+    retractall(cut_at(_, _)),
+    copy_term(Goal-Names, Unrun),
+    no_proofs(Earlier),
+    Run = run(none),
+    (   catch(watch(Goal, Names, Run, Top), '$too_deep', true)
+    *-> has_not_given_up(Run),
+        with_names(Names, draw_proof(Top, Earlier)),
+        explain_refusal(Top, Unrun)
+    ;   has_not_given_up(Run),
+        explain_failure(Run, Unrun),
         fail
     ).
 
-observed(Mode, Top, Goal) :-
-    '$observer'(Old),
-    b_setval('$why_mode', Mode),
-    setup_call_cleanup('$set_observer'('$why'),
-                       once(( b_setval('$step', Top), '$step_query'(Goal) )),
-                       '$set_observer'(Old)),
-    b_setval('$step', node(top, query, 0, none, [])).
+% Run is run(Outcome). It holds the query's blames, or gave_up(Depth, Lines).
+watch(Goal, Names, Run, Top) :-
+    b_setval('$why', explain(Run)),
+    '$observe'('$why', Goal, Names, Top).
+
+% The program may have caught the ball.
+has_not_given_up(run(Outcome)) :-
+    (   Outcome = gave_up(Depth, Lines)
+    ->  format("~NThe calls were nested ~D deep and had not ended. The latest were:~n", [Depth]),
+        write_lines("", Lines),
+        throw(error(no_verdict(Depth), _))
+    ;   true
+    ).
+
+% What the stepper calls
 
 observe(Node) :-
-    b_getval('$why_mode', Mode),
-    observe(Mode, Node).
-
-observe(quiet, Node) :-
-    '$step_into'(Node).
-observe(explain, Node) :-
-    Node = node(_:Goal, _, Depth, _, _),
-    (   max_depth(Depth)
-    ->  chain(Node, 4, Chain),
-        findall(Hint, endless_because(Node, Hint), Advice),
-        throw('$too_deep'(Chain, Advice))
-    ;   Depth =:= 1
-    ->  retractall(furthest_in_clause(_, _, _))
-    ;   true
-    ),
-    (   expects_failures(Goal)
-    ->  Inner = quiet
-    ;   Inner = explain
-    ),
-    (   b_setval('$why_mode', Inner),
+    b_getval('$why', Mode),
+    arg(1, Mode, Run),
+    check_depth(Node, Run),
+    Node = node(Goal, _, _, _, _, Note),
+    Note = note([], 0),
+    (   Mode = quiet(_)
+    ->  '$step_into'(Node)
+    ;   ( expects_failures(Goal) -> b_setval('$why', quiet(Run)) ; true ),
         '$step_into'(Node)
-    *-> b_setval('$why_mode', explain)
-    ;   note_failure(Node),
+    *-> b_setval('$why', Mode),
+        count_answer(Node)
+    ;   blame(Node, Run),
         fail
     ).
-observe(collect(Posted), Node) :-
-    Node = node(Goal, _, _, _, _),
-    (   constraint(Goal, Kind)
-    ->  reverse([Node|Posted], Nodes),
-        (   contradict(Nodes)
-        ->  essential(Nodes, [], Few),
-            maplist(constraint_line, Few, Lines),
-            throw('$conflict'(Lines))
-        ;   Kind == search
-        ->  maplist(post, Nodes)
-        ;   b_setval('$why_mode', collect([Node|Posted]))
-        )
-    ;   '$step_into'(Node)
-    ).
 
-expects_failures(\+ _).
-expects_failures(not(_)).
-expects_failures(ignore(_)).
-expects_failures(findall(_, _, _)).
-
-% Noting failures
-
-note_failure(Node) :-
-    Node = node(Goal, Place, Depth, node(_, _, _, _, Siblings), _),
-    length(Siblings, Progress),
-    (   deepest(Best, _),
-        Best @>= Depth-Progress
-    ->  true
-    ;   failure(Node, Failure),
-        retractall(deepest(_, _)),
-        assertz(deepest(Depth-Progress, Failure))
-    ),
-    (   Depth =:= 2,
-        Place = place(Clause, _, _),
-        \+ ( furthest_in_clause(Clause, Further, _), Further >= Progress )
-    ->  shown(Goal, Place, Text),
-        retractall(furthest_in_clause(Clause, _, _)),
-        assertz(furthest_in_clause(Clause, Progress, Text))
-    ;   Depth =:= 1,
-        \+ ( culprit(Further, _, _), Further >= Progress )
-    ->  shown(Goal, Place, Text),
-        clause_lines(Goal, Lines),
-        retractall(culprit(_, _, _)),
-        assertz(culprit(Progress, Text, Lines))
+count_answer(node(_:Goal, Place, _, _, Children, Note)) :-
+    (   Children == []
+    ->  arg(2, Note, Before),
+        Count is Before + 1,
+        nb_setarg(2, Note, Count)
+    ;   Goal = once(_)
+    ->  note_cut(Place, "The call of once/1")
     ;   true
     ).
 
-failure(Node, failure(Text, Source, Bindings, Callers, Reason, Advice)) :-
-    Node = node(Goal, Place, _, Parent, _),
-    findall(Hint, fails_because(Goal, Place, Hint), Advice),
-    shown(Goal, Place, Text),
-    (   source(Place, Goal, Where, Line)
-    ->  Source = Where-Line
-    ;   Source = none
-    ),
-    findall(Binding, binding(Place, Binding), Bindings),
-    chain(Parent, 5, Callers),
-    (   constraint(Goal, _)
-    ->  Reason = constraint
-    ;   '$steppable_clauses'(Goal, Clauses),
-        \+ ( member(Clause, Clauses), matches(Goal, Clause) )
-    ->  Reason = no_clause
-    ;   Reason = other
+notice(What) :-
+    ( What = cut(Place) -> note_cut(Place, "The cut") ; true ).
+
+note_cut(Place, Name) :-
+    (   Place = place(Clause, Path, _, _),
+        b_getval('$why', explain(_)),
+        \+ cut_at(Clause-Path, _)
+    ->  ( place_source(Place, Where, _) -> joined([Name, Where], " at ", Text) ; Text = Name ),
+        asserta(cut_at(Clause-Path, Text))
+    ;   true
     ).
 
-binding(Place, Text) :-
-    Place = place(_, _, Names),
-    member(Name=Value, Names),
-    nonvar(Value),
-    shown(user:Value, Place, Shown),
-    format(string(Text), "~w = ~s", [Name, Shown]).
+expects_failures(Module:Goal) :-
+    callable(Goal),
+    functor(Goal, Name, Arity),
+    (   memberchk(Name/Arity, [(\+)/1, not/1, ignore/1, findall/3, findall/4, include/3, exclude/3, partition/4])
+    ->  true
+    ;   predicate_property(Module:Goal, tabled)
+    ).
 
-chain(node(Goal, Place, Depth, Parent, _), Most, Chain) :-
-    (   Depth > 0, Most > 0
-    ->  shown(Goal, Place, Text),
-        with_place(Text, Place, Goal, Line),
-        Chain = [Line|Rest],
+check_depth(Node, Run) :-
+    arg(3, Node, Depth),
+    suspect_depth(Suspect),
+    (   arg(1, Run, gave_up(_, _))
+    ->  throw('$too_deep')
+    ;   Depth mod Suspect =:= 0,
+        ( popcount(Depth // Suspect) =:= 1 ; max_depth(Depth) ),
+        findall(Hint, once(endless_because(Node, Hint)), Hints),
+        ( Hints \== [] ; max_depth(Depth) )
+    ->  latest_calls(Node, 4, Lines, Hints),
+        nb_setarg(1, Run, gave_up(Depth, Lines)),
+        throw('$too_deep')
+    ;   true
+    ).
+
+latest_calls(Node, Most, Lines, Tail) :-
+    (   Most > 0
+    ->  step_text(Node, Text),
+        arg(2, Node, Place),
+        place_text(Place, Where),
+        with_place(Text, Where, Call),
+        string_concat("  ", Call, Line),
+        Lines = [Line|Rest],
+        arg(4, Node, Parent),
         Fewer is Most - 1,
-        chain(Parent, Fewer, Rest)
-    ;   Chain = []
+        latest_calls(Parent, Fewer, Rest, Tail)
+    ;   Lines = Tail
     ).
 
-matches(_:Goal, Clause) :-
-    '$named_clause'(Clause, Head, _, _),
-    \+ Goal \= Head.
+% Blame
 
-clause_lines(Goal, Lines) :-
-    (   '$defining_clauses'(Goal, 12, Clauses)
-    ->  maplist(clause_line(Goal), Clauses, Lines)
+blame(Node, Run) :-
+    Node = node(Goal, Place, Depth, Parent, _, note(Own, _)),
+    Parent = node(_, _, _, _, Siblings, ParentNote),
+    ( Depth =:= 1 -> Holder = Run ; Holder = ParentNote ),
+    ( arg(1, Holder, Blames), is_list(Blames) -> true ; Blames = [] ),
+    ( Place = place(Clause, Back, _, _) -> reverse(Back, Path) ; Clause = library, Path = [] ),
+    length(Siblings, Count),
+    ( deepest(Own, Below) -> arg(1, Below, Reached) ; Below = none, Reached = Depth ),
+    (   selectchk(blame(Clause, Progress, _, Old), Blames, Others)
+    ->  outranks(Goal, (Path-Count)-Reached, Progress, Old)
+    ;   at_most_blames(Blames, Others)
+    ),
+    !,
+    step_text(Node, Text),
+    failure(Node, Text, Below, Failure),
+    (   Depth =:= 1
+    ->  clause_lines(Node, Own, Lines),
+        Step = Text-Lines
+    ;   Step = Text-[]
+    ),
+    append(Others, [blame(Clause, Path-Count, Step, Failure)], New),
+    nb_setarg(1, Holder, New).
+blame(_, _).
+
+% A `fail` in the else-part only passes on what went wrong in the condition.
+outranks(_:Goal, Rank, Progress, Old) :-
+    Old = failure(Depth, _, _, _, Cause, _),
+    Rank = _-Reached,
+    Rank @> Progress-Depth,
+    \+ ( ( Goal == fail ; Goal == false ), ( Depth > Reached ; Cause = constraint(_, _) ) ).
+
+at_most_blames(Blames, Kept) :-
+    (   max_blames(Most), length(Blames, Most)
+    ->  deepest(Blames, Failure),
+        once(( select(blame(_, _, _, Other), Blames, Kept), Other \== Failure ; Blames = [_|Kept] ))
+    ;   Kept = Blames
+    ).
+
+% Of two that are as deep, the one whose clause came further.
+deepest([Blame|Blames], Failure) :-
+    foldl(deeper, Blames, Blame, blame(_, _, _, Failure)).
+
+deeper(Blame, Best0, Best) :-
+    maplist(reach, [Blame, Best0], [Reach, Greatest]),
+    ( Reach @> Greatest -> Best = Blame ; Best = Best0 ).
+
+reach(blame(_, _-Count, _, Failure), Depth-Count) :-
+    arg(1, Failure, Depth).
+
+% A failure is failure(Depth, Text, Lines, Callers, Cause, Hints). Cause is `no_clause`, `other`, or
+% constraint(Spot, Kind), where Spot lets a second run find the step again. Hints are Topic-Text.
+failure(Node, Text, none, failure(Depth, Text, Lines, [], Cause, Hints)) :-
+    !,
+    Node = node(Goal, Place, Depth, _, _, _),
+    findall(Line, context_line(Node, Line), Lines),
+    findall(Topic-Hint, fails_because(Node, Topic, Hint), Hints),
+    (   is_refused_by_constraints(Goal, Kind)
+    ->  place_spot(Place, Spot),
+        Cause = constraint(Spot-Depth, Kind)
+    ;   has_no_matching_clause(Goal)
+    ->  Cause = no_clause
+    ;   Cause = other
+    ).
+failure(Node, Text, Below, Failure) :-
+    Below = failure(Depth, Deepest, Lines, Callers0, Cause, Hints0),
+    (   max_callers(Most), length(Callers0, Most)
+    ->  Failure = Below
+    ;   Node = node(_, Place, _, _, _, note(Own, _)),
+        place_text(Place, Where),
+        with_place(Text, Where, Caller),
+        append(Callers0, [Caller], Callers),
+        (   \+ memberchk(mix-_, Hints0),
+            (   member(blame(_, _, _, Other), Own), arg(6, Other, Some), memberchk(mix-Mix, Some)
+            ;   text_mix(Node, Mix)
+            )
+        ->  append(Hints0, [mix-Mix], Hints)
+        ;   Hints = Hints0
+        ),
+        Failure = failure(Depth, Deepest, Lines, Callers, Cause, Hints)
+    ).
+
+context_line(node(_, Place, _, _, _, _), Line) :-
+    place_source(Place, Where, Source),
+    format(string(Line), "at ~s: ~s", [Where, Source]).
+context_line(Node, Line) :-
+    Node = node(Module:_, place(_, _, Names, _), _, _, _, _),
+    include(has_value, Names, Bound),
+    Bound \== [],
+    step_labels(Node, Bound, Labels),
+    findall(Binding, ( member(Name=Value, Bound),
+                       brief_text(Module:Value, Labels, 36, Text),
+                       \+ sub_string(Text, _, _, _, "[...|...]"),
+                       joined([Name, Text], " = ", Binding) ),
+            Bindings),
+    Bindings \== [],
+    joined(Bindings, ", ", All),
+    string_concat("with ", All, Line).
+context_line(Node, Line) :-
+    arg(1, Node, Goal),
+    \+ term_attvars(Goal, []),
+    step_labels(Node, Goal, Labels),
+    domains_text(Goal, Labels, Domains),
+    Domains \== "",
+    string_concat("where ", Domains, Line).
+context_line(Node, Line) :-
+    arg(1, Node, Goal),
+    has_no_matching_clause(Goal),
+    mismatch_lines(Node, Lines),
+    member(Line, Lines).
+
+has_value(_=Value) :-
+    nonvar(Value).
+
+clause_lines(Node, Blames, Lines) :-
+    arg(1, Node, Goal),
+    max_blames(Most),
+    (   Goal = _:Plain, callable(Plain),
+        '$defining_clauses'(Goal, Most, [Clause|Clauses])
+    ->  maplist(clause_line(Node, Blames), [Clause|Clauses], Lines)
+    ;   has_no_matching_clause(Goal)
+    ->  mismatch_lines(Node, Lines)
     ;   Lines = []
     ).
 
-clause_line(Goal, Clause, Line) :-
-    (   furthest_in_clause(Clause, _, Failed)
-    ->  format(string(Verdict), "fails at ~s", [Failed])
-    ;   matches(Goal, Clause)
-    ->  Verdict = "is not reached, because of a cut"
-    ;   '$named_clause'(Clause, Head, _, Names),
-        shown(user:Head, place(Clause, [0], Names), Text),
-        format(string(Verdict), "the head ~s does not match", [Text])
-    ),
-    (   '$goal_source'(Clause, [0], _, Where, _)
+clause_line(Node, Blames, Clause, Line) :-
+    (   memberchk(blame(Clause, _, Text-_, _), Blames)
+    ->  string_concat("fails at ", Text, Verdict)
+    ;   head_mismatch(Node, Clause, Verdict)
     ->  true
-    ;   Where = "asserted"
+    ;   Verdict = "is not reached, because of a cut"
     ),
-    format(string(Line), "~s: ~s", [Where, Verdict]).
+    clause_verdict(Clause, Verdict, Line).
 
-% Wording
+% Reports
 
-% A goal with the variable names of its clause or of the query.
-shown(_:Goal, Place, Text) :-
-    b_getval('$why_names', Query),
-    (   Place = place(_, _, Own)
-    ->  append(Own, Query, Names)
-    ;   Names = Query
-    ),
-    copy_term_nat(Goal-Names, Copy-Copied),
-    maplist(name_variable, Copied),
-    term_variables(Copy, Nameless),
-    maplist(=('$VAR'('_')), Nameless),
-    format(string(Text), "~W", [Copy, [quoted(true), numbervars(true), max_depth(12), spacing(next_argument)]]).
-
-name_variable(Name=Value) :-
-    ignore(Value = '$VAR'(Name)).
-
-source(place(Clause, Back, _), _:Goal, Where, Line) :-
-    reverse(Back, Path),
-    '$goal_source'(Clause, Path, Goal, Where, Line).
-
-with_place(Text, Place, Goal, Line) :-
-    (   source(Place, Goal, Where, _)
-    ->  format(string(Line), "~s  (~s)", [Text, Where])
-    ;   Line = Text
+explain_failure(run(Blames), Unrun) :-
+    forall(( is_list(Blames), last(Blames, blame(_, _, Text-Lines, Failure)) ),
+           (   format("~N~s fails.~n", [Text]),
+               write_lines("  ", Lines),
+               explain_deepest(Failure, Unrun)
+           )),
+    max_cuts(Most),
+    findall(Spot-Cut, limit(Most, cut_at(Spot, Cut)), Cuts),
+    (   Cuts == []
+    ->  true
+    ;   second_run(explain_cuts(Unrun, Cuts))
     ).
 
-explain_failure(Goal) :-
-    forall(culprit(_, Text, Lines),
-           ( format("~s fails.~n", [Text]),
-             forall(member(Line, Lines), format("  ~s~n", [Line])) )),
-    forall(deepest(Depth-_, Failure), explain_deepest(Depth, Failure, Goal)).
-
-explain_deepest(Depth, failure(Text, Source, Bindings, Callers, Reason, Advice), Goal) :-
+explain_deepest(failure(Depth, Text, Lines, Callers, Cause, Hints), Unrun) :-
     (   Depth > 1
-    ->  format("The deepest goal that failed is ~s", [Text]),
-        (   Reason == no_clause
-        ->  format(": no clause matches it.~n")
-        ;   format(".~n")
-        ),
-        forall(Source = Where-Line, format("  at ~s: ~s~n", [Where, Line])),
-        atomic_list_concat(Bindings, ', ', Joined),
-        forall(Bindings \== [], format("  with ~w~n", [Joined])),
-        forall(member(Caller, Callers), format("  called from ~s~n", [Caller]))
+    ->  ( Cause == no_clause -> Ending = ": no clause matches it" ; Ending = "" ),
+        format("The deepest goal that failed is ~s~s.~n", [Text, Ending]),
+        write_lines("  ", Lines),
+        write_lines("  called from ", Callers)
     ;   true
     ),
-    advise(Advice),
-    (   Reason == constraint,
-        conflict(Goal, Lines)
-    ->  format("These constraints cannot hold together:~n"),
-        forall(member(Constraint, Lines), format("  ~s~n", [Constraint]))
+    pairs_values(Hints, Advice),
+    write_lines("", Advice),
+    (   Cause = constraint(Spot, _)
+    ->  second_run(explain_conflict(Unrun, Spot))
     ;   true
     ).
 
-% The usual mistakes
+% A program may succeed only by saying that its constraints have no solution.
+explain_refusal(Top, Unrun) :-
+    (   limit(60, proof_step(Top, node(_, _, Depth, _, Children, Note))),
+        nonvar(Note),
+        Note = note(Blames, _),
+        last(Children, place(Clause, _, _, _)),
+        memberchk(blame(Clause, _, Text-_, Failure), Blames),
+        Failure = failure(Reached, _, _, _, constraint(_, Kind), _),
+        ( Reached > Depth + 1 ; Kind == search ),
+        \+ ( member(node(_, Place, _, _, _, _), Children), is_at(Place, Blames) )
+    ->  format("On the way, ~s failed.~n", [Text]),
+        explain_deepest(Failure, Unrun)
+    ;   true
+    ).
 
-advise(Hints) :-
-    forall(member(Hint, Hints), format("~s~n", [Hint])).
-
-fails_because(_:Goal, _, Hint) :-
-    compound(Goal),
-    compound_name_arguments(Goal, Name, [Left, Right]),
-    memberchk(Name, [=, ==]),
-    once(( number(Left), is_sum(Right) ; is_sum(Left), number(Right) )),
-    format(string(Hint), "`~w` does not calculate: `is` gives a value, and `=:=` compares two.", [Name]).
-fails_because(_:(_ is _), place(Clause, Back, _), Hint) :-
-    '$named_clause'(Clause, Head, _:Body, Names),
+% The blamed step has since succeeded.
+is_at(place(Clause, Back, _, _), Blames) :-
     reverse(Back, Path),
-    foldl(part_at, Path, (Head :- Body), Result is Expression),
-    member(Name=Variable, Names),
-    Variable == Result,
-    contains_var(Variable, Expression),
-    format(string(Hint), "A variable cannot change: give the new value of ~w another name.", [Name]).
+    memberchk(blame(Clause, Path-_, _, _), Blames).
 
-part_at(Position, Term, Part) :-
-    compound(Term),
-    Number is Position + 1,
-    arg(Number, Term, Part).
+% Most explanations need none, nor the solver that it loads.
+second_run(Goal) :-
+    use_module(library(execution/rerun), []),
+    execution_rerun:Goal.
 
-endless_because(node(_:Goal, _, _, node(_:Caller, _, _, _, _), _), Hint) :-
-    functor(Goal, Name, Arity),
-    (   Goal =@= Caller
-    ->  format(string(Hint), "It calls itself with nothing changed: call another goal first, \c
-                              or add `:- table ~q.`", [Name/Arity])
-    ;   compound(Goal), arg(_, Goal, Argument), is_sum(Argument)
-    ->  Hint = "An argument is not calculated: write `M is N - 1` first, and pass M."
-    ).
-
-% Arithmetic on numbers that is still a term.
-is_sum(Term) :-
-    compound(Term),
-    compound_name_arguments(Term, Name, [_, _]),
-    memberchk(Name, [+, -, *, /, //, mod]),
-    ground(Term),
-    acyclic_term(Term),
-    \+ ( sub_term(Leaf, Term), atomic(Leaf), \+ number(Leaf) ).
-
-% Constraints
-
-constraint(Module:Goal, Kind) :-
-    (   compound(Goal),
-        compound_name_arguments(Goal, maplist, [Closure, List|Lists]),
-        callable(Closure)
-    ->  Closure =.. Parts,
-        same_length([List|Lists], Extra),
-        append(Parts, Extra, All),
-        Called =.. All,
-        constraint(Module:Called, Kind)
-    ;   predicate_property(Module:Goal, imported_from(Library)),
-        functor(Goal, Name, _),
-        (   Library == dif
-        ->  Kind = post
-        ;   Library == clpfd,
-            Name \== transpose,
-            \+ sub_atom(Name, 0, _, _, fd),
-            (   memberchk(Name, [label, labeling, indomain])
-            ->  Kind = search
-            ;   Kind = post
-            )
-        )
-    ).
-
-% Without propagation the goal may not end, or may raise an error.
-conflict(Goal, Lines) :-
-    Run = observed(collect([]), node(top, query, 0, none, []), Goal),
-    catch(( call_with_inference_limit(with_output_to(string(_), Run), 5_000_000, _), fail ), Ball, true),
-    Ball = '$conflict'(Lines).
-
-post(node(Goal, _, _, _, _)) :-
-    call(Goal).
-
-contradict(Nodes) :-
-    \+ catch(maplist(post, Nodes), error(_, _), true).
-
-essential([], Kept, Kept).
-essential([Node|Nodes], Kept, Few) :-
-    append(Kept, Nodes, Without),
-    (   contradict(Without)
-    ->  essential(Nodes, Kept, Few)
-    ;   append(Kept, [Node], More),
-        essential(Nodes, More, Few)
-    ).
-
-constraint_line(node(Goal, Place, _, _, _), Line) :-
-    shown(Goal, Place, Text),
-    with_place(Text, Place, Goal, Line).
-
-% Proofs
-
-draw_proof(Top) :-
-    max_lines(Most),
-    Room = room(Most),
-    proof_steps(Top, Steps, _),
-    forall(member(Step, Steps), draw(Step, "", "", Room)),
-    (   arg(1, Room, Left), Left < 0
-    ->  format("... and more~n")
-    ;   true
-    ).
-
-proof_steps(node(_, _, _, _, Children), Steps, Place) :-
-    reverse(Children, InOrder),
-    (   InOrder = [Place|Steps], Place = place(_, _, _)
-    ->  true
-    ;   Steps = InOrder,
-        Place = none
-    ).
-
-draw(Node, Lead, Indent, Room) :-
-    arg(1, Room, Left0),
-    Left is Left0 - 1,
-    nb_setarg(1, Room, Left),
-    (   Left >= 0
-    ->  Node = node(Goal, Called, _, _, _),
-        proof_steps(Node, Steps, Place),
-        shown(Goal, Called, Text),
-        (   Place = place(Clause, _, Names)
-        ->  with_place(Text, place(Clause, [0], Names), Goal, Line)
-        ;   Line = Text
-        ),
-        format("~s~s~n", [Lead, Line]),
-        draw_all(Steps, Indent, Room)
-    ;   true
-    ).
-
-draw_all([], _, _).
-draw_all([Step|Steps], Indent, Room) :-
-    (   Steps == []
-    ->  Marks = ["└─ ", "   "]
-    ;   Marks = ["├─ ", "│  "]
-    ),
-    maplist(string_concat(Indent), Marks, [Lead, Further]),
-    draw(Step, Lead, Further, Room),
-    draw_all(Steps, Indent, Room).
+write_lines(Lead, Lines) :-
+    forall(member(Line, Lines), format("~s~s~n", [Lead, Line])).

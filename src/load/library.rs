@@ -66,7 +66,7 @@ const NOT_PROVIDED: &[&str] = &[
 ];
 
 /// The libraries that SWI-Prolog lacks. A program's own library of such a name always wins.
-const HORNBILL_ONLY: &[&str] = &["sat", "turbo"];
+const HORNBILL_ONLY: &[&str] = &["execution", "sat", "turbo"];
 
 impl Library {
     pub fn is_hornbill_only(&self) -> bool {

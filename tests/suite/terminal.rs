@@ -223,9 +223,9 @@ const FAMILY: &str =
 fn the_tracer_creeps_skips_retries_and_aborts() {
     let (mut terminal, _folder) = with_program(FAMILY);
     terminal.enter("trace, grand(ann, cy).\r").see("Call: (1) grand(ann, cy) ? ").press("c");
-    terminal.see("Call: (2) parent(ann, _").see("? ").press(" ");
-    terminal.see("Exit: (2) parent(ann, bob) ? ").press("r").see("Call: (2) parent(ann, _");
-    terminal.see("? ").press("a").see("Execution aborted");
+    terminal.see("Call: (2) parent(ann, Y)  (case.pl:3) ? ").press(" ");
+    terminal.see("Exit: (2) parent(ann, bob)  (case.pl:3) ? ").press("r");
+    terminal.see("Call: (2) parent(ann, Y)").see("? ").press("a").see("Execution aborted");
     terminal.enter("trace, grand(ann, cy).\r").see("? ").press("s");
     assert!(!terminal.until("Exit: (1) grand(ann, cy) ? ").contains("parent"));
     terminal.press("n").see("true.");
@@ -235,9 +235,9 @@ fn the_tracer_creeps_skips_retries_and_aborts() {
 fn a_leap_goes_to_the_next_spy_point() {
     let (mut terminal, _folder) = with_program(FAMILY);
     terminal.enter("spy(parent).\r").see("Spy point on parent/2");
-    terminal.enter("grand(bob, Who).\r").see("* Call: (2) parent(bob, _").see("? ").press("l");
-    terminal.see("* Exit: (2) parent(bob, cy) ? ").press("l").see("? ").press("l");
-    terminal.see("* Fail: (2) parent(cy, _").see("? ").press("l").see("false.");
+    terminal.enter("grand(bob, Who).\r").see("* Call: (2) parent(bob, Y)").see("? ").press("l");
+    terminal.see("* Exit: (2) parent(bob, cy)  (case.pl:3) ? ").press("l").see("? ").press("l");
+    terminal.see("* Fail: (2) parent(cy, Who)").see("? ").press("l").see("false.");
 }
 
 #[test]
@@ -250,7 +250,7 @@ fn ctrl_c_can_start_the_tracer() {
 #[test]
 fn why_explains_a_failure() {
     let (mut terminal, _folder) = with_program(FAMILY);
-    terminal.enter("why grand(bob, Who).\r").see("The deepest goal that failed is parent(cy, Z)");
+    terminal.enter("why grand(bob, Who).\r").see("The deepest goal that failed is parent(cy, Who)");
     terminal.see("at case.pl:3").see("with X = bob, Y = cy").see("false.");
 }
 

@@ -16,7 +16,8 @@ the next one, a for all the rest, and Enter stops.
   [user].          type in clauses        help(clpfd).     list a library
   make.            reload what changed    apropos(sort).   search the manual
   listing(name).   show clauses           why Goal.        explain a result
-  trace.           step through goals     halt.            leave, like Ctrl-D
+  trace.           step through goals     search_tree(G).  draw the search
+  propagation(G).  show what is pruned    halt.            leave, like Ctrl-D
 
 Tab completes predicates and file names. Ctrl-C interrupts a query.
 ";
