@@ -24,8 +24,8 @@ edit(What) :-
                print_message(informational, format("~q is also at ~w:~d", [What, Other, OtherLine]))),
         run_editor(File, Line),
         make
-    ;   throw(error(existence_error(definition, What),
-                    context(edit/1, 'edit(file(Name)) starts a new file')))
+    ;   throw(error(existence_error(editable_definition, What),
+                    context(edit/1, 'libraries are built in; edit(file(Name)) starts a new file')))
     ).
 
 is_editable(What, File) :-

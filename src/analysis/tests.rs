@@ -127,6 +127,11 @@ fn a_fix_mends_what_its_diagnostic_says() {
         ("comma_for_bar", "a([]).\na([_, T]) :- a(T).", "a([]).\na([_|T]) :- a(T)."),
         ("uncalculated_argument", "a(0).\na(N) :- a(N-1).", "a(0).\na(N) :- N1 is N-1, a(N1)."),
         (
+            "uncalculated_argument",
+            "a(0).\na(N) :- M = N-1, a(M).",
+            "a(0).\na(N) :- M is N-1, a(M).",
+        ),
+        (
             "lost_variable",
             "a(L) :- maplist([X]>>(X = Y), L), write(Y).",
             "a(L) :- maplist({Y}/[X]>>(X = Y), L), write(Y).",

@@ -136,6 +136,10 @@ impl Scene<'_, '_> {
         let new = self.new_name(self.text(argument.arg(self.heap, 0)));
         let marks = [(argument, "this is passed as a term, which matches no number")];
         let mut report = self.marked(format!("`{written}` is not calculated"), &marks);
+        if self.heap.named::<2>(call.term, "=").is_some() {
+            let new = format!("{} is {written}", self.text(call.arg(self.heap, 0)));
+            return self.respelled(report, span(call), new);
+        }
         report.helps.push(format!("write `{new} is {written}` before the call, and pass {new}"));
         if self.heap.matches::<2>(self.clause.term, Functor::RULE).is_some() {
             let (start, goal) = (span(call).start, format!("{new} is {written}, "));

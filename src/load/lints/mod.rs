@@ -27,7 +27,8 @@ pub enum Lint {
     CommaForBar,
     /// `N is N + 1`: the goal, and the variable on its left.
     Reassignment,
-    /// `N - 1` as the argument of a recursion that waits for a number: that term, and the call.
+    /// `N - 1` as the argument of a recursion that waits for a number: that term, and the call
+    /// or the `=` that has it.
     Uncalculated,
     /// A clause is skipped, with its cut, if its result is given: the result, and the cut.
     OutputBeforeCut,

@@ -99,9 +99,15 @@ pub(super) fn reassignment<'s>(heap: &Heap, rule: &Rule<'s>) -> Found<'s> {
 }
 
 pub(super) fn uncalculated<'s>(m: &Machine, rule: &Rule<'s>) -> Found<'s> {
-    recursions(&m.heap, rule).into_iter().find_map(|(position, [count, passed, call])| {
-        let is_counted = stepped(&m.heap, passed.term)? == count.term;
+    let heap = &m.heap;
+    recursions(heap, rule).into_iter().find_map(|(position, [count, passed, call])| {
+        let names_it = |goal: &Subterm| {
+            heap.named(goal.term, "=").is_some_and(|[name, _]: [Term; 2]| name == passed.term)
+        };
+        let equation = rule.goals.iter().map(|goal| goal.at).find(names_it);
+        let [value, goal] = equation.map_or([passed, call], |goal| [goal.arg(heap, 1), goal]);
+        let is_counted = stepped(heap, value.term)? == count.term && passed.term != count.term;
         (is_counted && rule.has_case(m, position, |case| case.as_small().is_some()))
-            .then_some([passed, call])
+            .then_some([value, goal])
     })
 }
