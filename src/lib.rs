@@ -29,6 +29,7 @@ mod db;
 mod dict;
 mod fd;
 mod host;
+mod jit;
 mod learn;
 mod load;
 mod machine;

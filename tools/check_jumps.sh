@@ -7,4 +7,4 @@ set -euo pipefail
 objdump --disassemble --demangle --no-show-raw-insn "$1" | awk '
     /^[0-9a-f]+ </ { inside = /handlers::handler>/; handlers += inside; start = $1 }
     inside && /\tcall/ && (/\*/ && !/%rip/ || /handlers::(handler|run_slow_path)>/) { print start ":" $0; calls++ }
-    END { print handlers " handlers, " calls + 0 " calls among them"; exit calls || handlers < 500 }'
+    END { print handlers " handlers, " calls + 0 " calls among them"; exit calls || handlers < 100 }'

@@ -25,6 +25,7 @@ pub struct EngineBuilder {
     limits: Limits,
     on_poll: Option<PollCallback>,
     sandboxed: bool,
+    interprets_only: bool,
     input: Option<Box<dyn Read + Send>>,
     output: Option<Box<dyn Write + Send>>,
     error_output: Option<Box<dyn Write + Send>>,
@@ -66,6 +67,13 @@ impl EngineBuilder {
         self
     }
 
+    /// Whether hot code is translated to the processor's own, as it is by default where that is
+    /// possible. The answers are the same.
+    pub fn jit(mut self, is_on: bool) -> Self {
+        self.interprets_only = !is_on;
+        self
+    }
+
     /// Where `user_input` reads from, in place of standard input.
     pub fn input(mut self, reader: impl Read + Send + 'static) -> Self {
         self.input = Some(Box::new(reader));
@@ -89,6 +97,7 @@ impl EngineBuilder {
         let host: Box<dyn Host> =
             if self.sandboxed { Box::new(SandboxHost::new()) } else { Box::new(SystemHost::new()) };
         let mut engine = Engine::boot(host);
+        engine.machine.set_native(!self.interprets_only);
         engine.set_limits(self.limits, self.on_poll);
         let streams = &mut engine.machine.env.streams;
         if let Some(reader) = self.input {

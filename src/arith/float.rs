@@ -13,7 +13,9 @@ use super::basic::compare_exactly;
 use crate::error::{Error, Result};
 use crate::term::{Heap, Number, Term};
 
+// Native code tests this byte for zero.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+#[repr(u8)]
 pub enum Rounding {
     #[default]
     Nearest,

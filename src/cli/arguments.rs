@@ -133,6 +133,7 @@ fn command() -> Command {
                 .value_parser(size),
         )
         .arg(switch("tty", "With --no-tty, read a terminal by lines, without editing"))
+        .arg(switch("jit", "With --no-jit, make no native code: the interpreter runs everything"))
         .arg(switch("signals", "With --no-signals, Ctrl-C ends the process"))
         .args(["quiet", "debug"].map(|name| switch(name, "").hide(true)))
         // These leave out parts of SWI-Prolog that hornbill does not have in the first place.
@@ -260,6 +261,7 @@ fn run_options(command: Command, arguments: &[String]) -> Result<run::Options, c
         flags: flags.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
         // A later option is searched first.
         search_paths: search_paths.rev().flatten().cloned().collect(),
+        no_jit: switch("jit") == Some(false),
         no_tty: switch("tty") == Some(false),
     };
     Ok(run::Options {

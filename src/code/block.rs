@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
-use super::{Code, Instruction, MAX_WORDS, Opcode, Site};
+use super::{Code, Instruction, MAX_WORDS, Opcode, Site, Tripwire};
 use crate::term::Term;
 
 /// Gives the handler for the first of a run of instructions. It may run more of them too.
@@ -46,11 +46,17 @@ pub struct Block {
     pub names: Vec<(u32, u32)>,
     /// In order of position.
     pub notes: Vec<Note>,
+    pub watcher: Cell<Option<Tripwire>>,
 }
 
 impl Block {
     pub fn at(&self, word: usize) -> Code {
         Code(self.words.as_ptr().wrapping_add(word).cast())
+    }
+
+    /// Has the wire tripped when an instruction is replaced.
+    pub fn watch(&self, tripwire: &Tripwire) {
+        self.watcher.set(Some(tripwire.clone()));
     }
 
     /// Whether an address is in the block or, as a continuation can be, at its end.
@@ -106,6 +112,7 @@ impl Block {
         let mut has_new_opcode = false;
         for (opcode, (start, old)) in self.opcodes.iter().zip(self.instructions()) {
             let Some(new) = replacement(start, old) else { continue };
+            self.watcher.take().inspect(|watcher| watcher.trip());
             assert_eq!(new.opcode().words(), old.opcode().words());
             let mut words = [0; MAX_WORDS];
             new.encode(&mut words);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::{Address, Block, Instruction};
+use super::{Address, Block, Instruction, Tripwire};
 
 /// The address of an instruction: its handler, then its operands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -45,13 +45,25 @@ pub struct Entry {
     pub kind: EntryKind,
     /// Code that only passes the call on. Nothing returns into it, so it can go when it is replaced.
     trampoline: Cell<Option<Rc<Block>>>,
+    watcher: Cell<Option<Tripwire>>,
+    /// It has changed while it was watched, and so may well do so again.
+    pub is_fickle: Cell<bool>,
 }
 
 impl Entry {
     pub fn new(predicate: u32, arity: u32, kind: EntryKind, prepare_handler: u64) -> Box<Entry> {
         let by_tag = std::array::from_fn(|_| Cell::new(Code::NONE));
-        let (prepare, trampoline) = Default::default();
-        let entry = Box::new(Entry { by_tag, prepare, predicate, arity, kind, trampoline });
+        let (prepare, trampoline, watcher, is_fickle) = Default::default();
+        let entry = Box::new(Entry {
+            by_tag,
+            prepare,
+            predicate,
+            arity,
+            kind,
+            trampoline,
+            watcher,
+            is_fickle,
+        });
         let mut words = [prepare_handler, 0];
         Instruction::Prepare { entry: Address::of(&*entry) }.encode(&mut words);
         entry.prepare.iter().zip(words).for_each(|(place, word)| place.set(word));
@@ -69,7 +81,18 @@ impl Entry {
         self.set(self.unprepared());
     }
 
+    /// Has the wire tripped when the entry stops leading to its present code, if it has any.
+    pub fn watch(&self, tripwire: &Tripwire) {
+        if self.by_tag[0].get() != self.unprepared() {
+            self.watcher.set(Some(tripwire.clone()));
+        }
+    }
+
     fn set(&self, code: Code) {
+        if let Some(watcher) = self.watcher.take().filter(|watcher| !watcher.is_tripped()) {
+            watcher.trip();
+            self.is_fickle.set(true);
+        }
         self.by_tag.iter().for_each(|slot| slot.set(code));
     }
 

@@ -7,15 +7,19 @@ mod operand;
 mod premise;
 mod site;
 mod treatment;
+mod tripwire;
 mod verify;
 
 pub use block::{Block, ChooseHandler, Location, Note};
 pub use entry::{Code, Entry, EntryKind};
 pub use instructions::{Effect, Instruction, MAX_WORDS, Opcode};
-pub use operand::{Address, In, Label, Operand, Out, Relation, SiteRef, TypeTest, table_slot};
+pub use operand::{
+    Address, In, Label, Operand, Out, Relation, SiteRef, TABLE_MULTIPLIER, TypeTest, table_slot,
+};
 pub use premise::Premise;
 pub use site::Site;
 pub use treatment::{Intrinsic, Treatment};
+pub use tripwire::Tripwire;
 pub use verify::verify;
 
 /// The registers that compiled code may use; the last takes results that nothing reads.

@@ -160,10 +160,12 @@ impl TypeTest {
     }
 }
 
+pub const TABLE_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+
 /// Where the search for a key starts in a switch table of `1 << (64 - shift)` entries.
 #[inline(always)]
 pub fn table_slot(key: u64, shift: u8) -> usize {
-    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> shift) as usize
+    (key.wrapping_mul(TABLE_MULTIPLIER) >> shift) as usize
 }
 
 pub enum Operand<'a> {

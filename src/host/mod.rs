@@ -5,6 +5,7 @@
 //! Invariant: a host changes nothing that belongs to the whole process. The working directory and
 //! the environment are its own, so engines in one process stay independent.
 
+mod executable;
 mod interrupt;
 mod memory;
 mod pipes;
@@ -20,6 +21,7 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use executable::ExecutableMemory;
 pub use interrupt::Interrupt;
 pub use memory::{Content, MemoryHost};
 pub use programs::{Child, Connection, Ending, Launch, Launched};

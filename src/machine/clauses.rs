@@ -141,7 +141,7 @@ impl Machine {
             _ => {
                 let code = self.linker().compile_clause(clause);
                 self.restore_slack();
-                code
+                code.inspect(|&code| self.note_new_code(code))
             }
         }
     }

@@ -63,6 +63,7 @@ impl Machine {
         let route = self.linker().prepare(id, kind);
         if let Route::Code = route {
             self.next = self.program.db.entry(id, kind).by_tag[self.x[0].tag() as usize].get();
+            self.note_new_code(self.next);
             return Ok(Control::Jump);
         }
         match route {

@@ -353,6 +353,7 @@ impl Machine {
             return Err(Error::ball("inference_limit_exceeded"));
         }
         self.poll()?;
+        self.tend_native_code();
         let work = self.work();
         if let Some((_, step)) = self.env.limits.turn.take_if(|(end, _)| work > *end) {
             self.then(&[], step);

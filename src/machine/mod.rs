@@ -36,6 +36,7 @@ mod switches;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tier;
 mod trail;
 mod undo;
 mod unify;
@@ -57,8 +58,8 @@ pub use unify::OccursCheck;
 use std::ops::{Deref, DerefMut};
 
 use crate::arith::Evaluator;
+use crate::code::Block;
 use crate::code::REGISTERS;
-use crate::code::{Block, ChooseHandler};
 use crate::db::{Database, PredId};
 use crate::error::Result;
 use crate::host::{Host, Interrupt};
@@ -76,12 +77,14 @@ pub const MAX_PREDICATE_ARITY: usize = 1024;
 #[repr(C)]
 pub struct Machine {
     pub exec: Execution,
+    crossing: handlers::Crossing,
     /// The argument and temporary registers. None is live while a built-in that returns `Control`
     /// runs, so all executions can share them.
     x: [Term; REGISTERS],
     pub program: Program,
     pub env: Environment,
     coroutines: coroutines::Coroutines,
+    tier: tier::Tier,
 }
 
 /// What all executions share: the clauses, the code made from them, and the operators.
@@ -114,14 +117,13 @@ pub struct Program {
     call_cache: dispatch::CallCache,
     code: link::CodeStore,
     auxiliaries: link::Auxiliaries,
-    choose_handler: ChooseHandler,
     switches: Switches,
     resumables: continuations::Resumables,
     /// The tracer or `why/1` is on.
     is_observed: bool,
     counting: counting::Counting,
     /// Owns the code that each execution's `fixed` points into.
-    _fixed_block: Block,
+    fixed_block: std::rc::Rc<Block>,
 }
 
 /// What a program runs in: the operating system, the streams, the flags and the limits.
@@ -132,7 +134,6 @@ pub struct Environment {
     pub interrupt: Interrupt,
     pub poll_hook: Option<PollHook>,
     limits: limits::Limits,
-    run_counts: Option<handlers::RunCounts>,
 }
 
 /// Built-ins work on the running execution nearly all the time, so `m.heap` and `m.unify(..)` stand
@@ -165,7 +166,6 @@ impl Machine {
             interrupt: Interrupt::default(),
             poll_hook: None,
             limits: limits::Limits::default(),
-            run_counts: None,
         };
         let program = Program {
             db: Database::new(handlers::handler_for),
@@ -183,20 +183,20 @@ impl Machine {
             call_cache: dispatch::CallCache::default(),
             code: link::CodeStore::default(),
             auxiliaries: link::Auxiliaries::default(),
-            choose_handler: handlers::handler_for,
             switches: Switches::default(),
             resumables: continuations::Resumables::default(),
             is_observed: false,
             counting: counting::Counting::default(),
-            _fixed_block: fixed_block,
+            fixed_block: fixed_block.into(),
         };
         let exec = Execution::new(heap, fixed);
         // With the place made first, the registers are filled in there and not copied.
         let place = Box::new_uninit();
-        let coroutines = coroutines::Coroutines::default();
+        let (crossing, coroutines) = Default::default();
+        let tier = tier::Tier::new(tier::Mode::default());
         let mut machine = Box::write(
             place,
-            Machine { exec, x: [Term::NIL; REGISTERS], program, env, coroutines },
+            Machine { exec, crossing, x: [Term::NIL; REGISTERS], program, env, coroutines, tier },
         );
         machine.push_bottom();
         machine.connect_meter();
@@ -210,6 +210,7 @@ impl Machine {
             Some(Ok(switches)) => {
                 self.program.switches = switches;
                 self.program.db.indexing = !switches.no_indexes;
+                self.tier = tier::Tier::new(switches.native);
                 self.collect_always(switches.collect_always);
             }
             Some(Err(word)) => {

@@ -51,7 +51,8 @@ impl Machine {
     }
 
     pub(super) fn program_bytes(&self) -> usize {
-        self.definition_bytes() + self.program.db.erased_bytes() + self.heap.atoms.bytes()
+        let garbage = self.program.db.erased_bytes() + self.heap.atoms.bytes();
+        self.definition_bytes() + garbage + self.tier.bytes()
     }
 
     /// The part of the `stack_limit` budget that no exception frees.

@@ -237,6 +237,9 @@ pub struct Stack {
 }
 
 impl Stack {
+    /// Where native code finds the pointers.
+    pub const POINTERS: usize = std::mem::offset_of!(Stack, at);
+
     pub fn new() -> Stack {
         let mut words = Vec::with_capacity(2 * MARGIN);
         let base: *mut u64 = words.as_mut_ptr();

@@ -3,6 +3,7 @@
 //! The variable `HORNBILL_SWITCHES` lists them, with commas between. None may change an answer, so
 //! the tests run the fixtures and the random programs under each.
 
+use super::tier::Mode;
 use crate::compile::Optimisations;
 
 pub const VARIABLE: &str = "HORNBILL_SWITCHES";
@@ -24,6 +25,7 @@ pub enum Path {
 pub struct Switches {
     pub path: Option<Path>,
     pub optimisations: Optimisations,
+    pub native: Mode,
     pub no_indexes: bool,
     /// Collect at every chance, to find missing roots.
     pub collect_always: bool,
@@ -39,6 +41,8 @@ impl Switches {
                 "clause_list" => switches.path = Some(Path::ClauseList),
                 "term" => switches.path = Some(Path::Term),
                 "traced" => switches.path = Some(Path::Traced),
+                "native" => switches.native = Mode::Eager,
+                "no_native" => switches.native = Mode::Off,
                 "no_hints" => switches.optimisations.hints = false,
                 "no_exclusion" => switches.optimisations.exclusion = false,
                 "no_copied_loops" => switches.optimisations.copied_loops = false,

@@ -35,7 +35,9 @@ pub struct Heap {
 
 impl Default for Heap {
     fn default() -> Heap {
-        Heap { atoms: AtomTable::default(), ..Heap::without_atoms() }
+        let mut heap = Heap::without_atoms();
+        heap.atoms = AtomTable::default();
+        heap
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Settings {
     pub search_paths: Vec<(String, Value)>,
     /// Use a terminal only as a source of lines: no editing, single keys or status line.
     pub no_tty: bool,
+    /// Make no native code.
+    pub no_jit: bool,
 }
 
 /// How many messages of each kind have been shown.
@@ -50,6 +52,7 @@ impl Session {
         let terminal = if settings.no_tty { None } else { host.terminal() };
         let mut engine = Engine::boot(Box::new(host));
         let m = &mut *engine.machine;
+        m.set_native(!settings.no_jit);
         if m.env.host.is_terminal(Standard::Error) {
             m.state::<Messages>().style = Style::Coloured;
         }

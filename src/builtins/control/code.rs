@@ -100,19 +100,6 @@ builtins! {
         }
         Ok(Control::Succeed)
     }
-
-    /// '$count_runs' is det.
-    fn count_runs(m: &mut Machine) -> Result<bool> {
-        m.count_runs();
-        Ok(true)
-    }
-
-    /// '$run_counts'(-Report) is semidet.
-    fn run_counts(m: &mut Machine, report: Term) -> Result<bool> {
-        let Some(text) = m.run_counts().map(|counts| counts.report()) else { return Ok(false) };
-        let text = m.heap.string(&text);
-        m.unify(report, text)
-    }
 }
 
 fn listing(m: &mut Machine, module: Atom, functor: Functor, hints: &[Term]) -> Result<String> {

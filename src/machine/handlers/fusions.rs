@@ -21,7 +21,9 @@ with_instructions!(single_handlers);
 
 macro_rules! fused_handlers {
     ($($($name:ident)+,)*) => {
-        /// The first pattern that fits wins, so longer runs come first.
+        static FUSED: &[Handler] = &[$(handler::<nest!($($name)+)>),*];
+
+        /// The first pattern that fits wins, so a run comes before those that it starts with.
         fn fused(run: &[Opcode]) -> Option<Handler> {
             match run {
                 $([$(Opcode::$name,)+ ..] => Some(handler::<nest!($($name)+)>),)*
@@ -31,7 +33,60 @@ macro_rules! fused_handlers {
     };
 }
 
-include!("fused_runs.rs");
+// The runs that the compiler emits for any program.
+fused_handlers! {
+    // Building a list pair or a structure.
+    BindNew PushValue PushVar Execute,
+    BindNew PushValue PushVar,
+    BindNew PushConst,
+    PushConst PushValue PushValue,
+    PushConst PushValue,
+    PushConst PushConst,
+    PushConst PushPointer,
+    PushPointer PushConst,
+    PushValue PushValue,
+    PushValue PushVar,
+    PushValue PutPointer,
+    PushVar PushVar,
+    // Taking terms apart.
+    Args Arg,
+    Args Args,
+    Args BindNew PushValue PushVar Execute,
+    GetPair GetPair,
+    GetPair BindNew PushValue PushVar,
+    MayUnify MayUnify,
+    // Frames, and passing arguments.
+    Allocate Store Store,
+    Allocate Store,
+    Store Store Store,
+    Store Store,
+    Store Call,
+    PutVar Store Call,
+    PutVar Store,
+    Move Move,
+    Move Call,
+    Move Execute,
+    Load Load Deallocate Execute,
+    Load Deallocate Execute,
+    Load Load Call,
+    Load Call,
+    Load Load,
+    Deallocate Execute,
+    Deallocate Proceed,
+    AddConst Execute,
+    // The ends of clauses, and choice points.
+    Unify Unify Proceed,
+    Unify Proceed,
+    UnifyConst Proceed,
+    UnifyConst UnifyConst,
+    Mark Try2,
+    Mark Try4,
+    Wake Cut,
+    Restore2 Retry,
+    Restore4 Retry,
+    Restore4 GetPair,
+    Restore4 CountUp Proceed,
+}
 
 /// The handler for the first instruction of a run, which may run some of the others too.
 pub fn handler_for(run: &[Opcode]) -> u64 {
@@ -39,6 +94,11 @@ pub fn handler_for(run: &[Opcode]) -> u64 {
 }
 
 /// The handler for the first instruction alone.
-pub fn single_handler(run: &[Opcode]) -> u64 {
+fn single_handler(run: &[Opcode]) -> u64 {
     SINGLE[run[0] as usize] as usize as u64
+}
+
+/// Whether the address of some handler passes the test.
+pub fn is_any_handler(test: impl Fn(u64) -> bool) -> bool {
+    SINGLE.iter().chain(FUSED).any(|&handler| test(handler as usize as u64))
 }

@@ -21,14 +21,14 @@ mod arithmetic;
 mod calls;
 mod choices;
 mod conditions;
-mod counting;
 mod fusions;
+mod gates;
 mod matching;
 mod selecting;
 mod terms;
 
-pub use counting::RunCounts;
-pub use fusions::handler_for;
+pub use fusions::{handler_for, is_any_handler};
+pub use gates::{Crossing, entry_at, layout};
 
 use super::{Machine, Outcome};
 use crate::code::Code;
@@ -44,7 +44,7 @@ enum Flow {
     Goto(Code),
     SlowPath(SlowPath),
     /// Hands the same instruction to a handler for its second most common case.
-    Fallback(Handler),
+    Fallback(Handler, SlowPath),
     Stop,
 }
 
@@ -79,7 +79,7 @@ impl<First: Semantics, Rest: Run> Run for (First, Rest) {
             }
             Flow::SlowPath(work) => run_slow_path(r.m, r.p, r.h, r.e, r.base, work),
             // SAFETY: the handler is one for this instruction.
-            Flow::Fallback(handler) => unsafe { handler(r.m, r.p, r.h, r.e, r.base) },
+            Flow::Fallback(handler, _) => unsafe { handler(r.m, r.p, r.h, r.e, r.base) },
             Flow::Stop => {
                 r.save();
                 r.m.next = Code::NONE;
@@ -110,12 +110,27 @@ fn fallback<I>() -> Flow
 where
     Fallback<I>: Semantics,
 {
-    Flow::Fallback(handler::<(Fallback<I>, ())>)
+    Flow::Fallback(handler::<(Fallback<I>, ())>, run_one::<Fallback<I>>)
 }
 
 #[inline(never)]
 unsafe fn handler<R: Run>(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8) {
     R::run(Registers { m, p, h, e, base });
+}
+
+/// Runs one instruction outside the chain of handlers, and gives the next, if there is one.
+#[inline(always)]
+fn run_one<I: Semantics>(m: &mut Machine, p: Code) -> Code {
+    let mut r = Registers::load(m, p);
+    // SAFETY: it is given the address of its own instruction.
+    let flow = unsafe { operands::<I>(p) }.execute(&mut r);
+    r.save();
+    match flow {
+        Flow::Next => after::<I>(p),
+        Flow::Goto(code) => code,
+        Flow::SlowPath(work) | Flow::Fallback(_, work) => work(m, p),
+        Flow::Stop => Code::NONE,
+    }
 }
 
 #[inline(never)]
@@ -127,25 +142,15 @@ fn run_slow_path(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8, w
 }
 
 impl Machine {
-    /// Starts counting runs of instructions, in code that is compiled anew without fusing them.
-    pub fn count_runs(&mut self) {
-        self.env.run_counts = Some(RunCounts::new());
-        self.program.choose_handler = fusions::single_handler;
-        self.program.db.recompile_all();
-    }
-
-    pub fn run_counts(&self) -> Option<&RunCounts> {
-        self.env.run_counts.as_ref()
-    }
-
     pub(super) fn run(&mut self, start: Code) -> Outcome {
         // The host may have built terms since the last run.
         self.want_attention();
         self.next = start;
         while self.next != Code::NONE {
-            if let Some(counts) = &mut self.env.run_counts {
-                // SAFETY: an instruction starts with its handler.
-                counts.count(self.exec.next, unsafe { *operands::<u64>(self.exec.next) });
+            // SAFETY: an instruction starts with its handler.
+            let handler = unsafe { *operands::<u64>(self.exec.next) };
+            if self.tier.has_gates() && self.run_natively(handler) {
+                continue;
             }
             Registers::load(self, self.next).enter();
         }

@@ -27,9 +27,12 @@ const TAGS: [(Tag, &str); 6] = [
 
 impl Machine {
     /// The listing of a predicate that has clauses. `hints` are the arguments of a call, or none.
+    /// If the predicate is hot, its native code follows.
     pub fn disassemble(&mut self, id: PredId, hints: &[Term]) -> String {
+        let native = self.native_listing(&self.program.code.blocks_of(id));
         let linker = Linker { hints, ..self.linker() };
-        Listing { linker, text: String::new(), nodes: IndexSet::new() }.predicate(id)
+        let text = Listing { linker, text: String::new(), nodes: IndexSet::new() }.predicate(id);
+        if native.is_empty() { text } else { format!("{text}native code:\n{native}") }
     }
 }
 

@@ -67,7 +67,7 @@ pub(super) struct Linker<'m> {
 
 impl Machine {
     pub(super) fn linker(&mut self) -> Linker<'_> {
-        let assembler = Assembler { handler: self.program.choose_handler, fail: self.fixed.fail };
+        let assembler = Assembler { handler: super::handlers::handler_for, fail: self.fixed.fail };
         Linker { program: &mut self.program, heap: &mut self.exec.heap, hints: &self.x, assembler }
     }
 }
@@ -187,6 +187,7 @@ impl Linker<'_> {
     fn set_trampoline(&mut self, id: PredId, kind: EntryKind, code: &[I], assumed: &[Assumption]) {
         let block = Rc::new(compile::assemble_fixed(&self.assembler, code, Vec::new()).0);
         self.program.db.rely_on(assumed, id, &block);
+        self.program.code.add_trampoline(&block);
         self.program.db.entry(id, kind).set_trampoline(block);
     }
 

@@ -4,7 +4,7 @@
 //! is freed when it is out of date and no frame or choice point leads into it.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -49,6 +49,8 @@ pub struct CodeStore {
     blocks: BTreeMap<Code, (CompilationId, usize)>,
     /// The compilation that each predicate's entry leads into.
     pub(super) current: FxHashMap<PredId, CompilationId>,
+    /// By their starts. Their entries own them.
+    trampolines: FxHashMap<Code, Weak<Block>>,
     /// How many compilations there were after the last sweep.
     swept: usize,
 }
@@ -84,6 +86,30 @@ impl CodeStore {
     pub(super) fn locate(&self, code: Code) -> Option<(CompilationId, usize)> {
         let (_, &(id, position)) = self.blocks.range(..=code).next_back()?;
         self.all[&id].blocks[position].block.contains(code).then_some((id, position))
+    }
+
+    /// The block that an address lies in, and its predicate.
+    pub fn block_at(&self, code: Code) -> Option<(Rc<Block>, PredId)> {
+        let (id, position) = self.locate(code)?;
+        Some((self.all[&id].blocks[position].block.clone(), self.all[&id].predicate))
+    }
+
+    /// The blocks that calls of a predicate go to now.
+    pub fn blocks_of(&self, predicate: PredId) -> Vec<Rc<Block>> {
+        let current = self.current.get(&predicate).and_then(|id| self.all.get(id));
+        current.iter().flat_map(|it| &it.blocks).map(|it| it.block.clone()).collect()
+    }
+
+    pub(super) fn add_trampoline(&mut self, block: &Rc<Block>) {
+        if self.trampolines.len() == self.trampolines.capacity() {
+            self.trampolines.retain(|_, block| block.strong_count() > 0);
+            self.trampolines.reserve(self.trampolines.len());
+        }
+        self.trampolines.insert(block.at(0), Rc::downgrade(block));
+    }
+
+    pub fn trampoline_at(&self, start: Code) -> Option<Rc<Block>> {
+        self.trampolines.get(&start)?.upgrade()
     }
 
     /// The clause and goal that an instruction was compiled from.
