@@ -35,6 +35,12 @@ pub(super) fn afford_bits(heap: &Heap, bits: usize) -> Result<()> {
     if bits < 1024 { Ok(()) } else { heap.afford((bits / 8).saturating_mul(COPIES)) }
 }
 
+/// What rounding took from `x + y`, exactly, by Knuth's two-sum.
+fn excess_of_sum(x: f64, y: f64, sum: f64) -> f64 {
+    let of_y = sum - x;
+    (x - (sum - of_y)) + (y - of_y)
+}
+
 impl Flags {
     /// Also checks that the budget allows a result as large as both operands together.
     #[inline(always)]
@@ -49,14 +55,27 @@ impl Flags {
         Ok(Operands::Integers(to_integer(x)?, to_integer(y)?))
     }
 
-    /// `nearest` is a float operation's result; `exact` redoes it, should its error matter.
+    /// `nearest` is a float operation's result. Should its error matter, `excess` gives a number
+    /// with the sign of what was rounded away, and `exact` redoes it for extreme magnitudes.
     #[inline(always)]
     fn rounded(
         &self,
         (x, y): (f64, f64),
         nearest: f64,
+        excess: fn(f64, f64, f64) -> f64,
         exact: fn(RBig, RBig) -> RBig,
     ) -> Result<Number> {
+        let is_moderate = |value: &f64| (1e-140..1e140).contains(&value.abs());
+        if self.rounding != Rounding::Nearest && [x, y, nearest].iter().all(is_moderate) {
+            let excess = excess(x, y, nearest);
+            let is_up = self.rounding == Rounding::Up
+                || self.rounding == Rounding::TowardsZero && nearest < 0.0;
+            return self.check(match is_up {
+                true if excess > 0.0 => nearest.next_up(),
+                false if excess < 0.0 => nearest.next_down(),
+                _ => nearest,
+            });
+        }
         if self.rounding != Rounding::Nearest
             && let (Ok(x), Ok(y)) = (RBig::try_from(x), RBig::try_from(y))
         {
@@ -67,7 +86,7 @@ impl Flags {
 
     pub fn add(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
         match self.widen(heap, x, y)? {
-            Operands::Floats(x, y) => self.rounded((x, y), x + y, |x, y| x + y),
+            Operands::Floats(x, y) => self.rounded((x, y), x + y, excess_of_sum, |x, y| x + y),
             Operands::Integers(x, y) => Ok((x + y).into()),
             Operands::Ratios(x, y) => afford_sum(heap, &x, &y).map(|()| (x + y).into()),
         }
@@ -75,7 +94,7 @@ impl Flags {
 
     pub fn subtract(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
         match self.widen(heap, x, y)? {
-            Operands::Floats(x, y) => self.rounded((x, y), x - y, |x, y| x - y),
+            Operands::Floats(x, y) => self.rounded((x, -y), x - y, excess_of_sum, |x, y| x + y),
             Operands::Integers(x, y) => Ok((x - y).into()),
             Operands::Ratios(x, y) => afford_sum(heap, &x, &y).map(|()| (x - y).into()),
         }
@@ -83,7 +102,9 @@ impl Flags {
 
     pub(super) fn multiply(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
         match self.widen(heap, x, y)? {
-            Operands::Floats(x, y) => self.rounded((x, y), x * y, |x, y| x * y),
+            Operands::Floats(x, y) => {
+                self.rounded((x, y), x * y, |x, y, it| x.mul_add(y, -it), |x, y| x * y)
+            }
             Operands::Integers(x, y) => {
                 heap.meter.afford_products(1.0, x.bit_len(), y.bit_len())?;
                 Ok((x * y).into())
@@ -135,7 +156,7 @@ impl Flags {
     #[inline]
     fn divide_floats(&self, x: f64, y: f64) -> Result<Number> {
         if y != 0.0 {
-            self.rounded((x, y), x / y, |x, y| x / y)
+            self.rounded((x, y), x / y, |x, y, it| (-it).mul_add(y, x) * y.signum(), |x, y| x / y)
         } else if x != 0.0 && x.is_finite() {
             self.divided_by_zero(x / y)
         } else {
@@ -204,6 +225,13 @@ pub fn compare(x: &Number, y: &Number) -> Option<Ordering> {
 }
 
 pub(super) fn compare_exactly(x: &Number, y: &Number) -> Option<Ordering> {
+    let fits_a_float = |number: &Number| match *number {
+        Number::Int(value) => value.unsigned_abs() < 1 << 53,
+        _ => matches!(number, Number::Float(_)),
+    };
+    if fits_a_float(x) && fits_a_float(y) {
+        return compare(x, y);
+    }
     match (x.to_rational(), y.to_rational()) {
         (Some(x), Some(y)) => Some(x.cmp(&y)),
         _ => compare(x, y),

@@ -8,6 +8,7 @@ mod basic;
 mod eval;
 mod float;
 mod integer;
+mod linear;
 mod plain;
 mod power;
 mod random;

@@ -31,6 +31,9 @@ pub fn wide_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> O
         atoms::STAR => heap.meter.afford_products(1.0, x, y).ok()?,
         _ => heap.meter.afford_division(x, y).ok()?,
     }
+    if let Some(result) = super::linear::in_one_pass(heap, name, left, right) {
+        return Some(result);
+    }
     let x = many_words(heap, left);
     if name == atoms::STAR && left == right {
         return Some(heap.big(&x.sqr().into()));

@@ -8,6 +8,7 @@
 mod executable;
 mod interrupt;
 mod memory;
+mod pages;
 mod pipes;
 mod platform;
 mod process;
@@ -24,6 +25,7 @@ use std::time::Duration;
 pub use executable::ExecutableMemory;
 pub use interrupt::Interrupt;
 pub use memory::{Content, MemoryHost};
+pub use pages::prefer_large_pages;
 pub use programs::{Child, Connection, Ending, Launch, Launched};
 pub use sandbox::SandboxHost;
 pub use system::SystemHost;

@@ -20,12 +20,23 @@ pub struct Profile {
     with_floats: FxHashSet<Code>,
     /// How much has been learnt since all was last translated.
     pub news: usize,
+    /// Until a batch has this many instructions, it also takes code that may not be hot.
+    pub allowance: usize,
 }
 
 impl Profile {
     pub fn new(threshold: u8) -> Profile {
         let (counters, places, waiting, often_slow, with_floats, news) = Default::default();
-        Profile { threshold, counters, places, waiting, often_slow, with_floats, news }
+        Profile {
+            threshold,
+            counters,
+            places,
+            waiting,
+            often_slow,
+            with_floats,
+            news,
+            allowance: 0,
+        }
     }
 
     /// Counts an event. Whether it has now happened often.

@@ -167,18 +167,14 @@ impl Translator<'_> {
         self.place(done);
     }
 
-    /// Loads the next two arguments, dereferenced, or jumps to `end`. Gives its own start. For an
-    /// unbound variable on the left or the right, it jumps to that side's mark.
-    fn next_arguments(&mut self, end: Mark, unbound: [Mark; 2]) -> Mark {
+    /// Loads the next two arguments, or jumps to `end`. Gives its own start.
+    fn next_arguments(&mut self, end: Mark) -> Mark {
         let next = self.here();
         self.branch(Condition::Equal, LEFT, LAST, end);
         for (place, reg) in [(LEFT, Reg::T0), (RIGHT, Reg::T1)] {
             self.compute(Arithmetic::Add, place, 8);
             self.mov(reg, cell(place, 0));
         }
-        self.dereference(Reg::T0, unbound[0]);
-        self.dereference(Reg::T1, unbound[1]);
-        self.branch(Condition::Equal, Reg::T0, Reg::T1, next);
         next
     }
 
@@ -208,7 +204,10 @@ impl Translator<'_> {
         self.place(compounds);
         self.emit(Op::CountDown(REMAINING, undecided));
         self.open_compounds(None);
-        let next = self.next_arguments(matched, [left_var, right_var]);
+        let next = self.next_arguments(matched);
+        self.dereference(Reg::T0, left_var);
+        self.dereference(Reg::T1, right_var);
+        self.branch(Condition::Equal, Reg::T0, Reg::T1, next);
         self.compare_outermost(clash, undecided);
         self.branch(Condition::Equal, LEFT, LAST, compounds);
         saved[..3].iter().for_each(|&reg| self.emit(Op::Push(reg)));
@@ -238,14 +237,17 @@ impl Translator<'_> {
     }
 
     fn glance_routine(&mut self) {
-        let [outer_clash, outer_undecided, clash, undecided, skip] = [(); 5].map(|()| self.mark());
+        let [outer_clash, outer_undecided, clash, undecided] = [(); 4].map(|()| self.mark());
         self.place(self.routines.glance);
         self.compare_outermost(outer_clash, outer_undecided);
         let saved = [LEFT, RIGHT, LAST];
         saved.iter().for_each(|&reg| self.emit(Op::Push(reg)));
         self.open_compounds(Some(GLANCED));
-        self.place(skip);
-        let next = self.next_arguments(undecided, [skip; 2]);
+        let next = self.next_arguments(undecided);
+        // Variables are not followed: most that are bound lie in the argument's own cell.
+        self.emit(Op::BranchTags(Reg::T0, VARIABLE, next));
+        self.emit(Op::BranchTags(Reg::T1, VARIABLE, next));
+        self.branch(Condition::Equal, Reg::T0, Reg::T1, next);
         self.emit(Op::BranchTagsDiffer(Reg::T0, Reg::T1, clash));
         self.emit(Op::BranchTags(Reg::T0, !IMMEDIATE, next));
         self.answer(clash, CLASH, &saved);

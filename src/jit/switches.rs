@@ -36,7 +36,7 @@ impl Translator<'_> {
             }
         }
         let fail = self.program.fail();
-        cases.sort_by_key(|&(_, target)| target == fail || !self.profile.is_hot(target));
+        cases.sort_by_key(|&(_, target)| (target == fail, !self.profile.is_hot(target)));
         let Some((&(tags, target), rest)) = cases.split_first() else { return Err(Some(unbound)) };
         let reg = self.target(crate::code::Out(0), Reg::T0);
         let other = self.aside(|this| {

@@ -274,6 +274,8 @@ impl<'a> Translator<'a> {
             unreachable!("only ways out of an instruction are resolved")
         };
         let mut is_wanted = matches!(way, Way::Likely(_)) || self.profile.is_hot(code);
+        // A block exists only if it has been run, so its start is a good guess.
+        is_wanted |= self.size < self.profile.allowance && matches!(self.find(code), Some((_, 0)));
         if code == self.program.fail() {
             code = self.facts.alternative.ok_or(code)?;
             (self.facts, is_wanted) = (Facts::NONE, true);

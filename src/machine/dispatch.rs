@@ -174,12 +174,14 @@ impl Machine {
     /// As `call`, but quicker for a goal whose predicate was called lately.
     #[inline]
     pub fn call_quickly(&mut self, goal: Term) -> Control {
-        let functor = self.heap.functor(goal).filter(|it| !it.is_control());
-        let known = functor.and_then(|functor| self.cached(self.context, functor));
+        let (module, plain) = self.heap.strip_module(self.context, goal);
+        let functor = self.heap.functor(plain).filter(|it| !it.is_control());
+        let known = functor.and_then(|functor| self.cached(module, functor));
         let Some(&call) = known.filter(|call| call.builtin.is_none()) else {
             return self.call(goal);
         };
-        let args = self.exec.heap.args(goal);
+        self.context = module;
+        let args = self.exec.heap.args(plain);
         self.x.iter_mut().zip(args).for_each(|(register, &arg)| *register = arg);
         self.qualify_and_enter(call)
     }

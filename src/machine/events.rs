@@ -35,6 +35,8 @@ pub(super) struct Events {
     /// The cells that handlers may use. The trail always has room for as many more entries, so
     /// handlers push on it without a test.
     pub window: usize,
+    /// The heap's capacity when the system was last told of its use.
+    advised: usize,
     /// Which operand of the arithmetic that is raising an error was unbound.
     pub unbound_operand: Option<usize>,
 }
@@ -105,6 +107,10 @@ impl Machine {
         if top + 2 * SLACK > self.events.window || self.heap.capacity() < self.events.window {
             self.events.window = (2 * top).min(self.collector.next).max(top) + 4 * SLACK;
             self.exec.heap.raw_cells().reserve_exact(self.exec.events.window - top);
+            if self.heap.capacity() != self.events.advised {
+                self.events.advised = self.heap.capacity();
+                crate::host::prefer_large_pages(self.heap.raw_cells());
+            }
         }
         self.exec.trail.reserve(self.exec.events.window);
         self.heap.meter.limit.set((self.events.window - SLACK).min(self.collector.next) as u64 * 8);

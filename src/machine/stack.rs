@@ -360,6 +360,7 @@ impl Stack {
             self.words.reserve_exact(words + MARGIN - b.max(e));
             self.words.set_len(0);
         }
+        crate::host::prefer_large_pages(&mut self.words);
         self.at.base = self.words.as_mut_ptr();
         [self.at.b, self.at.e, self.at.watched, self.at.end] =
             [b, e, watched, words].map(|at| self.pointer(at));

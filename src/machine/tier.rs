@@ -21,6 +21,9 @@ const THRESHOLD: u8 = 60;
 const RENEWAL: u64 = 1000;
 /// The same, before translating starts again after an image had to be dropped.
 const RECOVERY: u64 = 100;
+/// For this much work, one instruction may be translated on a guess, until the image has the most.
+const GUESSING: u64 = 300;
+const MOST_GUESSED: u64 = 4000;
 /// An image may take this part of the program's budget.
 const BUDGET_SHARE: usize = 8;
 
@@ -232,7 +235,8 @@ impl Machine {
             tier.image = Image::new().filter(|_| !is_any_handler(|it| behind_gate(it).is_some()));
         }
         let Some(image) = &mut tier.image else { return tier.mode = Mode::Off };
-        let is_first = image.size() == 0;
+        let (is_first, size) = (image.size() == 0, image.size() as u64);
+        tier.profile.allowance = (work / GUESSING).min(MOST_GUESSED).saturating_sub(size) as usize;
         let is_usable = image.extend(seeds.into_iter(), &source, &layout(), &tier.profile);
         if !is_usable || image.bytes() > budget {
             tier.debt = 10 * tier.drop_image() as u64;

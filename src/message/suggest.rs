@@ -24,6 +24,14 @@ pub fn slip_distance(typed: &str, known: &str) -> Option<usize> {
         return None;
     }
     let bare = |name: &str| name.to_lowercase().replace('_', "");
+    // Each edit brings in at most one letter and drops at most one, which rules out most names.
+    let letters = |name: &str| {
+        let letters = name.bytes().filter(u8::is_ascii_alphanumeric);
+        letters.fold(0_u64, |set, letter| set | 1 << (letter.to_ascii_lowercase() % 64))
+    };
+    if (letters(typed) ^ letters(known)).count_ones() as usize > 2 * allowed {
+        return None;
+    }
     let distance = strsim::osa_distance(&bare(typed), &bare(known));
     (distance <= allowed).then_some(distance + usize::from(typed != known))
 }

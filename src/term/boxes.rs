@@ -27,6 +27,12 @@ fn as_words(cells: &[Term]) -> &[Word] {
     unsafe { std::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
 }
 
+#[allow(unsafe_code)]
+fn as_words_mut(cells: &mut [Term]) -> &mut [Word] {
+    // SAFETY: as above. The cells are the raw part of a box, which may hold any bits.
+    unsafe { std::slice::from_raw_parts_mut(cells.as_mut_ptr().cast(), cells.len()) }
+}
+
 fn signed(negative: bool, cells: &[Term]) -> IBig {
     let sign = if negative { Sign::Negative } else { Sign::Positive };
     IBig::from_sign_words(sign, as_words(cells))
@@ -126,6 +132,36 @@ impl Heap {
     pub fn big(&mut self, value: &IBig) -> Term {
         let (sign, words) = value.as_sign_words();
         self.signed_words(sign, words)
+    }
+
+    /// An integer of at most `length` words, which `fill` computes from the words of two others.
+    #[inline]
+    pub fn integer_from(
+        &mut self,
+        sign: Sign,
+        length: usize,
+        operands: [Term; 2],
+        fill: impl FnOnce([&[Word]; 2], &mut [Word]),
+    ) -> Term {
+        let (start, kind) = (self.top(), if sign == Sign::Negative { NEGATIVE } else { POSITIVE });
+        let term = self.open_box(kind, length * 8);
+        self.cells.resize(start + 1 + length, Term(0));
+        let (old, new) = self.cells.split_at_mut(start + 1);
+        let small = operands.map(|it| [it.small_value().unsigned_abs()]);
+        let words = |n: usize| match operands[n].index() {
+            _ if operands[n].is(Tag::Int) => &small[n][..],
+            at => as_words(&old[at + 1..][..old[at].raw_bytes() / 8]),
+        };
+        fill([words(0), words(1)], as_words_mut(new));
+        let (used, lowest) =
+            (new.iter().rposition(|word| word.0 != 0).map_or(0, |n| n + 1), new[0]);
+        if used <= 1 {
+            self.cells.truncate(start);
+            return self.signed_words(sign, &[lowest.0]);
+        }
+        self.cells[start] = Term::raw_header(kind, used * 8);
+        self.cells.truncate(start + 1 + used);
+        term
     }
 
     #[inline(always)]

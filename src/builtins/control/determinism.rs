@@ -37,6 +37,6 @@ builtins! {
     #[treatment = CallsGoals]
     fn rest(m: &mut Machine, owner: Term, goal: Term) -> Result<Control> {
         m.expect_det(Promise::Guard(owner));
-        Ok(m.call(goal))
+        Ok(m.call_quickly(goal))
     }
 }

@@ -130,7 +130,9 @@ impl Class {
     fn named(heap: &Heap, term: Term) -> Result<(Class, Term)> {
         let found = heap.functor(term).and_then(|functor| {
             let wanted = heap.text(functor.name());
-            CLASSES.iter().find(|(name, class)| class.arity() == functor.arity() && *name == wanted)
+            // The first letter saves most of the comparisons.
+            let is_it = |name: &str| name.bytes().next() == wanted.bytes().next() && name == wanted;
+            CLASSES.iter().find(|(name, class)| is_it(name) && class.arity() == functor.arity())
         });
         let &(_, class) = found.ok_or_else(|| Error::expected("char_type", term))?;
         Ok((class, if class.arity() == 0 { Term::NIL } else { heap.arg(term, 0) }))
