@@ -62,7 +62,7 @@ inferences_ended(Ball, Outer, Own, Ball) :-
 call_with_depth_limit(Goal, Limit, Result) :-
     must_be(integer, Limit),
     Deepest = deepest(0),
-    (   '$step_to_depth'(Goal, Limit, Deepest),
+    (   '$call_at_depth'(Goal, depth(1, Limit, Deepest)),
         arg(1, Deepest, Reached),
         nb_setarg(1, Deepest, 0),
         Result is max(1, Reached)

@@ -1,7 +1,7 @@
 :- module('$stepping',
           [ '$step_call'/1,
             '$step_query'/1,
-            '$step_to_depth'/3,
+            '$step_into'/2,
             '$observe'/4,
             '$observer'/1,
             '$set_observer'/1,
@@ -20,7 +20,8 @@ one of:
   - place(Clause, Path, Names, Body), where Path leads from the goal back to the root of the clause.
     Clause is `query` for a query. In a Path, `closure` stands for being called by the goal there;
   - `library` for a call that a library makes;
-  - depth(Depth, Limit, Deepest) under a depth limit, which no observer sees.
+  - depth(Depth, Limit, Deepest) under a depth limit, which no observer sees. '$step_at_depth'/2 runs
+    the usual goals there by itself.
 
 While there is an observer, the machine sends every call of a user's predicate here. An observer is a
 module with two predicates.
@@ -88,25 +89,10 @@ hand_back(Observer, Old) :-
     ;   true
     ).
 
-% Calls Goal, failing each call that lies deeper than Limit. The deepest level that is tried is kept
-% in the argument of Deepest.
-'$step_to_depth'(Module:Goal, Limit, Deepest) :-
-    wrap_called(Goal, Module, depth(1, Limit, Deepest), Wrapped),
-    call(Module:Wrapped).
-
-step(Goal, depth(Depth, Limit, Deepest)) :-
+step(Goal, Place) :-
+    Place = depth(_, _, _),
     !,
-    (   ( Goal = _:(\+ _) ; Goal = _:call(_) )
-    ->  Deeper = Depth
-    ;   (   arg(1, Deepest, Reached),
-            Depth > Reached
-        ->  nb_setarg(1, Deepest, Depth)
-        ;   true
-        ),
-        Depth =< Limit,
-        Deeper is Depth + 1
-    ),
-    step_into(Goal, depth(Deeper, Limit, Deepest)).
+    '$step_at_depth'(Goal, Place).
 step(Goal, Place) :-
     '$observer'(Observer),
     (   Observer == none
@@ -129,6 +115,9 @@ step(Goal, Place) :-
     ).
 
 '$step_into'(node(Goal, Place, _, _, _, _)) :-
+    step_into(Goal, Place).
+
+'$step_into'(Goal, Place) :-
     step_into(Goal, Place).
 
 step_into(Qualified, Place) :-

@@ -8,7 +8,7 @@ use super::integer::{small, try_small};
 use super::wide::in_place;
 use super::{Evaluator, Rounding, blame, not_evaluable, power, table};
 use crate::error::{Error, Part, Result};
-use crate::term::{Functor, Heap, Number, Tag, Term, View, atoms};
+use crate::term::{Atom, Functor, Heap, Number, Tag, Term, View, atoms};
 
 const QUICK_DEPTH: u32 = 12;
 /// Stacks that have grown past this many frames are freed after use.
@@ -37,6 +37,8 @@ pub(super) struct Stacks {
     frames: Vec<Frame>,
     /// Computed arguments that wait for the others of their compound.
     values: Vec<Number>,
+    /// The operations of a chain, outermost first, each with its right operand.
+    links: Vec<(Atom, i64)>,
     /// The size of `values`, which counts against the memory budget.
     bits: usize,
 }
@@ -110,7 +112,39 @@ impl Evaluator {
         result
     }
 
+    /// The value of a long expression that nests to the left, as sums are read and mostly built,
+    /// if all of it is of machine integers.
+    fn chain(&mut self, heap: &Heap, mut term: Term) -> Option<i64> {
+        let (cells, links) = (heap.cells(), &mut self.stacks.links);
+        links.clear();
+        let mut value = loop {
+            term = cells.deref(term);
+            if !term.is(Tag::Struct) {
+                break term.as_small()?;
+            }
+            let &[header, left, right] = cells.0[term.index()..].first_chunk()?;
+            let functor = Functor::from_header(header);
+            if functor.arity() != 2 || links.len() == KEPT_FRAMES {
+                return None;
+            }
+            links.push((functor.name(), cells.deref(right).as_small()?));
+            term = left;
+        };
+        heap.meter.charge(links.len());
+        for &(name, right) in links.iter().rev() {
+            value = if name == atoms::PLUS {
+                value.checked_add(right)
+            } else {
+                small(name, value, right)
+            }?;
+        }
+        Some(value)
+    }
+
     fn run(&mut self, heap: &Heap, root: Term) -> Result<Number> {
+        if let Some(value) = self.chain(heap, root) {
+            return Ok(Number::Int(value));
+        }
         let mut value = self.descend(heap, root, root)?;
         while let Some(frame) = self.stacks.frames.pop() {
             let (functor, args) = heap.compound(frame.compound).expect("a frame holds a compound");

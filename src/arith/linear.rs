@@ -62,14 +62,17 @@ fn with_carry(
     carry
 }
 
+#[inline(never)]
 fn add(operands: [&[Word]; 2], sum: &mut [Word]) {
     sum[operands[0].len()] = with_carry(operands, sum, Word::carrying_add).into();
 }
 
+#[inline(never)]
 fn subtract(operands: [&[Word]; 2], difference: &mut [Word]) {
     with_carry(operands, difference, Word::borrowing_sub);
 }
 
+#[inline(never)]
 fn multiply([long, short]: [&[Word]; 2], product: &mut [Word]) {
     let (mut carry, factor) = (0, short[0]);
     if factor == 1 {
@@ -81,26 +84,47 @@ fn multiply([long, short]: [&[Word]; 2], product: &mut [Word]) {
     product[long.len()] = carry;
 }
 
-/// Divides by multiplying with a reciprocal, as Möller and Granlund describe.
-fn divide([long, short]: [&[Word]; 2], quotient: &mut [Word]) {
-    let shift = short[0].leading_zeros();
-    let divisor = short[0] << shift;
-    let reciprocal = (u128::MAX / u128::from(divisor)) as Word;
-    let shifted = |high: Word, low: Word| high << shift | low >> 1 >> (63 - shift);
-    let mut rest = shifted(0, long[long.len() - 1]);
-    for (n, to) in quotient.iter_mut().enumerate().rev() {
-        let word = shifted(long[n], if n > 0 { long[n - 1] } else { 0 });
-        let estimate = (u128::from(reciprocal) * u128::from(rest))
-            .wrapping_add(u128::from(rest) << 64 | u128::from(word));
+/// Divides two words by one by multiplying, as Möller and Granlund describe.
+pub(super) struct Reciprocal {
+    divisor: Word,
+    inverse: Word,
+}
+
+impl Reciprocal {
+    /// The divisor's highest bit is set.
+    #[inline(always)]
+    pub fn of(divisor: Word) -> Reciprocal {
+        let dividend = u128::from(!divisor) << 64 | u128::from(Word::MAX);
+        Reciprocal { divisor, inverse: (dividend / u128::from(divisor)) as Word }
+    }
+
+    /// The quotient and the remainder. `high` is less than the divisor.
+    #[inline(always)]
+    pub fn divide(&self, high: Word, low: Word) -> (Word, Word) {
+        let Reciprocal { divisor, inverse } = *self;
+        let estimate = (u128::from(inverse) * u128::from(high))
+            .wrapping_add(u128::from(high) << 64 | u128::from(low));
         let mut digit = ((estimate >> 64) as Word).wrapping_add(1);
-        rest = word.wrapping_sub(digit.wrapping_mul(divisor));
+        let mut rest = low.wrapping_sub(digit.wrapping_mul(divisor));
         let is_over = rest > estimate as Word;
         digit = digit.wrapping_sub(is_over.into());
         rest = std::hint::select_unpredictable(is_over, rest.wrapping_add(divisor), rest);
         if rest >= divisor {
             std::hint::cold_path();
-            (digit, rest) = (digit + 1, rest - divisor);
+            return (digit + 1, rest - divisor);
         }
-        *to = digit;
+        (digit, rest)
+    }
+}
+
+#[inline(never)]
+fn divide([long, short]: [&[Word]; 2], quotient: &mut [Word]) {
+    let shift = short[0].leading_zeros();
+    let reciprocal = Reciprocal::of(short[0] << shift);
+    let shifted = |high: Word, low: Word| high << shift | low >> 1 >> (63 - shift);
+    let mut rest = shifted(0, long[long.len() - 1]);
+    for (n, to) in quotient.iter_mut().enumerate().rev() {
+        let word = shifted(long[n], if n > 0 { long[n - 1] } else { 0 });
+        (*to, rest) = reciprocal.divide(rest, word);
     }
 }

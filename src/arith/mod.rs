@@ -14,6 +14,7 @@ mod power;
 mod random;
 mod ratio;
 mod root;
+mod schoolbook;
 mod table;
 mod wide;
 mod word;

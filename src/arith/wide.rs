@@ -7,6 +7,8 @@ use dashu_base::Sign;
 use dashu_int::IBig;
 
 use super::basic::afford_bits;
+use super::linear::in_one_pass;
+use super::schoolbook::of_few_words;
 use super::word::remainder;
 use crate::term::{Atom, Heap, Term, atoms};
 
@@ -31,7 +33,9 @@ pub fn wide_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> O
         atoms::STAR => heap.meter.afford_products(1.0, x, y).ok()?,
         _ => heap.meter.afford_division(x, y).ok()?,
     }
-    if let Some(result) = super::linear::in_one_pass(heap, name, left, right) {
+    if let Some(result) =
+        in_one_pass(heap, name, left, right).or_else(|| of_few_words(heap, name, left, right))
+    {
         return Some(result);
     }
     let x = many_words(heap, left);

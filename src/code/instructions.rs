@@ -153,6 +153,8 @@ macro_rules! with_instructions {
         Cut { mark: In, site: SiteRef } [Acts, 0]
         /// Disables the marked choice point alone.
         SoftCut { mark: In } [Acts, 0]
+        /// The same, at the exit of `$/1`. The first time, a later choice point leads to `unsure`.
+        ExitDet { mark: In, unsure: Label } [Acts, 0]
 
         // Selecting clauses. The register is dereferenced in place.
         /// Enters a predicate again by its dereferenced first argument.

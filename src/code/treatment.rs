@@ -47,4 +47,6 @@ pub enum Intrinsic {
     Ignore,
     Forall,
     Findall,
+    /// `$/1`.
+    Checked,
 }

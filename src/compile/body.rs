@@ -90,6 +90,20 @@ impl Emitter<'_> {
                 };
                 self.branches(goal, scope, first, alternative, true, &parts[2]);
             }
+            // The built-in lets a loop through the last goal run in constant space.
+            Goal::Checked(parts) if scope.last => self.goal(&parts[3], scope),
+            Goal::Checked(parts) => {
+                let alternative = self.try_else();
+                let first = |this: &mut Self| {
+                    let cut = this.mark();
+                    this.goal(&parts[0], Scope { cut, ..scope });
+                    this.run_woken_goals();
+                    let unsure = this.label();
+                    let exit = |this: &mut Self| this.emit(I::ExitDet { mark: In(cut), unsure });
+                    this.branches(&parts[1], scope, exit, unsure, false, &parts[1]);
+                };
+                self.branches(goal, scope, first, alternative, true, &parts[2]);
+            }
             Goal::If(parts) => {
                 self.run_woken_goals();
                 let otherwise = self.label();

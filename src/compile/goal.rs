@@ -21,6 +21,9 @@ pub enum Goal {
     /// The condition, then the two branches.
     If(Box<[Goal; 3]>),
     SoftIf(Box<[Goal; 3]>),
+    /// The goal of a `$/1`; what reports that it has left a choice point, and that it has failed;
+    /// and a plain call of `$/1`.
+    Checked(Box<[Goal; 4]>),
     /// A cut inside stays inside.
     Opaque(Box<Goal>),
     /// A goal whose code relies on what the numbered name means, then a plain call of that name,
@@ -84,6 +87,7 @@ impl Goal {
             Goal::Fail | Goal::Cut => &[],
             Goal::Either(goals) | Goal::Assuming(_, goals) => &goals[..],
             Goal::If(goals) | Goal::SoftIf(goals) => &goals[..],
+            Goal::Checked(goals) => &goals[..],
             Goal::Opaque(goal) | Goal::Simple(Simple::Shortcut(_, goal), _) => {
                 std::slice::from_ref(goal)
             }

@@ -203,6 +203,16 @@ impl Parser<'_, '_> {
             Intrinsic::Findall if self.may_compile(module, &[arg(1)]) => {
                 self.findall(module, &cells.args(term).collect::<Vec<_>>(), place)
             }
+            Intrinsic::Checked
+                if is_goal(cells, arg(0))
+                    && cells.functor(arg(0)) != Some(Functor::COLON)
+                    && self.may_compile(module, &[arg(0)]) =>
+            {
+                let calls = ["$det_left_choice", "$det_failed", "$"];
+                let [left, failed, plain] =
+                    calls.map(|name| self.system(name, module, vec![arg(0)], place));
+                Goal::Checked(Box::new([self.goal(module, first), left, failed, plain]))
+            }
             _ => return None,
         })
     }

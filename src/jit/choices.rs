@@ -114,15 +114,34 @@ impl Translator<'_> {
         Ok(())
     }
 
-    pub fn cut(&mut self, mark: In) -> GoesOn {
-        let field = |offset| at(Reg::Machine, offset);
-        let layout = self.layout;
+    /// Puts the marked choice point in `T0`.
+    fn load_marked(&mut self, mark: In) {
         self.mov(Reg::T0, self.x(mark.0));
         self.emit(Op::Shift(Shift::Right, Reg::T0, 5.into()));
         self.emit(Op::Shift(Shift::Left, Reg::T0, 3.into()));
-        self.compute(Arithmetic::Add, Reg::T0, field(layout.stack_base));
-        self.go_if(Condition::Below, Reg::T0, field(layout.watched), Way::Slow);
+        self.compute(Arithmetic::Add, Reg::T0, at(Reg::Machine, self.layout.stack_base));
+    }
+
+    pub fn cut(&mut self, mark: In) -> GoesOn {
+        self.load_marked(mark);
+        self.go_if(Condition::Below, Reg::T0, at(Reg::Machine, self.layout.watched), Way::Slow);
         self.mov(Reg::Choice, Reg::T0);
+        self.after_cut()
+    }
+
+    /// It is a slow case unless the marked choice point is the latest, and this clause's own.
+    pub fn soft_cut(&mut self, mark: In) -> GoesOn {
+        let fields = &self.layout.choice;
+        self.load_marked(mark);
+        self.go_if(Condition::Unequal, Reg::T0, Reg::Choice, Way::Slow);
+        self.compute(Arithmetic::Subtract, Reg::T0, self.choice_field(fields.frame));
+        self.go_if(Condition::Unequal, Reg::T0, Reg::Frame, Way::Slow);
+        self.compute(Arithmetic::Subtract, Reg::Choice, self.choice_field(fields.previous));
+        self.after_cut()
+    }
+
+    fn after_cut(&mut self) -> GoesOn {
+        let (layout, field) = (self.layout, |offset| at(Reg::Machine, offset));
         self.mov(Reg::T0, self.choice_field(layout.choice.heap));
         self.emit(Op::MoveIf(Condition::Below, Reg::T0, field(layout.floor).into()));
         self.mov(field(layout.boundary), Reg::T0);

@@ -90,6 +90,7 @@ impl Translator<'_> {
             I::Fail {} => Err(Some(Way::Likely(self.program.fail()))),
             I::Mark { to } => self.mark_choice(to),
             I::Cut { mark, .. } => self.cut(mark),
+            I::SoftCut { mark } | I::ExitDet { mark, .. } => self.soft_cut(mark),
             I::CountUp {} => self.count_up(),
 
             I::Reenter { entry, unbound } => self.reenter(entry, unbound),

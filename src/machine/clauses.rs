@@ -169,12 +169,17 @@ impl Machine {
                 return Ok(Control::Fail);
             }
         }
-        self.context = clause.module;
+        self.then_body(clause.module, body, barrier);
+        Ok(Control::Succeed)
+    }
+
+    /// Has a checked body run next, whose cuts go back to the mark `barrier`.
+    pub fn then_body(&mut self, module: Atom, body: Term, barrier: Term) {
+        self.context = module;
         if !self.optimises_last_calls() {
             self.then(&[], |_| Ok(Control::Succeed));
         }
         self.then(&[body, barrier], Machine::solve_step);
-        Ok(Control::Succeed)
     }
 
     /// A goal that does what compiled code would do for this fresh copy of a clause's body.

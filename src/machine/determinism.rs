@@ -23,16 +23,23 @@ pub enum Promise {
 /// The last argument of `determinism_error/4`, in the order of [`Promise`]'s variants.
 const KINDS: [&str; 3] = ["property", "goal", "guard"];
 
+impl Promise {
+    /// As its choice point holds it.
+    #[inline(always)]
+    fn terms(self) -> [Term; 2] {
+        match self {
+            Promise::Property(id) => [Term::small(0), Term::count(id.0 as usize)],
+            Promise::Goal(goal) => [Term::small(1), goal],
+            Promise::Guard(indicator) => [Term::small(2), indicator],
+        }
+    }
+}
+
 impl Machine {
     /// Sets up a check that the goal which runs next succeeds exactly once.
     #[inline(always)]
     pub fn expect_det(&mut self, promise: Promise) {
-        let (kind, culprit) = match promise {
-            Promise::Property(id) => (0, Term::count(id.0 as usize)),
-            Promise::Goal(goal) => (1, goal),
-            Promise::Guard(indicator) => (2, indicator),
-        };
-        let terms = [Term::small(kind), culprit];
+        let terms = promise.terms();
         let (stack, fixed) = (&mut self.exec.stack, &self.exec.fixed);
         let (frame, latest) = (stack.frame(), stack.choice());
         // The last call of a goal that is being checked takes the check over, so that a
@@ -41,8 +48,10 @@ impl Machine {
             && stack.get(latest, choice::FRAME) == frame
             && stack.get(latest, choice::ALTERNATIVE) == fixed.det_failure
         {
-            self.exec.cut_to(self.exec.stack.get(latest, choice::PREVIOUS));
-            self.pop_frame();
+            self.exec.boundary = self.exec.heap.top() as u64 * 8;
+            stack.set(latest, choice::HEAP, self.exec.boundary);
+            stack.set(latest, choice::TRAIL, self.exec.trail.len());
+            return (0..2).for_each(|n| stack.set(latest, choice::term(n), terms[n]));
         }
         self.exec.push_frame(Machine::exit_det as Native, &[], self.exec.fixed.det_check);
         self.exec.push_choice(self.exec.fixed.det_failure, &terms, |m| {
@@ -72,6 +81,12 @@ impl Machine {
         (0..2).for_each(|n| self.args[n] = self.stack.get(own, choice::term(n)));
         self.soft_cut(own);
         Ok(self.report_broken_promise("nondet"))
+    }
+
+    /// Goes on by reporting that the goal was found to `fail` or to be `nondet`.
+    pub fn report_broken(&mut self, promise: Promise, found: &str) -> Control {
+        self.args[..2].copy_from_slice(&promise.terms());
+        self.report_broken_promise(found)
     }
 
     /// The flag `determinism_error` decides what comes of it, so a library does the reporting.

@@ -172,7 +172,7 @@ impl Machine {
     }
 
     /// As `call`, but quicker for a goal whose predicate was called lately.
-    #[inline]
+    #[inline(always)]
     pub fn call_quickly(&mut self, goal: Term) -> Control {
         let (module, plain) = self.heap.strip_module(self.context, goal);
         let functor = self.heap.functor(plain).filter(|it| !it.is_control());

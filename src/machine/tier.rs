@@ -19,8 +19,10 @@ const SAMPLE_PERIOD: u64 = 4096;
 const THRESHOLD: u8 = 60;
 /// The work that must pass, for each instruction of an image, before it is made anew.
 const RENEWAL: u64 = 1000;
-/// The same, before translating starts again after an image had to be dropped.
-const RECOVERY: u64 = 100;
+/// The same, before translating starts again after an image had to be dropped. A few changes are
+/// usual, as libraries are autoloaded, so it doubles each time, up to the most.
+const FIRST_RECOVERY: u64 = 4;
+const MOST_RECOVERY: u64 = 256;
 /// For this much work, one instruction may be translated on a guess, until the image has the most.
 const GUESSING: u64 = 300;
 const MOST_GUESSED: u64 = 4000;
@@ -49,13 +51,15 @@ pub(super) struct Tier {
     started_at: u64,
     /// The size of the last image that was dropped, until that has been paid for.
     debt: u64,
+    recovery: u64,
 }
 
 impl Tier {
     pub fn new(mode: Mode) -> Tier {
         let profile = Profile::new(if mode == Mode::Eager { 1 } else { THRESHOLD });
         let (image, retired, depth, started_at, debt) = Default::default();
-        Tier { mode, image, retired, depth, profile, next_sample: WARM_UP, started_at, debt }
+        let (next_sample, recovery) = (WARM_UP, FIRST_RECOVERY);
+        Tier { mode, image, retired, depth, profile, next_sample, started_at, debt, recovery }
     }
 
     #[inline(always)]
@@ -146,8 +150,9 @@ impl Machine {
             return;
         }
         self.tier.drop_if_tripped();
-        self.tier.next_sample = work + SAMPLE_PERIOD + RECOVERY * self.tier.debt;
+        self.tier.next_sample = work + SAMPLE_PERIOD + self.tier.recovery * self.tier.debt;
         if std::mem::take(&mut self.tier.debt) > 0 {
+            self.tier.recovery = (2 * self.tier.recovery).min(MOST_RECOVERY);
             return;
         }
         self.sample();

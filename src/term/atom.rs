@@ -44,6 +44,8 @@ struct Entry {
     text: Cow<'static, str>,
     blob: Option<Box<Blob>>,
     chars: usize,
+    /// The first four bytes of the text, as a number in the same order.
+    prefix: u32,
     used: bool,
     pinned: bool,
 }
@@ -146,7 +148,9 @@ impl AtomTable {
 
     fn add(&mut self, text: Cow<'static, str>, blob: Option<Box<Blob>>) -> u32 {
         let chars = if text.is_ascii() { text.len() } else { text.chars().count() };
-        let entry = Entry { chars, text, blob, used: true, pinned: false };
+        let prefix = (0..4)
+            .fold(0, |sum, n| sum << 8 | text.as_bytes().get(n).map_or(0, |&it| u32::from(it)));
+        let entry = Entry { chars, prefix, text, blob, used: true, pinned: false };
         self.bytes += entry.bytes();
         if let Some(slot) = self.free.pop() {
             self.entries[slot as usize] = entry;
@@ -194,6 +198,15 @@ impl AtomTable {
     #[inline]
     pub fn text(&self, atom: Atom) -> &str {
         &self.entries[atom.slot()].text
+    }
+
+    /// The standard order: `[]` and blobs come first.
+    #[inline]
+    pub fn compare(&self, left: Atom, right: Atom) -> std::cmp::Ordering {
+        let [a, b] = [left, right].map(|atom| &self.entries[atom.slot()]);
+        let start =
+            |atom: Atom, entry: &Entry| u64::from(atom.is_text()) << 32 | u64::from(entry.prefix);
+        start(left, a).cmp(&start(right, b)).then_with(|| (&a.text, left).cmp(&(&b.text, right)))
     }
 
     /// The length in characters. It equals the length in bytes exactly for ASCII.

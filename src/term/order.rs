@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Atom, Cells, Functor, Heap, Revisits, Seen, Tag, Term};
+use super::{Cells, Functor, Heap, Revisits, Seen, Tag, Term};
 
 /// Runs of argument cells still to be visited, on two sides: both positions and the count.
 type Pending = SmallVec<[(usize, usize, usize); 8]>;
@@ -21,7 +21,13 @@ impl Heap {
         if left.is(Tag::Int) && right.is(Tag::Int) {
             return (left.0 as i64).cmp(&(right.0 as i64));
         }
-        if left.is_atomic() && left != right {
+        if left == right {
+            return Ordering::Equal;
+        }
+        if let (Some(a), Some(b)) = (left.as_atom(), right.as_atom()) {
+            return self.atoms.compare(a, b);
+        }
+        if left.is_atomic() {
             return self.compare_leaves(left, right);
         }
         self.compare_deeply(left, right)
@@ -37,6 +43,7 @@ impl Heap {
                 && self.first_difference(left, right).is_none()
     }
 
+    #[inline(never)]
     fn compare_deeply(&self, left: Term, right: Term) -> Ordering {
         match self.first_difference(left, right) {
             None => Ordering::Equal,
@@ -196,7 +203,7 @@ impl Heap {
             return (left.0 as i64).cmp(&(right.0 as i64));
         }
         if let (Some(a), Some(b)) = (left.as_atom(), right.as_atom()) {
-            return self.compare_atoms(a, b);
+            return self.atoms.compare(a, b);
         }
         if let (Some(a), Some(b)) = (self.as_string(left), self.as_string(right)) {
             return a.cmp(b);
@@ -205,20 +212,12 @@ impl Heap {
             if left.is_var() {
                 left.index().cmp(&right.index())
             } else if let (Some(a), Some(b)) = (self.functor(left), self.functor(right)) {
-                a.arity().cmp(&b.arity()).then_with(|| self.compare_atoms(a.name(), b.name()))
+                a.arity().cmp(&b.arity()).then_with(|| self.atoms.compare(a.name(), b.name()))
             } else {
                 let numbers = self.as_number(left).zip(self.as_number(right));
                 numbers.map_or(Ordering::Equal, |(a, b)| a.standard_order(&b))
             }
         })
-    }
-
-    #[inline]
-    fn compare_atoms(&self, left: Atom, right: Atom) -> Ordering {
-        // Most atoms differ in their first byte, which saves a call.
-        let key =
-            |atom: Atom| (atom.is_text(), self.text(atom).bytes().next(), self.text(atom), atom);
-        key(left).cmp(&key(right))
     }
 
     fn rank(&self, term: Term) -> u8 {

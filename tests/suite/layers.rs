@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// What the table's last column forbids beyond the order of the layers.
-const UNKNOWN_TO: [(&str, &[&str]); 5] = [
+const UNKNOWN_TO: [(&str, &[&str]); 6] = [
     ("fd", &["term"]),
     ("learn", &["term", "fd"]),
     ("sat", &["term"]),
     ("code", &["compile"]),
     ("db", &["compile"]),
+    ("jit", &["compile", "db"]),
 ];
 
 const OPERATING_SYSTEM: [&str; 8] = [

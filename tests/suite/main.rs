@@ -8,6 +8,8 @@ mod grading;
 mod layers;
 mod messages;
 mod metering;
+#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+mod native_code;
 mod native_stack;
 mod nothing_lost;
 mod odd_arguments;

@@ -18,10 +18,24 @@ builtins! {
     /// Calls Goal, which must succeed and leave no choice point, or it raises
     /// determinism_error(Goal, det, How, goal).
     #[meta = "0"]
+    #[treatment = Intrinsic(Checked)]
     fn checked(m: &mut Machine, goal: Term) -> Result<Control> {
         let shown = m.heap.strip_module(m.context, goal).1;
         m.expect_det(Promise::Goal(shown));
         Ok(m.call_quickly(goal))
+    }
+
+    /// '$det_failed'(+Goal) is failure.
+    /// Reports that the goal of a compiled $/1 has failed.
+    fn failed(m: &mut Machine, goal: Term) -> Result<Control> {
+        m.then(&[], |_| Ok(Control::Fail));
+        Ok(m.report_broken(Promise::Goal(goal), "fail"))
+    }
+
+    /// '$det_left_choice'(+Goal) is det.
+    /// Reports that the goal of a compiled $/1 has left a choice point.
+    fn left_choice(m: &mut Machine, goal: Term) -> Result<Control> {
+        Ok(m.report_broken(Promise::Goal(goal), "nondet"))
     }
 
     /// $ is det.

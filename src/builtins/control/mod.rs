@@ -2,6 +2,7 @@
 
 pub mod calls;
 pub mod code;
+pub mod depth;
 pub mod determinism;
 pub mod lambda;
 pub mod solutions;
@@ -14,6 +15,7 @@ pub const TOPICS: &[&[Builtin]] = &[
     calls::BUILTINS,
     calls::CALLS,
     code::BUILTINS,
+    depth::BUILTINS,
     determinism::BUILTINS,
     lambda::BUILTINS,
     lambda::ARROWS,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::builtins::database::clauses::{reference, referenced, written_rule};
 use crate::builtins::database::listing::source_names;
 use crate::builtins::{Callable, NonNeg};
-use crate::code::Treatment;
+use crate::code::{Intrinsic, Treatment};
 use crate::db::{Clause, PredId, checked_body};
 use crate::error::Error;
 use crate::machine::{Control, Machine, Promise};
@@ -134,7 +134,10 @@ builtins! {
     /// Goal calls a built-in that does nothing with the arguments at these Positions but call them.
     fn goal_arguments(m: &mut Machine, goal: Callable, positions: Term) -> Result<bool> {
         let found = m.heap.functor(goal.term).and_then(|functor| m.program.db.resolve(goal.module, functor));
-        let only_calls = |it| matches!(it, Treatment::CallsGoals | Treatment::Intrinsic(_));
+        // An observer's own choice points would break the promise of `$/1`.
+        let only_calls = |it| {
+            matches!(it, Treatment::CallsGoals | Treatment::Intrinsic(_)) && it != Treatment::Intrinsic(Intrinsic::Checked)
+        };
         let Some(id) = found.filter(|&id| m.program.builtin(id).is_some_and(|it| only_calls(it.treatment))) else { return Ok(false) };
         let goals = m.program.goal_arguments(id).into_iter().filter(|&(_, added)| added == 0);
         let goals: Vec<Term> = goals.map(|(position, _)| Term::count(position)).collect();

@@ -64,46 +64,58 @@ fn mode_name(mode: OpenMode) -> &'static str {
     }
 }
 
-fn properties(m: &mut Machine, id: StreamId) -> Result<Vec<Part>> {
+/// The stream's properties, or those of one name.
+fn properties(m: &mut Machine, id: StreamId, wanted: Option<Atom>) -> Result<Vec<Part>> {
+    let is_wanted = |m: &Machine, name: &str| wanted.is_none_or(|it| m.heap.text(it) == name);
     // Only a file is looked into: anything else could keep us waiting.
     let stream = m.env.streams.get(id)?;
-    let is_at_end = stream.is_input() && stream.can_seek() && m.at_end(id).unwrap_or(false);
-    let locale = locales::name_for(m, Some(id));
+    let is_at_end = is_wanted(m, "end_of_stream")
+        && stream.is_input()
+        && stream.can_seek()
+        && m.at_end(id).unwrap_or(false);
+    let locale = is_wanted(m, "locale").then(|| locales::name_for(m, Some(id)));
     let stream = m.env.streams.get(id)?;
-    let one = |name, value: Part| Part::Compound(name, vec![value]);
-    let flag = |name, value| one(name, Term::boolean(value).into());
-    let mut all = Vec::new();
-    all.extend(stream.file_name.clone().map(|name| one("file_name", name.into())));
-    all.push(one("mode", mode_name(stream.mode).into()));
-    all.push(if stream.is_input() { "input" } else { "output" }.into());
-    all.extend(m.env.streams.aliases(id).map(|alias| one("alias", alias.to_owned().into())));
-    all.push(one("position", position_part(m.env.streams.position(id))));
-    if stream.is_input() {
-        let end = match (stream.is_past_end(), is_at_end) {
-            (true, _) => "past",
-            (false, true) => "at",
-            (false, false) => "not",
-        };
-        all.push(one("end_of_stream", end.into()));
-    }
-    all.push(one("eof_action", name_of(EOF_ACTIONS, stream.eof_action)));
-    all.push(flag("reposition", stream.can_seek()));
-    all.push(one("type", name_of(TYPES, stream.is_binary)));
-    all.extend(id.descriptor().map(|number| one("file_no", Term::count(number).into())));
-    all.push(one("buffer", name_of(BUFFERINGS, stream.buffering)));
-    all.push(one("buffer_size", Term::count(stream.buffer_size).into()));
-    all.push(flag("close_on_abort", stream.closes_on_abort));
-    all.push(one("encoding", stream.encoding().name().into()));
-    all.push(one("locale", locale.into()));
-    all.extend(stream.has_byte_order_mark.then(|| flag("bom", true)));
-    all.push(one("newline", name_of(NEWLINES, stream.uses_crlf)));
     let seconds = stream.timeout.map(|timeout| m.exec.heap.float(timeout.as_secs_f64()));
-    all.push(one("timeout", seconds.map_or("infinite".into(), Part::from)));
-    if !stream.is_input() {
-        all.push(one("representation_errors", name_of(UNENCODABLES, stream.unencodable)));
-        all.push(one("write_errors", name_of(WRITE_ERRORS, stream.ignores_write_errors)));
+    let flag = |value| Part::from(Term::boolean(value));
+    let mut all = Vec::new();
+    macro_rules! add {
+        ($name:literal, $values:expr) => {
+            if is_wanted(m, $name) {
+                all.extend(
+                    $values.into_iter().map(|it| Part::Compound($name, vec![Part::from(it)])),
+                );
+            }
+        };
     }
-    all.extend(stream.is_terminal.then(|| flag("tty", true)));
+    add!("file_name", stream.file_name.clone());
+    add!("mode", [mode_name(stream.mode)]);
+    let direction = if stream.is_input() { "input" } else { "output" };
+    all.extend(is_wanted(m, direction).then(|| direction.into()));
+    add!("alias", m.env.streams.aliases(id).map(str::to_owned));
+    add!("position", [position_part(m.env.streams.position(id))]);
+    let end = match (stream.is_past_end(), is_at_end) {
+        (true, _) => "past",
+        (false, true) => "at",
+        (false, false) => "not",
+    };
+    add!("end_of_stream", stream.is_input().then_some(end));
+    add!("eof_action", [name_of(EOF_ACTIONS, stream.eof_action)]);
+    add!("reposition", [flag(stream.can_seek())]);
+    add!("type", [name_of(TYPES, stream.is_binary)]);
+    add!("file_no", id.descriptor().map(Term::count));
+    add!("buffer", [name_of(BUFFERINGS, stream.buffering)]);
+    add!("buffer_size", [Term::count(stream.buffer_size)]);
+    add!("close_on_abort", [flag(stream.closes_on_abort)]);
+    add!("encoding", [stream.encoding().name()]);
+    add!("locale", locale);
+    add!("bom", stream.has_byte_order_mark.then(|| flag(true)));
+    add!("newline", [name_of(NEWLINES, stream.uses_crlf)]);
+    add!("timeout", [seconds.map_or("infinite".into(), Part::from)]);
+    if !stream.is_input() {
+        add!("representation_errors", [name_of(UNENCODABLES, stream.unencodable)]);
+        add!("write_errors", [name_of(WRITE_ERRORS, stream.ignores_write_errors)]);
+    }
+    add!("tty", stream.is_terminal.then(|| flag(true)));
     Ok(all)
 }
 
@@ -203,7 +215,7 @@ builtins! {
         let mut found = Vec::new();
         for id in ids {
             let name = if stream.value.is_some() { stream.term } else { m.env.streams.term(id) };
-            for property in properties(m, id)? {
+            for property in properties(m, id, m.heap.functor(wanted).map(|it| it.name()))? {
                 let property = property.build(&mut m.heap);
                 found.extend(may_match(m, wanted, property).then_some((name, property)));
             }

@@ -2,12 +2,16 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::term::{Heap, Term, atoms};
 
 /// Roughly what the tables here take for each compound and for each argument.
 const BYTES_PER_ENTRY: usize = 48;
+/// How far a term is followed as if nothing in it were shared.
+const TREE_CELLS: usize = 20_000;
+const TREE_DEPTH: usize = 200;
 
 /// Each compound of a term once, from left to right, with whether it is reached more than once.
 fn compounds(heap: &Heap, term: Term) -> Result<IndexMap<Term, bool, FxBuildHasher>> {
@@ -36,12 +40,43 @@ fn fill(heap: &mut Heap, shell: Term, original: Term, replacements: &FxHashMap<T
     }
 }
 
+/// As `substitute`, by plain recursion. It gives up on a term that is deep, or large as a tree.
+fn substitute_in_tree(
+    heap: &mut Heap,
+    term: Term,
+    replacements: &mut FxHashMap<Term, Term>,
+    (depth, budget): (usize, &mut usize),
+) -> Option<Term> {
+    if !term.is_compound() {
+        return Some(if term.is_var() { *replacements.get(&term).unwrap_or(&term) } else { term });
+    }
+    let (places, depth) = (heap.cells().places(term), depth.checked_sub(1)?);
+    *budget = budget.checked_sub(places.len() + 1)?;
+    let (mut args, mut is_changed) = (SmallVec::<[Term; 4]>::new(), false);
+    for place in places {
+        let original = heap.deref(heap[place]);
+        args.push(substitute_in_tree(heap, original, replacements, (depth, budget))?);
+        is_changed |= args.last() != Some(&original);
+    }
+    let name = heap.functor(term)?.name();
+    Some(match is_changed {
+        true => *replacements.entry(term).or_insert_with(|| heap.structure(name, &args)),
+        false => term,
+    })
+}
+
 /// A dereferenced term with variables replaced. Only the compounds that lead to one are copied.
 pub fn substitute(
     heap: &mut Heap,
     term: Term,
     mut replacements: FxHashMap<Term, Term>,
 ) -> Result<Term> {
+    let (mut budget, mut tried) = (TREE_CELLS, replacements.clone());
+    let quick = substitute_in_tree(heap, term, &mut tried, (TREE_DEPTH, &mut budget));
+    heap.meter.charge(TREE_CELLS - budget);
+    if let Some(copy) = quick {
+        return Ok(copy);
+    }
     let mut parents = FxHashMap::<Term, Vec<Term>>::default();
     let mut links = 0;
     for parent in compounds(heap, term)?.into_keys() {

@@ -106,6 +106,23 @@ const CLASSES: &[(&str, Class)] = &[
     ("xdigit", Class::Weight(|c| c.to_digit(16), Some(|weight| char::from_digit(weight, 16)))),
 ];
 
+/// A number that tells most names of classes apart.
+const fn sketch(name: &str) -> u8 {
+    match name.as_bytes() {
+        [first, .., last] => first.wrapping_mul(7) ^ last.wrapping_add(name.len() as u8),
+        _ => 0,
+    }
+}
+
+const SKETCHES: [u8; CLASSES.len()] = {
+    let (mut all, mut n) = ([0; CLASSES.len()], 0);
+    while n < all.len() {
+        all[n] = sketch(CLASSES[n].0);
+        n += 1;
+    }
+    all
+};
+
 fn upper_of_lower(c: char) -> Option<char> {
     c.is_lowercase().then(|| upper(c))
 }
@@ -130,9 +147,11 @@ impl Class {
     fn named(heap: &Heap, term: Term) -> Result<(Class, Term)> {
         let found = heap.functor(term).and_then(|functor| {
             let wanted = heap.text(functor.name());
-            // The first letter saves most of the comparisons.
-            let is_it = |name: &str| name.bytes().next() == wanted.bytes().next() && name == wanted;
-            CLASSES.iter().find(|(name, class)| is_it(name) && class.arity() == functor.arity())
+            let key = sketch(wanted);
+            let alike = SKETCHES.iter().zip(CLASSES).filter(|(known, _)| **known == key);
+            alike
+                .map(|(_, row)| row)
+                .find(|(name, class)| class.arity() == functor.arity() && *name == wanted)
         });
         let &(_, class) = found.ok_or_else(|| Error::expected("char_type", term))?;
         Ok((class, if class.arity() == 0 { Term::NIL } else { heap.arg(term, 0) }))

@@ -150,6 +150,18 @@ semantics! {
             next
         });
     }
+    ExitDet(_, _r) {
+        slow!(|m, op, next| {
+            let at = ChoiceRef::marked(m.x[op.mark.0 as usize]);
+            if m.stack.get(at, choice::FRAME) != m.stack.frame() {
+                return next;
+            }
+            let is_broken =
+                at != m.stack.choice() && m.stack.get(at, choice::ALTERNATIVE) != m.fixed.discard;
+            m.soft_cut(at);
+            if is_broken { op.unsure.code() } else { next }
+        });
+    }
     CountUp(_, r) {
         let [next, last, var] = [*r.register(0), *r.register(1), *r.register(2)];
         if next.bits() != last.bits() {

@@ -1,0 +1,43 @@
+//! Hot code is translated, unless that is turned off, and its memory is protected and given back.
+
+use crate::support::{folder_with, run};
+
+const SPIN: &str = "spin(0) :- !.\nspin(N) :- M is N - 1, spin(M).\n";
+
+/// What a goal prints once `spin/1` is hot.
+fn printed(options: &[&str], goal: &str) -> String {
+    let goal = format!("spin(200000), {goal}");
+    let arguments = [options, &["-q", "-g", &goal, "-t", "halt", "spin.pl"]].concat();
+    let finished = run(&folder_with(&[("spin.pl", SPIN)]), &arguments, "");
+    assert_eq!((finished.status, finished.err.as_str()), (0, ""));
+    finished.out
+}
+
+#[test]
+fn vm_list_shows_the_native_code_of_a_hot_predicate() {
+    assert!(printed(&[], "vm_list(spin(1))").contains("CountDown fuel"));
+    assert!(!printed(&["--no-jit"], "vm_list(spin(1))").contains("CountDown fuel"));
+}
+
+/// The permissions of the mappings that can be run and are of no file.
+#[cfg(target_os = "linux")]
+fn executable_mappings(options: &[&str], before: &str) -> Vec<String> {
+    let goal = format!("{before}, read_file_to_string('/proc/self/maps', Maps, []), write(Maps)");
+    let maps = printed(options, &goal);
+    let rows = maps.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    rows.filter(|row| row.len() == 5 && row[1].contains('x')).map(|row| row[1].into()).collect()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn native_code_is_not_writable_and_with_no_jit_there_is_none() {
+    assert_eq!(executable_mappings(&[], "true"), ["r-xp"]);
+    assert_eq!(executable_mappings(&["--no-jit"], "true"), [""; 0]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_code_of_a_reloaded_file_is_given_back() {
+    let reloading = "forall(between(1, 8, _), (consult(spin), spin(100000)))";
+    assert_eq!(executable_mappings(&[], reloading), ["r-xp"]);
+}
