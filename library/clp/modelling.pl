@@ -178,7 +178,8 @@ unsatisfiable_core(Module:Goals, Milliseconds, Core) :-
     must_be(list(callable), Goals),
     must_be(nonneg, Milliseconds),
     maplist(keyed(Module), Goals, Pairs),
-    smallest_core(Pairs, Milliseconds, core(Few, _)),
+    smallest_core(Pairs, Milliseconds, Verdict),
+    ( Verdict = raised(Error) -> throw(Error) ; Verdict = core(Few, _) ),
     pairs_keys(Few, Core).
 
 keyed(Module, Goal, Goal-(Module:Goal)).

@@ -15,8 +15,8 @@ that is right, if larger than it need be.
 %!  smallest_core(+Pairs, +Milliseconds, -Verdict) is det.
 %
 %   Pairs are Key-Goal, where each Goal has its module and has not been called. Verdict is
-%   `satisfiable`, `unknown`, or core(Few, Extent). Few are some of Pairs, in order, and Extent is
-%   `minimal` unless a trial ran out of time. No variable is bound or constrained.
+%   `satisfiable`, `unknown`, raised(Error), or core(Few, Extent). Few are some of Pairs, in order, and
+%   Extent is `minimal` unless a trial ran out of time. No variable is bound or constrained.
 smallest_core(Pairs, Milliseconds, Verdict) :-
     foldl(numbered, Pairs, Items, 1, _),
     get_time(Start),
@@ -63,18 +63,18 @@ needed_beside(Added, Items, Kept0, Budget, Needed) :-
         keysort(Unordered, Kept),
         Seconds is min(Allowance, Deadline - Now),
         trial(Kept, Seconds, Outcome),
-        ( Outcome == unknown -> nb_setarg(3, Budget, partial) ; true ),
+        ( memberchk(Outcome, [refuted, satisfiable]) -> true ; nb_setarg(3, Budget, partial) ),
         ( Outcome == refuted -> Needed = [] ; needed(Items, Kept, Budget, Needed) )
     ).
 
-% Outcome is refuted, satisfiable or unknown. A goal may raise an error for want of one that was left
-% out, which proves nothing.
+% Outcome is refuted, satisfiable, unknown or raised(Error). A goal may raise an error for want of one
+% that was left out, which proves nothing.
 trial(Items, Seconds, Outcome) :-
     get_time(Start),
     Limit is max(Seconds, 0.001),
     catch(call_with_time_limit(Limit, outcome(Items, Outcome)), Ball, true),
     (   var(Ball) -> true
-    ;   Ball = error(_, _) -> Outcome = unknown
+    ;   Ball = error(_, _) -> Outcome = raised(Ball)
     ;   Ball == time_limit_exceeded, get_time(Now), Now - Start > Limit - 0.001 -> Outcome = unknown
     ;   throw(Ball)
     ).

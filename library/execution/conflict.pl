@@ -52,6 +52,8 @@ core(Holders, Milliseconds, Verdict) :-
     (   Found = core(Few, Extent)
     ->  pairs_keys(Few, Blamed),
         Verdict = core(Blamed, Extent)
+    ;   Found = raised(_)
+    ->  Verdict = unknown
     ;   Verdict = Found
     ).
 
