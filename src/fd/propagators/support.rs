@@ -4,7 +4,7 @@
 
 use crate::fd::set::Interval;
 use crate::fd::store::{Outcome, Store};
-use crate::fd::{Int, Var};
+use crate::fd::{Fail, Int, Var};
 
 #[derive(Default)]
 pub struct Support {
@@ -42,8 +42,11 @@ impl Support {
         let Some(base) = self.base else {
             return self.intervals.extend_from_slice(d.domain(y).intervals());
         };
+        let (min, max) = d.bounds(y);
         for (word, from) in self.words.iter_mut().zip((base..).step_by(64)) {
-            *word |= d.window(y, from);
+            if *word != u64::MAX && from + 63 >= min && from <= max {
+                *word |= d.window(y, from);
+            }
         }
     }
 
@@ -53,6 +56,13 @@ impl Support {
             return d.restrict(x, &self.intervals.drain(..).collect());
         };
         let mut windows = self.words.iter().zip((base..).step_by(64));
+        // A long bitset loses values one at a time, so its bounds are moved first.
+        if self.words.len() > 1 {
+            let mut supported = windows.clone().filter(|(word, _)| **word != 0);
+            let (first, start) = supported.next().ok_or(Fail)?;
+            let (last, end) = supported.last().unwrap_or((first, start));
+            d.narrow(x, start + i64::from(first.trailing_zeros()), end + i64::from(last.ilog2()))?;
+        }
         windows.try_for_each(|(word, from)| d.remove_window(x, from, d.window(x, from) & !word))
     }
 }

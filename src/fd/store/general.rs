@@ -164,8 +164,22 @@ impl Store {
         match (self.word(x), self.word(y)) {
             (Some((from, bits)), _) => self.window(y, from) & bits != 0,
             (_, Some((from, bits))) => self.window(x, from) & bits != 0,
-            _ => !self.domain(x).intersection(&self.domain(y)).is_empty(),
+            _ => self.overlap_wide(x, y),
         }
+    }
+
+    fn overlap_wide(&self, x: Var, y: Var) -> bool {
+        let ((x_min, x_max), (y_min, y_max)) = (self.bounds(x), self.bounds(y));
+        let (min, max) = (x_min.max(y_min), x_max.min(y_max));
+        if self.is_small(x) && self.is_small(y) {
+            if self.is_interval(x) && self.is_interval(y) {
+                return min <= max;
+            } else if max - min < MAX_SPAN {
+                let is_shared = |from| self.window(x, from) & self.window(y, from) != 0;
+                return (min..=max).step_by(64).any(is_shared);
+            }
+        }
+        !self.domain(x).intersection(&self.domain(y)).is_empty()
     }
 
     #[inline]
