@@ -23,9 +23,15 @@ pub trait Global: Debug + Send + Sync {
     fn teach(&self, _vars: &[learn::Var], _model: &mut learn::Model) {}
 
     /// The places of variables that its propagator surely fixes, once those marked are fixed. The
-    /// learner hears of a constraint only if labeling will fix all its variables.
+    /// learner hears of a constraint if labeling will fix all its variables.
     fn outputs(&self, _is_fixed: &[bool]) -> Vec<usize> {
         Vec::new()
+    }
+
+    /// Whether, once those marked are fixed and its propagator is at rest, the least values of the
+    /// others surely satisfy it. The learner then hears of it too.
+    fn holds_at_least_values(&self, _is_fixed: &[bool]) -> bool {
+        false
     }
 
     /// Its definition, written without the solver's own arithmetic. Each answer is checked by it.

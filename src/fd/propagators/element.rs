@@ -17,7 +17,12 @@ impl Global for Element {
         solver.store.narrow(index, 1, items.len() as i64)?;
         let repeats = index == value || items.contains(&index) || items.contains(&value);
         let (support, places) = (Support::default(), Vec::new());
-        solver.install(constraint, ANY, Filter { index, value, items, repeats, support, places })
+        let windows = |&x: &Var| {
+            solver.store.narrow_bounds(x).map_or(USUAL_WINDOWS, |(min, max)| 1 + (max - min) / 64)
+        };
+        let steps = 2 + items.iter().map(windows).sum::<i64>() as usize;
+        let filter = Filter { index, value, items, repeats, support, places, steps };
+        solver.install(constraint, ANY, filter)
     }
 
     fn goal(&self, vars: &[Var], _: &Store) -> Goal {
@@ -33,6 +38,10 @@ impl Global for Element {
 
     fn outputs(&self, is_fixed: &[bool]) -> Vec<usize> {
         if is_fixed[0] && !is_fixed[2..].contains(&false) { vec![1] } else { Vec::new() }
+    }
+
+    fn holds_at_least_values(&self, is_fixed: &[bool]) -> bool {
+        is_fixed[0]
     }
 
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
@@ -53,9 +62,17 @@ struct Filter {
     repeats: bool,
     support: Support,
     places: Vec<i64>,
+    steps: usize,
 }
 
+/// A run reads each item 64 values at a time. This is the guess for one that has no close bounds yet.
+const USUAL_WINDOWS: i64 = 4;
+
 impl Propagator for Filter {
+    fn steps(&self, _: usize) -> usize {
+        self.steps
+    }
+
     fn propagate(&mut self, d: &mut Store) -> Outcome<Status> {
         let Filter { index, value, repeats, .. } = *self;
         if !d.is_fixed(index) {

@@ -1,7 +1,7 @@
 //! Builds the learner's model of a search, a part at a time, so that a large one does not keep
 //! interrupts and time limits waiting.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Learning, Search};
 use crate::fd::translation::{Translation, determined, in_order};
@@ -30,6 +30,8 @@ pub struct Draft {
     translation: Translation,
     /// The constraints that have yet to be stated.
     pending: std::vec::IntoIter<Constraint>,
+    /// The variables that are fixed at every leaf.
+    known: FxHashSet<Var>,
     names: Names,
     objective: Option<learn::Var>,
     is_finished: bool,
@@ -65,10 +67,7 @@ impl Draft {
         let (network, domains) =
             solver.network_at(earlier.unwrap_or(root), &[&given, cost.as_slice()].concat());
         let known = determined(&domains, &network.constraints, &given);
-        let is_known = |x: &Var| known.contains(x) || domains.is_fixed(*x);
-        let mut pending = in_order(network.constraints);
-        pending.retain(|it| it.vars.iter().all(is_known));
-        let cost = cost.filter(is_known);
+        let pending = in_order(network.constraints).into_iter();
         let bounds: Vec<_> = search.vars.iter().map(|&x| domains.bounds(x)).collect();
         let mut translation = Translation::new(domains, room);
         let (mut by_var, mut labelled) = (FxHashMap::default(), Vec::new());
@@ -85,7 +84,7 @@ impl Draft {
             given.iter().for_each(|&x| translation.restrict(x, &present.domain(x)));
             objective = search.settled.and_then(|x| translation.name(x));
         }
-        Draft { objective, translation, pending: pending.into_iter(), names, is_finished: false }
+        Draft { objective, translation, pending, known, names, is_finished: false }
     }
 
     pub fn model(&self) -> &Model {
@@ -105,7 +104,7 @@ impl Draft {
         }
         while self.model().bytes() < bytes && !self.model().is_full() {
             if let Some(constraint) = self.pending.next() {
-                self.translation.add(&constraint);
+                self.translation.add_checked(&constraint, &self.known);
             } else if !self.translation.model.state_next_clique() {
                 let decisions: Vec<_> = self.names.labelled.iter().map(|it| it.1).collect();
                 self.translation.model.finish(&decisions, self.objective);

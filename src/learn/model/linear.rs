@@ -113,6 +113,32 @@ impl Model {
         self.keep_row(self.simplify_row(row));
     }
 
+    /// Tells the relaxation of each clause that ties a truth value to a bound of an integer, such
+    /// as a fixed charge to an amount above 0. If the truth value is true, the bound drops to the
+    /// least value. An encoded integer has better rows already.
+    pub(super) fn add_threshold_rows(&mut self) {
+        let mut is_wanted = vec![false; self.domains.len()];
+        self.rows.iter().flat_map(|row| &row.terms).for_each(|(_, x)| is_wanted[x.index()] = true);
+        for at in 0..self.clauses.len() {
+            let [a, b] = self.clauses[at][..] else { continue };
+            for (bound, flag) in [(a, b), (b, a)] {
+                let (x, sign) = (bound.var(), bound.side.sign());
+                let (low, high) = self.bounds(x);
+                let drop = bound.value - if sign > 0 { low } else { -high };
+                if high > low + 1
+                    && self.domains[x.index()].encoding.is_none()
+                    && is_wanted[x.index()]
+                    && is_wanted[flag.var().index()]
+                    && let Some((mut terms, constant)) = self.linearise([(drop, flag)].into_iter())
+                {
+                    terms.push((sign, x));
+                    let low = bound.value.saturating_sub(constant);
+                    self.add_row(Row { terms, low, high: i64::MAX });
+                }
+            }
+        }
+    }
+
     fn keep_row(&mut self, row: Option<Row>) {
         self.bytes += row.as_ref().map_or(0, |row| 64 + 40 * row.terms.len());
         self.rows.extend(row);
@@ -175,10 +201,15 @@ impl Model {
         }
     }
 
+    /// If `guard` is true then the terms add up to more than `limit`.
+    pub fn above(&mut self, guard: Lit, terms: &[Term], limit: i64) {
+        self.at_most(guard, &negated(terms), !limit);
+    }
+
     /// `truth` is true exactly when the terms add up to at most `limit`.
     pub fn at_most_iff(&mut self, truth: Lit, terms: &[Term], limit: i64) {
         self.at_most(truth, terms, limit);
-        self.at_most(!truth, &negated(terms), !limit);
+        self.above(!truth, terms, limit);
     }
 
     /// If `guard` is true then the terms add up to `total`.
@@ -211,6 +242,7 @@ impl Model {
     pub fn unequal(&mut self, guard: Lit, terms: &[Term], total: i64) {
         let Some((terms, total)) = self.simplify(terms, total) else { return };
         match (&terms[..], as_difference(&terms)) {
+            _ if self.is_given(!guard) => {}
             (_, Some((x, y))) if total == 0 && self.is_given(guard) => {
                 self.differences.push((x, y))
             }

@@ -195,6 +195,7 @@ impl Model {
         while self.state_next_clique() {}
         self.find_machines();
         self.complete_encodings();
+        self.add_threshold_rows();
         let wanted_low = self.wanted_low();
         self.add_clique_rows(&wanted_low);
         self.choose_preferences(&wanted_low);

@@ -3,8 +3,11 @@
 //! The learner is believed when it says that part of a search has no solution. So it must never
 //! know more than labeling would find out. Labeling checks a constraint in full only once all its
 //! variables are fixed, and may leave the others unchecked in a conditional answer. So a constraint
-//! is passed on only if each of its variables is labelled, or is a function of those that are.
-//! Constraints on numbers too large for the learner are left out as well.
+//! is passed on whole only if each of its variables is labelled, or is a function of those that
+//! are. Of any other, `monotone` passes on the part that propagation alone decides. Constraints on
+//! numbers too large for the learner are left out.
+
+mod monotone;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,9 +43,23 @@ impl Translation {
         }
     }
 
+    fn name_all(&mut self, vars: &[Var]) -> Option<Vec<learn::Var>> {
+        vars.iter().map(|&x| self.name(x)).collect()
+    }
+
+    /// States as much of a constraint as labeling will check, if it fixes the `known` variables.
+    pub fn add_checked(&mut self, constraint: &Constraint, known: &FxHashSet<Var>) -> Option<()> {
+        let is_fixed: Vec<bool> = constraint.vars.iter().map(|x| known.contains(x)).collect();
+        if is_fixed.contains(&false) {
+            self.add_monotone(constraint, &is_fixed)
+        } else {
+            self.add(constraint)
+        }
+    }
+
     /// States a constraint, unless its numbers are too large.
     pub fn add(&mut self, constraint: &Constraint) -> Option<()> {
-        let vars = constraint.vars.iter().map(|&x| self.name(x)).collect::<Option<Vec<_>>>()?;
+        let vars = self.name_all(&constraint.vars)?;
         let model = &mut self.model;
         match &constraint.kind {
             Kind::Linear(sum) => linear(model, sum, &vars, Lit::TRUE)?,
@@ -51,7 +68,8 @@ impl Translation {
                 model.member(vars[0], &intervals(set.intervals()), vars[1].is_true())
             }
             &Kind::Logic(connective) => {
-                logic(model, connective, [0, 1, 2].map(|at| vars[at].is_true()))
+                let clauses = clauses(connective, [0, 1, 2].map(|at| vars[at].is_true()));
+                clauses.into_iter().for_each(|clause| model.clause(clause));
             }
             &Kind::Apply(operation) => apply(model, operation, [vars[0], vars[1], vars[2]]),
             Kind::Global(global) => global.teach(&vars, model),
@@ -82,9 +100,14 @@ pub fn clamped(value: &Int) -> i64 {
     value.small().unwrap_or(value.signum() * i64::MAX).clamp(-2 * MAX_VALUE, 2 * MAX_VALUE)
 }
 
-fn linear(model: &mut Model, sum: &Linear, vars: &[learn::Var], truth: Lit) -> Option<()> {
+/// The terms and the constant of a sum, if they are machine integers.
+fn small_terms(sum: &Linear, vars: &[learn::Var]) -> Option<(Vec<(i64, learn::Var)>, i64)> {
     let terms = sum.coefficients.iter().zip(vars).map(|(a, &x)| Some((a.small()?, x)));
-    let (terms, constant) = (terms.collect::<Option<Vec<_>>>()?, sum.constant.small()?);
+    terms.collect::<Option<_>>().zip(sum.constant.small())
+}
+
+fn linear(model: &mut Model, sum: &Linear, vars: &[learn::Var], truth: Lit) -> Option<()> {
+    let (terms, constant) = small_terms(sum, vars)?;
     if sum.relation == Relation::AtMost {
         model.at_most_iff(truth, &terms, constant);
     } else {
@@ -96,7 +119,7 @@ fn linear(model: &mut Model, sum: &Linear, vars: &[learn::Var], truth: Lit) -> O
 }
 
 /// A clause for each line of the truth table, without an operand where that makes no difference.
-fn logic(model: &mut Model, connective: Connective, [a, b, truth]: [Lit; 3]) {
+fn clauses(connective: Connective, [a, b, truth]: [Lit; 3]) -> Vec<[Lit; 3]> {
     let mut clauses = Vec::new();
     for (p, q) in [(false, false), (false, true), (true, false), (true, true)] {
         let result = connective.holds(p, q);
@@ -112,7 +135,7 @@ fn logic(model: &mut Model, connective: Connective, [a, b, truth]: [Lit; 3]) {
             },
         );
     }
-    clauses.into_iter().flatten().for_each(|clause| model.clause(clause));
+    clauses.concat()
 }
 
 fn apply(model: &mut Model, operation: Operation, [x, y, z]: [learn::Var; 3]) {
