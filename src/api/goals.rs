@@ -33,13 +33,13 @@ pub fn read_goal(m: &mut Machine, text: &str) -> Result<(Term, Variables), Box<S
         ReadOptions { end_optional: true, ..load::read_options(m, load::source_module(m)) };
     let refusal = |formal: &'static str, at: usize, cause: &str| {
         let (span, cause, next) = (at..at, cause.to_owned(), text.len());
-        let (hint, repair, related, library) = (None, None, None, None);
+        let (hint, repairs, related, library) = Default::default();
         Box::new(SyntaxError {
             formal: formal.into(),
             span,
             cause,
             hint,
-            repair,
+            repairs,
             related,
             library,
             next,

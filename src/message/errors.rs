@@ -292,6 +292,11 @@ fn type_error(m: &Machine, raised: &Raised, expected: Term, found: Term) -> Repo
     }
 }
 
+fn with_guess(m: &mut Machine, mut report: Report, typed: &str, guess: suggest::Guess) -> Report {
+    guess.meant.inspect(|meant| loading::offer_file_name(m, &mut report, typed, meant));
+    report.help(guess.help)
+}
+
 fn existence(m: &mut Machine, ball: Term, kind: Term, missing: Term) -> Report {
     if let Some(functor) =
         indicated(&m.heap, missing).filter(|_| m.heap.as_name(kind) == Some("procedure"))
@@ -301,11 +306,12 @@ fn existence(m: &mut Machine, ball: Term, kind: Term, missing: Term) -> Report {
             return report;
         }
     }
-    let (_, name) = m.heap.strip_module(atoms::USER, missing);
+    let (module, name) = m.heap.strip_module(atoms::USER, missing);
     match (m.heap.as_name(kind), indicated(&m.heap, missing)) {
         (Some("procedure"), None) if let Some(name) = name.as_atom() => {
             let mut report = Report::error(format!("unknown procedure {}", shown(m, missing)));
-            report.helps.extend(suggest::similar(m, Functor::new(name, 0)).map(|it| it.question));
+            let similar = suggest::similar(m, module, Functor::new(name, 0));
+            report.helps.extend(similar.map(|it| it.question));
             report
         }
         (Some("source_sink" | "file"), _) if m.heap.named::<1>(missing, "library").is_some() => {
@@ -314,9 +320,12 @@ fn existence(m: &mut Machine, ball: Term, kind: Term, missing: Term) -> Report {
                 return Report::error(format!("hornbill has no {}", shown(m, missing)))
                     .note("it is one of the libraries of SWI-Prolog that are left out");
             }
-            let mut report = Report::error(format!("there is no {}", shown(m, missing)));
-            report.helps.extend(suggest::for_library(&plain(m, m.heap.arg(missing, 0))));
-            report
+            let report = Report::error(format!("there is no {}", shown(m, missing)));
+            let typed = plain(m, m.heap.arg(missing, 0));
+            match suggest::for_library(&typed) {
+                Some(guess) => with_guess(m, report, &typed, guess),
+                None => report,
+            }
         }
         (Some("source_sink" | "file"), _) => {
             let typed = load::path_text(&m.heap, missing).unwrap_or_else(|_| plain(m, missing));
@@ -330,7 +339,7 @@ fn existence(m: &mut Machine, ball: Term, kind: Term, missing: Term) -> Report {
             let report = Report::error(format!("cannot find the file `{typed}`"));
             let here = m.env.host.current_directory();
             match suggest::for_missing_file(m, &typed) {
-                Some(hint) => report.help(hint),
+                Some(guess) => with_guess(m, report, &typed, guess),
                 None => report.note(format!("the working directory is {}", here.display())),
             }
         }

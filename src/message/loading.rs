@@ -7,7 +7,7 @@ use super::unknown::{self, Call};
 use super::{Report, SourceText, errors, short_path};
 use crate::load::{self, Loader};
 use crate::machine::Machine;
-use crate::syntax::{Branches, Clause, Span, SyntaxError};
+use crate::syntax::{self, Branches, Clause, Span, SyntaxError};
 use crate::term::{Term, atoms};
 
 const MAX_MARKS: usize = 8;
@@ -130,6 +130,29 @@ pub fn add_position(m: &mut Machine, report: &mut Report) {
 pub fn being_loaded(m: &mut Machine) -> Option<(SourceText, Span)> {
     let (number, span, _) = load::position(m)?;
     Some((SourceText::numbered(m, number)?, span))
+}
+
+/// Offers another name for a file or library that the directive being loaded asks for.
+pub fn offer_file_name(m: &mut Machine, report: &mut Report, typed: &str, meant: &str) {
+    let Some((source, directive)) = being_loaded(m) else { return };
+    let text = source.text.get(directive.clone()).unwrap_or_default();
+    let Some((at, _)) = text.match_indices(typed).find(|&(at, _)| {
+        text[..at].trim_end().ends_with(['(', '[', ',', '\'', '"'])
+            && !text[at + typed.len()..].starts_with(syntax::is_name_char)
+    }) else {
+        return;
+    };
+    let mut new = String::new();
+    if text[..at].ends_with(['\'', '"']) {
+        new = meant.replace('\\', "\\\\").replace('\'', "\\'").replace('"', "\\\"");
+    } else {
+        for part in meant.strip_suffix(".pl").unwrap_or(meant).split('/') {
+            new.extend((!new.is_empty()).then_some('/'));
+            syntax::quote_atom(part, &mut new);
+        }
+    }
+    let start = directive.start + at;
+    report.offer(&source, format!("Write `{new}`"), vec![(start..start + typed.len(), new)]);
 }
 
 /// Marks what `marks` finds in the clause that is being loaded.
@@ -315,7 +338,7 @@ pub fn syntax_report(source: &SourceText, error: &SyntaxError) -> Report {
     marks.extend(error.related.clone());
     report.mark(source, marks);
     report.helps.extend(error.hint.clone());
-    if let Some((span, new)) = error.repair.clone() {
+    for (span, new) in error.repairs.clone() {
         let title = match (&source.text[span.clone()], new.trim()) {
             (old, "") => format!("Remove `{old}`"),
             ("", new) => format!("Add `{new}`"),

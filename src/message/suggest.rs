@@ -8,32 +8,38 @@ use super::terms::{indicator, joined, spelled_indicator};
 use crate::db::Predicate;
 use crate::load::library;
 use crate::machine::Machine;
-use crate::term::{Functor, atoms};
+use crate::term::{Atom, Functor};
 
 const MAX_SUGGESTIONS: usize = 3;
 
 /// How far apart two names are, if one could be a slip for the other.
 pub fn slip_distance(typed: &str, known: &str) -> Option<usize> {
+    slip_distance_from(typed)(known)
+}
+
+/// The same, for comparing one name with many.
+fn slip_distance_from(typed: &str) -> impl Fn(&str) -> Option<usize> {
     let allowed = match typed.chars().take(81).count() {
-        0..=2 => 0,
-        3..=6 => 1,
-        7..=80 => 2,
-        _ => return None,
+        0..=2 => Some(0),
+        3..=6 => Some(1),
+        7..=80 => Some(2),
+        _ => None,
     };
-    if typed.len().abs_diff(known.len()) > 4 {
-        return None;
-    }
     let bare = |name: &str| name.to_lowercase().replace('_', "");
     // Each edit brings in at most one letter and drops at most one, which rules out most names.
     let letters = |name: &str| {
         let letters = name.bytes().filter(u8::is_ascii_alphanumeric);
         letters.fold(0_u64, |set, letter| set | 1 << (letter.to_ascii_lowercase() % 64))
     };
-    if (letters(typed) ^ letters(known)).count_ones() as usize > 2 * allowed {
-        return None;
+    let typed_letters = allowed.map_or(0, |_| letters(typed));
+    move |known| {
+        let allowed = allowed.filter(|_| typed.len().abs_diff(known.len()) <= 4)?;
+        if (typed_letters ^ letters(known)).count_ones() as usize > 2 * allowed {
+            return None;
+        }
+        let distance = strsim::osa_distance(&bare(typed), &bare(known));
+        (distance <= allowed).then_some(distance + usize::from(typed != known))
     }
-    let distance = strsim::osa_distance(&bare(typed), &bare(known));
-    (distance <= allowed).then_some(distance + usize::from(typed != known))
 }
 
 pub fn defined_at(m: &Machine, predicate: &Predicate) -> Option<String> {
@@ -48,15 +54,23 @@ pub fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
         .filter(|p| p.is_defined())
 }
 
+/// Advice on a file or library that does not exist.
+pub struct Guess {
+    pub help: String,
+    /// The name to write instead, if that is all it takes.
+    pub meant: Option<String>,
+}
+
 /// The library whose name is nearest.
-pub fn for_library(typed: &str) -> Option<String> {
+pub fn for_library(typed: &str) -> Option<Guess> {
     let libraries = library::LIBRARIES.iter().filter(|it| !it.is_system() && !it.is_part());
     let near = libraries.filter_map(|it| Some((slip_distance(typed, it.name)?, it.name)));
-    Some(format!("did you mean library({})?", near.min()?.1))
+    let (_, name) = near.min()?;
+    Some(Guess { help: format!("did you mean library({name})?"), meant: Some(name.to_owned()) })
 }
 
 /// A file of nearly that name in the same folder, or else the library of that very name.
-pub fn for_missing_file(m: &Machine, typed: &str) -> Option<String> {
+pub fn for_missing_file(m: &Machine, typed: &str) -> Option<Guess> {
     fn stem(name: &str) -> &str {
         name.split_once('.').map_or(name, |(stem, _)| stem)
     }
@@ -64,7 +78,7 @@ pub fn for_missing_file(m: &Machine, typed: &str) -> Option<String> {
     let here = m.env.host.current_directory().join(folder);
     let is_folder = |path: &Path| m.env.host.metadata(path).is_ok_and(|found| found.is_dir);
     if !typed.is_empty() && is_folder(&here.join(name)) {
-        return Some("that is a folder: name a file in it".into());
+        return Some(Guess { help: "that is a folder: name a file in it".into(), meant: None });
     }
     let known = m.env.host.list_directory(&here).unwrap_or_default();
     let near = known.iter().filter(|it| *it != name && !stem(it).is_empty()).filter_map(|it| {
@@ -72,8 +86,13 @@ pub fn for_missing_file(m: &Machine, typed: &str) -> Option<String> {
         Some((distance, !it.ends_with(".pl"), it)).filter(|_| !is_folder(&here.join(it)))
     });
     match near.min() {
-        Some((.., found)) => Some(format!("did you mean `{folder}{found}`?")),
-        None => library::find(typed).and_then(|_| for_library(typed)),
+        Some((.., found)) => {
+            let meant = format!("{folder}{found}");
+            Some(Guess { help: format!("did you mean `{meant}`?"), meant: Some(meant) })
+        }
+        None => {
+            Some(Guess { meant: None, ..library::find(typed).and_then(|_| for_library(typed))? })
+        }
     }
 }
 
@@ -86,11 +105,13 @@ pub struct Similar {
     pub names: Vec<String>,
 }
 
-pub fn similar(m: &Machine, missing: Functor) -> Option<Similar> {
+/// Each is named as `module` would call it.
+pub fn similar(m: &Machine, module: Atom, missing: Functor) -> Option<Similar> {
     let typed = m.heap.text(missing.name());
+    let distance_to = slip_distance_from(typed);
     // Lower is likelier: a slip in the name alone, or in the arity alone, and the user's own first.
     let rank = |name: &str, arity: usize, is_own: bool| {
-        let distance = slip_distance(typed, name).filter(|_| !name.starts_with('$'))?;
+        let distance = distance_to(name).filter(|_| !name.starts_with('$'))?;
         let other_arity = arity != missing.arity();
         if distance == 0 && !other_arity {
             return None;
@@ -106,7 +127,8 @@ pub fn similar(m: &Machine, missing: Functor) -> Option<Similar> {
     for own in users_predicates(m) {
         if let Some(rank) = rank(m.heap.text(own.functor.name()), own.functor.arity(), true) {
             let mut name = indicator(&m.heap, own.functor);
-            if own.module != atoms::USER {
+            let seen = m.program.db.resolve(module, own.functor);
+            if seen.is_none_or(|id| m.program.db[id].module != own.module) {
                 name = format!("{}:{name}", m.heap.text(own.module));
             }
             found.push((rank, name, defined_at(m, own)));

@@ -148,7 +148,7 @@ struct Advice<'a> {
 impl Advice<'_> {
     fn give(&mut self, m: &mut Machine) {
         let (name, arity) = (m.heap.text(self.missing.name()).to_owned(), self.missing.arity());
-        let similar = suggest::similar(m, self.missing);
+        let similar = suggest::similar(m, self.module, self.missing);
         let help = lost_clause(m, self.missing)
             .or_else(|| self.goal_in_grammar_rule(m))
             .or_else(|| self.called_without_phrase(m))

@@ -28,7 +28,7 @@ const FOREIGN_OPERATORS: &[(&str, &str)] = &[
     ("@<=", "write `@=<`"),
     ("!= !== <> /= =/= ~= ≠", "write `\\=` for terms that do not unify, or `=\\=` for numbers"),
     ("===", "write `==` for identical terms, or `=:=` for equal numbers"),
-    ("&& & and ∧", "write a comma for \"and\""),
+    ("&& & and ∧", WRITE_A_COMMA),
     ("|| or ∨", "write `;` for \"or\""),
     ("not ¬", "write `\\+ Goal` or `not(Goal)`"),
     ("if then else", "write `( Condition -> Then ; Else )`, and `Head :- Body` for a rule"),
@@ -39,13 +39,15 @@ const FOREIGN_OPERATORS: &[(&str, &str)] = &[
     ("÷", "write `/`"),
 ];
 
+const WRITE_A_COMMA: &str = "write a comma for \"and\"";
+
 const TYPOGRAPHIC_QUOTES: [char; 9] = ['‘', '’', '‚', '´', '“', '”', '„', '«', '»'];
 
 struct Finding {
     span: Span,
     cause: String,
     hint: Option<String>,
-    repair: Option<(Span, String)>,
+    repairs: Vec<(Span, String)>,
     related: Option<(Span, String)>,
     library: Option<&'static str>,
     /// Set when the clause's own full stop cannot be trusted.
@@ -57,7 +59,7 @@ fn finding(span: Span, cause: impl Into<String>) -> Finding {
         span,
         cause: cause.into(),
         hint: None,
-        repair: None,
+        repairs: Vec::new(),
         related: None,
         library: None,
         next: None,
@@ -69,8 +71,9 @@ impl Finding {
         Finding { hint: Some(hint.into()), ..self }
     }
 
-    fn repair(self, span: Span, replacement: impl Into<String>) -> Finding {
-        Finding { repair: Some((span, replacement.into())), ..self }
+    fn repair(mut self, span: Span, replacement: impl Into<String>) -> Finding {
+        self.repairs.push((span, replacement.into()));
+        self
     }
 
     fn related(self, span: Span, label: &str) -> Finding {
@@ -110,14 +113,14 @@ pub(super) fn diagnose(
         .collect();
     let Failure { problem, span: stuck } = failure;
     let scene = Scene { heap, ops, options, text, problem, stuck, before };
-    let Finding { span, cause, hint, repair, related, library, next } = (scene.foreign_comment())
+    let Finding { span, cause, hint, repairs, related, library, next } = (scene.foreign_comment())
         .or_else(|| scene.typographic_quote())
         .or_else(|| scene.runaway_quote())
         .unwrap_or_else(|| scene.describe());
     let next = next
         .or_else(|| ClauseScanner::starting_at(start, options).scan(text))
         .unwrap_or(text.len());
-    SyntaxError { formal, span, cause, hint, repair, related, library, next }
+    SyntaxError { formal, span, cause, hint, repairs, related, library, next }
 }
 
 fn listed(names: &str, name: &str) -> bool {
@@ -341,13 +344,11 @@ impl Scene<'_> {
                 Some(Finding { library: Some(library), cause, ..found.hint(hint) })
             } else {
                 let (_, hint) = FOREIGN_OPERATORS.iter().find(|(ops, _)| listed(ops, name))?;
-                let found = found.hint(*hint);
-                // Only a hint that is one spelling and nothing else leaves no choice.
-                let spelling = hint.strip_prefix("write `").and_then(|it| it.strip_suffix('`'));
-                Some(match spelling.filter(|it| !it.contains('`')) {
-                    Some(spelling) => found.repair(span, spelling),
-                    None => found,
-                })
+                // What the hint quotes can be put in, unless that is an example with words in it.
+                let quoted = hint.split('`').skip(1).step_by(2);
+                let spellings = quoted.filter(|it| !it.contains(char::is_alphabetic));
+                let spellings = spellings.chain((*hint == WRITE_A_COMMA).then_some(","));
+                Some(spellings.fold(found.hint(*hint), |found, it| found.repair(span.clone(), it)))
             }
         })
     }
@@ -363,10 +364,19 @@ impl Scene<'_> {
         let named = matches!(last.kind, Kind::Name(_) | Kind::Quoted(_));
         match (self.spelling(&stuck), last.kind) {
             _ if self.spelling(&gap).contains('\n') => None,
-            ("(", Kind::Variable) => Some(
-                finding(last.span(), format!("{name} is a variable, so it cannot take arguments"))
-                    .hint("start a name with a lower-case letter; to call a variable, use call/N"),
-            ),
+            ("(", Kind::Variable) => {
+                let cause = format!("{name} is a variable, so it cannot take arguments");
+                let found = finding(last.span(), cause)
+                    .hint("start a name with a lower-case letter; to call a variable, use call/N");
+                let mut letters = self.spelling(&last.span()).chars();
+                Some(match letters.next().filter(|first| first.is_uppercase()) {
+                    Some(first) => found.repair(
+                        last.span(),
+                        String::from_iter(first.to_lowercase().chain(letters)),
+                    ),
+                    None => found,
+                })
+            }
             ("(", _) if named && self.spelling(&last.span()) != "!" => Some(
                 finding(gap.clone(), format!("a space separates {name} from its arguments"))
                     .repair(gap, "")
@@ -456,12 +466,14 @@ impl Scene<'_> {
         let (previous, stuck) = (self.previous(), self.stuck.clone());
         match (self.spelling(&previous), self.spelling(&stuck)) {
             ("|", "|") => finding(previous.start..stuck.end, "`||` is not an operator")
+                .repair(previous.start..stuck.end, ";")
                 .hint("write `;` for \"or\""),
             ("", _) => {
                 finding(stuck.clone(), format!("a clause cannot start with {}", self.shown(&stuck)))
                     .hint("the clause before it may end too early, at a full stop")
             }
-            (",", _) => finding(previous, "nothing follows this comma")
+            (",", _) => finding(previous.clone(), "nothing follows this comma")
+                .repair(previous, "")
                 .hint("remove it, or add the missing term"),
             _ => {
                 let place = after.unwrap_or(previous);

@@ -14,8 +14,8 @@ pub struct SyntaxError {
     pub cause: String,
     /// What to try.
     pub hint: Option<String>,
-    /// The hint as an edit: a stretch of the text, and what to put there.
-    pub repair: Option<(Span, String)>,
+    /// The hint as edits to choose from: each a stretch of the text, and what to put there.
+    pub repairs: Vec<(Span, String)>,
     /// A second place worth showing, with its label.
     pub related: Option<(Span, String)>,
     /// The library that would supply a missing operator.

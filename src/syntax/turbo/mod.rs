@@ -43,7 +43,7 @@ impl From<Fault> for SyntaxError {
             span,
             cause,
             hint: None,
-            repair: None,
+            repairs: Vec::new(),
             related: None,
             library: None,
             next,
