@@ -76,10 +76,14 @@ impl Execution {
 
     /// It looks at every frame, so ask only when there is a goal to interrupt with.
     pub fn is_shielded(&self) -> bool {
-        let mut frames = self.stack.frames(self.stack.frame(), self.cp);
-        frames.any(|(at, cp)| {
+        const CELLS_PER_FRAME: usize = 4;
+        let (mut frames, mut looked_at) = (self.stack.frames(self.stack.frame(), self.cp), 0);
+        let is_shielded = frames.any(|(at, cp)| {
+            looked_at += 1;
             cp == self.fixed.then && self.stack.get(at, frame::MODULE) == atoms::NIL
-        })
+        });
+        self.heap.meter.charge(looked_at * CELLS_PER_FRAME);
+        is_shielded
     }
 
     /// Whether an abort is running cleanups.

@@ -68,6 +68,7 @@ pub struct AtomTable {
     /// One-character atoms, found without hashing; `NIL` until first use.
     ascii: [Atom; 128],
     bytes: usize,
+    blobs_made: u64,
 }
 
 fn hash(text: &str) -> u32 {
@@ -100,7 +101,7 @@ impl Default for AtomTable {
 impl AtomTable {
     pub(super) fn empty() -> AtomTable {
         let (entries, by_text, free) = Default::default();
-        AtomTable { entries, by_text, free, ascii: [atoms::NIL; 128], bytes: 0 }
+        AtomTable { entries, by_text, free, ascii: [atoms::NIL; 128], bytes: 0, blobs_made: 0 }
     }
 
     /// The atom spelt `text`. It can be collected once no term holds it.
@@ -160,9 +161,11 @@ impl AtomTable {
         self.entries.len() as u32 - 1
     }
 
-    /// A new atom that stands for `value` and is written as `<kind>(0x…)`.
+    /// A new atom that stands for `value` and is written as `<kind>(0x…)`. The number is a count,
+    /// not an address, so that blobs are written and sorted alike in every run.
     pub fn new_blob(&mut self, kind: &'static str, value: Rc<dyn Any>) -> Atom {
-        let text = format!("<{kind}>({:#010x})", Rc::as_ptr(&value).addr());
+        self.blobs_made += 1;
+        let text = format!("<{kind}>({:#010x})", self.blobs_made);
         Atom(
             self.add(text.into(), Some(Box::new(Blob { kind, value, weight: 0 }))) | Atom::NOT_TEXT,
         )

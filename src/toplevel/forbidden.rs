@@ -6,6 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::qualified;
 use crate::db::{Clause, ClauseKind, End, PredId};
 use crate::error::{Error, Result};
 use crate::load::goals::{CalledAs, Subterm, each_goal};
@@ -43,8 +44,13 @@ static TRAP: Builtin = Builtin {
 
 fn spring(m: &mut Machine) -> Result<Control> {
     let description = m.heap.as_name(m.heap.deref(m.args[0])).unwrap_or_default().to_owned();
+    Err(offend(m, description))
+}
+
+/// Notes a forbidden call, and gives the error that ends the query.
+pub(super) fn offend(m: &mut Machine, description: String) -> Error {
     m.state::<Offence>().0.get_or_insert(description);
-    Err(Error::abort("$aborted"))
+    Error::abort("$aborted")
 }
 
 impl Forbidden {
@@ -77,7 +83,7 @@ impl Forbidden {
         Functor::new(m.heap.atoms.intern(&self.name), self.arity)
     }
 
-    fn description(&self) -> String {
+    pub(super) fn description(&self) -> String {
         let library = self.library.map(|name| format!(" of library({name})")).unwrap_or_default();
         format!("{}/{}{library}", self.name, self.arity)
     }
@@ -98,6 +104,7 @@ pub(super) fn enforce(m: &mut Machine, forbidden: &[Forbidden], query: Term) -> 
     }
     let query = exempt(m, &functors, query);
     m.define(atoms::SYSTEM, &TRAP);
+    qualified::watch(m, &functors, forbidden);
     let home = m.heap.atoms.intern_static(TRAP.name);
     let record = m.program.db.module_mut(home);
     (record.parent, record.library) = (Some(atoms::SYSTEM), true);
@@ -131,7 +138,7 @@ fn predicates(m: &Machine, module: Atom) -> Vec<PredId> {
     m.program.db.module(module).into_iter().flat_map(|it| it.predicates()).collect()
 }
 
-fn is_bundled(m: &Machine, id: PredId) -> bool {
+pub(super) fn is_bundled(m: &Machine, id: PredId) -> bool {
     m.program.db.is_library(m.program.db[id].module)
 }
 
@@ -226,12 +233,20 @@ fn with_aliases(m: &mut Machine, query: Term, goals: &[(Atom, Term, PredId)]) ->
 /// that inherits from the library, and that gets traps as the others do.
 fn redirect_qualified_goals(m: &mut Machine, id: PredId, forbidden: &[Forbidden]) -> Result<()> {
     let clauses = m.program.db[id].clauses();
-    if !clauses.iter().any(|clause| clause.term.may_have_name(atoms::COLON)) {
+    let is_qualified = |clause: &Clause| clause.term.may_have_name(atoms::COLON);
+    if clauses.iter().all(|clause| clause.kind == ClauseKind::Fact && !is_qualified(clause)) {
         return Ok(());
     }
-    for clause in clauses {
-        let (head, body) = m.load_clause(&clause);
-        let (holder, db) = (m.heap.list(&[head, body]), &mut m.program.db);
+    let (mut holders, mut is_changed) = (Vec::new(), false);
+    for clause in &clauses {
+        let (head, body) = m.load_clause(clause);
+        let holder = m.heap.make("-", &[head, body]);
+        let body = m.heap.cells().places(holder).start + 1;
+        is_changed |= qualified::add_checks(m, clause.module, body) || is_qualified(clause);
+        holders.push(holder);
+    }
+    for (clause, holder) in clauses.into_iter().zip(holders).filter(|_| is_changed) {
+        let db = &mut m.program.db;
         rewrite(&mut m.exec.heap, holder, |heap, term| {
             let [module, goal] = heap.matches(term, Functor::COLON)?;
             let module = heap.deref(module).as_atom()?;
@@ -247,8 +262,8 @@ fn redirect_qualified_goals(m: &mut Machine, id: PredId, forbidden: &[Forbidden]
             db.module_mut(heir).parent = Some(module);
             Some(heap.structure(atoms::COLON, &[heir.into(), goal]))
         });
-        let parts = m.heap.elements(holder)?;
-        let (parts, origin) = ((parts[0], parts[1]), clause.origin);
+        let [head, body] = [0, 1].map(|position| m.heap.deref(m.heap.arg(holder, position)));
+        let (parts, origin) = ((head, body), clause.origin);
         let copy = Clause::new(&mut m.heap, id, clause.module, parts, clause.kind, origin)?;
         m.program.db.add(copy, End::Last);
         m.program.db.erase(&clause);

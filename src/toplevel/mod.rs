@@ -11,6 +11,7 @@ mod goal;
 mod input;
 mod monitor;
 mod notices;
+mod qualified;
 mod query;
 mod session;
 mod trial;

@@ -145,6 +145,28 @@ fn a_forbidden_call_counts_however_the_student_makes_it() {
             ("inlined", "p(X, Y) :- findall(E, member(E, X), Y).\n:- p([], _).", caught),
             ("qualified", "p(X, Y) :- lists:append(X, [], Y).", caught),
             ("built", "p(X, Y) :- G =.. [append, X, [], Y], call(lists:G).", caught),
+            ("late", "p(X, Y) :- M = lists, M:append(X, [], Y).", caught),
+            ("late closure", "p(X, Y) :- M = lists, maplist(M:append([]), [X], [Y]).", caught),
+            ("late goal", "p(X, Y) :- M = lists, G = (true, M:append(X, [], Y)), G.", caught),
+            ("late inside", "p(X, Y) :- bagof(Z, M^(M = lists, M:append(X, [], Z)), [Y]).", caught),
+            ("later", "p(X, Y) :- G = (M = lists, M:append(X, [], Y)), G.", caught),
+            (
+                "late thread",
+                "p(X, X) :- M = lists, thread_create(M:append([], [], _), T), thread_join(T).",
+                caught,
+            ),
+            ("late system", "p(X, X) :- forall(member(M, [system]), M:length(X, _)).", caught),
+            (
+                "late but allowed",
+                "p(X, Y) :- M = lists, M:append([X], Y), K:append = a:_, K == a.",
+                ",forbidden",
+            ),
+            (
+                "caret",
+                "p(X, X) :- G = K^member(K-V, [1-a, 2-b]), bagof(V, G, [a, b]),\n\
+                    M = user, bagof(V, M:G, [a, b]).",
+                ",forbidden",
+            ),
             (
                 "renamed",
                 ":- use_module(library(lists), [append/3 as j]).\np(X, Y) :- j(X, [], Y).",
@@ -217,6 +239,31 @@ fn the_clock_and_random_numbers_are_the_same_in_every_run() {
         search :- [X, Y, Z] ins 1..10000, X*X*X + Y*Y*Y #= Z*Z*Z, label([X, Y, Z]).";
     let [first, second] = [0, 1].map(|_| assert_reasons(spec, &[("ada", program, "wrong,time")]));
     assert_eq!(read(&first, "out/ada.txt"), read(&second, "out/ada.txt"));
+}
+
+#[test]
+fn threads_engines_and_alarms_repeat_themselves_and_keep_to_the_limits() {
+    let spec = "% grade: inferences 300_000, memory 8m, time 1\n?- p(X).\nX = 1.\n";
+    let joined = |goal| format!("p(1) :- thread_create(({goal}), T), thread_join(T, _).");
+    let race = "w(T) :- forall(between(1, 20_000, _), flag(n, N, N + 1)), flag(n, M, M), assertz(T-M).\n\
+        p(A-L) :- thread_create(w(a), A), thread_create(w(b), B), alarm(0.001, w(c), _),\n\
+            thread_join(A), thread_join(B), findall(T-M, T-M, L).";
+    let class = [
+        ("race", race, "wrong"),
+        ("engine", "p(X) :- engine_create(Y, member(Y, [1, 2]), E), engine_next(E, X).", ""),
+        ("alarm", "p(1) :- catch((alarm(0.5, throw(a), _), sleep(9)), a, true).", ""),
+        ("leaving", ":- thread_create((repeat, fail), _).\np(1).", ""),
+        ("looping", &joined("repeat, fail"), "time"),
+        ("halting", &joined("halt"), "error"),
+        ("shielded", "p(1) :- sig_atomic((repeat, fail)).", "time"),
+        ("waiting", "p(X) :- alarm(1.0e9, true, _), thread_get_message(X).", "time"),
+        ("deadlocked", "p(X) :- thread_get_message(X).", "error"),
+        ("nesting", "p(X) :- engine_create(Y, p(Y), E), engine_next(E, X).", "memory"),
+        ("breeding", "p(X) :- thread_create(thread_get_message(_), _), p(X).", "memory"),
+    ];
+    let first = assert_reasons(spec, &class);
+    let second = assert_reasons(spec, &class[..1]);
+    assert_eq!(read(&first, "out/race.txt"), read(&second, "out/race.txt"));
 }
 
 #[test]
