@@ -4,7 +4,7 @@
 //! were skipped and the clauses that had errors. The database says what each name stands for.
 
 use super::locations::LineIndex;
-use super::{Definition, Predicate, Reference, ReferenceKind};
+use super::{Analysis, Definition, File, Predicate, Reference, ReferenceKind, Scope, guesses};
 use crate::load::goals::{CalledAs, Subterm, each_goal};
 use crate::load::procedures::{is_built_in, parse_indicator};
 use crate::load::{Sources, autoload, grammar};
@@ -13,16 +13,21 @@ use crate::message::SourceText;
 use crate::syntax::{self, Span};
 use crate::term::{Atom, Functor, Term, atoms};
 
-/// The directives that name predicates, each with the position of the argument that does.
+/// The directives and goals that name predicates, each with the position of the argument that does.
 const DECLARATIONS: &[(&str, usize)] = &[
+    ("abolish", 0),
     ("autoload", 1),
+    ("current_predicate", 0),
+    ("det", 0),
     ("discontiguous", 0),
     ("dynamic", 0),
     ("export", 0),
+    ("listing", 0),
     ("meta_predicate", 0),
     ("module", 1),
     ("module_transparent", 0),
     ("multifile", 0),
+    ("public", 0),
     ("reexport", 1),
     ("table", 0),
     ("thread_local", 0),
@@ -37,41 +42,54 @@ struct Indexer {
     lines: LineIndex,
     definitions: Vec<Definition>,
     references: Vec<Reference>,
+    unread: Vec<Span>,
 }
 
-pub fn build(m: &mut Machine) -> (Vec<Definition>, Vec<Reference>) {
-    let (mut definitions, mut references) = (Vec::new(), Vec::new());
+/// All of an analysis but its diagnostics.
+pub fn build(m: &mut Machine) -> Analysis {
+    let mut analysis = Analysis::default();
     let sources = m.state::<Sources>();
-    // The spans of translated Turbo Prolog do not follow its terms.
-    let own = sources.iter().filter(|(_, source)| !source.is_library && source.turbo.is_none());
     let module_of = |id| {
         let includer = sources.iter().find(|(_, source)| source.includes.contains(&id));
         let file = includer.map_or(sources.get(id), |(_, source)| source);
         file.module.unwrap_or(file.context)
     };
-    for (id, module) in own.map(|(id, _)| (id, module_of(id))).collect::<Vec<_>>() {
+    let own = sources.iter().filter(|(_, source)| !source.is_library);
+    let own: Vec<_> = own.map(|(id, it)| (id, module_of(id), it.module.is_some())).collect();
+    for &(id, module, declares_module) in &own {
         let Some(source) = SourceText::numbered(m, id) else { continue };
-        let lines = LineIndex::new(source.path.as_deref().unwrap_or_default(), &source.text);
-        let mut indexer = Indexer { lines, definitions: Vec::new(), references: Vec::new() };
-        indexer.source(m, &source, module);
+        let name = source.path.as_deref().unwrap_or_default();
+        let file = File::new(name, &source.text, m.heap.text(module), declares_module);
+        let (definitions, references, unread) = Default::default();
+        let mut indexer = Indexer { lines: file.lines.clone(), definitions, references, unread };
+        // The spans of translated Turbo Prolog do not follow its terms.
+        if source.turbo.is_none() {
+            indexer.source(m, &source, module);
+        }
         indexer.references.sort_by_key(|reference| reference.name.start);
-        definitions.extend(indexer.definitions);
-        references.extend(indexer.references);
+        analysis.definitions.extend(indexer.definitions);
+        analysis.references.extend(indexer.references);
+        analysis.files.push(file.with_unread(indexer.unread));
     }
-    (definitions, references)
+    for module in own.into_iter().map(|(_, module, _)| module).chain([atoms::USER]) {
+        let name = m.heap.text(module).to_owned();
+        analysis.scopes.entry(name).or_insert_with(|| Scope::of(m, module));
+    }
+    analysis
 }
 
 /// What a name stands for in a module.
-fn resolve(m: &mut Machine, module: Atom, functor: Functor) -> Predicate {
+pub fn resolve(m: &mut Machine, module: Atom, functor: Functor) -> Predicate {
     if m.program.db.resolve(module, functor).is_none() {
         autoload::load_natively(m, functor);
     }
-    let home = match autoload::definition(m, module, functor) {
-        Some(id) if is_built_in(m, id) => atoms::SYSTEM,
-        Some(id) => m.program.db[id].module,
-        None => module,
+    let names = match autoload::definition(m, module, functor) {
+        Some(id) if is_built_in(m, id) => [atoms::SYSTEM, functor.name()],
+        // It may have been imported under another name.
+        Some(id) => [m.program.db[id].module, m.program.db[id].functor.name()],
+        None => [module, functor.name()],
     };
-    let [module, name] = [home, functor.name()].map(|atom| m.heap.text(atom).to_owned());
+    let [module, name] = names.map(|atom| m.heap.text(atom).to_owned());
     Predicate { module, name, arity: functor.arity() }
 }
 
@@ -95,11 +113,32 @@ impl Indexer {
                 }
                 Ok(_) => break,
                 Err(error) => {
-                    self.broken_clause(m, module, text, syntax::skip_layout(text, at)..error.next);
+                    self.unread(m, module, text, syntax::skip_layout(text, at)..error.next);
                     error.next
                 }
             };
             m.heap.truncate(top);
+        }
+    }
+
+    /// Makes what it can of a stretch with a syntax error. If a full stop is missing, that holds the
+    /// next clause too, so each line that starts with a letter is taken to start one.
+    fn unread(&mut self, m: &mut Machine, module: Atom, text: &str, span: Span) {
+        let lines = text.get(span.clone()).unwrap_or_default().match_indices('\n');
+        let starts = lines.map(|(at, _)| span.start + at + 1);
+        let starts =
+            starts.filter(|&at| at < span.end && text[at..].starts_with(char::is_lowercase));
+        let mut start = span.start;
+        for end in starts.chain([span.end]) {
+            let clause = start..start + text.get(start..end).unwrap_or_default().trim_end().len();
+            let known = self.definitions.len();
+            self.broken_clause(m, module, text, clause.clone());
+            let head = (self.definitions.len() > known).then_some(start);
+            for name in guesses::calls(m, module, (text, clause), head) {
+                self.refer(m, module, name, ReferenceKind::Call);
+            }
+            self.unread.push(start..end);
+            start = end;
         }
     }
 

@@ -17,7 +17,7 @@ pub struct Position {
 }
 
 /// A stretch of a file.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub struct Location {
     /// From the working directory if it lies below that, and otherwise absolute.
     pub file: Arc<str>,
@@ -28,6 +28,7 @@ pub struct Location {
 }
 
 /// Turns the byte offsets of one text into positions, each in logarithmic time.
+#[derive(Clone, Debug)]
 pub struct LineIndex {
     file: Arc<str>,
     line_starts: Vec<usize>,
@@ -50,7 +51,12 @@ impl LineIndex {
         Location { file: self.file.clone(), start, end }
     }
 
-    fn position(&self, offset: usize) -> Position {
+    /// The offset of a line, counted from 1.
+    pub fn line_start(&self, line: usize) -> Option<usize> {
+        self.line_starts.get(line.checked_sub(1)?).copied()
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
         let characters = |offset| offset - self.continuations.partition_point(|&at| at < offset);
         let line = self.line_starts.partition_point(|&start| start <= offset);
         Position { line, column: characters(offset) - characters(self.line_starts[line - 1]) + 1 }

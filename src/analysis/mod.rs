@@ -8,6 +8,10 @@
 //! The code that decides what is loaded (the tests of `:- if`, and expansion and message hooks) must
 //! run, so the engine gets a host that can only read files and that discards all output.
 
+mod closures;
+mod editing;
+mod files;
+mod guesses;
 mod host;
 mod index;
 mod locations;
@@ -23,6 +27,8 @@ use crate::api::{Engine, Query, Value};
 use crate::host::SystemHost;
 use crate::load::Loader;
 use crate::message::{Level, Messages, Report, Style};
+pub use editing::{Colour, Completion, CompletionKind, Documentation, Heading, View, Workspace};
+pub use files::{File, Scope};
 use host::ReadOnlyHost;
 pub use locations::{Location, Position};
 
@@ -46,6 +52,17 @@ pub struct Analysis {
     pub definitions: Vec<Definition>,
     /// File by file, in the order of the text.
     pub references: Vec<Reference>,
+    /// The program's own, in the order of loading.
+    pub files: Vec<File>,
+    /// For `user` and the modules of those files.
+    pub scopes: BTreeMap<String, Scope>,
+}
+
+impl Analysis {
+    /// The program's file that has this name in a [`Location`].
+    pub fn file(&self, name: &str) -> Option<&File> {
+        self.files.iter().find(|file| *file.name == *name)
+    }
 }
 
 /// How bad a diagnostic is.
@@ -197,6 +214,6 @@ pub fn analyse(request: Request) -> Analysis {
         diagnostics.push(Diagnostic::new(&term.unwrap_or(Value::var("_")), report));
     }
     diagnostics.extend(stopped_by.map(|it| Diagnostic::new(it.term(), it.report().clone())));
-    let (definitions, references) = index::build(m);
-    Analysis { diagnostics, definitions, references }
+    closures::declare(m);
+    Analysis { diagnostics, ..index::build(m) }
 }

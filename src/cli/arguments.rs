@@ -17,7 +17,11 @@ use super::{fzn, grading, minisat_options, run, sat, swipl_options, testing};
 
 pub enum Task {
     Run(run::Options),
-    Check(Vec<String>),
+    Check {
+        files: Vec<String>,
+        as_json: bool,
+    },
+    Lsp,
     Sat(sat::Options),
     Test(testing::Options),
     Grade(grading::Options),
@@ -63,7 +67,16 @@ fn command() -> Command {
         );
     let check = Command::new("check")
         .about("Report the mistakes in programs without running them")
-        .arg(option("files", "FILE", "The programs").required(true).num_args(1..));
+        .arg(option("files", "FILE", "The programs").required(true).num_args(1..))
+        .arg(
+            option("format", "FORMAT", "With json, write a list of them to standard output")
+                .long("format")
+                .default_value("text")
+                .value_parser(["text", "json"]),
+        );
+    let lsp = Command::new("lsp")
+        .about("Serve an editor, by the Language Server Protocol")
+        .arg(flag("stdio", "Use standard input and output, as is done anyway").long("stdio"));
     let path = |name, value, help| option(name, value, help).value_parser(value_parser!(PathBuf));
     let sat = Command::new("sat")
         .about("Solve a DIMACS file, as minisat does")
@@ -103,7 +116,7 @@ fn command() -> Command {
         )
         .args_conflicts_with_subcommands(true)
         .args_override_self(true)
-        .subcommands([test, grade, check, sat, fzn::command(), examples])
+        .subcommands([test, grade, check, lsp, sat, fzn::command(), examples])
         .arg(
             goal("goal", 'g', "Run a goal after loading; may be repeated")
                 .action(ArgAction::Append),
@@ -222,7 +235,11 @@ fn task(arguments: Vec<String>) -> Result<Task, clap::Error> {
                 single: grade.get_flag("single"),
             })
         }
-        Some(("check", check)) => Task::Check(strings(check, "files")),
+        Some(("check", check)) => Task::Check {
+            files: strings(check, "files"),
+            as_json: strings(check, "format") == ["json"],
+        },
+        Some(("lsp", _)) => Task::Lsp,
         Some(("fzn", given)) => Task::Run(run_options(self::command(), &fzn::as_run(given))?),
         Some(("sat", sat)) => Task::Sat(sat::Options {
             problem: sat.get_one::<PathBuf>("problem").filter(|it| it.as_os_str() != "-").cloned(),

@@ -20,6 +20,7 @@ mod fzn;
 mod grading;
 mod highlight;
 mod lines;
+mod lsp;
 mod minisat_options;
 mod repl;
 mod run;
@@ -37,7 +38,9 @@ use arguments::Task;
 pub fn main() -> i32 {
     let done = arguments::parse(std::env::args_os()).and_then(|task| match task {
         Task::Run(options) => run::run(options),
-        Task::Check(files) => check::check(files),
+        Task::Check { files, as_json: false } => check::check(files),
+        Task::Check { files, as_json: true } => check::check_as_json(files),
+        Task::Lsp => lsp::serve(),
         Task::Sat(options) => sat::solve(options),
         Task::Test(options) => testing::test(&options),
         Task::Grade(options) => grading::grade(&options),

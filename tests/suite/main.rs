@@ -5,6 +5,7 @@ mod containment;
 mod embedding;
 mod fixtures;
 mod grading;
+mod language_server;
 mod layers;
 mod messages;
 mod metering;

@@ -23,12 +23,15 @@ Tab completes predicates and file names. Ctrl-C interrupts a query.
 ";
 const WIDTH: usize = 80;
 
+/// The home of the predicates that are in no library.
+pub const BUILT_IN: &str = "built in";
+
 /// One comment: the mode lines of one or more predicates, and what it says of them.
-struct Entry {
-    modes: Vec<String>,
-    text: Vec<String>,
+pub struct Entry {
+    pub modes: Vec<String>,
+    pub text: Vec<String>,
     /// `built in`, `library(Name)` or a file.
-    home: String,
+    pub home: String,
 }
 
 /// The name and arity in a mode line such as `'C'(?A, ?B, ?C) is det.` or `blanks// is det.`
@@ -72,7 +75,7 @@ fn add_comments(source: &str, home: &str, entries: &mut Vec<Entry>) {
     }
 }
 
-fn entries(m: &Machine) -> Vec<Entry> {
+pub fn entries(m: &Machine) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (_, source) in m.program.states.peek::<Sources>().into_iter().flat_map(Sources::iter) {
         if !source.is_library {
@@ -82,12 +85,12 @@ fn entries(m: &Machine) -> Vec<Entry> {
     for builtin in m.builtins() {
         let mut lines = builtin.doc.lines().map(|line| line.trim().to_owned());
         let modes = Vec::from_iter(lines.next());
-        entries.push(Entry { modes, text: lines.collect(), home: "built in".into() });
+        entries.push(Entry { modes, text: lines.collect(), home: BUILT_IN.into() });
     }
-    add_comments(load::PRELUDE, "built in", &mut entries);
+    add_comments(load::PRELUDE, BUILT_IN, &mut entries);
     for library in library::LIBRARIES.iter().filter(|library| !library.is_part()) {
         let home = if library.is_system() {
-            "built in".into()
+            BUILT_IN.into()
         } else {
             format!("library({})", library.name)
         };
@@ -98,7 +101,7 @@ fn entries(m: &Machine) -> Vec<Entry> {
 }
 
 impl Entry {
-    fn signatures(&self) -> impl Iterator<Item = (&str, usize)> {
+    pub fn signatures(&self) -> impl Iterator<Item = (&str, usize)> {
         self.modes.iter().map(|mode| signature(mode))
     }
 
