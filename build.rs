@@ -92,10 +92,13 @@ fn library_tables(root: &Path) -> Result<String, Box<dyn Error>> {
     }
     exports.sort();
     code.push_str("];\npub static EXPORTS: &[Export] = &[\n");
+    let mut names = String::new();
     for (name, arity, library) in exports {
-        writeln!(code, "Export {{ name: {name:?}, arity: {arity}, library: {library} }},")?;
+        let range = [names.len(), names.len() + name.len()];
+        names += &name;
+        writeln!(code, "Export {{ range: {range:?}, arity: {arity}, library: {library} }},")?;
     }
-    Ok(code + "];\n")
+    Ok(code + &format!("];\nstatic NAMES: &str = {names:?};\n"))
 }
 
 /// Adds the Prolog files under `folder`, each with the name that `library(Name)` gives it.

@@ -70,6 +70,9 @@ impl NonNeg {
 impl Argument for NonNeg {
     #[inline]
     fn take(m: &Machine, term: Term) -> Result<NonNeg> {
+        if let Some(value @ 0..) = term.as_small() {
+            return Ok(NonNeg(value as usize));
+        }
         match m.heap.as_number(term) {
             Some(Number::Int(value)) if value >= 0 => Ok(NonNeg(value as usize)),
             Some(Number::Big(value)) if value > dashu_int::IBig::ZERO => Ok(NonNeg(usize::MAX)),

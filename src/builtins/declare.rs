@@ -22,6 +22,7 @@ macro_rules! builtins {
     )*) => {
         $(
             #[allow(clippy::too_many_arguments)]
+            #[inline]
             $visibility fn $name($m: &mut $crate::machine::Machine $(, $arg: $kind)*)
                 -> $crate::error::Result<$returned> $body
         )*

@@ -12,7 +12,8 @@ pub struct Library {
 }
 
 pub struct Export {
-    pub name: &'static str,
+    /// Where its name lies in `NAMES`. Thousands of pointers would have to be relocated at each start.
+    range: [u32; 2],
     pub arity: u16,
     library: u16,
 }
@@ -89,6 +90,10 @@ impl Library {
 }
 
 impl Export {
+    pub fn name(&self) -> &'static str {
+        &NAMES[self.range[0] as usize..self.range[1] as usize]
+    }
+
     pub fn library(&self) -> &'static Library {
         &LIBRARIES[usize::from(self.library)]
     }
@@ -111,7 +116,7 @@ pub fn is_not_provided(name: &str) -> bool {
 
 /// The libraries that export a predicate.
 pub fn exporters(name: &str, arity: usize) -> impl Iterator<Item = &'static Library> {
-    let key = |export: &Export| (export.name, usize::from(export.arity));
+    let key = |export: &Export| (export.name(), usize::from(export.arity));
     let first = EXPORTS.partition_point(|export| key(export) < (name, arity));
     EXPORTS[first..]
         .iter()

@@ -35,20 +35,26 @@ pub struct States(Vec<(TypeId, Box<dyn State>)>);
 
 impl States {
     /// The state of type `T`, made on first use.
-    #[inline]
+    #[inline(always)]
     pub fn get<T: State + Default>(&mut self) -> &mut T {
-        let mut at =
-            self.0.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
-                self.0.push((TypeId::of::<T>(), Box::<T>::default()));
-                self.0.len() - 1
-            });
-        // What is asked for most drifts to the front.
-        if at > 1 {
-            self.0.swap(at, at - 1);
-            at -= 1;
-        }
+        let at = match &self.0[..] {
+            [(first, _), ..] if *first == TypeId::of::<T>() => 0,
+            [_, (second, _), ..] if *second == TypeId::of::<T>() => 1,
+            _ => self.promote(TypeId::of::<T>(), || Box::<T>::default()),
+        };
         let state: &mut dyn Any = &mut *self.0[at].1;
         state.downcast_mut().expect("a state is filed under its own type")
+    }
+
+    /// Moves a state one place forward, so that those most asked for drift to the front.
+    #[inline(never)]
+    fn promote(&mut self, wanted: TypeId, make: fn() -> Box<dyn State>) -> usize {
+        let at = self.0.iter().position(|(id, _)| *id == wanted).unwrap_or_else(|| {
+            self.0.push((wanted, make()));
+            self.0.len() - 1
+        });
+        self.0.swap(at, at.saturating_sub(1));
+        at.saturating_sub(1)
     }
 
     /// The state of type `T`, if anything has used it.

@@ -13,7 +13,7 @@ use crate::db::PredId;
 use crate::jit::{self, Image, Profile, behind_gate};
 
 /// A shorter run is over before native code would have paid for itself.
-const WARM_UP: u64 = 40_000;
+const WARM_UP: u64 = 20_000;
 const SAMPLE_PERIOD: u64 = 4096;
 /// How often native code must leave for a place, or take a slow path, before that is translated.
 const THRESHOLD: u8 = 60;

@@ -136,7 +136,7 @@ pub fn similar(m: &Machine, module: Atom, missing: Functor) -> Option<Similar> {
     }
     let built_in = m.builtins().iter().map(|builtin| (builtin.name, builtin.arity));
     let exported = library::EXPORTS.iter().filter(|export| !export.library().is_part());
-    let exported = exported.map(|export| (export.name, usize::from(export.arity)));
+    let exported = exported.map(|export| (export.name(), usize::from(export.arity)));
     for (name, arity) in built_in.chain(exported) {
         let named = |rank| (rank, spelled_indicator(name, arity), None);
         found.extend(rank(name, arity, false).map(named));

@@ -4,12 +4,12 @@
 //! in a stored term that is traced. Rust code that keeps one anywhere else must pin it.
 
 use std::any::Any;
-use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smol_str::SmolStr;
 
 use super::{Term, atoms};
 
@@ -41,7 +41,8 @@ struct Blob {
 
 #[derive(Default)]
 struct Entry {
-    text: Cow<'static, str>,
+    /// A short one lies in the entry, which saves an allocation and, at each look-up, a cache miss.
+    text: SmolStr,
     blob: Option<Box<Blob>>,
     chars: usize,
     /// The first four bytes of the text, as a number in the same order.
@@ -87,12 +88,12 @@ impl Default for AtomTable {
             by_text: HashTable::with_capacity(1700),
             ..AtomTable::empty()
         };
-        let nil = table.add(Cow::Borrowed("[]"), None);
+        let nil = table.add(SmolStr::new_static("[]"), None);
         table.pin(Atom(nil));
         for text in atoms::KNOWN {
             table.intern_static(text);
         }
-        let dict = table.add(Cow::Borrowed("dict"), None);
+        let dict = table.add(SmolStr::new_static("dict"), None);
         table.pin(Atom(dict));
         table
     }
@@ -107,13 +108,13 @@ impl AtomTable {
     /// The atom spelt `text`. It can be collected once no term holds it.
     pub fn intern(&mut self, text: &str) -> Atom {
         let hash = hash(text);
-        self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, text.to_owned().into()))
+        self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, text.into()))
     }
 
     /// The atom spelt `text`, pinned, and without copying the text.
     pub fn intern_static(&mut self, text: &'static str) -> Atom {
         let hash = hash(text);
-        let atom = self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, text.into()));
+        let atom = self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, SmolStr::new_static(text)));
         self.pin(atom)
     }
 
@@ -141,13 +142,13 @@ impl AtomTable {
         self.by_text.find(widened(hash), is_it).map(|&(slot, _)| Atom(slot))
     }
 
-    fn insert(&mut self, text_hash: u32, text: Cow<'static, str>) -> Atom {
+    fn insert(&mut self, text_hash: u32, text: SmolStr) -> Atom {
         let slot = self.add(text, None);
         self.by_text.insert_unique(widened(text_hash), (slot, text_hash), |&(_, own)| widened(own));
         Atom(slot)
     }
 
-    fn add(&mut self, text: Cow<'static, str>, blob: Option<Box<Blob>>) -> u32 {
+    fn add(&mut self, text: SmolStr, blob: Option<Box<Blob>>) -> u32 {
         let chars = if text.is_ascii() { text.len() } else { text.chars().count() };
         let prefix = (0..4)
             .fold(0, |sum, n| sum << 8 | text.as_bytes().get(n).map_or(0, |&it| u32::from(it)));

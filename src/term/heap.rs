@@ -299,6 +299,7 @@ impl Heap {
     }
 
     /// A compound whose arguments are fresh variables.
+    #[inline]
     pub fn skeleton(&mut self, functor: Functor) -> Term {
         let term = self.open(functor);
         let first = self.top();

@@ -17,7 +17,7 @@ impl Heap {
     ) -> ControlFlow<()> {
         let mut pending = SmallVec::<[&[Term]; 8]>::new();
         let mut revisits = Revisits::default();
-        let mut run = std::slice::from_ref(&term);
+        let (cells, mut run) = (self.cells(), std::slice::from_ref(&term));
         loop {
             let Some((&next, rest)) = run.split_first() else {
                 let Some(outer) = pending.pop() else { return ControlFlow::Continue(()) };
@@ -25,15 +25,18 @@ impl Heap {
                 continue;
             };
             run = rest;
-            let next = self.deref(next);
+            let next = cells.deref(next);
             if next.is_var() {
                 visit(next)?;
-            } else if next.is_compound() && !revisits.again(self, next, next, self.args(next).len())
+            } else if next.is_compound()
+                && let args = &cells.0[cells.places(next)]
+                && !revisits.again(self, next, next, args.len())
             {
+                // An empty run is not kept, so a long list needs no room.
                 if !run.is_empty() {
                     pending.push(run);
                 }
-                run = self.args(next);
+                run = args;
             }
         }
     }

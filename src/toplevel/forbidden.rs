@@ -72,7 +72,7 @@ impl Forbidden {
         let found = library::find(name).ok_or_else(|| format!("there is no library({name})"))?;
         let exports = library::EXPORTS.iter().filter(|export| export.library().name == found.name);
         let forbidden = |export: &library::Export| Forbidden {
-            name: export.name.to_owned(),
+            name: export.name().to_owned(),
             arity: export.arity.into(),
             library: Some(found.name),
         };

@@ -94,7 +94,7 @@ impl Session {
 fn import_except_own_names(m: &mut Machine, name: &str) -> Outcome {
     let mut own = Vec::new();
     for export in library::EXPORTS.iter().filter(|export| export.library().name == name) {
-        let functor = Functor::new(m.heap.atoms.intern(export.name), usize::from(export.arity));
+        let functor = Functor::new(m.heap.atoms.intern(export.name()), usize::from(export.arity));
         if m.program.db.local(atoms::USER, functor).is_some_and(|id| m.program.db[id].is_defined())
         {
             own.push(m.heap.indicator(functor));

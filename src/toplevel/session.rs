@@ -107,7 +107,7 @@ impl Session {
         let defined = known.filter(|it| it.is_defined() || it.import.is_some());
         let names = defined.map(|predicate| m.heap.text(predicate.functor.name()));
         let exports = library::EXPORTS.iter().filter(|export| export.library().autoloaded);
-        let names = names.chain(exports.map(|export| export.name));
+        let names = names.chain(exports.map(|export| export.name()));
         names.filter(|name| name.starts_with(syntax::starts_atom)).map(str::to_owned).collect()
     }
 

@@ -343,10 +343,10 @@ builtins! {
     {
         let text = name.value.map(|name| m.heap.text(name).to_owned());
         let exports = library::EXPORTS.iter().filter(|export| {
-            text.as_ref().is_none_or(|text| text == export.name) && arity.allows(export.arity.into())
+            text.as_ref().is_none_or(|text| text == export.name()) && arity.allows(export.arity.into())
         });
         let found = exports.map(|export| {
-            let [name, library] = [export.name, export.library().name].map(|text| m.heap.atom(text));
+            let [name, library] = [export.name(), export.library().name].map(|text| m.heap.atom(text));
             [name, Term::small(export.arity.into()), library]
         });
         let found = found.collect();

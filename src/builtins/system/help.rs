@@ -200,7 +200,7 @@ fn page(m: &Machine, atom: Atom, arity: Option<usize>) -> String {
     if !sections.is_empty() {
         return sections.join("\n");
     }
-    let is_it = |export: &&library::Export| export.name == name && !export.library().is_part();
+    let is_it = |export: &&library::Export| export.name() == name && !export.library().is_part();
     if let Some(export) = library::EXPORTS.iter().find(is_it) {
         return format!("{name}/{} is in library({}).\n", export.arity, export.library().name);
     }

@@ -228,6 +228,7 @@ fn sorted_by(
     key: impl Fn(&Heap, Term) -> Result<Term>,
 ) -> Result<Term> {
     let mut entries = Vec::with_capacity(elements.len());
+    crate::host::prefer_large_pages(&mut entries);
     for element in elements {
         entries.push(Entry { rank: 0, key: key(heap, element)?, element });
         if entries.len().is_multiple_of(1 << 14) {

@@ -76,7 +76,10 @@ builtins! {
     #[treatment = Intrinsic(Functor)]
     fn functor(m: &mut Machine, term: Term, name: Term, arity: Term) -> Result<bool> {
         if term.is_var() {
-            let built = most_general(m, name, arity)?;
+            let built = match (name.as_atom(), arity.as_small()) {
+                (Some(name), Some(arity @ 1..64)) => m.heap.skeleton(Functor::new(name, arity as usize)),
+                _ => most_general(m, name, arity)?,
+            };
             return m.unify(term, built);
         }
         let (found, count) = unambiguous_name_and_arity(&m.heap, term)?;

@@ -218,10 +218,9 @@ impl Machine {
         } else if (top - from) * 64 < top_before - from {
             collector.nursery = (collector.nursery / 2).max(MIN_NURSERY);
         }
-        // Every collection walks the stack and the trail, so it must be as far away as they are long.
-        let distance = collector
-            .nursery
-            .max(self.exec.stack.top() + self.exec.trail.len() + self.exec.fd.vars().len());
+        // Every collection walks the stack and the trail, so it must be further away than they are long.
+        let walked = self.exec.stack.top() + self.exec.trail.len() + self.exec.fd.vars().len();
+        let distance = collector.nursery.max(walked + walked.min(MAX_NURSERY));
         collector.next =
             if collector.always { 0 } else { (top + distance).min(self.exec.heap.max_cells) };
         self.release_spare_memory();
