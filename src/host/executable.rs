@@ -32,18 +32,24 @@ mod mapped {
             self.length
         }
 
-        /// False if the code does not fit or the system refuses. Nothing here may be run then.
-        pub fn append(&mut self, code: &[u8]) -> bool {
-            if code.len() > self.pages.len() - self.length {
-                return false;
+        /// Puts each piece of code at its offset. False if one does not fit or the system refuses.
+        /// Nothing here may be run then.
+        pub fn write(&mut self, pieces: &[(usize, &[u8])]) -> bool {
+            let start = pieces.iter().map(|&(at, _)| at).min().unwrap_or(0);
+            let end = pieces.iter().map(|&(at, code)| at + code.len()).max().unwrap_or(0);
+            if start == end || end > self.pages.len() {
+                return start == end;
             }
-            let end = self.pages.as_mut_ptr::<u8>().wrapping_add(self.length);
-            self.length += code.len();
+            self.length = self.length.max(end);
+            let base = self.pages.as_mut_ptr::<u8>();
             // SAFETY: the range lies in the pages, and only this thread runs code in them.
             unsafe {
-                region::protect(end, code.len(), Protection::READ_WRITE).is_ok() && {
-                    end.copy_from_nonoverlapping(code.as_ptr(), code.len());
-                    region::protect(end, code.len(), Protection::READ_EXECUTE).is_ok()
+                let protect = |how| region::protect(base.add(start), end - start, how).is_ok();
+                protect(Protection::READ_WRITE) && {
+                    for &(at, code) in pieces {
+                        base.add(at).copy_from_nonoverlapping(code.as_ptr(), code.len());
+                    }
+                    protect(Protection::READ_EXECUTE)
                 }
             }
         }
@@ -68,7 +74,7 @@ mod missing {
             match *self {}
         }
 
-        pub fn append(&mut self, _: &[u8]) -> bool {
+        pub fn write(&mut self, _: &[(usize, &[u8])]) -> bool {
             match *self {}
         }
     }

@@ -157,6 +157,13 @@ impl Facts {
         self
     }
 
+    /// What still holds in code of another block or batch.
+    pub fn for_elsewhere(self) -> Facts {
+        let registers =
+            self.registers.map(|it| if it.state == State::Unboxed { Fact::NOTHING } else { it });
+        Facts { registers, since_test: self.since_test, ..Facts::NONE }
+    }
+
     pub fn has_unboxed(&self) -> bool {
         self.registers.iter().any(|fact| fact.state == State::Unboxed)
     }

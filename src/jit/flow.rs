@@ -80,11 +80,11 @@ impl Flow {
     }
 
     /// If the line is a stub, the word that will lead past it once it has been compiled.
-    pub fn stub(&self, position: usize) -> Option<Option<Code>> {
+    pub fn stub(&self, position: usize) -> Option<Option<usize>> {
         let skip = usize::from(restored(self.lines[position].instruction).is_some());
         let I::Expand { exit } = self.lines.get(position + skip)?.instruction else { return None };
         let label = self.block.exit_labels.iter().find(|(_, through)| *through == exit);
-        Some(label.map(|&(word, _)| self.block.at(word as usize)))
+        Some(label.map(|&(word, _)| word as usize))
     }
 
     /// Where an instruction's labels lead.

@@ -4,9 +4,9 @@
 //! errors and `shift/1` know nothing of native code. An instruction at which native code starts has
 //! a *gate* in place of its handler, and whatever native code cannot do, it has the interpreter do.
 //!
-//! An [`Image`] is all of an engine's native code. It grows by batches, and code is never patched:
-//! when something that it relies on changes, the whole image is dropped. Now and then it is made
-//! anew from the [`Profile`], so that what came in different batches jumps directly.
+//! An [`Image`] is all of an engine's native code. It grows by batches, each of which joins the exits
+//! of earlier ones to itself. When something that it relies on changes, the whole image is dropped.
+//! Now and then it is made anew from the [`Profile`], which has learnt more in the meantime.
 //!
 //! `translate` follows the instructions, with a template for each (`templates`), and makes `ops`.
 //! Only `x86_64` knows a processor.
@@ -14,6 +14,7 @@
 mod arithmetic;
 mod calls;
 mod choices;
+mod exits;
 mod facts;
 mod floats;
 mod flow;
@@ -89,7 +90,8 @@ impl Image {
 
     /// The memory that it takes, with its tables.
     pub fn bytes(&self) -> usize {
-        self.memory.length() + self.places.len() * 4 + self.translated.versions.len() * 96
+        let Translated { versions, exits, .. } = &self.translated;
+        self.memory.length() + self.places.len() * 4 + versions.len() * 96 + exits.bytes()
     }
 
     /// The function that runs native code, given the machine and an address behind a gate.
@@ -109,13 +111,19 @@ impl Image {
         layout: &Layout,
         profile: &Profile,
     ) -> bool {
+        self.translated.exits.update();
         let mut translator = Translator::new(program, layout, profile, &mut self.translated);
         seeds.for_each(|seed| translator.translate_from(seed));
-        let Translator { ops, asides, gates, flows, linked, size, .. } = translator;
+        let Translator { ops, asides, gates, patches, flows, linked, size, .. } = translator;
         self.places.resize(self.translated.marks as usize, 0);
         let code =
             x86_64::encode(ops.iter().chain(&asides), self.memory.length(), &mut self.places);
-        if !code.is_empty() && !self.memory.append(&code) {
+        let place = |mark: ops::Mark| self.places[mark.0 as usize] as usize;
+        let jumps = patches.iter().map(|&(at, to)| (place(at), x86_64::jump(place(at), place(to))));
+        let jumps: Vec<_> = jumps.collect();
+        let patches = jumps.iter().map(|(at, jump)| (*at, &jump[..]));
+        let writes: Vec<_> = patches.chain([(self.memory.length(), &code[..])]).collect();
+        if !self.memory.write(&writes) {
             return false;
         }
         self.size += size;

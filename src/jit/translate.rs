@@ -13,6 +13,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::exits::{Exit, Exits};
 use super::facts::Facts;
 use super::flow::{Flow, Line, Live};
 use super::ops::{Condition, Mark, Memory, Op, PINNED, Reg, Value, at};
@@ -35,6 +36,7 @@ pub struct Translated {
     pub versions: FxHashMap<Code, SmallVec<[Version; 1]>>,
     /// The instructions that have a gate.
     pub gated: FxHashSet<Code>,
+    pub exits: Exits,
     pub marks: u32,
 }
 
@@ -73,6 +75,8 @@ pub struct Translator<'a> {
     pub asides: Vec<Op>,
     /// The new gates, each with its instruction.
     pub gates: Vec<(Code, Mark)>,
+    /// The exits of earlier batches that are to become jumps, each with its target.
+    pub patches: Vec<(Mark, Mark)>,
     /// The blocks that were read, by their starts.
     pub flows: BTreeMap<Code, Rc<Flow>>,
     /// The entries that are jumped through directly.
@@ -113,6 +117,7 @@ impl<'a> Translator<'a> {
             ops: Vec::new(),
             asides: Vec::new(),
             gates: Vec::new(),
+            patches: Vec::new(),
             flows: BTreeMap::new(),
             linked: FxHashSet::default(),
             size: 0,
@@ -136,6 +141,13 @@ impl<'a> Translator<'a> {
     /// Translates what is reached from an instruction, and gives that a gate.
     pub fn translate_from(&mut self, seed: Code) {
         self.want_gate(seed);
+        if let Some((flow, position)) = self.find(seed) {
+            for Exit { mark, facts } in self.translated.exits.take(seed) {
+                self.facts = facts;
+                let version = self.version(seed, flow.lines[position].live);
+                self.patches.push((mark, version));
+            }
+        }
         loop {
             if let Some((code, mark)) = self.wanted_versions.pop() {
                 self.trace(code, mark);
@@ -321,13 +333,22 @@ impl<'a> Translator<'a> {
             return self.dispatch();
         }
         self.box_floats(!0);
+        let facts = self.facts.for_elsewhere();
+        let exit = Exit { mark: self.here(), facts };
+        match self.locate(code).map(|(flow, position)| (flow.stub(position), flow)) {
+            Some((None, _)) => self.translated.exits.add(code, exit),
+            Some((Some(Some(word)), flow)) => {
+                self.translated.exits.add_to_stub(code, (flow.block.clone(), word), exit)
+            }
+            _ => {}
+        }
         self.load_label(Reg::T0, code);
         self.emit(Op::Jump(self.routines.spill_and_dispatch));
     }
 
     /// Loads the address of some code. For a stub, that is read when it is needed, as it changes.
     pub fn load_label(&mut self, to: Reg, code: Code) {
-        let stub = self.locate(code).and_then(|(flow, position)| flow.stub(position)).flatten();
+        let stub = self.locate(code).and_then(|(flow, at)| Some(flow.block.at(flow.stub(at)??)));
         self.mov(to, stub.unwrap_or(code).word() as i64);
         if stub.is_some() {
             self.mov(to, at(to, 0));

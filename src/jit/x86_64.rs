@@ -116,6 +116,12 @@ pub fn encode<'a>(ops: impl Iterator<Item = &'a Op>, origin: usize, places: &mut
     encoder.link(origin, places)
 }
 
+/// A jump between two offsets. It is no longer than the first operation of any exit.
+pub fn jump(from: usize, to: usize) -> [u8; 5] {
+    let [a, b, c, d] = (to.wrapping_sub(from + 5) as u32).to_le_bytes();
+    [0xe9, a, b, c, d]
+}
+
 impl Encoder {
     fn instruction(&mut self, width: Width, opcode: &[u8], reg: u8, place: Place) {
         let (base, index) = match place {

@@ -34,7 +34,11 @@ fn every_library_loads_natively_and_defines_its_exports() {
         let functor = Functor::new(m.heap.atoms.intern(export.name()), export.arity.into());
         let sources = m.state::<Sources>();
         let module = sources.get(sources.find(name).unwrap()).module.unwrap();
-        assert!(m.program.db.module(module).unwrap().exports.contains(&functor), "{}", export.name());
+        assert!(
+            m.program.db.module(module).unwrap().exports.contains(&functor),
+            "{}",
+            export.name()
+        );
         if super::autoload::definition(&m, module, functor).is_none() {
             problems.push(format!("{}: {}/{}", export.library().name, export.name(), export.arity));
         }

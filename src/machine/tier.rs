@@ -18,7 +18,7 @@ const SAMPLE_PERIOD: u64 = 4096;
 /// How often native code must leave for a place, or take a slow path, before that is translated.
 const THRESHOLD: u8 = 60;
 /// The work that must pass, for each instruction of an image, before it is made anew.
-const RENEWAL: u64 = 1000;
+const RENEWAL: u64 = 4000;
 /// The same, before translating starts again after an image had to be dropped. A few changes are
 /// usual, as libraries are autoloaded, so it doubles each time, up to the most.
 const FIRST_RECOVERY: u64 = 4;

@@ -114,7 +114,9 @@ impl AtomTable {
     /// The atom spelt `text`, pinned, and without copying the text.
     pub fn intern_static(&mut self, text: &'static str) -> Atom {
         let hash = hash(text);
-        let atom = self.find_hashed(hash, text).unwrap_or_else(|| self.insert(hash, SmolStr::new_static(text)));
+        let atom = self
+            .find_hashed(hash, text)
+            .unwrap_or_else(|| self.insert(hash, SmolStr::new_static(text)));
         self.pin(atom)
     }
 
