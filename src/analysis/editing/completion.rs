@@ -121,7 +121,7 @@ fn own_predicates(view: &View, module: &str, word: &str) -> Vec<(String, Predica
 }
 
 fn exported(export: &library::Export) -> (String, Predicate) {
-    let (module, name) = (export.library().module.to_owned(), export.name.to_owned());
+    let (module, name) = (export.library().module.to_owned(), export.name().to_owned());
     (name.clone(), Predicate { module, name, arity: export.arity.into() })
 }
 
