@@ -84,6 +84,11 @@ impl Image {
         self.translated.gated.contains(&code)
     }
 
+    /// What a stub stood for has been compiled.
+    pub fn note_expanded(&mut self, stub: Code, code: Code) {
+        self.translated.exits.redirect(stub, code);
+    }
+
     pub fn size(&self) -> usize {
         self.size
     }
@@ -111,7 +116,6 @@ impl Image {
         layout: &Layout,
         profile: &Profile,
     ) -> bool {
-        self.translated.exits.update();
         let mut translator = Translator::new(program, layout, profile, &mut self.translated);
         seeds.for_each(|seed| translator.translate_from(seed));
         let Translator { ops, asides, gates, patches, flows, linked, size, .. } = translator;

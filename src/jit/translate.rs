@@ -335,12 +335,9 @@ impl<'a> Translator<'a> {
         self.box_floats(!0);
         let facts = self.facts.for_elsewhere();
         let exit = Exit { mark: self.here(), facts };
-        match self.locate(code).map(|(flow, position)| (flow.stub(position), flow)) {
-            Some((None, _)) => self.translated.exits.add(code, exit),
-            Some((Some(Some(word)), flow)) => {
-                self.translated.exits.add_to_stub(code, (flow.block.clone(), word), exit)
-            }
-            _ => {}
+        // Locating it keeps its block alive, so that no other code gets the address.
+        if self.locate(code).is_some() {
+            self.translated.exits.add(code, exit);
         }
         self.load_label(Reg::T0, code);
         self.emit(Op::Jump(self.routines.spill_and_dispatch));

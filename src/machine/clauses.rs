@@ -87,39 +87,55 @@ impl Machine {
             must_match: predicate.flags.single_sided,
             context: predicate.is_transparent().then_some(self.context),
         };
-        let cursor = self.program.db.select(id, self.exec.heap.cells(), &self.x[..arity]);
-        self.run_next_clause(cursor, arity, call)
+        let (cells, args) = (self.exec.heap.cells(), &self.x[..arity]);
+        let mut cursor = self.program.db.select(id, cells, args);
+        let (clause, barrier) = (cursor.next(cells, args), self.mark());
+        if clause.is_some() && (!cursor.is_done() || call.must_match) {
+            self.exec.save_in_choice(self.exec.fixed.retry_clause_list, &self.x[..arity]);
+            self.attach_state(ChoiceState::Call(cursor, call));
+        }
+        self.run_clause(clause, arity, call, barrier)
     }
 
     pub(super) fn retry_clause_list(&mut self) -> Result<Control> {
         let at = self.backtrack();
         let arity = self.stack.get(at, choice::COUNT);
         (0..arity).for_each(|n| self.x[n] = self.stack.get(at, choice::term(n)));
-        match self.take_choice_state(at) {
-            Some(ChoiceState::Call(cursor, call)) => self.run_next_clause(cursor, arity, call),
-            _ => Ok(Control::Fail),
+        // The cursor stays where it is for as long as clauses are left.
+        let states = &mut self.exec.choice_states;
+        while states.pop_if(|(owner, _)| *owner > at).is_some() {}
+        let Some((_, ChoiceState::Call(cursor, call))) = states.last_mut().filter(|it| it.0 == at)
+        else {
+            return Ok(Control::Fail);
+        };
+        let (clause, call) = (cursor.next(self.exec.heap.cells(), &self.x[..arity]), *call);
+        let barrier = self.exec.stack.choice().mark();
+        if clause.is_some() && (!cursor.is_done() || call.must_match) {
+            let again =
+                self.exec.save_in_choice(self.exec.fixed.retry_clause_list, &self.x[..arity]);
+            self.exec.choice_states.last_mut().into_iter().for_each(|(owner, _)| *owner = again);
+        } else {
+            states.pop();
         }
+        self.run_clause(clause, arity, call, barrier)
     }
 
-    #[inline]
-    fn run_next_clause(
+    /// Runs the clause that a cursor gave. Its cuts go back to the mark `barrier`.
+    #[inline(always)]
+    fn run_clause(
         &mut self,
-        mut cursor: Cursor,
+        clause: Option<Rc<Clause>>,
         arity: usize,
         call: ListCall,
+        barrier: Term,
     ) -> Result<Control> {
-        let Some(clause) = cursor.next(self.heap.cells(), &self.x[..arity]) else {
+        let Some(clause) = clause else {
             if !call.must_match {
                 return Ok(Control::Fail);
             }
             let goal = self.goal_in_registers(call.predicate);
             return Err(self.no_matching_rule(call.predicate, goal));
         };
-        let barrier = self.mark();
-        if !cursor.is_done() || call.must_match {
-            self.exec.save_in_choice(self.exec.fixed.retry_clause_list, &self.x[..arity]);
-            self.attach_state(ChoiceState::Call(cursor, call));
-        }
         if clause.kind == ClauseKind::Fact {
             return Ok(self.unify_arguments(&clause, arity, |m, n| m.x[n])?.is_some().into());
         }

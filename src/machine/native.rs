@@ -107,7 +107,7 @@ impl Execution {
     }
 
     /// Gives the latest choice point something to hand to its retry.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attach_state(&mut self, state: ChoiceState) {
         let choice = self.stack.choice();
         while self.choice_states.pop_if(|(owner, _)| *owner >= choice).is_some() {}

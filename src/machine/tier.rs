@@ -71,6 +71,10 @@ impl Tier {
         self.image.iter().chain(&self.retired).map(Image::bytes).sum()
     }
 
+    pub fn note_expanded(&mut self, stub: Code, code: Code) {
+        self.image.iter_mut().for_each(|image| image.note_expanded(stub, code));
+    }
+
     /// The image's entrance and tripwire, unless it is out of date. Then it is dropped.
     #[inline]
     pub fn enter(&mut self) -> Option<(u64, Tripwire)> {

@@ -36,7 +36,8 @@ pub struct Subgoal {
     /// Its position in its predicate's list.
     place: u32,
     /// The variant encoding of the arguments that have no answer mode.
-    key: Box<[Term]>,
+    /// A short one lies here, which saves a cache miss at each call.
+    key: SmallVec<[Term; 4]>,
     pub status: Status,
     /// Its part of the dependency graph, if the table is incremental.
     pub node: Option<Box<Node>>,
@@ -53,7 +54,7 @@ impl Subgoal {
     /// With its entries in the lists that find it, and without its answers.
     #[inline]
     pub fn bytes(&self) -> usize {
-        size_of::<Subgoal>() + 40 + size_of_val(&*self.key)
+        size_of::<Subgoal>() + 40 + usize::from(self.key.spilled()) * size_of_val(&*self.key)
     }
 }
 
@@ -166,7 +167,13 @@ impl Subgoals {
     pub fn insert(&mut self, owner: usize, key: &[Term], hash: u32) -> SubgoalId {
         let tabled = &mut self.predicates[owner];
         let (owner, place) = (owner as u32, tabled.subgoals.len() as u32);
-        let subgoal = Subgoal { owner, place, key: key.into(), status: Status::New, node: None };
+        let subgoal = Subgoal {
+            owner,
+            place,
+            key: SmallVec::from_slice(key),
+            status: Status::New,
+            node: None,
+        };
         self.bytes += subgoal.bytes();
         let end = self.slots.len() as SubgoalId;
         let id = std::iter::from_fn(|| self.vacant.pop()).find(|&id| id < end).unwrap_or(end);

@@ -4,7 +4,6 @@
 use std::hash::{BuildHasher, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHasher};
-use smallvec::SmallVec;
 
 use super::{Functor, Tag, Term};
 
@@ -140,33 +139,41 @@ impl<'a> Cells<'a> {
 
     fn compound_key(self, term: Term) -> Option<Key> {
         let mut hasher = FxHasher::default();
-        let mut pending = SmallVec::<[Term; 32]>::new();
-        pending.push(term);
-        for _ in 0..LEADING_SYMBOLS {
-            let Some(next) = pending.pop() else { break };
-            hasher.write_u64(self.key(next)?.0.0);
-            pending.extend(self.args(next).take(LEADING_SYMBOLS).rev());
-        }
+        self.hash_leading(term, &mut hasher, &mut { LEADING_SYMBOLS })?;
         Some(Key::hashed(hasher.finish()))
+    }
+
+    /// Each symbol takes one from `budget`, which so bounds the recursion.
+    #[inline]
+    fn hash_leading(self, term: Term, hasher: &mut FxHasher, budget: &mut usize) -> Option<()> {
+        hasher.write_u64(self.key(term)?.0.0);
+        *budget -= 1;
+        for place in self.places(term) {
+            match self.at(place) {
+                _ if *budget == 0 => break,
+                arg if arg.is_pointer() => self.hash_leading(arg, hasher, budget)?,
+                arg => {
+                    hasher.write_u64(arg.0);
+                    *budget -= 1;
+                }
+            }
+        }
+        Some(())
     }
 
     /// False if a term of these cells and one of `others` differ in one of their leading symbols.
     pub fn may_unify(self, term: Term, others: Cells, other: Term) -> bool {
-        let mut pending = SmallVec::<[(Term, Term); 16]>::new();
-        pending.push((self.deref(term), others.deref(other)));
-        for _ in 0..LEADING_SYMBOLS {
-            let Some((term, other)) = pending.pop() else { break };
-            match self.key(term).zip(others.key(other)) {
-                Some((key, other_key)) if key != other_key => return false,
-                Some(_) if term.is_compound() => {
-                    pending.extend(
-                        self.args(term).zip(others.args(other)).take(LEADING_SYMBOLS).rev(),
-                    );
-                }
-                _ => {}
-            }
-        }
-        true
+        self.leading_agree(term, others, other, &mut { LEADING_SYMBOLS })
+    }
+
+    fn leading_agree(self, term: Term, others: Cells, other: Term, budget: &mut usize) -> bool {
+        let (term, other) = (self.deref(term), others.deref(other));
+        *budget -= 1;
+        let Some((key, other_key)) = self.key(term).zip(others.key(other)) else { return true };
+        key == other_key
+            && self.places(term).zip(others.places(other)).all(|(own, its)| {
+                *budget == 0 || self.leading_agree(self.0[own], others, others.0[its], budget)
+            })
     }
 
     /// Lays out in `out`, as stored terms are, the outlines of these terms. An outline has a term's

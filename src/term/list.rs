@@ -30,12 +30,11 @@ impl Heap {
     pub fn list_onto(&mut self, items: impl IntoIterator<Item = Term>, tail: Term) -> Term {
         let items = items.into_iter();
         let start = self.top();
-        let mut next = start;
         self.cells.reserve(items.size_hint().0 * 2);
-        self.cells.extend(items.flat_map(|item| {
-            next += 2;
-            [item, Term::pointer(Tag::Pair, next)]
-        }));
+        for item in items {
+            let next = Term::pointer(Tag::Pair, self.top() + 2);
+            self.cells.extend_from_slice(&[item, next]);
+        }
         self.meter.charge(self.top() - start);
         match self.cells[start..].last_mut() {
             Some(last) => *last = tail,

@@ -114,13 +114,14 @@ const fn sketch(name: &str) -> u8 {
     }
 }
 
-const SKETCHES: [u8; CLASSES.len()] = {
-    let (mut all, mut n) = ([0; CLASSES.len()], 0);
-    while n < all.len() {
-        all[n] = sketch(CLASSES[n].0);
-        n += 1;
+/// For each sketch, where in `CLASSES` to start looking.
+const FIRST_ALIKE: [u8; 256] = {
+    let (mut first, mut n) = ([0; 256], CLASSES.len());
+    while n > 0 {
+        n -= 1;
+        first[sketch(CLASSES[n].0) as usize] = n as u8;
     }
-    all
+    first
 };
 
 fn upper_of_lower(c: char) -> Option<char> {
@@ -147,11 +148,11 @@ impl Class {
     fn named(heap: &Heap, term: Term) -> Result<(Class, Term)> {
         let found = heap.functor(term).and_then(|functor| {
             let wanted = heap.text(functor.name());
-            let key = sketch(wanted);
-            let alike = SKETCHES.iter().zip(CLASSES).filter(|(known, _)| **known == key);
-            alike
-                .map(|(_, row)| row)
-                .find(|(name, class)| class.arity() == functor.arity() && *name == wanted)
+            let first = FIRST_ALIKE[usize::from(sketch(wanted))];
+            let is_it = |(name, class): &&(&str, Class)| {
+                class.arity() == functor.arity() && *name == wanted
+            };
+            CLASSES[first.into()..].iter().find(is_it)
         });
         let &(_, class) = found.ok_or_else(|| Error::expected("char_type", term))?;
         Ok((class, if class.arity() == 0 { Term::NIL } else { heap.arg(term, 0) }))

@@ -65,6 +65,7 @@ semantics! {
         return slow_path!(|m, op, here| {
             let code = m.linker().expand(here, op.exit);
             m.restore_slack();
+            m.tier.note_expanded(here, code);
             m.note_new_code(code);
             code
         });
