@@ -30,6 +30,8 @@ use store::{CompilationId, LinkedBlock};
 const MAX_COMPILED_CLAUSES: usize = 250;
 /// Compiling a rule costs about as much as this many runs from its term.
 const RUNS_FROM_TERM: u8 = 20;
+/// In place of that count, for a rule that is too large to compile, so that it is measured only once.
+const TOO_LARGE: u8 = u8::MAX;
 
 /// The predicates that the compiler has made of parts of clauses.
 #[derive(Default)]
@@ -218,7 +220,10 @@ impl Linker<'_> {
                 clause.interpreted.update(|runs| runs + 1);
                 return None;
             }
-            _ if !fits(clause, arity) => return None,
+            _ if clause.interpreted.get() == TOO_LARGE || !fits(clause, arity) => {
+                clause.interpreted.set(TOO_LARGE);
+                return None;
+            }
             _ => {}
         }
         let compilation = self.program.code.add(clause.predicate, vec![clause.clone()], None);
