@@ -65,7 +65,11 @@ impl Emitter<'_> {
                 None if added(at) == Some(0) => self.lifted_goal(module, args[at]),
                 None => None,
             };
-            let qualified = cells.functor(args[at]) == Some(Functor::COLON);
+            // In `Module:Term`, Term may have a module of its own, which then takes over.
+            let qualified = cells.functor(args[at]) == Some(Functor::COLON)
+                && cells.args(args[at]).nth(1).is_some_and(|inner| {
+                    !inner.is_var() && cells.functor(inner) != Some(Functor::COLON)
+                });
             values[at] = if callee.module_arguments.contains(&at) && !qualified {
                 let from = In(made.unwrap_or_else(|| self.register(args[at])));
                 Value::Reg(self.produce(|to| I::Qualify { to, from, module }))

@@ -63,9 +63,16 @@ impl Translator<'_> {
     pub fn qualify(&mut self, to: Out, from: In, module: Atom) -> GoesOn {
         let (term, plain, done) = (self.dereferenced(from, Reg::T1), self.mark(), self.mark());
         let colon = constant(Functor::COLON.header());
+        let slow = self.slow();
         self.mov(Reg::T0, term);
         self.emit(Op::BranchTags(term, !STRUCTURE, plain));
-        self.branch(Condition::Equal, cell(term, HEADER), colon, done);
+        self.branch(Condition::Unequal, cell(term, HEADER), colon, plain);
+        // The interpreter takes the outer modules off `a:b:c`.
+        self.mov(Reg::T1, cell(Reg::T0, HEADER + 16));
+        self.emit(Op::BranchTags(Reg::T1, VARIABLE, slow));
+        self.emit(Op::BranchTags(Reg::T1, !STRUCTURE, done));
+        self.branch(Condition::Equal, cell(Reg::T1, HEADER), colon, slow);
+        self.emit(Op::Jump(done));
         self.place(plain);
         self.point(Reg::T0, Tag::Struct as i32);
         self.push(colon);

@@ -56,7 +56,7 @@ impl Execution {
     #[inline]
     pub(super) fn qualified_in(&mut self, module: Atom, term: Term) -> Term {
         if self.heap.functor(term) == Some(Functor::COLON) {
-            return term;
+            return self.heap.innermost_qualified(term);
         }
         self.heap.structure(atoms::COLON, &[module.into(), term])
     }

@@ -314,6 +314,22 @@ impl Heap {
         self.structure(super::atoms::SLASH, &parts)
     }
 
+    /// How many outer modules a meta-argument loses at most. The bound ends `X = m:X`.
+    pub const MAX_OUTER_MODULES: usize = 1000;
+
+    /// Of `a:b:c`, the part `b:c`: only the innermost module counts.
+    pub fn innermost_qualified(&self, mut term: Term) -> Term {
+        for _ in 0..Self::MAX_OUTER_MODULES {
+            let Some([name, inner]) = self.matches(term, Functor::COLON) else { break };
+            let is_module = name.as_atom().is_some_and(|name| name.is_text());
+            if !is_module || self.functor(inner) != Some(Functor::COLON) {
+                break;
+            }
+            term = inner;
+        }
+        term
+    }
+
     /// Peels `Module:` off a term, any number of times. Gives the innermost module, or `module`.
     #[inline(always)]
     pub fn strip_module(&self, mut module: Atom, term: Term) -> (Atom, Term) {

@@ -4,7 +4,7 @@ use super::{Registers, fallback};
 use crate::code::{Code, Label, Out};
 use crate::machine::Machine;
 use crate::machine::events::SLACK;
-use crate::term::{Functor, Tag, Term, atoms};
+use crate::term::{Functor, Heap, Tag, Term, atoms};
 
 /// The dereferenced compound in a register, or leaves the instruction. The common case is tested first.
 macro_rules! compound {
@@ -114,6 +114,20 @@ semantics! {
             r.push(Functor::new(atoms::COLON, 2).header());
             r.push(Term::atom(op.module));
             r.push(goal);
+        } else {
+            // As `Heap::innermost_qualified`.
+            for _ in 0..Heap::MAX_OUTER_MODULES {
+                let name = r.cell(term, 8 - Tag::Struct as i32);
+                let inner = r.cell(term, 16 - Tag::Struct as i32);
+                let (name, inner) = (r.deref(name), r.deref(inner));
+                if !name.as_atom().is_some_and(|name| name.is_text())
+                    || !inner.is(Tag::Struct)
+                    || r.cell(inner, -(Tag::Struct as i32)).bits() != Functor::COLON.header().bits()
+                {
+                    break;
+                }
+                term = inner;
+            }
         }
         r.set(op.to, term);
     }
