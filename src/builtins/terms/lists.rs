@@ -118,6 +118,16 @@ fn check_with_constraints(m: &mut Machine, element: Term, candidate: Term, rest:
     m.call_in(atoms::SYSTEM, goal)
 }
 
+/// Binding the end of a lazy list produces its next elements, which are then searched.
+fn check_lazy_list(m: &mut Machine, element: Term, end: Term) -> Control {
+    let (head, tail) = (m.heap.var(), m.heap.var());
+    let longer = m.heap.pair(head, tail);
+    let extend = m.heap.structure(atoms::EQUALS, &[end, longer]);
+    let search = m.heap.make("memberchk", &[element, end]);
+    let goal = m.heap.structure(atoms::ARROW, &[extend, search]);
+    m.call_in(atoms::SYSTEM, goal)
+}
+
 builtins! {
     /// length(?List, ?Length) is nondet.
     /// List has Length elements. It can measure a list, make one of fresh variables, or, with
@@ -158,6 +168,9 @@ builtins! {
                 Err(ListEnd::Nil) => return Ok(Control::Fail),
                 Err(ListEnd::Other(end)) => return Err(Error::type_error("list", end)),
                 Err(ListEnd::Cycle(_)) => break,
+                Err(ListEnd::Partial(end)) if end.is(Tag::Attributed) => {
+                    return Ok(check_lazy_list(m, element, end));
+                }
                 Err(ListEnd::Partial(end)) => {
                     let tail = m.heap.var();
                     let longer = m.heap.pair(element, tail);
