@@ -19,7 +19,8 @@ Name = Value. Nothing but the document is ever opened: an external DTD or entity
 %   Reads Source: a file, a stream, stream(Stream) or string(Text). The options are:
 %
 %     - dialect(xmlns), to have names as Namespace:Local; xmlns(Namespace) and
-%       xmlns(Prefix, Namespace) declare one, and keep_prefix(true) gives ns(Prefix, Namespace);
+%       xmlns(Prefix, Namespace) declare one, keep_prefix(true) gives ns(Prefix, Namespace), and
+%       qualify_attributes(true) puts an attribute with no prefix in its element's namespace;
 %     - space(preserve, strict, sgml, default or remove), for what to do with white space;
 %     - cdata(atom or string) and attribute_value(atom or string);
 %     - entity(Name, Text), ignore_doctype(Bool) and defaults(Bool);

@@ -183,15 +183,19 @@ element(Tag, Written, Line, Events, Reading, Outer, element(Name, Attributes, Co
     inner_scope(Outer, Tag, Pairs, Scope),
     Scope = scope(_, Space, Namespaces),
     expanded_name(element, Namespaces, Reading, Line, Tag, Name),
-    maplist(attribute(Namespaces, Reading, Line), Pairs, Attributes),
+    maplist(attribute(Tag, Namespaces, Reading, Line), Pairs, Attributes),
     content(Events, Reading, Scope, Items, Rest),
     (   Rest = [end(Tag, _)|After]
     ->  true
     ;   mistake(Reading, Line, "<~w> is not closed", [Tag]),
         After = Rest
     ),
-    spaced(Space, Items, Spaced),
+    ( is_declared(Reading, no_text(Tag)) -> exclude(is_blank, Items, Meant) ; Meant = Items ),
+    spaced(Space, Meant, Spaced),
     maplist(typed_item(Reading), Spaced, Content).
+
+is_declared(reading(_, Declarations, _), Declaration) :-
+    memberchk(Declaration, Declarations).
 
 with_defaults(reading(_, Declarations, _), Tag, Written, Complete) :-
     (   memberchk(default(Tag, _, _), Declarations)
@@ -205,9 +209,21 @@ with_defaults(reading(_, Declarations, _), Tag, Written, Complete) :-
 attribute_value(Reading, Line, Name = Written, Name = Text) :-
     attribute_text(Written, Reading, [], Line, Text).
 
-attribute(Namespaces, Reading, Line, Written = Text, Name = Value) :-
-    expanded_name(attribute, Namespaces, Reading, Line, Written, Name),
-    typed(attribute_value(string), Reading, Text, Value).
+attribute(Tag, Namespaces, Reading, Line, Written = Text, Name = Value) :-
+    Reading = reading(Options, _, _),
+    (   memberchk(qualify_attributes(true), Options),
+        Namespaces \== none,
+        \+ sub_atom(Written, _, _, _, :),
+        expanded_name(element, Namespaces, Reading, Line, Tag, Namespace:_)
+    ->  Name = Namespace:Written
+    ;   expanded_name(attribute, Namespaces, Reading, Line, Written, Name)
+    ),
+    (   is_declared(Reading, list(Tag, Written))
+    ->  split_string(Text, " ", " ", Parts),
+        exclude(==(""), Parts, Words),
+        maplist(atom_string, Value, Words)
+    ;   typed(attribute_value(string), Reading, Text, Value)
+    ).
 
 typed_item(Reading, Item, Typed) :-
     ( string(Item) -> typed(cdata(string), Reading, Item, Typed) ; Typed = Item ).

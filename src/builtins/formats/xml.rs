@@ -5,7 +5,7 @@
 //! is `Name = String`, with its value as written.
 
 use quick_xml::Reader;
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::events::{BytesStart, BytesText, Event};
 
 use crate::error::Result;
 use crate::machine::{Machine, Text};
@@ -46,24 +46,47 @@ fn with_string(heap: &mut Heap, kind: &str, text: &str) -> Term {
     heap.make(kind, &[text])
 }
 
+fn lenient_reader(text: &str) -> Reader<&[u8]> {
+    let mut reader = Reader::from_str(text);
+    let config = reader.config_mut();
+    (config.check_end_names, config.allow_unmatched_ends) = (false, true);
+    config.allow_dangling_amp = true;
+    reader
+}
+
+/// Whether the text starts with a `<` that starts no markup, as in `a < b`.
+fn starts_with_bare_less(text: &[u8]) -> bool {
+    matches!(text, [b'<', next, ..]
+        if next.is_ascii() && !next.is_ascii_alphabetic() && !b"_:/!?".contains(next))
+}
+
 builtins! {
     /// '$xml_events'(+Text, +FirstLine, -Events) is det.
     /// Events are those of Text, up to any markup that is never closed.
     fn xml_events(m: &mut Machine, text: Text, first_line: i64, list: Term) -> Result<bool> {
         let text = m.text(&text).to_owned();
-        let mut reader = Reader::from_str(&text);
-        let config = reader.config_mut();
-        (config.check_end_names, config.allow_unmatched_ends) = (false, true);
-        (config.expand_empty_elements, config.allow_dangling_amp) = (true, true);
+        let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
+        let (mut reader, mut start) = (lenient_reader(text), 0);
         let (mut events, mut counted, mut line_number) = (Vec::new(), 0, first_line);
         loop {
-            let position = (reader.buffer_position() as usize).clamp(counted, text.len());
+            let position = (start + reader.buffer_position() as usize).clamp(counted, text.len());
             let breaks = text.as_bytes()[counted..position].iter().filter(|&&byte| byte == b'\n');
             (counted, line_number) = (position, line_number.saturating_add(breaks.count() as i64));
             let line = m.heap.integer(line_number);
             let heap = &mut m.exec.heap;
-            match reader.read_event() {
-                Ok(Event::Start(tag) | Event::Empty(tag)) => push_start(m, &tag, line, &mut events)?,
+            let event = if starts_with_bare_less(&text.as_bytes()[position..]) {
+                start = position + 1;
+                reader = lenient_reader(&text[start..]);
+                Ok(Event::Text(BytesText::from_escaped("<")))
+            } else {
+                reader.read_event()
+            };
+            match event {
+                Ok(Event::Start(tag)) => push_start(m, &tag, line, &mut events)?,
+                Ok(Event::Empty(tag)) => {
+                    push_start(m, &tag, line, &mut events)?;
+                    events.push(named(&mut m.heap, "end", tag.name().as_ref(), line));
+                }
                 Ok(Event::End(tag)) => events.push(named(heap, "end", tag.name().as_ref(), line)),
                 Ok(Event::GeneralRef(name)) => events.push(named(heap, "reference", &name, line)),
                 Ok(Event::Text(text)) => events.push(with_string(heap, "text", &text)),
