@@ -15,8 +15,9 @@ The reader leaves a variable in the place of each quotation. Its parser then bin
 
 :- dynamic declared/2.
 
-% Stated here, so that library(strings) loads without running a directive.
+% Stated here, so that their libraries load without running a directive.
 declared(string, strings).
+declared(javascript, javascript).
 
 %!  quasi_quotation_syntax(:Name) is det.
 %

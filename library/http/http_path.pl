@@ -12,7 +12,10 @@ counts. The alias `root` means the setting http:prefix, unless the program says 
 :- multifile http:location/3.
 :- dynamic http:location/3.
 
-:- setting(http:prefix, atom, '', 'What the paths of the site start with').
+% What setting/4 would make: a bundled library loads without running a directive.
+:- multifile settings:declared/6.
+settings:declared(prefix, http, atom, '', 'What the paths of the site start with',
+                  'library(http/http_path)':1).
 
 http:location(root, Root, [priority(-100)]) :-
     setting(http:prefix, Prefix),

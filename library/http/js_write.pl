@@ -14,7 +14,6 @@ variables, and what is marked with @/1, are written as they are.
 :- use_module(library(quasi_quotations)).
 
 :- meta_predicate js_script(:, ?, ?).
-:- quasi_quotation_syntax(javascript).
 
 %!  js_script(:Content)// is det.
 %
