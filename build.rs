@@ -30,6 +30,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("library.rs"), library_tables(&root)?)?;
     println!("cargo::rerun-if-changed=programs");
+    let target = |key| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    println!("cargo::rustc-env=HORNBILL_ARCH={}-{}", target("ARCH"), target("OS"));
     let programs = program_rows(&root.with_file_name("programs"), "")?;
     fs::write(out.join("programs.rs"), format!("[{programs}]"))?;
     choose_dispatcher()

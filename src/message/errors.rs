@@ -108,6 +108,7 @@ fn formal_report(m: &Machine, raised: &Raised) -> Report {
                 reason.unwrap_or_default()
             )
         }
+        ("shared_object", &[_, reason]) => plain(m, reason),
         ("deadlock", &[waits]) => return deadlock(m, waits),
         ("thread_error", &[thread, status]) => {
             format!("the thread {} ended with {}", shown(m, thread), shown(m, status))

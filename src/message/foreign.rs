@@ -48,6 +48,7 @@ const OTHERS: &[(&str, &str)] = &[
     ("println/1", "writeln/1"),
     ("printf/1 printf/2", "format/2, with `~w` for each value and `~n` for a new line"),
     ("readint/1 readchar/1 readreal/1", "read/1, get_char/1 or read_line_to_string/2"),
+    ("load_html/3 load_html_file/2 load_sgml/3 load_sgml_file/2", "load_xml/3, if it is XML"),
     ("if_/3", "`( Condition -> Then ; Else )`; library(reif) is a pack, which is not bundled"),
 ];
 
@@ -56,7 +57,7 @@ const LEFT_OUT: &[(&str, &str)] = &[
     ("crypto_", "crypto"),
     ("http_", "http"),
     ("jpl_", "jpl"),
-    ("load_html load_xml load_sgml load_structure", "sgml"),
+    ("load_xml load_structure", "sgml"),
     ("odbc_", "odbc"),
     ("pce_ send_list", "pce"),
     ("pengine_", "pengines"),
