@@ -2,7 +2,7 @@
 """Replay the .qa fixtures on SWI-Prolog, and list where it disagrees with what they expect.
 
 Answers, output and error terms are compared; warnings and the wording of errors are not. Each
-disagreement must be listed in witness.txt, under the line of docs/compatibility.md that excuses
+disagreement must be listed in witness.txt, under the words of the manual that excuse
 it. The exit status is 1 if one is not, or if an entry of that list no longer applies.
 """
 
@@ -24,7 +24,7 @@ DRIVER = Path(__file__).resolve().with_suffix(".pl")
 EXCUSES = DRIVER.with_suffix(".txt")
 ROOT = DRIVER.parents[1]
 FIXTURES = ROOT / "tests/fixtures"
-MANUAL = ROOT / "docs/compatibility.md"
+MANUAL = ROOT / "docs"
 
 # A fixture holds only the wording of an error that is not caught. With this as its first query,
 # hornbill also writes the term, on the line before.
@@ -86,10 +86,10 @@ def read_excuses() -> list[Excuse]:
 
 def unfounded(excuses: list[Excuse]) -> Iterator[str]:
     """Complaints about the entries whose quotation or fixture is gone."""
-    manual = one_line(MANUAL.read_text(encoding="utf-8"))
+    manual = " ".join(one_line(page.read_text(encoding="utf-8")) for page in MANUAL.glob("*.md"))
     for excuse in excuses:
         if not excuse.quotation or excuse.quotation not in manual:
-            yield excuse.complaint(f'{MANUAL.name} does not say "{excuse.quotation}"')
+            yield excuse.complaint(f'no page of {MANUAL.name}/ says "{excuse.quotation}"')
         if not (FIXTURES / excuse.fixture).is_file():
             yield excuse.complaint(f"there is no fixture {excuse.fixture}")
 
