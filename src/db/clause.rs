@@ -69,8 +69,13 @@ impl Clause {
         }
         let finite =
             |heap: &Heap, root: Term| !heap.deref(root).is_compound() || heap.is_acyclic(root);
-        if !(roots.iter().all(|&root| finite(heap, root)) && finite(heap, body)) {
-            return Err(Error::representation("cyclic_term"));
+        let require_finite = |heap: &Heap, roots: &[Term]| {
+            let is_finite = roots.iter().all(|&root| finite(heap, root));
+            if is_finite { Ok(()) } else { Err(Error::representation("cyclic_term")) }
+        };
+        // A rule is walked before it is stored. For a fact, its copy mostly tells.
+        if kind != ClauseKind::Fact {
+            require_finite(heap, &[head, body])?;
         }
         let owner = heap.functor(head).unwrap_or(Functor::CALL);
         match heap.matches(body, Functor::COMMA) {
@@ -83,6 +88,9 @@ impl Clause {
             _ => roots.push(checked_body(heap, body, owner)?),
         }
         let term = heap.store_all(&roots, Attributes::Drop);
+        if kind == ClauseKind::Fact && term.may_be_cyclic() {
+            require_finite(heap, &roots)?;
+        }
         let (code, died) = (Cell::new(None), Cell::new(u64::MAX));
         Ok(Clause {
             term,

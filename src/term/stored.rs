@@ -40,6 +40,13 @@ impl Stored {
         self.0.iter().any(|cell| (cell.0 >> 32) as u32 == name.0 && !cell.is(Tag::Int))
     }
 
+    /// A part is copied after the first cell that leads to it, so a cycle needs a cell that leads
+    /// back. A shared part or a float can give a false `true`.
+    #[inline]
+    pub fn may_be_cyclic(&self) -> bool {
+        self.0.iter().enumerate().any(|(at, cell)| cell.is_compound() && cell.index() <= at)
+    }
+
     pub fn mark_atoms(&self, marks: &mut AtomMarks) {
         marks.cells(&self.0);
     }

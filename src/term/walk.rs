@@ -109,20 +109,23 @@ impl Heap {
 
     /// How many compounds and leaves the term has as a tree, if that is at most `most`.
     pub fn tree_size(&self, term: Term, most: usize) -> Option<usize> {
-        let mut pending = SmallVec::<[Term; 32]>::new();
-        pending.push(term);
-        let mut size = 1;
-        while let Some(next) = pending.pop() {
-            let args = self.args(next);
-            size += args.len();
-            if size > most {
-                self.meter.charge(size);
-                return None;
+        let mut pending = SmallVec::<[&[Term]; 16]>::new();
+        let (cells, mut run, mut size) = (self.cells(), std::slice::from_ref(&term), 1);
+        while size <= most {
+            let Some((&next, rest)) = run.split_first() else {
+                let Some(outer) = pending.pop() else { break };
+                run = outer;
+                continue;
+            };
+            let args = &cells.0[cells.places(cells.deref(next))];
+            if !args.is_empty() && !rest.is_empty() {
+                pending.push(rest);
             }
-            pending.extend(args.iter().rev().copied().filter(|arg| !arg.is_atomic()));
+            size += args.len();
+            run = if args.is_empty() { rest } else { args };
         }
         self.meter.charge(size);
-        Some(size)
+        (size <= most).then_some(size)
     }
 
     pub fn is_acyclic(&self, term: Term) -> bool {

@@ -9,6 +9,8 @@ mod source_flags;
 
 pub use settings::inherit;
 
+use rustc_hash::FxHashMap;
+
 use crate::arith::Rounding;
 use crate::builtins::options::choice;
 use crate::builtins::{Answers, Argument, Maybe, NonNeg};
@@ -19,7 +21,7 @@ use crate::machine::{MAX_PREDICATE_ARITY, Machine, OccursCheck, State};
 use crate::message::{self, Level, Messages, Policy};
 use crate::syntax::{self, ReadOptions};
 use crate::tabling;
-use crate::term::{Atom, Attributes, Term, atoms};
+use crate::term::{Atom, AtomMarks, Attributes, Stored, Term, atoms};
 use settings::{Setting, Settings};
 
 /// The flags that cannot be changed, with their values as Prolog text.
@@ -189,11 +191,27 @@ fn value_in(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
     first_value(m, name)
 }
 
+/// The defaults that have been asked for, so that each is parsed once.
+#[derive(Default)]
+struct FirstValues(FxHashMap<&'static str, Stored>);
+
+impl State for FirstValues {
+    fn mark_atoms(&self, marks: &mut AtomMarks) {
+        self.0.values().for_each(|value| value.mark_atoms(marks));
+    }
+}
+
 fn first_value(m: &mut Machine, name: &str) -> Option<Term> {
-    let (_, text) =
+    if let Some(known) = m.program.states.get::<FirstValues>().0.get(name) {
+        return Some(m.exec.heap.load(known));
+    }
+    let (name, text) =
         FIXED.iter().chain(DEFAULTS).chain(ONE_BEHAVIOUR).find(|(known, _)| *known == name)?;
     let options = ReadOptions { module: atoms::SYSTEM, end_optional: true, ..Default::default() };
-    Some(syntax::read(&mut m.exec.heap, &m.program.ops, text, 0, &options).ok()??.term)
+    let value = syntax::read(&mut m.exec.heap, &m.program.ops, text, 0, &options).ok()??.term;
+    let stored = m.heap.store(value, Attributes::Drop);
+    m.state::<FirstValues>().0.insert(name, stored);
+    Some(value)
 }
 
 fn name_of<T: PartialEq>(table: [(&'static str, T); 3], value: T) -> Option<&'static str> {
