@@ -82,8 +82,10 @@ impl Translator<'_> {
         match instruction {
             I::Load { .. } | I::PutConst { .. } | I::PutPointer { .. } => true,
             // A float that is written in the clause is built between the operations on it.
-            I::PushConst { value: Term::FLOAT_HEADER } => self.starts_operand(self.position),
-            I::PushConst { .. } => self.position > 0 && self.starts_operand(self.position - 1),
+            I::PushConst { .. } => {
+                self.starts_operand(self.position)
+                    || self.position > 0 && self.starts_operand(self.position - 1)
+            }
             I::Arg { from, .. } | I::Args { from, .. } => is_boxed(from),
             other => Operation::of(other).is_some(),
         }
