@@ -62,6 +62,8 @@ pub struct Image {
     gates: Vec<Gate>,
     /// Kept, so that no other code gets an address that `translated` knows.
     blocks: FxHashMap<Code, Rc<Block>>,
+    /// How many blocks there were when it was last asked which are still in use.
+    reviewed: usize,
     /// How many instructions have been translated.
     size: usize,
     tripwire: Tripwire,
@@ -71,8 +73,8 @@ impl Image {
     /// None if the system refuses executable memory, or if there is no back end for its processor.
     pub fn new() -> Option<Image> {
         let memory = ExecutableMemory::reserve(MAX_BYTES)?;
-        let (places, translated, gates, blocks, size, tripwire) = Default::default();
-        Some(Image { memory, places, translated, gates, blocks, size, tripwire })
+        let (places, translated, gates, blocks, reviewed, size, tripwire) = Default::default();
+        Some(Image { memory, places, translated, gates, blocks, reviewed, size, tripwire })
     }
 
     /// It is tripped once the code must no longer be run.
@@ -97,6 +99,17 @@ impl Image {
     pub fn bytes(&self) -> usize {
         let Translated { versions, exits, .. } = &self.translated;
         self.memory.length() + self.places.len() * 4 + versions.len() * 96 + exits.bytes()
+    }
+
+    /// Whether the program has freed most of the blocks that this keeps, as it does with rules that
+    /// are asserted and retracted. To take little time, it looks only when their number has doubled.
+    pub fn is_mostly_dead(&mut self, program: &dyn Program) -> bool {
+        if self.blocks.len() <= 2 * self.reviewed {
+            return false;
+        }
+        self.reviewed = self.blocks.len();
+        let dead = self.blocks.keys().filter(|&&start| program.block_at(start).is_none());
+        2 * dead.count() > self.reviewed
     }
 
     /// The function that runs native code, given the machine and an address behind a gate.

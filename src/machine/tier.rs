@@ -162,7 +162,9 @@ impl Machine {
         self.sample();
         let size = self.tier.image.as_ref().map_or(0, Image::size) as u64;
         let is_due = self.tier.profile.news > 0 && work - self.tier.started_at > RENEWAL * size;
-        self.translate(is_due);
+        let source = Source(&self.program, self.exec.fixed.fail);
+        let is_stale = self.tier.image.as_mut().is_some_and(|image| image.is_mostly_dead(&source));
+        self.translate(is_due || is_stale);
     }
 
     /// Takes where the machine is about to go, and where that returns to, for hot.
