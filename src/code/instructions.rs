@@ -2,7 +2,7 @@
 //! machine gives each a handler.
 //!
 //! A row is `Name { operands } [Effect, cells]`, where `cells` is the most heap cells that the
-//! instruction pushes without first making room.
+//! instruction pushes without first making room, in the interpreter or in native code.
 //!
 //! In memory an instruction is its handler's address and then its operands. Three labels recur:
 //! - `fail` is where to go when a test fails: the next clause, the next branch, or a `Fail`.
@@ -99,13 +99,13 @@ macro_rules! with_instructions {
         Minimum { to: Out, left: In, right: In } [Raises, 0]
         Maximum { to: Out, left: In, right: In } [Raises, 0]
         Absolute { to: Out, from: In } [Raises, 0]
-        AddConst { to: Out, from: In, value: i32 } [Raises, 0]
-        MultiplyConst { to: Out, from: In, value: i32 } [Raises, 0]
+        AddConst { to: Out, from: In, value: i32 } [Raises, 2]
+        MultiplyConst { to: Out, from: In, value: i32 } [Raises, 2]
         /// `value` is positive.
         QuotientConst { to: Out, from: In, value: i32 } [Raises, 0]
         /// `value` is positive.
         ModuloConst { to: Out, from: In, value: i32 } [Raises, 0]
-        Unary { to: Out, from: In, name: Atom } [Raises, 0]
+        Unary { to: Out, from: In, name: Atom } [Raises, 2]
         Binary { to: Out, left: In, right: In, name: Atom } [Raises, 0]
 
         // Calls
