@@ -35,9 +35,10 @@ within_inferences(Goal, Limit, Outer, Outcome) :-
     (   prolog_current_choice(Before),
         call(Goal),
         '$restore_inference_limit'(Outer),
-        prolog_current_choice(After)
-    *-> (   After == Before
-        ->  Outcome = !
+        prolog_current_choice(After),
+        (   After == Before
+        ->  !,
+            Outcome = !
         ;   Outcome = true
         ;   '$limit_inferences'(Limit, _, _),
             fail
@@ -58,7 +59,8 @@ inferences_ended(Ball, Outer, Own, Ball) :-
 %
 %   Calls Goal, failing each call that is nested more than Limit deep. Result is the deepest level
 %   reached, or depth_limit_exceeded if Goal fails and the limit was met. A call of a built-in or
-%   library predicate counts as one level.
+%   library predicate counts as one level. The limit follows control constructs, findall/3, catch/3,
+%   call/N and phrase/2,3, but not the calls that a library such as library(apply) makes.
 call_with_depth_limit(Goal, Limit, Result) :-
     must_be(integer, Limit),
     Deepest = deepest(0),

@@ -7,8 +7,9 @@ use std::rc::Rc;
 use crate::code::Treatment;
 use crate::db::{Clause, ClauseKind, checked_body, map_goals};
 use crate::error::{Error, Result};
-use crate::machine::{Control, Machine};
-use crate::term::{Atom, Functor, Heap, Term, atoms};
+use crate::load::grammar;
+use crate::machine::{Control, MAX_PREDICATE_ARITY, Machine};
+use crate::term::{Atom, Functor, Heap, Tag, Term, atoms};
 
 /// A checked body in which each goal is a step.
 fn stepped(heap: &mut Heap, module: Atom, body: Term, place: Term) -> Term {
@@ -51,6 +52,27 @@ fn below(heap: &mut Heap, place: Term) -> Result<Option<Term>> {
     Ok(is_within.then(|| heap.structure(functor.name(), &[deeper, limit, deepest])))
 }
 
+/// The goal that a call of `call/N` or `phrase/2,3` comes to. None for another built-in, and for a
+/// call that is left for the built-in to refuse.
+fn unfolded(heap: &mut Heap, builtin: &str, module: Atom, goal: Term) -> Option<Term> {
+    let args: Vec<Term> = heap.args(goal).iter().map(|&arg| heap.deref(arg)).collect();
+    let (module, closure) = heap.strip_module(module, *args.first()?);
+    let name = heap.functor(closure).filter(|&it| closure.is_callable() && it != Functor::COLON);
+    let is_list = |term: &Term| term.is_var() || term.is(Tag::Pair) || *term == Term::NIL;
+    let goal = match (builtin, name?.name()) {
+        ("call", name) if args.len() > 1 => {
+            let all = [heap.args(closure), &args[1..]].concat();
+            (all.len() <= MAX_PREDICATE_ARITY).then(|| heap.structure(name, &all))?
+        }
+        ("phrase", _) if args[1..].iter().all(is_list) => {
+            let rest = args.get(2).copied().unwrap_or(Term::NIL);
+            grammar::translate_body(heap, closure, args[1], rest).ok()?
+        }
+        _ => return None,
+    };
+    Some(heap.structure(atoms::COLON, &[module.into(), goal]))
+}
+
 builtins! {
     /// '$call_at_depth'(:Goal, +Place) is nondet.
     fn call_at_depth(m: &mut Machine, goal: Term, place: Term) -> Result<Control> {
@@ -70,13 +92,18 @@ builtins! {
     fn step_at_depth(m: &mut Machine, goal: Term, place: Term) -> Result<Control> {
         let (module, plain) = m.heap.strip_module(m.context, goal);
         let functor = m.heap.functor(plain);
-        let is_level = !matches!(functor, Some(Functor::CALL | Functor::NOT));
+        let is_level = functor.is_none_or(|it| it != Functor::NOT && it.name() != atoms::CALL);
         let Some(place) = (if is_level { below(&mut m.heap, place)? } else { Some(place) }) else {
             return Ok(Control::Fail);
         };
         let Some(id) = functor.and_then(|functor| m.program.db.resolve(module, functor)) else {
             return Ok(m.call(goal));
         };
+        if let Some(builtin) = m.program.builtin(id).filter(|it| !it.meta.is_empty())
+            && let Some(inner) = unfolded(&mut m.heap, builtin.name, module, plain)
+        {
+            return call_at_depth(m, inner, place);
+        }
         let predicate = &m.program.db[id];
         if m.program.is_steppable(&m.heap, id) {
             let is_plain = !(predicate.flags.single_sided || predicate.flags.det);
