@@ -1,6 +1,7 @@
 //! The text of each file of a program, and the names and operators that its module sees.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::locations::LineIndex;
@@ -44,6 +45,11 @@ pub(super) struct Token<'t> {
     pub text: &'t str,
     /// How many clauses come before it.
     pub clause: usize,
+}
+
+/// The name of a file without its folder and extension.
+pub(super) fn stem(path: &str) -> &str {
+    Path::new(path).file_stem().and_then(|it| it.to_str()).unwrap_or(path)
 }
 
 impl Token<'_> {

@@ -3,11 +3,12 @@
 //! It reads the text and not the database, which lacks the directives, the branches of `:- if` that
 //! were skipped and the clauses that had errors. The database says what each name stands for.
 
+use super::files::stem;
 use super::locations::LineIndex;
 use super::{Analysis, Definition, File, Predicate, Reference, ReferenceKind, Scope, guesses};
 use crate::load::goals::{CalledAs, Subterm, each_goal};
 use crate::load::procedures::{is_built_in, parse_indicator};
-use crate::load::{Sources, autoload, grammar};
+use crate::load::{Sources, autoload, grammar, path_text};
 use crate::machine::Machine;
 use crate::message::SourceText;
 use crate::syntax::{self, Span};
@@ -91,6 +92,16 @@ pub fn resolve(m: &mut Machine, module: Atom, functor: Functor) -> Predicate {
     };
     let [module, name] = names.map(|atom| m.heap.text(atom).to_owned());
     Predicate { module, name, arity: functor.arity() }
+}
+
+/// The module of the program's file that `spec` names, unless two files may be meant.
+fn module_in(m: &Machine, spec: Term) -> Option<Atom> {
+    let written = path_text(&m.heap, spec).ok()?;
+    let sources = m.program.states.peek::<Sources>()?.iter().map(|(_, source)| source);
+    let named = sources.filter(|it| !it.is_library && stem(m.heap.text(it.name)) == stem(&written));
+    let mut modules = named.filter_map(|it| it.module);
+    let first = modules.next()?;
+    modules.next().is_none().then_some(first)
 }
 
 /// The functor and the place of the name of a callable term that gets `extra` more arguments.
@@ -198,7 +209,11 @@ impl Indexer {
             let (name, written) = (m.heap.text(functor.name()), m.heap.args(goal.term).len());
             let declared = DECLARATIONS.iter().find(|it| it.0 == name && it.1 < written);
             if let Some(&(_, position)) = declared {
-                self.declaration(m, goal.arg(&m.heap, position));
+                let imports = position == 1 && name != "module";
+                let items = goal.arg(&m.heap, position);
+                // An import list may rename or leave out a name, so only its file's module has it.
+                let home = if imports { module_in(m, m.heap.arg(goal.term, 0)) } else { None };
+                self.declaration(m, Subterm { module: home.unwrap_or(items.module), ..items });
             } else if DATABASE.contains(&name) && written > 0 {
                 self.database_clause(m, goal.arg(&m.heap, 0));
             }

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::project::stem;
 use super::{View, Workspace};
-use crate::analysis::files::Token;
+use crate::analysis::files::{Token, stem};
 use crate::analysis::{Analysis, Location, Position, Predicate, ReferenceKind};
 use crate::syntax::TokenClass;
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::{Workspace, without_mark};
 use crate::analysis::Analysis;
+use crate::analysis::files::stem;
 use crate::host::{Host, OpenMode};
 use crate::syntax::{self, TokenClass};
 
@@ -23,11 +24,6 @@ const MAX_ENTRIES: usize = 20_000;
 
 /// How many files are tried as the main file of one.
 const MAX_MAINS: usize = 16;
-
-/// The name of a file without its folder and extension.
-pub fn stem(path: &str) -> &str {
-    Path::new(path).file_stem().and_then(|it| it.to_str()).unwrap_or(path)
-}
 
 fn has_directive_about(text: &str, file_stem: &str) -> bool {
     let (mut is_first, mut in_directive) = (true, false);

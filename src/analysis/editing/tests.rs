@@ -47,6 +47,26 @@ const KIN: (&str, &str) = (
 );
 
 #[test]
+fn references_reach_the_files_that_load_a_module_and_no_namesakes() {
+    let main = ("main.pl", ":- use_module(kin).\ngo(L) :- maplist(parent(ann), L), parent(_).\n");
+    let alias = ("alias.pl", ":- use_module(kin, [parent/2 as dad]).\ngo :- dad(_, _).\n");
+    let other = ("other.pl", "parent(a, b).\ngo :- parent(_, _).\n");
+    let mut workspace = opened(&[KIN, main, alias, other]);
+    let (view, position) = at(&mut workspace, "kin.pl", "par$ent(ann");
+    let found = workspace.references(&view.file().name, position, false);
+    assert_eq!(places(&found), "alias.pl:1:21 alias.pl:2:7 kin.pl:1:17 main.pl:2:18");
+    let (view, position) = at(&mut workspace, "alias.pl", "dad$(");
+    assert_eq!(places(&view.definition(position)), "kin.pl:6:1 kin.pl:7:1");
+    let (view, position) = at(&mut workspace, "main.pl", "k$in");
+    assert_eq!(places(&view.definition(position)), "kin.pl:1:1");
+    let expected = [KIN.1, alias.1].map(|it| it.replace("parent", "elder")).join(" | ");
+    assert_eq!(
+        renamed(&[KIN, alias, other], "$parent/2", "elder").unwrap(),
+        format!("{expected} | {}", other.1)
+    );
+}
+
+#[test]
 fn a_file_is_read_with_the_operators_and_predicates_of_what_loads_it() {
     let main =
         ("main.pl", ":- op(700, xfx, likes).\nperson(ann).\n:- include(facts).\nf(a likes b).\n");
