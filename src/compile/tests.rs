@@ -156,6 +156,13 @@ fn each_goal_whose_name_can_change_can_be_repaired() {
 }
 
 #[test]
+fn guards_that_native_code_may_box_floats_in_make_room_first() {
+    let rules = ["p(X) :- X + 1 > X * 3, !", "p(_) :- q"];
+    let code = compiled(&rules, "p(1.5)", Optimisations::default(), &[]);
+    assert_eq!(opcodes(&code)[0], Reserve);
+}
+
+#[test]
 fn with_the_occurs_check_every_unification_of_terms_is_checked() {
     let code = compiled(
         &["p(X, f(X)) :- q"],

@@ -19,13 +19,23 @@ fn vm_list_shows_the_native_code_of_a_hot_predicate() {
     assert!(!printed(&["--no-jit"], "vm_list(spin(1))").contains("CountDown fuel"));
 }
 
-/// The permissions of the mappings that can be run and are of no file.
+/// The permissions and the size of each mapping that can be run and is of no file.
 #[cfg(target_os = "linux")]
-fn executable_mappings(options: &[&str], before: &str) -> Vec<String> {
+fn sized_mappings(options: &[&str], before: &str) -> Vec<(String, u64)> {
     let goal = format!("{before}, read_file_to_string('/proc/self/maps', Maps, []), write(Maps)");
     let maps = printed(options, &goal);
     let rows = maps.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-    rows.filter(|row| row.len() == 5 && row[1].contains('x')).map(|row| row[1].into()).collect()
+    let size = |range: &str| {
+        let (start, end) = range.split_once('-').unwrap();
+        u64::from_str_radix(end, 16).unwrap() - u64::from_str_radix(start, 16).unwrap()
+    };
+    let rows = rows.filter(|row| row.len() == 5 && row[1].contains('x'));
+    rows.map(|row| (row[1].into(), size(row[0]))).collect()
+}
+
+#[cfg(target_os = "linux")]
+fn executable_mappings(options: &[&str], before: &str) -> Vec<String> {
+    sized_mappings(options, before).into_iter().map(|(permissions, _)| permissions).collect()
 }
 
 #[test]
@@ -40,4 +50,16 @@ fn native_code_is_not_writable_and_with_no_jit_there_is_none() {
 fn the_code_of_a_reloaded_file_is_given_back() {
     let reloading = "forall(between(1, 8, _), (consult(spin), spin(100000)))";
     assert_eq!(executable_mappings(&[], reloading), ["r-xp"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_code_of_retracted_rules_is_given_back() {
+    let round =
+        "assertz((r(0) :- !)), assertz((r(N) :- M is N - 1, r(M))), r(900), retractall(r(_))";
+    let rounds = format!(
+        "forall(between(1, 20, _), (forall(between(1, 50, _), ({round})), garbage_collect_clauses))"
+    );
+    let bytes: u64 = sized_mappings(&[], &rounds).iter().map(|(_, size)| size).sum();
+    assert!(bytes <= 64 << 10, "{bytes}");
 }

@@ -47,6 +47,18 @@ fn random_programs_have_the_same_outcomes_under_every_setting() {
 }
 
 #[test]
+fn random_routines_print_the_same_with_native_code() {
+    for family in "numbers terms control attributes assignment changes coroutines".split(' ') {
+        let goal = format!("print_routines({family}, 1, 2, 3)");
+        let [usual, found] =
+            ["no_native", "native"].map(|it| printed_by(it, &goal, "engine/random_routines.pl"));
+        assert!(usual.lines().count() >= 90);
+        let differs = usual.lines().zip(found.lines()).find(|(usual, found)| usual != found);
+        assert!(usual == found, "{family}: {differs:#?}");
+    }
+}
+
+#[test]
 fn fixtures_pass_with_a_collection_at_every_safe_point() {
     let count = "sum_down(100, 0, _), statistics(garbage_collection, [N|_]), write(N)";
     let collections = |setting| printed_by(setting, count, "code/shape.pl").parse::<u32>().unwrap();
