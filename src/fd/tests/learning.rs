@@ -5,7 +5,7 @@ use dashu_int::IBig;
 use super::definitions::{evaluate, holds};
 use super::models::{Model, families, operation, random_model};
 use super::{Random, for_seeds, least, settle, solutions, solutions_by_plan, solutions_in_order};
-use crate::fd::translation::{Translation, in_order};
+use crate::fd::translation::{Translation, determined, in_order};
 use crate::fd::{Constraint, Int, IntSet, Kind, Learning, Operation, Plan, Solver, Strategy, Var};
 use crate::learn::{Answer, Lit, Portfolio};
 
@@ -129,6 +129,46 @@ fn the_learner_changes_neither_the_answers_nor_their_order() {
             );
         }
     });
+}
+
+/// Whatever the learner is told about unlabelled variables, it must accept each conditional answer.
+#[test]
+fn the_learner_knows_no_more_than_propagation_finds_out() {
+    let leaves = std::cell::Cell::new(0);
+    for_seeds(1500, |random| {
+        let (mut model, mut solver) = (Model::new(random, 4), Solver::default());
+        for _ in 0..3 {
+            let family = random.pick(&families());
+            model.add(random, family);
+        }
+        if model.post(random, &mut solver).is_err() {
+            return;
+        }
+        let labelled = &model.vars()[..random.below(3)];
+        let constraints = in_order(solver.network(&model.vars()).constraints);
+        let known = determined(&solver.store, &constraints, labelled);
+        let mut translation = Translation::new(solver.store.clone(), usize::MAX);
+        constraints.iter().for_each(|it| _ = translation.add_checked(it, &known));
+        let names: Vec<_> = model.vars().into_iter().map(|x| translation.name(x)).collect();
+        translation.model.finish(&[], None);
+        let mut portfolio = Portfolio::new(translation.model, 1);
+        let domains: Vec<IntSet> = labelled.iter().map(|&x| solver.store.domain(x)).collect();
+        for values in super::assignments(&domains) {
+            let mark = solver.mark();
+            let assigned =
+                labelled.iter().zip(&values).try_for_each(|(&x, it)| solver.store.assign(x, it));
+            if assigned.and_then(|()| settle(&mut solver)).is_ok() {
+                let lows = model.vars().into_iter().map(|x| solver.store.low(x).small());
+                let pairs = names.iter().zip(lows).filter_map(|(name, low)| name.zip(low));
+                let lits: Vec<Lit> =
+                    pairs.flat_map(|(x, low)| [x.at_least(low), x.at_most(low)]).collect();
+                assert_ne!(portfolio.solve(&lits, u64::MAX), Answer::Refuted, "{model:?}");
+                leaves.set(leaves.get() + 1);
+            }
+            solver.undo_to(mark);
+        }
+    });
+    assert!(leaves.get() > 0);
 }
 
 #[test]

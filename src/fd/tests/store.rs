@@ -16,6 +16,11 @@ fn agree(store: &Store, x: Var, set: &IntSet, near: i64) {
     assert_eq!(store.next_above(x, &near).unwrap_or(Int::Sup), above.low());
     let below = set.intersection(&IntSet::range(Int::Inf, &near - 1));
     assert_eq!(store.next_below(x, &near).unwrap_or(Int::Inf), below.high());
+    let (mut store, far) = (store.clone(), IntSet::single(&near + 200));
+    for other in [IntSet::range(near.clone(), &near + 100), IntSet::single(near).union(&far)] {
+        let y = store.new_var(&other);
+        assert_eq!(store.overlap(x, y), !set.intersection(&other).is_empty());
+    }
 }
 
 /// Makes one change, and returns whether it succeeded and the values it allows.

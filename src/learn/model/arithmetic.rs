@@ -12,12 +12,28 @@ impl Model {
     pub fn maximum(&mut self, items: &[Var], result: Var) {
         items.iter().for_each(|&item| self.precedes(Lit::TRUE, item, 0, result));
         self.at_most_some(result.side(), items.iter().map(|item| (Lit::TRUE, item.side())));
+        self.add_chord(items, result, 1);
     }
 
     /// `result` is the least of the items.
     pub fn minimum(&mut self, items: &[Var], result: Var) {
         items.iter().for_each(|&item| self.precedes(Lit::TRUE, result, 0, item));
         self.at_most_some(-result.side(), items.iter().map(|item| (Lit::TRUE, -item.side())));
+        self.add_chord(items, result, -1);
+    }
+
+    /// Tells the relaxation that the greater of a variable and a constant is at most the straight
+    /// line between its two ends. With a `sign` of -1, the lesser is at least that line. So
+    /// `min(1, Amount)` is tied to the amount as a truth value would be.
+    fn add_chord(&mut self, items: &[Var], result: Var, sign: i64) -> Option<()> {
+        let &[x, y] = items else { return None };
+        let (c, x) = self.value(x).map(|c| (c, y)).or(self.value(y).map(|c| (c, x)))?;
+        let (low, high) = self.bounds(x);
+        let [first, last] = [low, high].map(|end| sign * (sign * end).max(sign * c));
+        let (run, rise) = (sign * (high - low), sign * (last - first));
+        let high = run.checked_mul(first)?.checked_sub(rise.checked_mul(low)?)?;
+        self.add_row(Row { terms: vec![(run, result), (-rise, x)], low: i64::MIN, high });
+        Some(())
     }
 
     pub(super) fn at_most_some(&mut self, result: Side, items: impl Iterator<Item = (Lit, Side)>) {

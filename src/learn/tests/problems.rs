@@ -19,7 +19,7 @@ pub struct Problem<'a> {
     flags: Vec<(Var, Definition)>,
 }
 
-pub const FAMILIES: [fn(&mut Problem); 14] = [
+pub const FAMILIES: [fn(&mut Problem); 15] = [
     sums,
     knapsacks,
     clauses,
@@ -34,6 +34,7 @@ pub const FAMILIES: [fn(&mut Problem); 14] = [
     machines,
     rectangles,
     large_values,
+    fixed_charges,
 ];
 
 impl Problem<'_> {
@@ -329,4 +330,26 @@ fn large_values(problem: &mut Problem) {
         }
     }
     problem.model.finish(&flags, Some(cost));
+}
+
+/// Truth values and capped amounts that stand for the same integers, for the relaxation to tie together.
+fn fixed_charges(problem: &mut Problem) {
+    let amounts = problem.vars(2, 6, (-2, 0));
+    let mut all = amounts.clone();
+    for x in amounts {
+        let ([flag, cap], threshold) =
+            ([2, 1].map(|n| problem.vars(1, n, (0, 0))[0]), problem.lit(&[x]));
+        let (capped, is_least) = (problem.vars(1, 6, (-2, 0))[0], problem.pick(&[true, false]));
+        problem.model.equivalent(flag.is_true(), threshold);
+        let state = if is_least { Model::minimum } else { Model::maximum };
+        state(&mut problem.model, &[x, cap], capped);
+        problem.define(move |it| {
+            it.satisfies(flag.is_true()) == it.satisfies(threshold)
+                && it.value(capped)
+                    == if is_least { it.value(x).min(0) } else { it.value(x).max(0) }
+        });
+        all.extend([flag, capped]);
+    }
+    (0..2).for_each(|_| problem.sum(Lit::TRUE, &all, (-4, 4)));
+    problem.model.finish(&[], Some(Var(1)));
 }
