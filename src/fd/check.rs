@@ -116,6 +116,7 @@ impl Checker {
                 let result = value(2)?;
                 Some(operation.apply(&value(0)?, &value(1)?).is_ok_and(|it| it == result))
             }
+            Kind::Global(global) if global.is_all_different() => Some(self.differ(d, vars)),
             Kind::Global(global) => {
                 self.values.clear();
                 for &x in vars {

@@ -34,6 +34,11 @@ pub trait Global: Debug + Send + Sync {
         false
     }
 
+    /// Whether it says just that its variables differ, which has a much quicker check than `holds`.
+    fn is_all_different(&self) -> bool {
+        false
+    }
+
     /// Its definition, written without the solver's own arithmetic. Each answer is checked by it.
     fn holds(&self, values: &[dashu_int::IBig]) -> bool;
 }

@@ -30,6 +30,10 @@ impl Global for AllDistinct {
         model.all_different(vars);
     }
 
+    fn is_all_different(&self) -> bool {
+        true
+    }
+
     fn holds(&self, values: &[dashu_int::IBig]) -> bool {
         different::AllDifferent.holds(values)
     }
