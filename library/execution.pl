@@ -25,8 +25,9 @@ nodes_per_line(25).
 %
 %   Runs Goal for all its answers, and draws the search: each goal with those that wait for it, the
 %   clause and the bindings on each branch, answers, failures, and what a cut removed. Given a file
-%   such as 'tree.svg', it draws a picture there. The options are file(File), and nodes(Count) to
-%   stop after another number of goals and answers than 60. Goal's variables stay unbound.
+%   such as 'tree.svg', it draws a picture there. The options are file(File), nodes(Count) to
+%   stop after another number of goals and answers than 60, and only(labeling) to leave out all but
+%   the decisions of labeling. Goal's variables stay unbound.
 search_tree(Goal) :-
     search_tree(Goal, []).
 
@@ -38,25 +39,32 @@ search_tree(Goal, FileOrOptions) :-
     ->  Options = FileOrOptions
     ;   Options = [file(FileOrOptions)]
     ),
-    check_options(Options, [file, nodes], search_tree_option),
+    check_options(Options, [file, nodes, only], search_tree_option),
     default_nodes(Default),
     option(nodes(Nodes), Options, Default),
-    whole_run(Goal, room(Nodes, none), Events, Outcome),
+    option(only(Shown), Options, all),
+    whole_run(Goal, room(Nodes, none, Shown), Events, Outcome),
     events_tree(Events, Tree),
-    (   Outcome == stopped
-    ->  format(string(Remark), "Stopped at ~D nodes: the search goes on. For more, give the option nodes(N).",
-               [Nodes]),
-        Remarks = [Remark]
-    ;   Remarks = []
-    ),
     (   option(file(File), Options)
     ->  setup_call_cleanup(open(File, write, Out, [encoding(utf8)]),
                            write_svg(Out, Tree, Nodes),
                            close(Out))
     ;   write_tree(Tree)
     ),
-    forall(member(Line, Remarks), format("~N~s~n", [Line])),
+    forall(Outcome == stopped,
+           format("~NStopped at ~D nodes: the search goes on. For more, give the option nodes(N).~n", [Nodes])),
+    forall(( Shown == all, is_mostly_posting(Events) ),
+           format("~NTo draw just the decisions of labeling, give the option only(labeling).~n")),
     forall(Outcome = raised(Ball), throw(Ball)).
+
+% Many goals come before the first decision, and they give variables domains.
+is_mostly_posting(Events) :-
+    ( append(Before, [event(_, _, branch(decision(_), _))|_], Events) -> true ; Before = Events ),
+    aggregate_all(count, member(event(_, _, goal(_, _, _)), Before), Goals),
+    Goals > 15,
+    member(event(_, _, branch(_, Changes)), Before),
+    memberchk(domain(_, _), Changes),
+    !.
 
 %!  propagation(:Goal) is nondet.
 %!  propagation(:Goal, +Options) is nondet.
@@ -73,7 +81,7 @@ propagation(Goal, Options) :-
     option(lines(Lines), Options, Default),
     nodes_per_line(Share),
     Nodes is max(Lines, Default) * Share,
-    record(Goal, room(Nodes, Lines), run_on, Outcome, Events),
+    record(Goal, room(Nodes, Lines, all), run_on, Outcome, Events),
     write_prunings(Events),
     (   Outcome = raised(Ball)
     ->  throw(Ball)
@@ -91,7 +99,7 @@ execution_events(Goal, Options, Events) :-
     default_nodes(Default),
     option(nodes(Nodes), Options, Default),
     option(prunings(Prunings), Options, none),
-    whole_run(Goal, room(Nodes, Prunings), Found, Outcome),
+    whole_run(Goal, room(Nodes, Prunings, all), Found, Outcome),
     % Any other ball, such as that of a time limit, is meant for a caller.
     forall(( Outcome = raised(Ball), Ball \= error(_, _) ), throw(Ball)),
     Events = Found.
@@ -123,5 +131,8 @@ check_value(file, File) :-
     ;   throw(error(domain_error(picture_file, File),
                     context(search_tree/2, 'the picture is SVG, so end its name with .svg')))
     ).
+check_value(only, What) :-
+    !,
+    must_be(oneof([labeling]), What).
 check_value(_, Count) :-
     must_be(positive_integer, Count).

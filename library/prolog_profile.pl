@@ -43,10 +43,21 @@ show_profile(Options) :-
         format("~D more: show_profile([top(~d)]) shows them all~n", [Left, Count])
     ;   true
     ),
+    forall(once(( member(Row, Ranked), is_mostly_counting(Row) )), write_caveat(Row)),
     (   option(cumulative(true), Options)
     ->  format("The time of a predicate's callees is not included: it is not recorded.~n")
     ;   true
     ).
+
+% To count a call takes as long as some dozens of inferences in native code.
+is_mostly_counting(row(_, _, counts(Calls, _, _, Inferences, _), _)) :-
+    Calls >= 100_000,
+    Inferences < 10 * Calls.
+
+write_caveat(row(Predicate, _, _, _)) :-
+    predicate_text(Predicate, Name),
+    format("~w is called so often that counting may be most of its time.~n\c
+            After `noprofile(~w).` it runs at full speed, and is charged to its callers.~n", [Name, Name]).
 
 rows_wanted(Options, Count) :-
     option(top(Count), Options, 25),

@@ -1,4 +1,4 @@
-:- module(execution_conflict, [conflict_lines/3]).
+:- module(execution_conflict, [conflict_lines/3, repeated_item/4]).
 
 /** <module> Constraints that cannot hold together, in the user's terms
 
@@ -11,7 +11,7 @@ own variables are seen and not the accumulators. The solver then finds a small s
 :- use_module(library(execution/wording)).
 
 max_lines(40).
-% A longer list of `ins` keeps only what the other constraints mention.
+% A longer list of `ins` keeps only what the other constraints mention, or the first of those.
 max_listed(12).
 % Naming and writing out take quadratic time, so a larger model is cut down first.
 max_written_out(300).
@@ -83,7 +83,7 @@ core_lines(Core, Extent, Labels0, [Heading|Lines]) :-
         append(Front, [Last], Shown)
     ;   Shown = All
     ),
-    findall(Hint, ( member(item(_:Goal, _, _, _), Items), repetition(Goal, Labels, Hint) ), Hints),
+    findall(Hint, ( member(item(_:Goal, _, _, _), Items), plain_cause(Goal, Labels, Hint) ), Hints),
     domains_text(Items, Labels, Domains),
     findall(Line, ( Domains \== "", string_concat("  given ", Domains, Line) ), Given),
     append([Shown, Given, Hints], Lines).
@@ -114,12 +114,25 @@ item_line(Labels, item(Goal, Where, _, Merged), Line) :-
     with_place(Text, From, Placed),
     string_concat("  ", Placed, Line).
 
-repetition(Goal, Labels, Hint) :-
-    ( Goal = all_distinct(Terms) ; Goal = all_different(Terms) ),
-    is_list(Terms),
-    once(( nth1(First, Terms, Term), nth1(Second, Terms, Other), Second > First, Other == Term )),
+plain_cause(Goal, Labels, Hint) :-
+    repeated_item(Goal, Term, First, Second),
     term_text(user:Term, Labels, Text),
     format(string(Hint), "~s is in that list twice, as items ~d and ~d.", [Text, First, Second]).
+plain_cause(Terms ins Domain, _, Hint) :-
+    once(( member(Term, Terms), integer(Term), \+ Term in Domain )),
+    domain_text(Domain, Text),
+    format(string(Hint), "~d is not in ~s. A value that is not known yet is written `_`.", [Term, Text]).
+
+%!  repeated_item(+Goal, -Term, -First, -Second) is semidet.
+%
+%   Goal wants the items of a list to differ, and has Term at both these positions.
+repeated_item(Goal, Term, First, Second) :-
+    ( Goal = all_distinct(Terms) ; Goal = all_different(Terms) ),
+    is_list(Terms),
+    sort(Terms, Distinct),
+    \+ same_length(Terms, Distinct),
+    nth1(First, Terms, Term), nth1(Second, Terms, Other), Second > First, Other == Term,
+    !.
 
 narrow_ins(Items, Item0, Item) :-
     (   Item0 = item(Module:(Terms ins Domain), Where, IsRepeated, Merged),
@@ -127,7 +140,8 @@ narrow_ins(Items, Item0, Item) :-
     ->  exclude(==(Item0), Items, Others),
         term_variables(Others, Mentioned),
         include(matters(Mentioned, Domain), Terms, Fewer),
-        Item = item(Module:(Fewer ins Domain), Where, IsRepeated, Merged)
+        ( length(Fewer, Left), Left > Most, Fewer = [A, B, C|_] -> Shown = [A, B, C|'...'] ; Shown = Fewer ),
+        Item = item(Module:(Shown ins Domain), Where, IsRepeated, Merged)
     ;   Item = Item0
     ).
 

@@ -1,5 +1,6 @@
 :- module(execution_mistakes,
-          [ fails_because/3, endless_because/2, text_mix/2, has_no_matching_clause/1,
+          [ fails_because/3, endless_because/2, inherited_hint/3, near_miss/2, has_no_end/1,
+            step_remark/2, has_no_matching_clause/1,
             is_refused_by_constraints/2, head_mismatch/3, mismatch_lines/2, clause_verdict/3
           ]).
 
@@ -29,8 +30,40 @@ fails_because(node(_:Goal, place(Clause, Back, _, _), _, _, _, _), arithmetic, H
     Variable == Result,
     contains_var(Variable, Expression),
     format(string(Hint), "A variable cannot change: give the new value of ~w another name.", [Name]).
+fails_because(node(_:Goal, _, _, _, _, _), constraint, Hint) :-
+    compares_constrained(Goal, Name, Constraint),
+    format(string(Hint), "`~w` is no constraint, and does not wait for a value: write `~w`.", [Name, Constraint]).
+fails_because(node(_:Goal, _, _, _, _, _), length, Hint) :-
+    subsumes_term(length(_, _), Goal),
+    Goal = length(List, Wanted),
+    is_list(List),
+    length(List, Length),
+    format(string(Hint), "The length of that list is ~d, not ~w.", [Length, Wanted]).
+fails_because(Node, base_case, Hint) :-
+    Node = node(Module:Goal, _, _, node(_:Caller, _, _, _, _, _), _, _),
+    compound(Goal),
+    functor(Goal, Name, Arity),
+    functor(Caller, Name, Arity),
+    has_no_matching_clause(Module:Goal),
+    '$defining_clauses'(Module:Goal, 50, Clauses),
+    forall(member(Clause, Clauses), calls(Clause, Name/Arity)),
+    format(string(Lack), "Every clause of ~q calls it again: it has no base case.", [Name/Arity]),
+    findall(Text, limit(1, namesake(Module, Name/Arity, Text)), Texts),
+    joined([Lack|Texts], " ", Hint).
+fails_because(node(Module:Goal, _, _, _, _, _), spelling, Hint) :-
+    compound(Goal),
+    has_no_matching_clause(Module:Goal),
+    '$defining_clauses'(Module:Goal, 200, Clauses),
+    once(( member(Clause, Clauses),
+           '$runnable_clause'(Clause, false, Head, _, _, _),
+           only_clash(Goal, Head, _, Clashes),
+           last(Clashes, Given-Wanted),
+           is_misspelling(Given, Wanted) )),
+    format(string(Verdict), "this clause would match, but it spells ~q as ~q.", [Given, Wanted]),
+    clause_verdict(Clause, Verdict, Hint).
 fails_because(Node, negation, Hint) :-
     Node = node(_:Goal, _, _, _, _, _),
+    \+ compares_constrained(Goal, _, _),
     compound(Goal),
     compound_name_arity(Goal, Name, Arity),
     memberchk(Name/Arity, [(\+)/1, not/1, (\=)/2]),
@@ -45,8 +78,117 @@ fails_because(Node, negation, Hint) :-
     format(string(Hint), "`~w` ran while ~w was unbound, so it asked about every value at once. \c
                           Put it after the goal that gives ~w a value, or use dif/2.",
            [Name, Label, Label]).
-fails_because(Node, mix, Hint) :-
+fails_because(Node, Topic, Hint) :-
+    inherited_hint(Node, Topic, Hint).
+
+%!  inherited_hint(+Node, ?Topic, -Hint) is nondet.
+%
+%   As fails_because/3, for what matters also if Node is only a caller of the deepest failure.
+inherited_hint(Node, mix, Hint) :-
     text_mix(Node, Hint).
+inherited_hint(node(_:Goal, _, _, _, _, _), lost, Hint) :-
+    callable(Goal),
+    '$lost_clause'(Goal, Where),
+    functor(Goal, Name, Arity),
+    format(string(Hint), "The clause of ~q at ~s had an error, and was not loaded: mend that first.",
+           [Name/Arity, Where]).
+
+compares_constrained(Goal, Name, Constraint) :-
+    compound(Goal),
+    compound_name_arguments(Goal, Name, Sides),
+    memberchk(Name-Constraint, [(\=)-'#\\=', (==)-'#=']),
+    Sides = [_, _],
+    once(( member(Side, Sides), domain_of(Side, _) )).
+
+% Whatever way the clause takes, it makes such a call.
+calls(Clause, Name/Arity) :-
+    '$runnable_clause'(Clause, false, _, _:Body, _, _),
+    conjuncts(Body, Goals, []),
+    member(Goal, Goals),
+    compound(Goal),
+    compound_name_arity(Goal, Name, Arity),
+    !.
+
+% A fact of the same name may have been meant as the base case.
+namesake(Module, Name/Arity, Text) :-
+    current_predicate(Module:Name/Other),
+    Other =\= Arity,
+    functor(Head, Name, Other),
+    '$defining_clauses'(Module:Head, 1, [Clause]),
+    '$runnable_clause'(Clause, false, _, _:true, _, _),
+    clause_place(Clause, Where),
+    Where \== "",
+    format(string(Text), "The fact at ~s belongs to ~q.", [Where, Name/Other]).
+
+% Short names, and those that are numbered, are often one letter apart on purpose.
+is_misspelling(Given, Wanted) :-
+    forall(member(Word, [Given, Wanted]),
+           ( atom(Word), atom_length(Word, Length), Length > 4,
+             \+ ( sub_atom(Word, _, 1, _, Char), char_type(Char, digit(_)) ) )),
+    dwim_match(Given, Wanted).
+
+%!  near_miss(+Node, -Hint) is semidet.
+%
+%   A fact would have ended the recursion at Node, but for one argument after the first.
+near_miss(Node, Hint) :-
+    arg(1, Node, Module:Goal),
+    compound(Goal),
+    max_listed(Most),
+    '$defining_clauses'(Module:Goal, Most, Clauses),
+    functor(Goal, Name, Arity),
+    once(( member(Rule, Clauses), calls(Rule, Name/Arity) )),
+    member(Clause, Clauses),
+    '$runnable_clause'(Clause, false, Head, _:Body, _, _),
+    ( Body == true ; Body == ! ),
+    only_clash(Goal, Head, Position, _),
+    Position > 1,
+    arg(1, Head, First),
+    atomic(First),
+    head_mismatch(Node, Clause, Verdict),
+    !,
+    clause_verdict(Clause, Verdict, Line),
+    string_concat("The base case nearly matched. ", Line, Hint).
+
+% Goal and Head would unify without the argument at Position.
+only_clash(Goal0, Head, Position, Clashes) :-
+    copy_term_nat(Goal0, Goal),
+    argument_clash(Goal, Head, Position, Clashes),
+    Next is Position + 1,
+    \+ argument_clash(Next, Goal, Head, _, _).
+
+%!  has_no_end(+Goal) is semidet.
+%
+%   Goal is about to try lists of every length.
+has_no_end(Module:Goal) :-
+    compound(Goal),
+    open_lists(Goal, Lists),
+    maplist(is_open_list, Lists),
+    \+ own_clauses(Module:Goal, _),
+    !.
+
+open_lists(length(List, Length), [List]) :- var(Length).
+open_lists(member(_, List), [List]).
+open_lists(last(List, _), [List]).
+open_lists(append(Front, _, Whole), [Front, Whole]).
+open_lists(select(_, List, Rest), [List, Rest]).
+open_lists(reverse(List, Reversed), [List, Reversed]).
+open_lists(permutation(List, Shuffled), [List, Shuffled]).
+open_lists(append(Parts, Whole), [Part, Whole]) :- is_list(Parts), member(Part, Parts).
+
+is_open_list(List) :-
+    '$skip_list'(_, List, Tail),
+    var(Tail).
+
+%!  step_remark(+Node, -Remark) is semidet.
+%
+%   The step Node has succeeded, but perhaps not as its author thinks.
+step_remark(node(_:Goal, _, _, _, [], _), Remark) :-
+    compound(Goal),
+    (   Goal = (Value = _), is_sum(Value)
+    ->  Remark = "`=` does not calculate"
+    ;   Goal = sort(List, Sorted), is_list(List), \+ same_length(List, Sorted)
+    ->  Remark = "sort/2 drops repeats, and msort/2 keeps them"
+    ).
 
 % Arithmetic on numbers that is still a term.
 is_sum(Term) :-
@@ -149,7 +291,8 @@ mismatch_lines(Node, Lines) :-
     ->  step_labels(Node, Argument, Labels),
         term_text(Module:Argument, Labels, Text),
         format(string(Line), "no head of ~q takes ~s as argument ~d", [Name/Arity, Text, Position]),
-        Lines = [Line]
+        findall(Detail, inner_mismatch(Node, Position, Detail), Details),
+        Lines = [Line|Details]
     ;   '$defining_clauses'(Module:Goal, Most, Clauses)
     ->  findall(Line, ( member(Clause, Clauses),
                         head_mismatch(Node, Clause, Verdict),
@@ -157,6 +300,19 @@ mismatch_lines(Node, Lines) :-
                 Lines)
     ;   Lines = ["each argument matches some head, but no head matches them all"]
     ).
+
+% Where the argument has the right shape, the part of it that is wrong may be hard to see.
+inner_mismatch(Node, Position, Line) :-
+    arg(1, Node, Module:Goal),
+    max_listed(Most),
+    '$defining_clauses'(Module:Goal, Most, Clauses),
+    member(Clause, Clauses),
+    '$runnable_clause'(Clause, false, Head, _, _, _),
+    copy_term_nat(Goal, Call),
+    argument_clash(Call, Head, Position0, [_, _|_]),
+    Position0 == Position,
+    head_mismatch(Node, Clause, Verdict),
+    clause_verdict(Clause, Verdict, Line).
 
 %!  clause_verdict(+Clause, +Verdict, -Line) is det.
 clause_verdict(Clause, Verdict, Line) :-
@@ -176,7 +332,7 @@ head_mismatch(Node, Clause, Verdict) :-
     copy_term_nat(Goal-Head-Labels, Call-Pattern-Copied),
     (   argument_clash(Call, Pattern, Position, Clashes)
     ->  last(Clashes, Given-Wanted),
-        term_text(Module:Given, Copied, GivenText),
+        brief_text(Module:Given, Copied, 48, GivenText),
         term_text(Module:Wanted, Copied, WantedText),
         ( Clashes = [_] -> Verb = is ; Verb = has ),
         format(string(Verdict), "the head ~s does not match: argument ~d ~w ~s, not ~s",
@@ -230,9 +386,7 @@ unify_before(Position, Given, Wanted) :-
 
 % Text
 
-%!  text_mix(+Node, -Hint) is semidet.
-%
-%   The goal of Node compares the same text in two forms, or takes a string for a list.
+% The goal of Node compares the same text in two forms, or takes a string for a list.
 text_mix(node(Module:Goal0, _, _, _, _, _), Hint) :-
     compound(Goal0),
     copy_term_nat(Goal0, Goal),
@@ -305,7 +459,8 @@ text_form(Term, Kind, Text) :-
     is_list(Term),
     member(Kind, [codes, chars]),
     is_of_type(Kind, Term),
-    text_to_string(Term, Text).
+    % Some integers in the range of codes stand for no character.
+    catch(text_to_string(Term, Text), error(_, _), fail).
 
 kind_name(string, 'a string').
 kind_name(atom, 'an atom').

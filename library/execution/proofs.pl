@@ -9,13 +9,16 @@ or `through` for one that only calls its goals.
 
 :- use_module(library(nb_rbtrees)).
 :- use_module(library(rbtrees)).
+:- use_module(library(execution/mistakes)).
 :- use_module(library(execution/wording)).
 
 max_lines(60).
 max_levels(10).
+% Two proofs with fewer steps can be compared at a glance.
+long_proof(10).
 
 %!  no_proofs(-Earlier) is det.
-no_proofs(earlier(0, Courses)) :-
+no_proofs(earlier(0, Courses, [])) :-
     rb_new(Courses).
 
 %!  draw_proof(+Top, +Earlier) is det.
@@ -79,7 +82,8 @@ draw(Lead, Indent, Levels, Node, Room0-Labels0, State) :-
         term_text(Goal, Labels, Text),
         steps(Node, Steps, Place),
         ( Place = place(Clause, _, _, _) -> clause_place(Clause, Where) ; Where = "" ),
-        with_place(Text, Where, Line),
+        with_place(Text, Where, Placed),
+        ( step_remark(Node, Remark) -> joined([Placed, Remark], "  % ", Line) ; Line = Placed ),
         (   Levels =:= 1, Steps \== []
         ->  format("~s~s  ...~n", [Lead, Line]),
             State = Room-Labels
@@ -102,7 +106,7 @@ draw_all([Step|Steps], Indent, Levels, State0, State) :-
 
 % An answer is what the prompt shows: the values of the named variables, with their constraints.
 compare_with(Earlier, Top) :-
-    Earlier = earlier(Before, Courses),
+    Earlier = earlier(Before, Courses, Previous),
     Number is Before + 1,
     nb_setarg(1, Earlier, Number),
     query_names(Names),
@@ -116,8 +120,14 @@ compare_with(Earlier, Top) :-
             format("This is proof ~d. Proof ~d gave the same answer.~n", [Number, Old]),
             parting(OldCourse, Course, Nodes, Old),
             nb_rb_set_node_value(Entry, Number-Course)
-        ;   nb_rb_insert(Courses, Key, Number-Course)
-        )
+        ;   nb_rb_insert(Courses, Key, Number-Course),
+            (   long_proof(Long), length(Previous, Length), Length >= Long
+            ->  format("This is proof ~d. Proof ~d gave another answer.~n", [Number, Before]),
+                parting(Previous, Course, Nodes, Before)
+            ;   true
+            )
+        ),
+        nb_setarg(3, Earlier, Course)
     ;   true
     ).
 
@@ -148,12 +158,6 @@ parting(_, _, Nodes, _) :-
         format("They part at a `;`, after which this one calls ~s~n", [Goal])
     ;   format("They part at a `;`.~n")
     ).
-
-placed_text(Node, Line) :-
-    step_text(Node, Text),
-    arg(2, Node, Place),
-    place_text(Place, Where),
-    with_place(Text, Where, Line).
 
 way_text(answer(Number), Text) :-
     format(string(Text), "its answer number ~d", [Number]).

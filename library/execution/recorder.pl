@@ -4,9 +4,9 @@
 
 library(execution) describes the events. Two terms hold the state of a run:
 
-  - The *log* outlives backtracking. It is log(Run, Last, Nodes, Prunings, Open, Reason, End): the
-    key of its events, the latest id, the room that is left, the event that is waiting for a child,
-    what is cutting, and whether recording has stopped.
+  - The *log* outlives backtracking. It is log(Run, Last, Nodes, Prunings, Open, Reason, End, Shown):
+    the key of its events, the latest id, the room that is left, the event that is waiting for a child,
+    what is cutting, whether recording has stopped, and which goals are recorded.
   - The *cursor* is undone by backtracking, and so says where in the tree the run is. It is
     at(Id, Labels, Domains, Posted, Level, Inside): the latest event on this branch, the variables
     that were unbound then with their domains, the constraints, the number of decisions, and the
@@ -30,11 +30,12 @@ max_removed(4).
 %!  record(:Goal, +Room, +WhenFull, -Outcome, -Events) is multi.
 %
 %   Calls Goal. Outcome is `answer` for each answer, and at last `false`, `stopped` or raised(Ball).
-%   Events are those since the previous outcome. Room is room(Nodes, Prunings); with `none` for the
-%   second, prunings are not worked out. WhenFull is `stop`, or `run_on` without recording.
-record(Goal, room(Nodes, Prunings), WhenFull, Outcome, Events) :-
+%   Events are those since the previous outcome. Room is room(Nodes, Prunings, Shown); with `none` for
+%   the second, prunings are not worked out. Shown is `all`, or `labeling` for only that and the first
+%   goal. WhenFull is `stop`, or `run_on` without recording.
+record(Goal, room(Nodes, Prunings, Shown), WhenFull, Outcome, Events) :-
     flag('$recording', Run, Run + 1),
-    Log = log(Run, 0, Nodes, Prunings, none, commit, recording(WhenFull)),
+    Log = log(Run, 0, Nodes, Prunings, none, commit, recording(WhenFull), Shown),
     call_cleanup(( outcome(Goal, Log, Outcome),
                    findall(Event, retract(logged(Run, Event)), Events) ),
                  ( nb_setarg(7, Log, closed), retractall(logged(Run, _)) )).
@@ -85,7 +86,7 @@ is_recording :-
     ).
 
 emit(Log, Parent, What, Id) :-
-    Log = log(Run, Last, _, _, _, _, _),
+    Log = log(Run, Last, _, _, _, _, _, _),
     Id is Last + 1,
     nb_setarg(2, Log, Id),
     assertz(logged(Run, event(Id, Parent, What))).
@@ -234,14 +235,38 @@ describe(How, How).
 % What the stepper calls
 
 observe(Node) :-
-    (   is_recording,
+    (   is_recording, is_showing(labeling)
+    ->  observe_labeling(Node)
+    ;   is_recording,
         add_goal(Node, Step)
     ->  run(Node, Step)
     ;   '$step_into'(Node)
     ).
 
+is_showing(Shown) :-
+    b_getval('$record', Log-_),
+    arg(8, Log, Shown).
+
+% The goals that are left out make one branch, with all that they did to the variables to be labeled.
+observe_labeling(Node) :-
+    arg(1, Node, Goal),
+    cursor(at(Id, Labels0, Known, Posted, Level, _)),
+    (   '$constraint'(Goal, search)
+    ->  label_all(Node, Goal, Labels0, Labels),
+        Labels = labels(Pairs, _),
+        same_length(Pairs, Domains),
+        append(Known, New, Domains),
+        maplist(=('..'(inf, sup)), New),
+        set_cursor(at(Id, Labels, Domains, Posted, Level, "labeling/2")),
+        ( Id =:= 0 -> true ; add_branch(exit, [], Node) ),
+        add_goal(Node, Step),
+        run(Node, Step)
+    ;   ( Id =:= 0 -> add_goal(Node, _) ; true ),
+        step_library(Node, _)
+    ).
+
 notice(What) :-
-    (   is_recording
+    (   is_recording, is_showing(all)
     ->  '$current_step'(Node),
         noticed(What, Node)
     ;   true
@@ -300,7 +325,9 @@ run_library(Node, Step) :-
     cursor(at(Id, Labels, Domains, Posted0, Level, Outer)),
     shadow_of(Step, Shadow),
     (   '$constraint'(Goal, post)
-    ->  Cause = posted, Posted = [Step|Posted0]
+    ->  Cause = posted,
+        with_wording(Step, Labels, Worded),
+        Posted = [Worded|Posted0]
     ;   Posted = Posted0,
         ( is_equation_of_domains(Goal) -> Cause = posted ; Cause = bound )
     ),
@@ -323,10 +350,12 @@ run_library(Node, Step) :-
 
 is_equation_of_domains(_:Goal) :-
     nonvar(Goal),
-    Goal = (_ = _),
-    term_variables(Goal, Variables),
-    member(Variable, Variables),
+    Goal = (Left = Right),
+    unifiable(Left, Right, Bindings),
+    member(Variable=Value, Bindings),
     domain_of(Variable, _),
+    % Giving a variable one more name removes nothing.
+    ( nonvar(Value) ; domain_of(Value, _) ),
     !.
 
 indicator(_:Goal, Text) :-
@@ -408,9 +437,33 @@ shadow_of(Step, Shadow) :-
     arg(1, Step, Goal),
     (   \+ arg(4, Log, none),
         ( '$constraint'(Goal, post) ; \+ term_attvars(Goal, []) )
-    ->  shadow(Step, Posted, Labels, Shadow)
+    ->  maplist(as_named_now(Labels), Posted, Constraints),
+        shadow(Step, Constraints, Labels, Shadow)
     ;   Shadow = none
     ).
+
+% A constraint keeps its text as its variables get values. But one of them may be unified with an older
+% variable, and then goes by that one's label. So it comes with a copy, from which to write it again.
+with_wording(Step, Labels, worded(Step, Variables, Names, Copies-Copy)) :-
+    arg(1, Step, Goal),
+    term_variables(Goal, Variables),
+    maplist(label_or(Labels), Variables, _, Names),
+    copy_term_nat(Variables-Goal, Copies-Copy).
+
+as_named_now(Labels, worded(Step, Variables, Old, Copies-Copy), Constraint) :-
+    maplist(label_or(Labels), Variables, Old, Names),
+    (   Names == Old
+    ->  Constraint = Step
+    ;   Step = constraint(Goal, _, Where),
+        maplist(naming, Names, Copies, Pairs),
+        term_text(Copy, labels(Pairs, _), Text),
+        Constraint = constraint(Goal, Text, Where)
+    ).
+
+label_or(Labels, Term, Default, Label) :-
+    ( var(Term), label_of(Labels, Term, Found) -> Label = Found ; var(Default) -> Label = '_' ; Label = Default ).
+
+naming(Name, Variable, Name=Variable).
 
 add_prunings(Shadow, Cause, Outcome) :-
     (   Shadow \== none, is_recording

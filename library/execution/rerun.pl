@@ -3,7 +3,9 @@
 /** <module> Running a goal again for why/1, with one thing changed
 
 To see whether a cut is to blame, the goal runs without it. To find constraints that contradict each
-other, it runs with them collected rather than posted, so that they still have their variables.
+other, it runs with them collected rather than posted, so that they still have their variables. It then
+goes on for a while past the contradiction: a clue that is twice in a sudoku's last block makes some
+column fail before that block is reached, and the block is the better explanation.
 
 Such a run writes nothing, and ends at the first step that could have another side effect. Its state
 is rerun(Mode, Result), where Result outlives backtracking and balls, which the program might catch.
@@ -18,6 +20,9 @@ max_seconds(15).
 core_milliseconds(10_000).
 % Beyond this many constraints, only the step that is known to fail is tested.
 max_tested(200).
+% An explanation of up to this many lines is good enough not to look ahead.
+few_lines(4).
+max_steps_ahead(20_000).
 
 %!  explain_cuts(+Goal-Names, +Cuts) is det.
 %
@@ -47,14 +52,16 @@ without_cut(Goal, Names, Spot, Finding) :-
 
 %!  explain_conflict(+Goal-Names, +Spot) is det.
 %
-%   Lists a few constraints that make Goal fail at Spot.
+%   Lists a few constraints that make Goal fail at Spot. The mode is collect(Spot, Found, Steps), with
+%   the best explanation so far, and the number of steps since there has been one.
 explain_conflict(Goal-Names, Spot) :-
     max_seconds(Seconds),
-    State = rerun(collect(Spot), none),
+    Mode = collect(Spot, none, 0),
+    State = rerun(Mode, none),
     get_time(Start),
     catch(\+ \+ ignore(call_with_time_limit(Seconds, rerun(Goal, Names, State))), time_limit_exceeded,
           out_of_time(Start, Seconds, State)),
-    arg(2, State, Result),
+    ( arg(2, Mode, none) -> arg(2, State, Result) ; arg(2, Mode, Result) ),
     (   Result = lines(Lines)
     ->  forall(member(Line, Lines), format("~s~n", [Line]))
     ;   Result = effect(Text)
@@ -105,7 +112,9 @@ observe(Node) :-
     ;   \+ is_harmless(Module:Goal)
     ->  step_text(Node, Text),
         finish(State, effect(Text))
-    ;   Mode = collect(Target)
+    ;   Mode = collect(_, lines(_), _)
+    ->  look_ahead(Node, State)
+    ;   Mode = collect(Target, _, _)
     ->  place_spot(Place, Spot),
         ( Target == Spot-Depth -> IsTarget = true ; IsTarget = false ),
         collect(Node, IsTarget, State)
@@ -128,6 +137,7 @@ collect(Node, IsTarget, State) :-
     ->  b_setval('$collected', [Node|Earlier]),
         (   IsTarget == true
         ->  \+ \+ post(Earlier),
+            ( Goal = _:Plain, repeated_item(Plain, _, _, _) -> blame([Node], State) ; true ),
             test([Node|Earlier], State)
         ;   max_tested(Most), length(Earlier, Count), Count < Most
         ->  \+ \+ post([Node|Earlier])
@@ -145,17 +155,43 @@ collect(Node, IsTarget, State) :-
 
 test(Nodes, State) :-
     (   \+ post(Nodes)
-    ->  blame(Nodes, State),
-        fail
+    ->  conflict(Nodes, Result),
+        Result \== satisfiable,
+        (   Result = lines(Lines), length(Lines, Count), few_lines(Few), Count > Few
+        ->  arg(1, State, Mode),
+            nb_setarg(2, Mode, Result),
+            ( true ; finish(State, ended) )
+        ;   finish(State, Result)
+        )
+    ;   true
+    ).
+
+look_ahead(Node, State) :-
+    arg(1, State, Mode),
+    arg(1, Node, Goal),
+    arg(3, Mode, Steps),
+    Next is Steps + 1,
+    nb_setarg(3, Mode, Next),
+    (   ( max_steps_ahead(Steps) ; '$constraint'(Goal, search) )
+    ->  finish(State, ended)
+    ;   \+ '$constraint'(Goal, post)
+    ->  '$step_into'(Node)
+    ;   Goal = _:Plain, repeated_item(Plain, _, _, _),
+        conflict([Node], Result), Result = lines(_)
+    ->  nb_setarg(2, Mode, Result),
+        finish(State, ended)
     ;   true
     ).
 
 % Succeeds only if the constraints have a solution.
 blame(Latest, State) :-
+    conflict(Latest, Result),
+    ( Result == satisfiable -> true ; finish(State, Result) ).
+
+conflict(Latest, Result) :-
     reverse(Latest, Nodes),
     core_milliseconds(Milliseconds),
-    conflict_lines(Nodes, Milliseconds, Result),
-    ( Result == satisfiable -> true ; finish(State, Result) ).
+    conflict_lines(Nodes, Milliseconds, Result).
 
 post([]).
 post([node(Goal, _, _, _, _, _)|Earlier]) :-

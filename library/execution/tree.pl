@@ -86,6 +86,8 @@ leaf_text(failure, "fails").
 leaf_text(solved(Caller), Text) :-
     (   is_dead_end(solved(Caller))
     ->  Text = "succeeds, so the negation fails"
+    ;   Caller == "labeling/2"
+    ->  Text = "labeled, but no answer of the query"
     ;   string_concat("succeeds inside ", Caller, Text)
     ).
 leaf_text(exception(Ball), Text) :-

@@ -1,9 +1,10 @@
 :- module(execution_wording,
           [ query_names/1, with_names/2, query_labels/1, add_labels/4, invent_labels/3, step_labels/3,
             open_labels/2, label_of/3, clause_scope/3,
-            term_text/3, term_text/4, brief_text/4, step_text/2, domain_of/2, domain_text/2, domains_text/3,
+            term_text/3, term_text/4, brief_text/4, step_text/2, placed_text/2,
+            domain_of/2, domain_text/2, domains_text/3,
             place_source/3, place_text/2, clause_place/2, with_place/3, place_spot/2,
-            pending_goals/3, part_at/3, joined/3, is_among/2
+            pending_goals/3, conjuncts/3, part_at/3, joined/3, is_among/2
           ]).
 
 /** <module> The stepper's goals in the user's words: variable names, domains and source lines
@@ -13,11 +14,12 @@ under way. An item of a named list is `Rows[2][3]`. Where an older clause or the
 name for something else, the depth of the call is added, as in `X_2`. So a label is never that of
 another variable.
 
-Labels are labels(Pairs, Taken). Pairs are Label=Variable, oldest first. Taken maps each label that
-was ever given out to the next number to try after it.
+Labels are labels(Pairs, Taken). Pairs are Label=Variable, oldest first. Taken has each label that was
+ever given out, and under next(Name) the next number to try after that name.
 */
 
 :- use_module(library(assoc)).
+:- use_module(library(execution/abridge)).
 
 % These keep the cost of a line the same, however deep the call and however large its terms.
 max_scopes(30).
@@ -53,7 +55,7 @@ query_labels(labels(Names, Taken)) :-
     foldl(take_name, Names, Empty, Taken).
 
 take_name(Name=_, Taken0, Taken) :-
-    put_assoc(Name, Taken0, 2, Taken).
+    put_assoc(Name, Taken0, true, Taken).
 
 %!  step_labels(+Node, @Term, -Labels) is det.
 %
@@ -155,7 +157,8 @@ offer(Variable, name(Name=Value, Depth, Older), Path, Variables0-Labels0, State)
         ),
         reverse(Path, Positions),
         foldl(subscript, Positions, Stem, Label),
-        give(Label, Variable, Labels0, Labels),
+        ( Path == [] -> Base = Name ; Base = Label ),
+        give(Label, Base, Variable, Labels0, Labels),
         State = Variables-Labels
     ;   State = Variables0-Labels0
     ).
@@ -171,13 +174,15 @@ is_ambiguous(Name=Value, _, Older) :-
     memberchk(Name=Other, Names),
     Other \== Value.
 
-give(Wanted, Variable, labels(Pairs0, Taken0), Labels) :-
-    (   get_assoc(Wanted, Taken0, Number)
-    ->  Next is Number + 1,
-        put_assoc(Wanted, Taken0, Next, Taken),
-        atomic_list_concat([Wanted, '_', Number], Label),
-        give(Label, Variable, labels(Pairs0, Taken), Labels)
-    ;   put_assoc(Wanted, Taken0, 2, Taken),
+% If Wanted is taken, the label is Base with the next number that is free.
+give(Wanted, Base, Variable, labels(Pairs0, Taken0), Labels) :-
+    (   get_assoc(Wanted, Taken0, _)
+    ->  ( get_assoc(next(Base), Taken0, Number) -> true ; Number = 2 ),
+        Next is Number + 1,
+        put_assoc(next(Base), Taken0, Next, Taken),
+        atomic_list_concat([Base, '_', Number], Label),
+        give(Label, Base, Variable, labels(Pairs0, Taken), Labels)
+    ;   put_assoc(Wanted, Taken0, true, Taken),
         append(Pairs0, [Wanted=Variable], Pairs),
         Labels = labels(Pairs, Taken)
     ).
@@ -197,7 +202,7 @@ invent_label(Variable, labels(Pairs, Taken0), Labels) :-
     Next is Number + 1,
     put_assoc('_', Taken0, Next, Taken),
     format(atom(Label), "_~W", ['$VAR'(Number), [numbervars(true)]]),
-    give(Label, Variable, labels(Pairs, Taken), Labels).
+    give(Label, Label, Variable, labels(Pairs, Taken), Labels).
 
 %!  label_of(+Labels, @Variable, -Label) is semidet.
 label_of(labels(Pairs, _), Variable, Label) :-
@@ -249,16 +254,27 @@ step_text(Node, Text) :-
     step_labels(Node, Goal, Labels),
     term_text(Goal, Labels, Text).
 
+%!  placed_text(+Node, -Line) is det.
+placed_text(Node, Line) :-
+    step_text(Node, Text),
+    arg(2, Node, Place),
+    place_text(Place, Where),
+    with_place(Text, Where, Line).
+
 %!  brief_text(+Module:Term, +Labels, +Width, -Text) is det.
 %
-%   To fit Width, it first gives up the labels of list items that occur once, and then depth.
-brief_text(Term, Labels0, Width, Text) :-
-    (   (   Labels = Labels0, Depth = 20
+%   To fit Width, it first gives up the labels of list items that occur once, and then parts of Term.
+brief_text(Module:Term, Labels0, Width, Text) :-
+    (   (   Labels = Labels0, Short = Term
         ;   without_lone_items(Term, Labels0, Labels),
-            member(Depth, [20, 12, 8, 6, 5, 4])
+            (   Short = Term
+            ;   member(Tenths, [10, 8, 6, 4]),
+                Room is Width * Tenths // 10,
+                abridged(Term, Room, Short)
+            )
         ),
-        term_text(Term, Labels, [quoted(true), max_depth(Depth), spacing(next_argument)], Found),
-        ( Depth == 4 ; string_length(Found, Length), Length =< Width )
+        term_text(Module:Short, Labels, [quoted(true), max_depth(20), spacing(next_argument)], Found),
+        ( Tenths == 4 ; string_length(Found, Length), Length =< Width )
     ->  Text = Found
     ).
 
@@ -457,6 +473,7 @@ after([Position|Path], Term, Outer, Goals) :-
     after(Path, Part, Inner, Goals).
 after(_, _, Goals, Goals).
 
+%!  conjuncts(+Body, -Goals, ?Tail) is det.
 conjuncts(Goal, Goals, Tail) :-
     (   nonvar(Goal), Goal = (First, Second)
     ->  conjuncts(First, Goals, Middle),

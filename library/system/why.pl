@@ -17,7 +17,7 @@ variables are unbound again by the time that it is shown.
 :- use_module(library(execution/wording)).
 
 :- meta_predicate why(0), '$why'(0, +).
-:- dynamic cut_at/2.
+:- dynamic cut_at/2, has_warned/0.
 :- multifile prolog:error_message//1.
 
 % At the first depth and each time that doubles, it looks for signs that the recursion has no end.
@@ -26,6 +26,7 @@ max_depth(200_000).
 max_callers(5).
 max_blames(12).
 max_cuts(8).
+suspect_answers(100).
 
 prolog:error_message(no_verdict(Depth)) -->
     ['why gave up at depth ~D, and cannot say whether the goal is true'-[Depth]].
@@ -45,6 +46,7 @@ why(Goal) :-
 % The prompt calls this, with the query's variable names.
 '$why'(Goal, Names) :-
     retractall(cut_at(_, _)),
+    retractall(has_warned),
     copy_term(Goal-Names, Unrun),
     no_proofs(Earlier),
     Run = run(none),
@@ -79,14 +81,26 @@ observe(Node) :-
     check_depth(Node, Run),
     Node = node(Goal, _, _, _, _, Note),
     Note = note([], 0),
+    ( has_no_end(Goal), \+ has_warned -> placed_text(Node, Endless) ; Endless = none ),
     (   Mode = quiet(_)
-    ->  '$step_into'(Node)
+    ->  '$step_into'(Node),
+        ( Endless == none -> true ; count_answer(Node) )
     ;   ( expects_failures(Goal) -> b_setval('$why', quiet(Run)) ; true ),
         '$step_into'(Node)
     *-> b_setval('$why', Mode),
         count_answer(Node)
     ;   blame(Node, Run),
         fail
+    ),
+    warn_of_no_end(Endless, Note).
+
+% The program may yet find what it is looking for, so this is no reason to give up.
+warn_of_no_end(Endless, note(_, Answers)) :-
+    (   Endless \== none, suspect_answers(Answers), \+ has_warned
+    ->  assertz(has_warned),
+        format("~NThis goal has given ~d answers and has no last one, as it tries lists of every length:~n  ~s~n",
+               [Answers, Endless])
+    ;   true
     ).
 
 count_answer(node(_:Goal, Place, _, _, Children, Note)) :-
@@ -136,10 +150,7 @@ check_depth(Node, Run) :-
 
 latest_calls(Node, Most, Lines, Tail) :-
     (   Most > 0
-    ->  step_text(Node, Text),
-        arg(2, Node, Place),
-        place_text(Place, Where),
-        with_place(Text, Where, Call),
+    ->  placed_text(Node, Call),
         string_concat("  ", Call, Line),
         Lines = [Line|Rest],
         arg(4, Node, Parent),
@@ -221,32 +232,43 @@ failure(Node, Text, Below, Failure) :-
         place_text(Place, Where),
         with_place(Text, Where, Caller),
         append(Callers0, [Caller], Callers),
-        (   \+ memberchk(mix-_, Hints0),
-            (   member(blame(_, _, _, Other), Own), arg(6, Other, Some), memberchk(mix-Mix, Some)
-            ;   text_mix(Node, Mix)
-            )
-        ->  append(Hints0, [mix-Mix], Hints)
-        ;   Hints = Hints0
+        foldl(add_callers_hint(Node, Own), [mix, lost], Hints0, Hints1),
+        (   Callers0 == [], arg(3, Node, Level), Level > 1, near_miss(Node, Miss)
+        ->  append(Hints1, [head-Miss], Hints)
+        ;   Hints = Hints1
         ),
         Failure = failure(Depth, Deepest, Lines, Callers, Cause, Hints)
+    ).
+
+add_callers_hint(Node, Blames, Topic, Hints0, Hints) :-
+    (   \+ memberchk(Topic-_, Hints0),
+        (   member(blame(_, _, _, Other), Blames), arg(6, Other, Some), memberchk(Topic-Hint, Some)
+        ;   inherited_hint(Node, Topic, Hint)
+        )
+    ->  append(Hints0, [Topic-Hint], Hints)
+    ;   Hints = Hints0
     ).
 
 context_line(node(_, Place, _, _, _, _), Line) :-
     place_source(Place, Where, Source),
     format(string(Line), "at ~s: ~s", [Where, Source]).
 context_line(Node, Line) :-
-    Node = node(Module:_, place(_, _, Names, _), _, _, _, _),
-    include(has_value, Names, Bound),
+    Node = node(Module:_, Place, _, _, _, _),
+    Place = place(_, _, Names, _),
+    include(has_value, Names, Valued),
+    ( place_source(Place, _, Source) -> include(is_named_in(Source), Valued, Bound) ; Bound = Valued ),
     Bound \== [],
     step_labels(Node, Bound, Labels),
     findall(Binding, ( member(Name=Value, Bound),
                        brief_text(Module:Value, Labels, 36, Text),
-                       \+ sub_string(Text, _, _, _, "[...|...]"),
                        joined([Name, Text], " = ", Binding) ),
             Bindings),
-    Bindings \== [],
     joined(Bindings, ", ", All),
-    string_concat("with ", All, Line).
+    query_names(Query),
+    (   member(Name=_, Bound), memberchk(Name=Other, Query), var(Other)
+    ->  string_concat("with this clause's ", All, Line)
+    ;   string_concat("with ", All, Line)
+    ).
 context_line(Node, Line) :-
     arg(1, Node, Goal),
     \+ term_attvars(Goal, []),
@@ -262,6 +284,12 @@ context_line(Node, Line) :-
 
 has_value(_=Value) :-
     nonvar(Value).
+
+is_named_in(Source, Name=_) :-
+    sub_atom(Source, Before, Length, _, Name),
+    \+ ( ( At is Before - 1 ; At is Before + Length ), At >= 0,
+         sub_atom(Source, At, 1, _, Char), char_type(Char, csym) ),
+    !.
 
 clause_lines(Node, Blames, Lines) :-
     arg(1, Node, Goal),

@@ -27,8 +27,8 @@ fn frames_of(m: &mut Machine, ball: Term) -> Vec<Frame> {
 }
 
 /// What the innermost of those clauses was calling.
-pub fn failed_goal(m: &mut Machine, ball: Term) -> Option<Functor> {
-    frames_of(m, ball).first().and_then(|frame| callee(m, frame))
+pub fn failed_goal(m: &mut Machine, ball: Term) -> Option<Term> {
+    frames_of(m, ball).first().and_then(|frame| goal_of(m, frame))
 }
 
 /// Where the innermost of those clauses calls a predicate.
@@ -121,10 +121,32 @@ fn operands<'a>(heap: &Heap, goal: Located<'a>) -> Located<'a> {
     heap.named::<2>(goal.term, "is").and_then(|_| goal.arg(heap, 1)).unwrap_or(goal)
 }
 
+/// `file:line` of the goal that a frame was running.
+fn place_of_goal(m: &mut Machine, frame: &Frame) -> Option<String> {
+    let (origin, callee) = (frame.clause.origin?, callee(m, frame)?);
+    let source = SourceText::numbered(m, origin.source)?;
+    let clause = source.read(m, frame.clause.module, origin.offset as usize).ok()??;
+    let (heap, root) = (&m.heap, Located::root(&clause)?);
+    let exact = written_goal(heap, root, frame, callee);
+    let goal = exact.or_else(|| root.head_and_body(heap).1.call_of(heap, callee))?;
+    Some(format!("{}:{}", source.path.as_ref()?, source.line_at(goal.span().start)))
+}
+
+/// The frame's goal, if the source has the shape of the compiled clause.
+fn written_goal<'a>(
+    heap: &Heap,
+    root: Located<'a>,
+    frame: &Frame,
+    callee: Functor,
+) -> Option<Located<'a>> {
+    let goal = root.follow(heap, &frame.goal())?;
+    (heap.functor(heap.strip_module(atoms::USER, goal.term).1) == Some(callee)).then_some(goal)
+}
+
 /// `name/arity at file:line`.
-pub fn describe_frame(m: &Machine, frame: &Frame) -> String {
+pub fn describe_frame(m: &mut Machine, frame: &Frame) -> String {
     let mut text = indicator(&m.heap, m.program.db[frame.clause.predicate].functor);
-    if let Some(place) = frame.clause.origin.and_then(|origin| place(m, origin)) {
+    if let Some(place) = place_of_goal(m, frame).or_else(|| place(m, frame.clause.origin?)) {
         text += &format!(" at {place}");
     }
     match frame.repeats {
@@ -142,11 +164,16 @@ pub fn describe_predicate(m: &Machine, id: PredId) -> String {
 
 /// The predicate that a frame was calling.
 fn callee(m: &mut Machine, frame: &Frame) -> Option<Functor> {
+    goal_of(m, frame).and_then(|goal| m.heap.functor(goal))
+}
+
+/// That goal, in a new copy of the clause.
+fn goal_of(m: &mut Machine, frame: &Frame) -> Option<Term> {
     let (_, body) = m.load_clause(&frame.clause);
     let path = frame.goal();
     let mut path = path.strip_prefix(&[1])?.iter();
     let goal = path.try_fold(body, |term, &position| m.heap.args(term).get(position).copied())?;
-    m.heap.functor(m.heap.strip_module(atoms::USER, goal).1)
+    Some(m.heap.strip_module(atoms::USER, goal).1)
 }
 
 /// Marks the frame's goal in its source, and says if an argument of it looks like `N - 1`.
@@ -163,15 +190,38 @@ fn mark(
     let clause = source.read(m, frame.clause.module, origin.offset as usize).ok()??;
     let (heap, root) = (&m.heap, Located::root(&clause)?);
     let (head, body) = root.head_and_body(heap);
-    let exact = root.follow(heap, &frame.goal()).filter(|goal| {
-        callee.is_some() && heap.functor(heap.strip_module(atoms::USER, goal.term).1) == callee
-    });
+    let exact = callee.and_then(|callee| written_goal(heap, root, frame, callee));
     let goal = exact.or_else(|| body.call_of(heap, callee?)).unwrap_or(head);
+    let goal = raised.and_then(|it| refused_equation(heap, body, goal, it)).unwrap_or(goal);
     let unbound = exact.and_then(|goal| unbound_variable(m, &clause, frame, goal, raised?));
     report.mark(&source, vec![unbound.unwrap_or((goal.span(), label))]);
     let operands = |term| heap.named(term, "-").or_else(|| heap.named(term, "+"));
     let mut steps = heap.args(goal.term).iter().filter_map(|&argument| operands(argument));
     Some(steps.any(|[count, step]| count.is_var() && step.as_small().is_some()))
+}
+
+/// A constrained variable objects to its value only after the `=` that gave it, so the frame is at a
+/// later goal. This finds `X + Y = Z` in the goals up to that one, when a sum has been refused.
+fn refused_equation<'a>(
+    heap: &Heap,
+    body: Located<'a>,
+    goal: Located<'a>,
+    raised: &Raised,
+) -> Option<Located<'a>> {
+    let [expected, found] = heap.named(raised.formal, "type_error")?;
+    let shape = heap.functor(found).filter(|_| found.is_compound())?;
+    let builds_it = |term| {
+        heap.named::<2>(term, "=")
+            .is_some_and(|sides| sides.iter().any(|&side| heap.functor(side) == Some(shape)))
+    };
+    let is_woken = heap.as_name(expected) == Some("integer") && raised.culprit.is_none();
+    let only = body.find(heap, builds_it).filter(|_| is_woken && shape != Functor::PAIR)?;
+    let has_other = body.find(heap, |term| term != only.term && builds_it(term)).is_some();
+    let next = body.find(heap, |term| {
+        heap.matches::<2>(term, Functor::COMMA).is_some_and(|[first, _]| first == only.term)
+    });
+    let rest = next?.arg(heap, 1)?;
+    (!has_other && rest.span().start == goal.span().start).then_some(only)
 }
 
 /// Where in the goal the variable is that lacked a value or a domain, and what to say of it.

@@ -54,8 +54,8 @@ pub fn word(m: &mut Machine, ball: Term, otherwise: &str) -> Report {
     }
     backtrace::add(m, &mut report, ball, Some(&raised));
     let culprit = culprit.and_then(|culprit| indicated(&m.heap, culprit));
-    let goal = backtrace::failed_goal(m, ball).or(culprit);
-    misuse::advise(m, &mut report, &raised, goal);
+    let goal = backtrace::failed_goal(m, ball);
+    misuse::advise(m, &mut report, &raised, goal, culprit);
     report
 }
 
@@ -348,6 +348,10 @@ fn existence(m: &mut Machine, ball: Term, kind: Term, missing: Term) -> Report {
             Report::error(format!("no rule matches `{}`", shown(m, missing)))
                 .help("an argument is unbound, or is not of the form that the predicate takes")
         }
+        (Some("editable_definition"), _) => Report::error(format!(
+            "the program has no predicate, module or file `{}`",
+            shown(m, missing)
+        )),
         (Some("variable"), _) => {
             Report::error(format!("the global variable `{}` has no value", shown(m, missing)))
                 .help("set it first, with nb_setval/2 or b_setval/2")

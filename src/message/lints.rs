@@ -27,6 +27,8 @@ pub fn word(m: &mut Machine, message: Term) -> Option<Report> {
         Lint::CommaForBar => scene.comma_for_bar(first, second),
         Lint::Reassignment => scene.reassignment(first, second),
         Lint::Uncalculated => scene.uncalculated(first, second),
+        Lint::LateCalculation => scene.late_calculation(first, second),
+        Lint::UnbracketedGoals => scene.unbracketed_goals(first, second),
         Lint::OutputBeforeCut => scene.output_before_cut(first, second),
     })
 }
@@ -150,6 +152,22 @@ impl Scene<'_, '_> {
             );
         }
         report
+    }
+
+    fn late_calculation(&self, goal: Subterm, passed: Subterm) -> Report {
+        let name = self.text(passed);
+        let marks =
+            [(goal, "this comes too late"), (passed, &*format!("{name} has no value here"))];
+        self.marked(format!("{name} is calculated after the call that needs it"), &marks).help(
+            format!("goals run from left to right: put `{}` before the call", self.text(goal)),
+        )
+    }
+
+    fn unbracketed_goals(&self, first: Subterm, second: Subterm) -> Report {
+        let marks = [(second, "this is not called: findall/4 takes it for the list")];
+        let report = self.marked("two goals in findall need brackets around them", &marks);
+        let both = span(first).start..span(second).end;
+        self.respelled(report, both, format!("({}, {})", self.text(first), self.text(second)))
     }
 
     fn output_before_cut(&self, output: Subterm, cut: Subterm) -> Report {

@@ -1,16 +1,24 @@
 //! Advice for errors whose term says what was found, but not which usual mistake leads to that.
 
-use super::Report;
 use super::errors::Raised;
-use super::suggest::defined_at;
+use super::suggest::{self, defined_at};
 use super::terms::{indicator, plain, shown, sort_of};
+use super::{Report, modes};
+use crate::arith::Evaluator;
 use crate::db::PredId;
 use crate::machine::Machine;
 use crate::tabling;
 use crate::term::{Functor, Term};
 
-/// Adds what fits. `goal` is the predicate that the user's clause or query was calling.
-pub fn advise(m: &mut Machine, report: &mut Report, raised: &Raised, goal: Option<Functor>) {
+/// Adds what fits. `written` is the goal that the user's clause was calling, and `culprit` the
+/// predicate that the error names.
+pub fn advise(
+    m: &mut Machine,
+    report: &mut Report,
+    raised: &Raised,
+    written: Option<Term>,
+    culprit: Option<Functor>,
+) {
     if let Some([resource]) = m.heap.named(raised.formal, "resource_error") {
         return overgrown_table(m, report, resource);
     }
@@ -18,10 +26,66 @@ pub fn advise(m: &mut Machine, report: &mut Report, raised: &Raised, goal: Optio
     if m.heap.named(raised.formal, "type_error").is_some_and(is_attvar) {
         return constrained_table(m, report);
     }
-    let goal = goal.map_or(("", 0), |goal| (m.heap.text(goal.name()), goal.arity()));
+    let called = written.and_then(|goal| m.heap.functor(goal));
+    let goal = called.or(culprit).map_or(("", 0), |goal| (m.heap.text(goal.name()), goal.arity()));
     if report.helps.is_empty() {
-        report.helps.extend(usual_cause(m, raised, goal));
+        let help = written
+            .and_then(|goal| {
+                foreign_directive(m, raised, goal)
+                    .or_else(|| predicate_as_function(m, raised, goal))
+            })
+            .or_else(|| usual_cause(m, raised, goal))
+            .or_else(|| {
+                order_of_arguments(m, raised, culprit.or(called).filter(|_| called.is_some())?)
+            });
+        report.helps.extend(help);
     }
+}
+
+/// The format has `%d` or the like, as in C and Python.
+fn foreign_directive(m: &Machine, raised: &Raised, goal: Term) -> Option<String> {
+    let [problem] = m.heap.named(raised.formal, "format")?;
+    let template = *m.heap.args(goal).iter().rev().nth(1)?;
+    let template = m.heap.deref(template);
+    let text = m.heap.as_name(template).or(m.heap.as_string(template))?;
+    let pairs = [("%d", "~d"), ("%s", "~w"), ("%f", "~f"), ("{}", "~w")];
+    let (theirs, ours) = pairs.iter().find(|(theirs, _)| text.contains(theirs))?;
+    (plain(m, problem) == "too many arguments")
+        .then(|| format!("a directive starts with `~`: write `{ours}` for `{theirs}`"))
+}
+
+/// In `N is size(list)` the argument is evaluated first, so the error names only that.
+fn predicate_as_function(m: &Machine, raised: &Raised, goal: Term) -> Option<String> {
+    let [expected, _] = m.heap.named(raised.formal, "type_error")?;
+    let [_, expression] = m.heap.named(goal, "is")?;
+    if m.heap.as_name(expected) != Some("evaluable") || !expression.is_compound() {
+        return None;
+    }
+    let mut written = Vec::new();
+    m.heap.visit_compounds(expression, |_| false, |term, _| written.extend(m.heap.functor(term)));
+    written.retain(|&function| !Evaluator::is_evaluable(function));
+    let own = suggest::users_predicates(m).find(|it| {
+        written
+            .iter()
+            .any(|function| Functor::new(function.name(), function.arity() + 1) == it.functor)
+    })?;
+    let name = indicator(&m.heap, own.functor);
+    Some(format!(
+        "{name} is no function: call it in a goal of its own, with an argument for the result"
+    ))
+}
+
+/// An argument of the wrong kind is often in the wrong place, so this shows what goes where.
+fn order_of_arguments(m: &Machine, raised: &Raised, callee: Functor) -> Option<String> {
+    let (name, kind) = (m.heap.text(callee.name()), m.heap.functor(raised.formal)?.name());
+    let is_own = suggest::users_predicates(m).any(|it| it.functor == callee);
+    let fits = matches!(m.heap.text(kind), "type_error" | "instantiation_error")
+        && callee.arity() > 1
+        && name.starts_with(char::is_lowercase)
+        && name != "is"
+        && !is_own;
+    let usage = modes::usage(m, name, callee.arity()).filter(|_| fits)?;
+    Some(format!("its arguments go in this order: `{usage}`"))
 }
 
 fn usual_cause(m: &Machine, raised: &Raised, goal: (&str, usize)) -> Option<String> {
@@ -42,6 +106,9 @@ fn usual_cause(m: &Machine, raised: &Raised, goal: (&str, usize)) -> Option<Stri
     Some(match (heap.as_name(expected)?, goal) {
         ("integer", ("in", 2)) if is_list => {
             "`in` takes one variable: write `ins` for a list".into()
+        }
+        ("list", _) if heap.is_string(found) => {
+            "text in double quotes is no list: string_codes/2 and string_chars/2 make one".into()
         }
         ("list", ("ins", 2)) => "`ins` takes a list: write `in` for one variable".into(),
         ("integer", _) if is_list && takes_variables => {

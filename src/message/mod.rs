@@ -9,6 +9,7 @@ mod foreign;
 mod lints;
 mod loading;
 mod misuse;
+mod modes;
 mod report;
 mod source;
 mod suggest;
@@ -17,10 +18,12 @@ mod unknown;
 
 pub use backtrace::{describe_frame, describe_predicate};
 pub use loading::syntax_report;
+pub use modes::signature;
 pub use report::{Level, Report};
 pub use source::{Located, SourceText, short_path};
 pub use suggest::{defined_at, slip_distance};
 pub use terms::{indicator, name_variables};
+pub use unknown::lost_clause_place;
 
 use crate::error::{Error, Result};
 use crate::machine::{Machine, State};

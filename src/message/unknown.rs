@@ -95,9 +95,14 @@ fn losses(m: &Machine) -> impl Iterator<Item = &Loss> {
     })
 }
 
-/// Says where a clause of the predicate was lost. A missing full stop takes the next clause along,
-/// so any line that is not indented may be one.
 fn lost_clause(m: &Machine, missing: Functor) -> Option<String> {
+    let (place, error) = lost_clause_place(m, missing)?;
+    Some(format!("its clause at {place} had {error}, and was not loaded: mend that first"))
+}
+
+/// Where a clause of the predicate was lost, and to what kind of error. A missing full stop takes
+/// the next clause along, so any line that is not indented may be one.
+pub fn lost_clause_place(m: &Machine, missing: Functor) -> Option<(String, &'static str)> {
     let name = m.heap.text(missing.name());
     losses(m).find_map(|loss| {
         let source = SourceText::numbered(m, loss.source)?;
@@ -113,7 +118,7 @@ fn lost_clause(m: &Machine, missing: Functor) -> Option<String> {
         let place =
             format!("{}:{}", source.path.as_ref()?, source.line_at(loss.span.start + start));
         let error = if loss.cause == Cause::Syntax { "a syntax error" } else { "an error" };
-        Some(format!("its clause at {place} had {error}, and was not loaded: mend that first"))
+        Some((place, error))
     })
 }
 
@@ -325,6 +330,9 @@ fn misconception(name: &str, arity: usize) -> Option<&'static str> {
         ("exit" | "quit", 0) => "`halt.` leaves Prolog",
         ("+" | "-" | "*" | "/" | "**" | "^", 2) => {
             "arithmetic is evaluated by is/2, as in `X is 1 + 2`"
+        }
+        ("findall", 5..) | ("bagof" | "setof", 4..) | ("forall", 3..) | ("not" | "\\+", 2..) => {
+            "goals that belong together need brackets of their own, as in `(p(X), q(X))`"
         }
         ("format", 4..) => "the values go in one list, as in `format(\"~w and ~w~n\", [X, Y])`",
         ("write" | "writeln" | "print", 3..) => {

@@ -21,10 +21,10 @@ const LIBRARY_OPERATORS: &[(&str, &str)] = &[
 const FOREIGN_OPERATORS: &[(&str, &str)] = &[
     ("<= ≤", "write `=<`"),
     ("≥", "write `>=`"),
-    ("#<=", "write `#=<`"),
+    ("#<= <=# =<#", "write `#=<`"),
     ("#=>", "write `#>=`, or `#==>` for an implication"),
-    ("#== #=:=", "write `#=`"),
-    ("#=\\= #/= #<> #!=", "write `#\\=`"),
+    ("#== #=:= =#", "write `#=`"),
+    ("#=\\= #/= #<> #!= \\=#", "write `#\\=`"),
     ("@<=", "write `@=<`"),
     ("!= !== <> /= =/= ~= ≠", "write `\\=` for terms that do not unify, or `=\\=` for numbers"),
     ("===", "write `==` for identical terms, or `=:=` for equal numbers"),

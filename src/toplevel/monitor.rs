@@ -121,8 +121,11 @@ fn write_error(m: &mut Machine, text: &str) -> Result<()> {
 fn interrupt_menu(m: &mut Machine) -> Result<()> {
     let mut text = String::from("\nInterrupted");
     let entering = m.entering().filter(|&id| !m.program.db.is_library(m.program.db[id].module));
-    let callers = m.frames().into_iter().map(|frame| describe_frame(m, &frame));
-    let places = entering.map(|id| describe_predicate(m, id)).into_iter().chain(callers);
+    let entering = entering.map(|id| describe_predicate(m, id));
+    let top = m.heap.top();
+    let callers: Vec<String> = m.frames().iter().map(|frame| describe_frame(m, frame)).collect();
+    m.heap.truncate(top);
+    let places = entering.into_iter().chain(callers);
     for (depth, place) in places.take(MAX_FRAMES).enumerate() {
         text += if depth == 0 { " in " } else { "\n  called from " };
         text += &place;

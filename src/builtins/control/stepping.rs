@@ -165,6 +165,16 @@ builtins! {
         Ok(m.unify(head, own_head)? && m.unify(body, own_body)? && m.unify(names, found)?)
     }
 
+    /// '$lost_clause'(+Goal, -Place) is semidet.
+    /// An error kept the clause at Place, of Goal's predicate, from being loaded.
+    fn lost_clause(m: &mut Machine, goal: Term, place: Term) -> Result<bool> {
+        let Some((found, _)) = m.heap.functor(goal).and_then(|it| crate::message::lost_clause_place(m, it)) else {
+            return Ok(false);
+        };
+        let found = m.heap.string(&found);
+        m.unify(place, found)
+    }
+
     /// '$goal_source'(+Clause, +Path, @Goal, -Place, -Line) is semidet.
     /// Where a goal of a clause stands in its source. Path is argument positions from 0.
     fn goal_in_source(m: &mut Machine, clause: Term, path: Vec<Term>, goal: Term, place: Term, line: Term) -> Result<bool> {

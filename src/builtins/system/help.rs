@@ -4,7 +4,7 @@
 use crate::error::{Error, Result};
 use crate::load::{self, Sources, library};
 use crate::machine::{Machine, Text};
-use crate::message::{short_path, slip_distance};
+use crate::message::{short_path, signature, slip_distance};
 use crate::syntax;
 use crate::term::{Atom, Functor, Term, atoms};
 
@@ -32,28 +32,6 @@ pub struct Entry {
     pub text: Vec<String>,
     /// `built in`, `library(Name)` or a file.
     pub home: String,
-}
-
-/// The name and arity in a mode line such as `'C'(?A, ?B, ?C) is det.` or `blanks// is det.`
-fn signature(mode: &str) -> (&str, usize) {
-    let quoted = mode.strip_prefix('\'').and_then(|rest| rest.split_once('\''));
-    let (name, rest) =
-        quoted.unwrap_or_else(|| mode.split_at(mode.find(['(', ' ']).unwrap_or(mode.len())));
-    if !rest.starts_with('(') {
-        let grammar_rule = name.strip_suffix("//").map(|name| (name, 2));
-        return grammar_rule.unwrap_or((name.trim_end_matches('.'), 0));
-    }
-    let (mut depth, mut arity) = (0, 1);
-    for (at, c) in rest.char_indices() {
-        match c {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' if depth > 1 => depth -= 1,
-            ')' => return (name, arity + if rest[at..].starts_with(")//") { 2 } else { 0 }),
-            ',' if depth == 1 => arity += 1,
-            _ => {}
-        }
-    }
-    (name, arity)
 }
 
 fn add_comments(source: &str, home: &str, entries: &mut Vec<Entry>) {

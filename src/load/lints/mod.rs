@@ -30,17 +30,23 @@ pub enum Lint {
     /// `N - 1` as the argument of a recursion that waits for a number: that term, and the call
     /// or the `=` that has it.
     Uncalculated,
+    /// `M is N - 1` after the recursive call that needs `M`: that goal, and `M` in the call.
+    LateCalculation,
+    /// `findall(X, p(X), q(X), Xs)`: the two goals.
+    UnbracketedGoals,
     /// A clause is skipped, with its cut, if its result is given: the result, and the cut.
     OutputBeforeCut,
 }
 
 /// The lints, by the names of their messages.
-const NAMES: [(Lint, &str); 6] = [
+const NAMES: [(Lint, &str); 8] = [
     (Lint::UnbracketedList, "unbracketed_list"),
     (Lint::LostVariable, "lost_variable"),
     (Lint::CommaForBar, "comma_for_bar"),
     (Lint::Reassignment, "reassignment"),
     (Lint::Uncalculated, "uncalculated_argument"),
+    (Lint::LateCalculation, "late_calculation"),
+    (Lint::UnbracketedGoals, "unbracketed_goals"),
     (Lint::OutputBeforeCut, "output_before_cut"),
 ];
 
@@ -132,6 +138,8 @@ impl Lint {
             Lint::CommaForBar => slips::comma_for_bar(m, rule),
             Lint::Reassignment => slips::reassignment(&m.heap, rule),
             Lint::Uncalculated => slips::uncalculated(m, rule),
+            Lint::LateCalculation => slips::late_calculation(&m.heap, rule),
+            Lint::UnbracketedGoals => slips::unbracketed_goals(&m.heap, rule),
             Lint::OutputBeforeCut => cuts::output_before_cut(&m.heap, rule),
         }
     }
@@ -176,7 +184,14 @@ pub fn review(m: &mut Machine, is_strict: bool) -> Vec<Term> {
             let (module, (head, body)) = (clause.module, m.load_clause(&clause));
             let term = m.heap.structure(atoms::NECK, &[head, body]);
             if let Some(rule) = Rule::of(m, Subterm { module, term, place: None }) {
-                let lints = [Lint::CommaForBar, Lint::Reassignment, Lint::Uncalculated].into_iter();
+                let lints = [
+                    Lint::CommaForBar,
+                    Lint::Reassignment,
+                    Lint::Uncalculated,
+                    Lint::LateCalculation,
+                    Lint::UnbracketedGoals,
+                ]
+                .into_iter();
                 let found = lints.filter(|lint| lint.find_in(m, &rule).is_some());
                 suspects.extend(found.map(|lint| (origin, module, lint)));
                 if is_strict {

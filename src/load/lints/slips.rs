@@ -1,6 +1,6 @@
 //! Slips of punctuation, and arithmetic as other languages have it.
 
-use super::{Rule, arguments, name_of};
+use super::{Goal, Rule, arguments, name_of};
 use crate::load::goals::Subterm;
 use crate::load::library;
 use crate::machine::Machine;
@@ -49,8 +49,17 @@ pub(super) fn unbracketed_list<'s>(m: &Machine, rule: &Rule<'s>) -> Found<'s> {
     let is_bare = |it: &Subterm| {
         it.place.is_none_or(|at| at.span() == at.enclosed() && at.name().start > at.span().start)
     };
+    // So it is if the clause treats both sides alike.
+    let is_choice = |position: usize, it: &Subterm| {
+        let calls = recursions(heap, rule);
+        arguments(heap, *it).all(|side| {
+            calls.iter().any(|(at, [_, passed, _])| *at == position && passed.term == side.term)
+        })
+    };
     let in_head = arguments(heap, rule.head).enumerate().find(|(position, it)| {
-        is_split(it) && (is_bare(it) || rule.has_case(m, *position, |case| case == Term::NIL))
+        is_split(it)
+            && !is_choice(*position, it)
+            && (is_bare(it) || rule.has_case(m, *position, |case| case == Term::NIL))
     });
     let mut in_body = rule.goals.iter().flat_map(|goal| arguments(heap, goal.at));
     let found =
@@ -109,5 +118,37 @@ pub(super) fn uncalculated<'s>(m: &Machine, rule: &Rule<'s>) -> Found<'s> {
         let is_counted = stepped(heap, value.term)? == count.term && passed.term != count.term;
         (is_counted && rule.has_case(m, position, |case| case.as_small().is_some()))
             .then_some([value, goal])
+    })
+}
+
+/// The recursive call gets an unbound variable where the clause has just compared a number.
+pub(super) fn late_calculation<'s>(heap: &Heap, rule: &Rule<'s>) -> Found<'s> {
+    recursions(heap, rule).into_iter().find_map(|(_, [count, passed, call])| {
+        let at = rule.goals.iter().position(|goal| goal.at.term == call.term)?;
+        let (before, after) = rule.goals.split_at(at);
+        let calculates = |goal: &&Goal| {
+            heap.named(goal.at.term, "is").is_some_and(|[result, value]: [Term; 2]| {
+                result == passed.term && stepped(heap, value) == Some(count.term)
+            })
+        };
+        let late = after.iter().find(calculates)?;
+        let mut uses = before.iter().filter(|goal| heap.occurs(count.term, goal.at.term));
+        let is_input = uses.next().is_some_and(|goal| {
+            goal.branches.is_empty()
+                && matches!(name_of(heap, goal.at.term), ("<" | ">" | "=<" | ">=" | "=\\=", 2))
+        });
+        let mut earlier = before.iter().map(|goal| goal.at).chain([rule.head]);
+        let is_unbound =
+            passed.term.is_var() && !earlier.any(|it| heap.occurs(passed.term, it.term));
+        (is_input && is_unbound).then_some([late.at, passed])
+    })
+}
+
+/// findall/4 exists, but its third argument is a list.
+pub(super) fn unbracketed_goals<'s>(heap: &Heap, rule: &Rule<'s>) -> Found<'s> {
+    rule.goals.iter().find_map(|goal| {
+        let [_, _, third, _] = heap.named(goal.at.term, "findall")?;
+        (third.is_compound() && heap.as_pair(third).is_none())
+            .then(|| [goal.at.arg(heap, 1), goal.at.arg(heap, 2)])
     })
 }
