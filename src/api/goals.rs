@@ -35,6 +35,7 @@ pub fn read_goal(m: &mut Machine, text: &str) -> Result<(Term, Variables), Box<S
         let (span, cause, next) = (at..at, cause.to_owned(), text.len());
         let (hint, repairs, related, library) = Default::default();
         Box::new(SyntaxError {
+            is_too_large: false,
             formal: formal.into(),
             span,
             cause,

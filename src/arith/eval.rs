@@ -178,6 +178,7 @@ impl Evaluator {
             let Some((functor, args)) = heap.compound(term).filter(|_| term.is(Tag::Struct)) else {
                 return self.leaf(heap, term);
             };
+            heap.meter.charge(args.len());
             let rounding = self.flags.rounding;
             let position = if functor == Functor::new(atoms::ROUNDTOWARD, 2) {
                 self.flags.rounding = Rounding::from_term(heap, args[1])?;

@@ -124,7 +124,7 @@ fn solve(m: &mut Machine, solver: &mut Solver, assumptions: &[Literal]) -> Resul
     let verdict = solver.solve(assumptions, || {
         let now = m.env.host.monotonic();
         if now >= last_poll + POLL_INTERVAL && polled.is_ok() {
-            (last_poll, polled) = (now, m.poll());
+            (last_poll, polled) = (now, m.poll_in_search());
         }
         if size.bytes() > room && polled.is_ok() {
             polled = Err(Error::resource("program_space"));

@@ -54,6 +54,15 @@ impl Block {
         Code(self.words.as_ptr().wrapping_add(word).cast())
     }
 
+    pub fn bytes(&self) -> usize {
+        fn room<T>(items: &Vec<T>) -> usize {
+            items.capacity() * size_of::<T>()
+        }
+        let Block { words, opcodes, sites, literals, exit_labels, names, notes, .. } = self;
+        let code = room(words) + room(opcodes) + literals.iter().map(room).sum::<usize>();
+        size_of::<Block>() + code + room(sites) + room(exit_labels) + room(names) + room(notes)
+    }
+
     /// Has the wire tripped when an instruction is replaced.
     pub fn watch(&self, tripwire: &Tripwire) {
         self.watcher.set(Some(tripwire.clone()));

@@ -13,6 +13,8 @@ const UNDECIDED: i64 = 2;
 
 /// How many compounds `unify` enters before it gives up. That bounds the stack, and ends on cycles.
 const BUDGET: i64 = 400;
+/// It also gives up at a compound with more arguments, as only the general walker is metered.
+const WIDEST: i64 = 32;
 /// How many arguments `glance` compares.
 const GLANCED: i64 = 8;
 
@@ -146,16 +148,17 @@ impl Translator<'_> {
     }
 
     /// Points `LEFT` and `RIGHT` just ahead of the arguments of two alike compounds, and `LAST` at
-    /// the last on the left, or at the `most`th.
-    fn open_compounds(&mut self, most: Option<i64>) {
+    /// the last on the left. With over `most` arguments it jumps to `wide`, or else takes that many.
+    fn open_compounds(&mut self, most: i64, wide: Option<Mark>) {
         let (pair, done) = (self.mark(), self.mark());
         self.emit(Op::BranchTags(Reg::T0, PAIR, pair));
         self.emit(Op::Address(LEFT, at(Reg::T0, HEADER)));
         self.emit(Op::Address(RIGHT, at(Reg::T1, HEADER)));
         self.mov(LAST, cell(LEFT, 0));
         self.arity_in_bytes(LAST);
-        if let Some(most) = most {
-            self.emit(Op::MoveIf(Condition::Above, LAST, Value::Constant(8 * most)));
+        match wide {
+            Some(wide) => self.branch(Condition::Above, LAST, 8 * most, wide),
+            None => self.emit(Op::MoveIf(Condition::Above, LAST, Value::Constant(8 * most))),
         }
         self.compute(Arithmetic::Add, LAST, LEFT);
         self.emit(Op::Jump(done));
@@ -203,7 +206,7 @@ impl Translator<'_> {
 
         self.place(compounds);
         self.emit(Op::CountDown(REMAINING, undecided));
-        self.open_compounds(None);
+        self.open_compounds(WIDEST, Some(undecided));
         let next = self.next_arguments(matched);
         self.dereference(Reg::T0, left_var);
         self.dereference(Reg::T1, right_var);
@@ -242,7 +245,7 @@ impl Translator<'_> {
         self.compare_outermost(outer_clash, outer_undecided);
         let saved = [LEFT, RIGHT, LAST];
         saved.iter().for_each(|&reg| self.emit(Op::Push(reg)));
-        self.open_compounds(Some(GLANCED));
+        self.open_compounds(GLANCED, None);
         let next = self.next_arguments(undecided);
         // Variables are not followed: most that are bound lie in the argument's own cell.
         self.emit(Op::BranchTags(Reg::T0, VARIABLE, next));

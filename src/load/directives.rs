@@ -172,9 +172,9 @@ impl Pass<'_> {
         let modified = locate::modified(self.m, &path);
         let (text, first_bad_byte) = locate::read_text(self.m, &path, encoding)?;
         let loaded_from = position(self.m).map(|(source, _, line)| (source, line));
+        self.sources().set_text(id, super::Lines::new(text));
         let source = self.sources().get_mut(id);
-        source.loaded_from = loaded_from;
-        (source.text, source.modified) = (super::Lines::new(text), modified);
+        (source.loaded_from, source.modified) = (loaded_from, modified);
         let cursor = Cursor::new(id, source.text.clone(), encoding, first_bad_byte);
         self.sources().get_mut(file).includes.push(id);
         if let Some(load) = self.load() {
@@ -199,7 +199,7 @@ impl Pass<'_> {
         let head = old.split_inclusive('\n').take(lines);
         let text: String = head.chain(new.split_inclusive('\n').skip(lines)).collect();
         let text = super::Lines::new(text);
-        self.sources().get_mut(id).text = Rc::clone(&text);
+        self.sources().set_text(id, Rc::clone(&text));
         if let Some(Load { cursor, .. }) = self.load() {
             (cursor.text, cursor.first_bad_byte) = (text, None);
         }

@@ -85,6 +85,7 @@ pub fn is_nonterminal(heap: &Heap, body: Term) -> bool {
 pub fn extend(heap: &mut Heap, callable: Term, start: Term, end: Term) -> Term {
     let name = heap.functor(callable).map_or(atoms::CALL, Functor::name);
     let mut args = SmallVec::<[Term; 8]>::from_slice(heap.args(callable));
+    heap.meter.charge(args.len());
     args.extend([start, end]);
     heap.structure(name, &args)
 }

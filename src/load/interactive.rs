@@ -44,12 +44,12 @@ impl Pass<'_> {
             return m.env.streams.pass_end(stream);
         }
         // Dropping the source's reference lets `make_mut` append without copying the whole text.
-        m.state::<Sources>().get_mut(source).text = Rc::default();
+        m.state::<Sources>().set_text(source, Rc::default());
         let Some(Load { cursor, .. }) = m.state::<Loader>().loads.last_mut() else { return Ok(()) };
         Rc::make_mut(&mut cursor.text).append(&clause);
         cursor.is_interactive = true;
         let text = cursor.text.clone();
-        m.state::<Sources>().get_mut(source).text = text;
+        m.state::<Sources>().set_text(source, text);
         Ok(())
     }
 }

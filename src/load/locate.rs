@@ -90,19 +90,20 @@ pub(super) fn modified(m: &Machine, path: &Path) -> Option<f64> {
 
 fn read_bytes(m: &Machine, path: &Path) -> Result<Vec<u8>> {
     let size = m.env.host.metadata(path).map_or(0, |found| found.size);
-    let too_large = || Error::resource("source_file_size");
-    if size > MAX_SOURCE_BYTES {
+    // The text is kept, for messages, and so counts against the program's budget.
+    let most = MAX_SOURCE_BYTES.min(m.program_limit() as u64);
+    let resource = if most < MAX_SOURCE_BYTES { "program_space" } else { "source_file_size" };
+    let too_large = || Error::resource(resource);
+    if size > most {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     let file = m.env.host.open(path, OpenMode::Read);
-    file.and_then(|file| file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)).map_err(
-        |error| {
-            Error::permission("open", "source_sink", Part::from(path.display().to_string()))
-                .with_message(reason(&error))
-        },
-    )?;
-    if bytes.len() as u64 > MAX_SOURCE_BYTES { Err(too_large()) } else { Ok(bytes) }
+    file.and_then(|file| file.take(most + 1).read_to_end(&mut bytes)).map_err(|error| {
+        Error::permission("open", "source_sink", Part::from(path.display().to_string()))
+            .with_message(reason(&error))
+    })?;
+    if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// The text with every kind of line end written as a line feed.

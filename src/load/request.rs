@@ -233,9 +233,10 @@ impl Pass<'_> {
         unload(self.m, file);
         let text = super::Lines::new(text);
         let loaded_from = super::position(self.m).map(|(source, _, line)| (source, line));
+        self.sources().set_text(file, text.clone());
         let source = self.sources().get_mut(file);
         (source.loaded_from, source.load_count) = (loaded_from, source.load_count + 1);
-        (source.text, source.is_loaded, source.context) = (text.clone(), true, into);
+        (source.is_loaded, source.context) = (true, into);
         let is_library = source.is_library;
         let items = self.translate_turbo(&text, into);
         self.sources().get_mut(file).turbo = items.clone();

@@ -38,6 +38,11 @@ impl Lines {
         self.starts.take();
     }
 
+    /// A bundled text takes no memory of its own.
+    fn bytes(&self) -> usize {
+        if let Cow::Owned(text) = &self.text { text.len() } else { 0 }
+    }
+
     pub fn starts(&self) -> &[usize] {
         let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
         self.starts.get_or_init(|| [0].into_iter().chain(after_breaks).collect())
@@ -55,6 +60,7 @@ impl Deref for Lines {
 pub struct Source {
     /// An absolute path, `library(Name)`, or the name given to a text. It is pinned.
     pub name: Atom,
+    /// Only `Sources::set_text` may change it.
     pub text: SourceText,
     /// What the text was translated to, if it is Turbo Prolog.
     pub turbo: Option<Rc<[Item]>>,
@@ -78,30 +84,42 @@ pub struct Source {
 }
 
 #[derive(Default)]
-pub struct Sources(IndexMap<Atom, Source, FxBuildHasher>);
+pub struct Sources {
+    all: IndexMap<Atom, Source, FxBuildHasher>,
+    text_bytes: usize,
+}
 
-impl State for Sources {}
+impl State for Sources {
+    fn program_bytes(&self) -> usize {
+        self.text_bytes + self.all.capacity() * size_of::<Source>()
+    }
+}
 
 impl Sources {
     pub fn get(&self, id: SourceId) -> &Source {
-        &self.0[id as usize]
+        &self.all[id as usize]
     }
 
     pub(super) fn get_mut(&mut self, id: SourceId) -> &mut Source {
-        &mut self.0[id as usize]
+        &mut self.all[id as usize]
+    }
+
+    pub(super) fn set_text(&mut self, id: SourceId, text: SourceText) {
+        self.text_bytes += text.bytes();
+        self.text_bytes -= std::mem::replace(&mut self.get_mut(id).text, text).bytes();
     }
 
     pub fn find(&self, name: Atom) -> Option<SourceId> {
-        self.0.get_index_of(&name).map(|index| index as SourceId)
+        self.all.get_index_of(&name).map(|index| index as SourceId)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (SourceId, &Source)> {
-        (0..).zip(self.0.values())
+        (0..).zip(self.all.values())
     }
 
     /// The source with this pinned name, made empty if there is none.
     pub(super) fn declare(&mut self, name: Atom) -> SourceId {
-        let entry = self.0.entry(name);
+        let entry = self.all.entry(name);
         let id = entry.index() as SourceId;
         entry.or_insert_with(|| Source {
             name,

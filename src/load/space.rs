@@ -22,8 +22,9 @@ impl State for Budgets {}
 /// The bytes of the module's living clauses.
 pub fn size(m: &Machine, module: Atom) -> usize {
     let predicates = m.program.db.module(module).into_iter().flat_map(|it| it.predicates());
+    let predicates = predicates.inspect(|_| m.heap.meter.burn(1));
     let clauses = predicates.flat_map(|id| m.program.db[id].clauses());
-    clauses.inspect(|_| m.heap.meter.charge(1)).map(|clause| clause.bytes()).sum()
+    clauses.inspect(|_| m.heap.meter.burn(1)).map(|clause| clause.bytes()).sum()
 }
 
 pub fn limit(m: &Machine, module: Atom) -> Option<usize> {

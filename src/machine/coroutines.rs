@@ -23,6 +23,7 @@ struct Parked {
     exec: Execution,
     limits: OwnLimits,
     bytes: usize,
+    spare_bytes: usize,
 }
 
 #[derive(Default)]
@@ -34,6 +35,9 @@ pub(super) struct Coroutines {
     last: CoroutineId,
     /// The memory of all that are parked.
     pub bytes: usize,
+    /// The room that their arrays keep from earlier work. The budget does not count it, so it is
+    /// kept within a share of that.
+    spare_bytes: usize,
 }
 
 impl Coroutines {
@@ -43,6 +47,25 @@ impl Coroutines {
 }
 
 impl Execution {
+    /// The most words that the heap, the stack and the trail need for what they hold now.
+    fn needed_room(&self) -> [usize; 3] {
+        [2 * self.heap.top(), 2 * self.stack.top(), 4 * (self.trail.len() + self.heap.top())]
+    }
+
+    fn spare_bytes(&self) -> usize {
+        let room = [self.heap.capacity(), self.stack.capacity(), self.trail.capacity()];
+        room.iter().zip(self.needed_room()).map(|(room, need)| room.saturating_sub(need) * 8).sum()
+    }
+
+    /// Only for a parked execution: it makes room again before its next goal.
+    fn release_spare_room(&mut self) {
+        let [heap, stack, trail] = self.needed_room();
+        self.heap.raw_cells().shrink_to(heap);
+        self.stack.resize(stack.min(self.stack.capacity()));
+        self.trail.shrink_to(trail);
+        self.events.window = 0;
+    }
+
     /// Gives the next execution what only lies in the running one for the sake of speed.
     fn hand_over(&mut self, next: &mut Execution) {
         std::mem::swap(&mut self.heap.atoms, &mut next.heap.atoms);
@@ -108,7 +131,8 @@ impl Machine {
         let all = &mut self.coroutines;
         all.last += 1;
         all.bytes += bytes;
-        all.parked.insert(all.last, Box::new(Parked { exec, limits: OwnLimits::default(), bytes }));
+        let parked = Parked { exec, limits: OwnLimits::default(), bytes, spare_bytes: 0 };
+        all.parked.insert(all.last, Box::new(parked));
         Ok(all.last)
     }
 
@@ -127,6 +151,13 @@ impl Machine {
         self.exec.hand_over(&mut other.exec);
         std::mem::swap(&mut self.exec, &mut other.exec);
         self.swap_own_limits(&mut other.limits);
+        self.coroutines.spare_bytes -= other.spare_bytes;
+        other.spare_bytes = if self.coroutines.running == 0 { 0 } else { other.exec.spare_bytes() };
+        if self.coroutines.spare_bytes + other.spare_bytes > self.stack_limit() / 2 {
+            other.exec.release_spare_room();
+            other.spare_bytes = 0;
+        }
+        self.coroutines.spare_bytes += other.spare_bytes;
         let from = std::mem::replace(&mut self.coroutines.running, id);
         self.coroutines.parked.insert(from, other);
         self.program.states.iter_mut().for_each(|state| state.switched(from, id));
@@ -137,12 +168,21 @@ impl Machine {
         Ok(Control::Succeed)
     }
 
+    /// As `switch_to`, for a coroutine that the running one is going to wait for. So its long steps
+    /// are ended at the time limits of this one too.
+    pub fn switch_to_helper(&mut self, id: CoroutineId) -> Result<Control> {
+        let deadline = self.next_alarm().into_iter().chain(self.lent_deadline()).min();
+        self.coroutines.parked.entry(id).and_modify(|it| it.limits.lent_deadline = deadline);
+        self.switch_to(id)
+    }
+
     /// Frees a parked coroutine, without running its cleanups. False if it cannot go.
     pub fn destroy_coroutine(&mut self, id: CoroutineId) -> bool {
         let all = &mut self.coroutines;
         let may_go = id != 0 && id != all.home;
         let Some(parked) = may_go.then(|| all.parked.remove(&id)).flatten() else { return false };
         all.bytes -= parked.bytes;
+        all.spare_bytes -= parked.spare_bytes;
         self.program.states.iter_mut().for_each(|state| state.coroutine_ended(id));
         (self.program.on_coroutine_end)(self, id);
         true

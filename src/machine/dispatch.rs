@@ -238,6 +238,7 @@ impl Machine {
         let call =
             self.look_up(Functor::new(own.name(), (given + extra).min(MAX_PREDICATE_ARITY + 1)))?;
         let Some(call) = call else {
+            self.heap.meter.charge(given);
             let args = [self.heap.args(closure), &self.x[1..=extra]].concat();
             let goal = self.heap.structure(own.name(), &args);
             return self.call_unknown(module, goal);

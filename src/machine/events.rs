@@ -107,6 +107,8 @@ impl Machine {
         if top + 2 * SLACK > self.events.window || self.heap.capacity() < self.events.window {
             self.events.window = (2 * top).min(self.collector.next).max(top) + 4 * SLACK;
             self.exec.heap.raw_cells().reserve_exact(self.exec.events.window - top);
+            // With no margin, the first entry would have the whole of the new trail copied.
+            self.exec.trail.reserve(self.exec.events.window + SLACK);
             if self.heap.capacity() != self.events.advised {
                 self.events.advised = self.heap.capacity();
                 crate::host::prefer_large_pages(self.heap.raw_cells());

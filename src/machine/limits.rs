@@ -30,6 +30,8 @@ pub(super) struct Limits {
     inference_limit: u64,
     host_inference_limit: u64,
     alarms: Vec<(AlarmId, Duration)>,
+    /// The first time limit of the coroutines that wait for the running one.
+    lent_deadline: Option<Duration>,
     last_alarm: AlarmId,
     hook_due: Duration,
     /// When the host wants the query stopped. Its poll hook does that.
@@ -54,6 +56,7 @@ impl Default for Limits {
             inference_limit: u64::MAX,
             host_inference_limit: u64::MAX,
             alarms: Vec::new(),
+            lent_deadline: None,
             last_alarm: 0,
             hook_due: Duration::ZERO,
             host_deadline: None,
@@ -72,6 +75,7 @@ impl Default for Limits {
 #[derive(Default)]
 pub(super) struct OwnLimits {
     alarms: Vec<(AlarmId, Duration)>,
+    pub lent_deadline: Option<Duration>,
     inference_limit: Option<u64>,
     coroutine_limit: Option<usize>,
     /// The count of inferences when it was parked. Those of others do not count against it.
@@ -175,6 +179,7 @@ impl Machine {
 
     pub(super) fn swap_own_limits(&mut self, other: &mut OwnLimits) {
         std::mem::swap(&mut self.env.limits.alarms, &mut other.alarms);
+        std::mem::swap(&mut self.env.limits.lent_deadline, &mut other.lent_deadline);
         std::mem::swap(&mut self.env.limits.coroutine_limit, &mut other.coroutine_limit);
         self.note_deadlines();
         let now = self.inferences();
@@ -191,6 +196,10 @@ impl Machine {
     /// When the running coroutine's first time limit ends, by the host's monotonic clock.
     pub fn next_alarm(&self) -> Option<Duration> {
         self.env.limits.alarms.iter().map(|&(_, deadline)| deadline).min()
+    }
+
+    pub(super) fn lent_deadline(&self) -> Option<Duration> {
+        self.env.limits.lent_deadline
     }
 
     pub fn coroutine_limit(&self) -> Option<usize> {
@@ -226,7 +235,8 @@ impl Machine {
         let limits = &self.env.limits;
         self.heap.meter.charge(4 * limits.alarms.len());
         let alarms = limits.alarms.iter().map(|&(_, deadline)| deadline);
-        self.exec.heap.meter.deadline = alarms.chain(limits.host_deadline).min();
+        self.exec.heap.meter.deadline =
+            alarms.chain(limits.host_deadline).chain(limits.lent_deadline).min();
     }
 
     /// Lets the meter see the clock and the interrupt.
@@ -242,7 +252,9 @@ impl Machine {
         if !(self.heap.meter.take_stop() && matches!(error.kind(), ErrorKind::Abort(_))) {
             return error;
         }
-        if !self.env.interrupt.is_raised() {
+        let lent = self.env.limits.lent_deadline;
+        let is_lent = lent.is_some() && lent == self.heap.meter.deadline;
+        if !(self.env.interrupt.is_raised() || is_lent) {
             // An operation may have been refused in advance, so bring its deadline forward.
             let limits = &mut self.env.limits;
             let alarms = limits.alarms.iter_mut().map(|(_, deadline)| deadline);
@@ -251,7 +263,9 @@ impl Machine {
             }
         }
         self.env.limits.hook_due = Duration::ZERO;
-        self.poll().err().unwrap_or(error)
+        // A step cannot be taken up again, so an engine that overruns its client's limit ends too.
+        let otherwise = if is_lent { Error::ball("time_limit_exceeded") } else { error };
+        self.poll().err().unwrap_or(otherwise)
     }
 
     pub fn usage(&self) -> Usage {
@@ -321,6 +335,18 @@ impl Machine {
         self.env.limits.alarms.remove(rung);
         self.note_deadlines();
         Err(Error::ball("time_limit_exceeded"))
+    }
+
+    /// As `poll`, for a search that cannot let other coroutines run meanwhile. It is also ended at
+    /// the time limits of those that wait for it.
+    pub fn poll_in_search(&mut self) -> Result<()> {
+        self.poll()?;
+        match self.env.limits.lent_deadline {
+            Some(end) if end <= self.env.host.monotonic() => {
+                Err(Error::ball("time_limit_exceeded"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn check_limits(&mut self) -> Result<()> {

@@ -182,6 +182,7 @@ impl Execution {
 
     /// Unifies `template` with each of the candidates in turn.
     pub fn answers(&mut self, template: Term, candidates: &[Term]) -> Result<Control> {
+        self.heap.meter.charge_scan(4 * candidates.len());
         self.args[1] = self.heap.list(candidates);
         self.args[0] = template;
         self.next_of_answers()

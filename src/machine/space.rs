@@ -52,7 +52,7 @@ impl Machine {
 
     pub(super) fn program_bytes(&self) -> usize {
         let garbage = self.program.db.erased_bytes() + self.heap.atoms.bytes();
-        self.definition_bytes() + garbage + self.tier.bytes()
+        self.definition_bytes() + garbage + self.program.code.bytes() + self.tier.bytes()
     }
 
     /// The part of the `stack_limit` budget that no exception frees.

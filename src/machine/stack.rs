@@ -241,9 +241,11 @@ impl Stack {
     pub const POINTERS: usize = std::mem::offset_of!(Stack, at);
 
     pub fn new() -> Stack {
-        let mut words = Vec::with_capacity(2 * MARGIN);
+        // Small, as each thread and engine has one.
+        const FIRST: usize = 256;
+        let mut words = Vec::with_capacity(FIRST + MARGIN);
         let base: *mut u64 = words.as_mut_ptr();
-        let at = Pointers { b: base, end: base.wrapping_add(MARGIN), watched: base, base, e: base };
+        let at = Pointers { b: base, end: base.wrapping_add(FIRST), watched: base, base, e: base };
         Stack { at, words }
     }
 

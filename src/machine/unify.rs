@@ -46,13 +46,16 @@ impl Execution {
     }
 
     pub fn unify_checking(&mut self, left: Term, right: Term, check: OccursCheck) -> Result<bool> {
-        let mut cycle = None;
+        let (mut cycle, mut allowed) = (None, Ok(()));
         let unified = self.unify_walking(left, right, |m, var, value| {
-            if value.is_compound() && m.heap.occurs(var, value) {
-                cycle = Some((var, value));
+            if value.is_compound() {
+                cycle = m.heap.occurs(var, value).then_some((var, value));
+                // Each binding walks its whole value, so this is more than one pass.
+                allowed = m.heap.meter.spend(0);
             }
-            cycle.is_none()
+            cycle.is_none() && allowed.is_ok()
         });
+        allowed?;
         match cycle {
             Some((var, value)) if check == OccursCheck::Error => {
                 Err(Error::formal("occurs_check", vec![var.into(), value.into()]))
@@ -132,7 +135,11 @@ impl Execution {
 impl Machine {
     /// Whether the terms unify as the flag `occurs_check` says, with no error. It binds nothing.
     pub(super) fn would_unify(&mut self, left: Term, right: Term) -> bool {
-        self.tentatively(|m| m.unify(left, right).unwrap_or(false))
+        let is_checked = self.occurs_check != OccursCheck::Off;
+        self.tentatively(|m| match is_checked {
+            true => m.unify_walking(left, right, |m, var, value| !m.heap.occurs(var, value)),
+            false => m.unify_unchecked(left, right),
+        })
     }
 
     pub fn set_occurs_check(&mut self, check: OccursCheck) {

@@ -43,6 +43,8 @@ const WRITE_A_COMMA: &str = "write a comma for \"and\"";
 
 const TYPOGRAPHIC_QUOTES: [char; 9] = ['‘', '’', '‚', '´', '“', '”', '„', '«', '»'];
 
+const MOST_TOKENS: usize = 1 << 14;
+
 struct Finding {
     span: Span,
     cause: String,
@@ -93,7 +95,7 @@ struct Scene<'a> {
     problem: Problem,
     /// The token at which reading stopped.
     stuck: Span,
-    /// The clause's tokens before it.
+    /// The clause's tokens before it; of a huge clause, only the latest.
     before: Vec<Token>,
 }
 
@@ -108,9 +110,18 @@ pub(super) fn diagnose(
 ) -> SyntaxError {
     let formal = failure.formal(text);
     let mut lexer = Lexer::new(text, start, options);
-    let before = std::iter::from_fn(|| lexer.next(heap, false).ok())
-        .take_while(|token| token.kind != Kind::EndOfText && token.end <= failure.span.start)
-        .collect();
+    let is_too_large = failure.problem == Problem::TooLarge;
+    let mut before = Vec::new();
+    while let Ok(token) = lexer.next(heap, false)
+        && token.kind != Kind::EndOfText
+        && token.end <= failure.span.start
+        && !is_too_large
+    {
+        if before.len() == MOST_TOKENS {
+            before.drain(..MOST_TOKENS / 2);
+        }
+        before.push(token);
+    }
     let Failure { problem, span: stuck } = failure;
     let scene = Scene { heap, ops, options, text, problem, stuck, before };
     let Finding { span, cause, hint, repairs, related, library, next } = (scene.foreign_comment())
@@ -120,7 +131,7 @@ pub(super) fn diagnose(
     let next = next
         .or_else(|| ClauseScanner::starting_at(start, options).scan(text))
         .unwrap_or(text.len());
-    SyntaxError { formal, span, cause, hint, repairs, related, library, next }
+    SyntaxError { formal, span, cause, hint, repairs, related, library, next, is_too_large }
 }
 
 fn listed(names: &str, name: &str) -> bool {
@@ -288,6 +299,7 @@ impl Scene<'_> {
             Problem::UnclosedQuotation => finding(stuck, "this quasi-quotation is never closed")
                 .hint("write `{|Syntax||Text|}`"),
             Problem::TooWide => finding(stuck, "this term has too many arguments"),
+            Problem::TooLarge => finding(stuck, "this term does not fit the memory limit"),
             Problem::Unopened => finding(stuck.clone(), format!("{shown} closes no bracket"))
                 .repair(stuck, "")
                 .hint("remove it, or add the opening bracket"),

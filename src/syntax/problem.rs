@@ -22,12 +22,15 @@ pub struct SyntaxError {
     pub library: Option<&'static str>,
     /// Where to go on reading.
     pub next: usize,
+    /// The text may be right, but its term does not fit the memory budget.
+    pub is_too_large: bool,
 }
 
 impl SyntaxError {
-    /// `syntax_error(Formal)`.
+    /// `syntax_error(Formal)`, or `resource_error(stack)`.
     pub fn formal_part(&self) -> Part {
-        Part::Compound("syntax_error", vec![self.formal.clone()])
+        let kind = if self.is_too_large { "resource_error" } else { "syntax_error" };
+        Part::Compound(kind, vec![self.formal.clone()])
     }
 }
 
@@ -52,6 +55,7 @@ pub(super) enum Problem {
     },
     AfterListTail,
     TooWide,
+    TooLarge,
     KeyExpected,
     /// The key is a number, but not a small integer.
     KeyDomain,
@@ -125,6 +129,7 @@ impl Failure {
                 return Part::Compound("duplicate_key", vec![(*key).into()]);
             }
             Problem::UnclosedQuotation => "end_of_file_in_quasi_quotation",
+            Problem::TooLarge => "stack",
             Problem::TooWide => "too_many_arguments",
             Problem::Unopened | Problem::Mismatched { .. } => "cannot_start_term",
             Problem::Unclosed { .. } | Problem::EndOfText => "end_of_file",

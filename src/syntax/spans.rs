@@ -57,6 +57,10 @@ impl Spans {
         SpanNode { spans: self, node: &self.operands[0] }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        (self.arguments.len() + self.operands.len()) * size_of::<Node>()
+    }
+
     /// Replaces the last `arity` operands by one that covers them and `name`.
     pub(super) fn combine(&mut self, arity: usize, name: Span) {
         let first = self.arguments.len();

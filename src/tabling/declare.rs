@@ -84,6 +84,9 @@ pub fn declare(m: &mut Machine, module: Atom, head: Term, given: &[Term]) -> Res
     let mut options = Options::default();
     given.iter().try_for_each(|&option| options.set(&m.heap, option))?;
     let specs = m.heap.args(head).to_vec();
+    if specs.len() > crate::machine::MAX_PREDICATE_ARITY {
+        return Err(Error::representation("max_procedure_arity"));
+    }
     let parse = |&spec| modes::parse(&mut m.heap, module, spec);
     let modes: Modes = specs.iter().map(parse).collect::<Result<_>>()?;
     let modes = modes.iter().any(Option::is_some).then_some(modes);

@@ -44,12 +44,18 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// Counts work on this many cells.
+    /// Counts work on this many cells. A few count for nothing, so charge a loop as a whole.
     #[inline(always)]
     pub fn charge(&self, cells: usize) {
         if cells >= FREE_CELLS {
             self.burn(cells / CELLS_PER_CALL);
         }
+    }
+
+    /// Counts a look through this many predicates, messages or the like, each as costly as a call.
+    #[inline]
+    pub fn charge_scan(&self, items: usize) {
+        self.charge(items.saturating_mul(CELLS_PER_CALL));
     }
 
     #[inline(always)]

@@ -10,8 +10,10 @@ use super::{Cells, Functor, Heap, Revisits, Seen, Tag, Term};
 /// Runs of argument cells still to be visited, on two sides: both positions and the count.
 type Pending = SmallVec<[(usize, usize, usize); 8]>;
 
-/// How many compounds a comparison enters by recursion.
-const SMALL: u32 = 300;
+/// How much a comparison does by recursion, which is not metered. A compound counts for
+/// `PER_COMPOUND` and its arity, so that neither a deep term nor a wide one passes for small.
+const SMALL: u32 = 3000;
+const PER_COMPOUND: u32 = 8;
 
 impl Heap {
     /// Variables, numbers, strings, atoms, then compounds by arity, name and arguments.
@@ -73,7 +75,7 @@ impl Heap {
             let Some((skip, arity)) = self.same_functor(left, right) else {
                 return if self.same_box(left, right) { SAME } else { (left, right) };
             };
-            *budget = budget.saturating_sub(1);
+            *budget = budget.saturating_sub(PER_COMPOUND + arity as u32);
             if *budget == 0 {
                 return (left, right);
             }

@@ -15,7 +15,7 @@ foreign(Name, Arity) :-
 kind(few, Kind) :-
     member(Kind, [list, atom, sum]).
 kind(all, Kind) :-
-    member(Kind, [list, codes, atom, string, integer, shared, sum, goals, repeats, rows, variables]).
+    member(Kind, [list, codes, atom, string, integer, shared, sum, goals, repeats, rows, variables, wide]).
 
 % make(+Kind, +Size, +Depth, -Term)
 make(one, _, _, 1).
@@ -38,6 +38,7 @@ make(rows, Size, _, Rows) :-
     length(Rows, Length),
     maplist(=(Row), Rows).
 make(variables, Size, _, Term) :- functor(Term, f, Size).
+make(wide, Size, _, Term) :- numlist(1, Size, List), Term =.. [f|List].
 
 doubled(0, _, Term, Term) :- !.
 doubled(Depth, Name, Part, Term) :-

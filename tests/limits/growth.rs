@@ -56,6 +56,51 @@ fn what_is_kept_is_counted() {
 }
 
 #[test]
+fn what_threads_engines_and_loads_keep_is_counted() {
+    let steps = [
+        "engine_create(x, true, _E), recorda(key, _E)",
+        "engine_create(x, member(_, [1, 2]), _E), engine_next(_E, _), recorda(key, _E)",
+        "thread_create(thread_get_message(_), _), sleep(0)",
+        "thread_send_message(main, _List)",
+        "thread_create((create_prolog_flag(key, _List, []), thread_get_message(_)), _), sleep(0)",
+        "atom_concat('% ', _Atom, _Text), open_string(_Text, _T), \
+         load_files(_A, [stream(_T)]), close(_T)",
+        // Of all that this keeps, nearly everything is compiled code.
+        "length(_L, 60), maplist(=(succ(1, _)), _L), comma_list(_Body, _L), \
+         assertz((_A :- _Body)), compile_predicates([_A/0]), _A",
+    ];
+    let round =
+        "large(list, _List), large(atom, _Atom), between(1, 2000, _N), atom_concat(a, _N, _A)";
+    for step in steps {
+        assert_eq!(run(&format!("{round}, {step}, fail")), Err(ErrorKind::MemoryLimit), "{step}");
+    }
+}
+
+#[test]
+fn a_waiting_engine_gives_back_the_room_that_it_has_used() {
+    let size = memory_limit() / 64;
+    let step = format!("engine_create(x, (\\+ \\+ length(_, {size}), engine_yield(x)), _E)");
+    let goal = format!("between(1, 60, _), {step}, engine_next(_E, _), recorda(key, _E), fail");
+    assert_eq!(run(&goal), Ok(()));
+}
+
+#[test]
+fn reading_keeps_to_the_limit() {
+    let length = memory_limit() / 8;
+    for character in ["[", "(", "{"] {
+        let text = format!("format(string(_T), '~*c', [{length}, 0'{character}])");
+        assert_eq!(run(&format!("{text}, term_string(_, _T)")), Err(ErrorKind::MemoryLimit));
+    }
+}
+
+#[test]
+#[cfg(feature = "yaml")]
+fn yaml_is_counted_at_its_full_size() {
+    let goal = "large(repeats, _L), yaml_write(user_output, _L)";
+    assert_eq!(run(goal), Err(ErrorKind::MemoryLimit));
+}
+
+#[test]
 fn what_is_dropped_is_reclaimed() {
     let steps = [
         "true",

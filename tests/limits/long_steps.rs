@@ -42,11 +42,21 @@ fn the_poll_callback_is_asked_inside_a_long_step() {
     let texts = "format(atom(_A), '~*c', [2000000, 0'a]), format(atom(_B), '~*cb', [1000000, 0'a])";
     stop(texts, "sub_atom_icasechk(_A, _, _B)");
     stop(&format!("{texts}, atom_concat(*, _B, _P)"), "wildcard_match(_P, _A)");
+    let copies = "numlist(1, 100000, _A), length(_L, 100000), maplist(=(_A), _L)";
+    stop(&format!("{copies}, length(_M, 100000)"), "unify_with_occurs_check(_M, _L)");
+    stop(&format!("{copies}, numlist(1, 100001, _B)"), "memberchk(_B, _L)");
     let twins = "numlist(1, 100000, _A), numlist(1, 100000, _B), \
                  findall(_N, (member(_M, _A), _N is _M mod 2), _Ns), \
                  maplist(arg_of(f(_A, _B)), _Ns, _L)";
     let pick = "assertz((arg_of(_F, _I, _X) :- _J is _I + 1, arg(_J, _F, _X)))";
     stop(&format!("{pick}, {twins}"), "msort(_L, _)");
+}
+
+#[test]
+#[cfg(feature = "pcre")]
+fn a_search_that_looks_far_ahead_at_every_step_is_stopped() {
+    let setup = "format(atom(_A), '~*c', [100000, 0'a]), re_compile('(?=.*z)a', _R, [])";
+    stop(setup, "re_match(_R, _A)");
 }
 
 #[test]

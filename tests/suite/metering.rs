@@ -33,6 +33,22 @@ fn an_alarm_that_ends_a_long_step_can_be_caught() {
 }
 
 #[test]
+fn an_alarm_ends_a_long_step_of_an_engine_that_it_waits_for() {
+    let mut engine = Engine::new().unwrap();
+    engine.consult_str("shared", SHARED).unwrap();
+    assert!(holds(&mut engine, "use_module(library(clpfd))"));
+    for step in ["_ is _E", "(_A in 0..1000000000000, _A #> _B, _B #> _A)"] {
+        let goal = format!(
+            "doubled(60, _E), engine_create(x, {step}, _Inner), \
+             engine_create(x, engine_next(_Inner, _), _Outer), \
+             catch(call_with_time_limit(0.1, engine_next(_Outer, _)), Ball, true), \
+             Ball == time_limit_exceeded"
+        );
+        assert!(holds(&mut engine, &goal), "{step}");
+    }
+}
+
+#[test]
 fn a_power_that_cannot_fit_the_time_limit_is_refused() {
     let mut engine = Engine::builder().time_limit(Duration::from_millis(500)).build().unwrap();
     for goal in ["_ is 7 ** (3 * 10**8)", "_M is 1 << 200000 + 1, _ is powm(3, _M, _M + 2)"] {
@@ -79,12 +95,15 @@ fn in_slices(engine: &mut Engine, goal: &str, work: u64) -> (Vec<String>, usize)
 #[test]
 fn work_on_large_data_counts_although_it_is_one_inference() {
     let setup = "numlist(1, 20000, _L), _F =.. [f|_L], atomic_list_concat(_L, _A), \
-                 duplicate_term(_L, _M), _B is 1 << 1000000, X = 1";
+                 duplicate_term(_L, _M), _G =.. [f|_L], _B is 1 << 1000000, X = 1";
     let steps = [
         "length(_L, _)",
         "msort(_L, _)",
         "_L = _M",
         "_L == _M",
+        "_F = _G",
+        "_F == _G",
+        "memberchk(_F, [_G])",
         "ground(_F)",
         "copy_term(_L-_, _)",
         "memberchk(x, _L)",
@@ -101,6 +120,38 @@ fn work_on_large_data_counts_although_it_is_one_inference() {
     let idle = pauses("true").min(pauses("true"));
     for step in steps {
         assert!(pauses(step) >= idle + 10, "{step}");
+    }
+}
+
+/// The loop runs long enough to become native code, where there is any.
+#[test]
+fn unifying_wide_terms_counts_in_hot_code() {
+    let mut engine = Engine::new().unwrap();
+    let program = "loop(0, _, _) :- !.\nloop(N, A, B) :- A = B, M is N - 1, loop(M, A, B).";
+    engine.consult_str("program", program).unwrap();
+    let goal = "numlist(1, 16000, _L), _F =.. [f|_L], _G =.. [f|_L], X = 1, \
+                loop(100000, f(a), f(a)), loop(1000, _F, _G)";
+    assert!(in_slices(&mut engine, goal, 10_000).1 >= 60);
+}
+
+#[test]
+fn a_search_through_much_that_is_kept_counts() {
+    let mut engine = Engine::new().unwrap();
+    let crowd = "forall((between(1, 2000, _N), atom_concat(a, _N, _A)), \
+                 (assertz(_A), assertz(_A:b), recordz(key, _N), thread_send_message(main, _N)))";
+    assert!(holds(&mut engine, crowd));
+    let steps = [
+        "thread_peek_message(none)",
+        "current_predicate(_/7)",
+        "current_predicate(none, _)",
+        "module_property(_, file(none))",
+        "current_key(_)",
+        "statistics(atoms, _)",
+        "statistics(clauses, _)",
+    ];
+    for step in steps {
+        let goal = format!("forall(between(1, 40, _), ({step} ; true)), X = 1");
+        assert!(in_slices(&mut engine, &goal, 1000).1 >= 20, "{step}");
     }
 }
 

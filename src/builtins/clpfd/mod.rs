@@ -104,7 +104,7 @@ fn afford(m: &Machine, bytes: usize) -> Result<()> {
 /// Lets interrupts and limits reach into a long computation.
 fn pause(m: &mut Machine) -> Result<()> {
     afford(m, 0)?;
-    m.poll()
+    m.poll_in_search()
 }
 
 fn unify(m: &mut Machine, a: Term, b: Term) -> Posted {

@@ -410,6 +410,7 @@ builtins! {
     fn changed_files(m: &mut Machine, files: Term) -> Result<bool> {
         let loaded = m.state::<Sources>().iter().filter(|(_, source)| source.is_loaded);
         let mut loaded: Vec<_> = loaded.map(|(id, source)| (id, [source.context, source.name])).collect();
+        m.heap.meter.charge_scan(64 * loaded.len());
         loaded.retain(|&(id, _)| load::has_changed(m, id));
         let found = loaded.iter().map(|(_, names)| m.heap.structure(atoms::COLON, &names.map(Term::atom)));
         let found: Vec<Term> = found.collect();
@@ -422,6 +423,7 @@ builtins! {
         let Some(id) = m.program.db.resolve(head.module, head_functor(&m.heap, head.term)?) else {
             return Ok(false);
         };
+        m.heap.meter.charge_scan(m.program.db[id].clause_count());
         let mut ids: Vec<_> = m.program.db[id].clauses().iter().filter_map(|c| Some(c.origin?.source)).collect();
         ids.sort_unstable();
         ids.dedup();

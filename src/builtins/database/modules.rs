@@ -64,9 +64,13 @@ builtins! {
     fn module_property(m: &mut Machine, module: Maybe<Atom>, property: Term)
         -> Result<Answers<(Atom, Term)>>
     {
-        let names: Vec<Atom> = m.program.db.modules().map(|(name, _)| name).collect();
+        let names: Vec<Atom> = match module.value {
+            Some(name) => m.program.db.module(name).map(|_| name).into_iter().collect(),
+            None => m.program.db.modules().map(|(name, _)| name).collect(),
+        };
         let (wanted, mut found) = (m.heap.functor(property), Vec::new());
-        for name in names.into_iter().filter(|&name| module.allows(name)) {
+        for name in names {
+            m.heap.meter.spend(16)?;
             found.extend(properties(m, name, wanted).into_iter().map(|property| (name, property)));
         }
         found.retain(|&(_, property)| wanted.is_none() || wanted == m.heap.functor(property));

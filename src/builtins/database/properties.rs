@@ -33,10 +33,10 @@ fn split_module(m: &Machine, module: Term, term: Term) -> (Term, Term) {
 
 /// The names defined in or imported into a module, or into any if it is unbound.
 fn names(m: &Machine, module: Term, wanted: impl Fn(Functor) -> bool) -> Vec<(Atom, Functor)> {
-    let modules =
-        m.program.db.modules().filter(|&(name, _)| module.is_var() || module == name.into());
-    let predicates =
-        modules.flat_map(|(_, module)| module.predicates()).map(|id| &m.program.db[id]);
+    let modules = m.program.db.modules().inspect(|_| m.heap.meter.burn(1));
+    let modules = modules.filter(|&(name, _)| module.is_var() || module == name.into());
+    let ids = modules.flat_map(|(_, module)| module.predicates());
+    let predicates = ids.inspect(|_| m.heap.meter.burn(1)).map(|id| &m.program.db[id]);
     let names = predicates.map(|predicate| (predicate.module, predicate.functor));
     names.filter(|&(module, f)| wanted(f) && own_or_imported(m, module, f).is_some()).collect()
 }
@@ -313,8 +313,8 @@ builtins! {
             _ => names(m, module, |functor| given.is_none_or(|given| given == functor)),
         };
         let mut found = Vec::new();
-        m.heap.meter.burn(8 * candidates.len());
         for (module, functor) in candidates {
+            m.heap.meter.spend(if wanted.is_some() { 8 } else { 64 })?;
             let head = if given.is_some() { plain } else { general_head(m, functor) };
             let held = properties(m, module, functor, wanted.as_deref());
             found.extend(held.into_iter().map(|property| [module.into(), head, property]));

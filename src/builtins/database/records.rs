@@ -147,6 +147,7 @@ builtins! {
         let id = records(m);
         let (mut keys, top) = (IndexSet::<_, FxBuildHasher>::default(), m.heap.top());
         for clause in m.program.db[id].clauses() {
+            m.heap.meter.spend(8)?;
             let (head, _) = m.load_clause(&clause);
             keys.insert(key_cell(m, m.heap.arg(head, 0))?);
             m.heap.truncate(top);

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Kind;
 use crate::machine::{CoroutineId, Machine, State};
@@ -41,6 +41,20 @@ impl Table {
 pub(super) struct Settings {
     running: Rc<Table>,
     parked: FxHashMap<CoroutineId, Rc<Table>>,
+    /// The memory of all the tables. One that is shared counts once.
+    bytes: usize,
+}
+
+/// Changes a table, and keeps count of what it takes. It is copied first if it is shared.
+fn change(table: &mut Rc<Table>, total: &mut usize, action: impl FnOnce(&mut Table)) {
+    release(table, total);
+    action(Rc::make_mut(table));
+    *total += table.bytes();
+}
+
+/// One holder of the table is about to let go of it.
+fn release(table: &Rc<Table>, total: &mut usize) {
+    *total -= if Rc::strong_count(table) == 1 { table.bytes() } else { 0 };
 }
 
 impl Settings {
@@ -54,25 +68,38 @@ impl Settings {
 
     /// A new flag appears in every thread, as one that a library makes must.
     pub fn set(&mut self, name: Atom, setting: Setting, is_new: bool) {
-        if is_new {
-            self.parked.values_mut().for_each(|it| Rc::make_mut(it).set(name, setting.clone()));
+        let others = is_new.then(|| self.parked.values_mut()).into_iter().flatten();
+        // Threads that shared a table go on sharing it.
+        let mut changed = FxHashMap::<*const Table, Rc<Table>>::default();
+        for table in others.chain([&mut self.running]) {
+            let old = Rc::as_ptr(table);
+            if let Some(new) = changed.get(&old) {
+                release(table, &mut self.bytes);
+                *table = new.clone();
+            } else {
+                change(table, &mut self.bytes, |it| it.set(name, setting.clone()));
+                changed.insert(old, table.clone());
+            }
         }
-        Rc::make_mut(&mut self.running).set(name, setting);
     }
 
     pub fn protect(&mut self, name: Atom) {
-        Rc::make_mut(&mut self.running).flags.entry(name).and_modify(|it| it.is_writable = false);
+        change(&mut self.running, &mut self.bytes, |table| {
+            table.flags.entry(name).and_modify(|it| it.is_writable = false);
+        });
     }
 }
 
 impl State for Settings {
     fn program_bytes(&self) -> usize {
-        self.running.bytes()
+        self.bytes
     }
 
     fn mark_atoms(&self, marks: &mut AtomMarks) {
-        let others = self.parked.values().filter(|it| !Rc::ptr_eq(it, &self.running));
-        for (&name, setting) in others.chain([&self.running]).flat_map(|it| &it.flags) {
+        let (all, mut seen) = (self.parked.values().chain([&self.running]), FxHashSet::default());
+        for (&name, setting) in
+            all.filter(|it| seen.insert(Rc::as_ptr(it))).flat_map(|it| &it.flags)
+        {
             marks.atom(name);
             setting.value.mark_atoms(marks);
         }
@@ -85,7 +112,7 @@ impl State for Settings {
     }
 
     fn coroutine_ended(&mut self, id: CoroutineId) {
-        self.parked.remove(&id);
+        self.parked.remove(&id).inspect(|table| release(table, &mut self.bytes));
     }
 }
 

@@ -96,8 +96,12 @@ builtins! {
     /// String is one document.
     fn yaml_emit(m: &mut Machine, terms: Vec<Term>, is_canonical: bool, is_unicode: bool, is_implicit: bool, string: Term) -> Result<bool> {
         let mut events = vec![Event::stream_start(Encoding::Utf8), Event::document_start(None, &[], is_implicit)];
-        let mut ends = Vec::new();
+        let (mut ends, mut bytes) = (Vec::new(), 0_usize);
         for term in terms {
+            // Each use of a shared text is copied into its event, and again into the output.
+            let text = |&part: &Term| m.heap.as_string(m.heap.deref(part)).or(m.heap.as_name(part));
+            bytes += size_of::<Event>() + 3 * m.heap.args(term).iter().take(3).filter_map(text).map(str::len).sum::<usize>();
+            m.heap.afford(bytes)?;
             events.push(term_event(m, term, &mut ends).ok_or_else(|| Error::expected("yaml_event", term))?);
         }
         events.extend([Event::document_end(is_implicit), Event::stream_end()]);
@@ -107,7 +111,10 @@ builtins! {
             emitter.set_output_string(&mut output);
             emitter.set_canonical(is_canonical);
             emitter.set_unicode(is_unicode);
-            events.into_iter().try_for_each(|event| emitter.emit(event)).map_err(yaml_error)?;
+            for event in events {
+                m.poll()?;
+                emitter.emit(event).map_err(yaml_error)?;
+            }
         }
         m.unify_new_string(string, &String::from_utf8_lossy(&output))
     }

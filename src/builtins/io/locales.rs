@@ -203,6 +203,7 @@ builtins! {
         let names: Vec<Term> = if locale.is_var() { aliases.collect() } else { vec![locale] };
         let mut found = Vec::new();
         for name in names {
+            m.heap.meter.spend(64)?;
             found.extend(find(m, name)?.1.properties(m).into_iter().map(|property| (name, property)));
         }
         found.retain(|&(_, it)| wanted.is_var() || m.heap.functor(wanted) == m.heap.functor(it));

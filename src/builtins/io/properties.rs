@@ -214,6 +214,7 @@ builtins! {
         let ids = stream.value.map_or_else(|| m.env.streams.ids().collect(), |it| vec![it.0]);
         let mut found = Vec::new();
         for id in ids {
+            m.heap.meter.spend(128)?;
             let name = if stream.value.is_some() { stream.term } else { m.env.streams.term(id) };
             for property in properties(m, id, m.heap.functor(wanted).map(|it| it.name()))? {
                 let property = property.build(&mut m.heap);

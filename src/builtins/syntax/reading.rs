@@ -150,6 +150,7 @@ impl Request {
         let clause = match syntax::read(&mut m.exec.heap, &m.program.ops, &source.text, 0, &options)
         {
             Ok(clause) => clause.unwrap_or_else(|| end_of_file(source.text.len())),
+            Err(error) if error.is_too_large => return Err(Error::out_of_memory()),
             Err(error) => return self.refuse(m, source.exception(m, &error), again),
         };
         for &(report, wanted) in &self.reports {

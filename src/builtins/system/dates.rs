@@ -171,6 +171,8 @@ impl Moment {
     }
 }
 
+const NANOSECONDS_PER_FIELD: f64 = 200.0;
+
 builtins! {
     /// get_time(-Stamp) is det.
     /// Stamp is the present time, in seconds since 1970.
@@ -245,6 +247,7 @@ builtins! {
         };
         let format = strict_text(m, format)?;
         m.heap.afford(format.len().saturating_mul(16))?;
+        m.heap.meter.afford_step(format.matches('%').count() as f64 * NANOSECONDS_PER_FIELD)?;
         capture::send(m, output, &moment.format(&format)?)
     }
 

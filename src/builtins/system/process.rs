@@ -1,13 +1,31 @@
 //! The shell, the environment, and waiting.
 
+use rustc_hash::FxHashMap;
+
 use super::dates::Seconds;
 use crate::builtins::io::{strict_text, system_error};
 use crate::builtins::threads;
 use crate::error::Result;
 use crate::host::Process;
-use crate::machine::{Control, Machine};
+use crate::machine::{Control, Machine, State};
 use crate::syntax::format_number;
 use crate::term::Term;
+
+/// Roughly what a variable takes beside its texts.
+const VARIABLE_BYTES: usize = 160;
+
+/// The memory of the environment variables that the program has set or removed.
+#[derive(Default)]
+struct Variables {
+    sizes: FxHashMap<String, usize>,
+    total: usize,
+}
+
+impl State for Variables {
+    fn program_bytes(&self) -> usize {
+        self.total
+    }
+}
 
 fn text_or_number(m: &Machine, term: Term) -> Result<String> {
     let Some(number) = m.heap.as_number(term) else { return strict_text(m, term) };
@@ -17,8 +35,14 @@ fn text_or_number(m: &Machine, term: Term) -> Result<String> {
 }
 
 fn set_variable(m: &mut Machine, name: Term, value: Option<&str>) -> Result<bool> {
-    let set = m.env.host.set_env(&text_or_number(m, name)?, value);
-    set.map(|()| true).map_err(|error| system_error("modify", "environment", name, &error))
+    let key = text_or_number(m, name)?;
+    let bytes = VARIABLE_BYTES + 2 * key.len() + value.map_or(0, str::len);
+    m.afford_program(bytes)?;
+    let set = m.env.host.set_env(&key, value);
+    set.map_err(|error| system_error("modify", "environment", name, &error))?;
+    let Variables { sizes, total } = m.state();
+    *total = *total + bytes - sizes.insert(key, bytes).unwrap_or(0);
+    Ok(true)
 }
 
 fn await_command(

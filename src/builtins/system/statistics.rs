@@ -74,11 +74,11 @@ fn value(m: &mut Machine, key: Atom) -> Result<Part> {
             let milliseconds = usage.collection_time.as_millis() as i64;
             list(m, &[collections, collected, milliseconds, limit - stacks])
         }
-        "atoms" => Term::count(m.heap.atoms.iter().count()).into(),
-        "modules" => Term::count(m.program.db.modules().count()).into(),
+        "atoms" => scanned(m, m.heap.atoms.iter().count()),
+        "modules" => scanned(m, m.program.db.modules().count()),
         "predicates" | "clauses" => {
             let ids = m.program.db.modules().flat_map(|(_, module)| module.predicates());
-            let predicates = ids.map(|id| &m.program.db[id]).inspect(|_| m.heap.meter.charge(1));
+            let predicates = ids.map(|id| &m.program.db[id]).inspect(|_| m.heap.meter.burn(1));
             let count = match m.heap.text(key) {
                 "clauses" => predicates.map(|it| it.clause_count()).sum(),
                 _ => predicates.filter(|it| it.is_defined()).count(),
@@ -93,6 +93,11 @@ fn value(m: &mut Machine, key: Atom) -> Result<Part> {
             threads::count(m, other).ok_or_else(|| Error::domain("statistics_key", key))?.into()
         }
     })
+}
+
+fn scanned(m: &Machine, count: usize) -> Part {
+    m.heap.meter.charge_scan(count);
+    Term::count(count).into()
 }
 
 builtins! {

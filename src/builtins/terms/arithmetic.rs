@@ -215,8 +215,8 @@ builtins! {
                 m.heap.functor(head).ok_or_else(|| Error::type_error("callable", head))?;
             return Ok(crate::arith::Evaluator::is_evaluable(functor).into());
         }
-        let functors =
-            m.heap.atoms.iter().flat_map(|name| (0..=3).map(move |n| Functor::new(name, n)));
+        let names = m.heap.atoms.iter().inspect(|_| m.heap.meter.burn(1));
+        let functors = names.flat_map(|name| (0..=3).map(move |n| Functor::new(name, n)));
         let mut functors: Vec<Functor> =
             functors.filter(|&f| crate::arith::Evaluator::is_evaluable(f)).collect();
         functors.sort_by_key(|f| (m.heap.text(f.name()), f.arity()));

@@ -69,6 +69,7 @@ fn glance(heap: &Heap, left: Term, right: Term, depth: u8) -> Glance {
 }
 
 fn glance_at_arguments(heap: &Heap, left: usize, right: usize, arity: usize, depth: u8) -> Glance {
+    heap.meter.charge(arity);
     if depth == 0 {
         return Glance::Unsure;
     }
@@ -182,6 +183,7 @@ builtins! {
             if verdict <= Glance::OneBinding && m.occurs_check() == OccursCheck::Off {
                 return m.unify(element, candidate).map(Control::from);
             }
+            m.heap.meter.spend(1)?;
             let (unifies, bindings) = m.speculate(|m| m.unify(element, candidate));
             if unifies? {
                 if bindings.iter().any(|(var, _)| var.is(Tag::Attributed)) {

@@ -84,6 +84,7 @@ fn next_occurrence(m: &mut Machine) -> Result<Control> {
     let from = Place::restore(&m.args[START..]);
     let (text, part) = (held_text(&m.heap, m.args[0]), held_text(&m.heap, m.args[4]));
     let rest = &text[from.bytes..];
+    m.heap.meter.charge(part.len());
     let Some(skipped) = rest.find(part) else { return Ok(Control::Fail) };
     let start = from.past(&rest[..skipped]);
     let end = start.past(part);

@@ -63,7 +63,7 @@ fn run(m: &mut Machine, id: Id, terms: &[Term], again: Native) -> Result<Control
     (engine.client, engine.thread) = (Some(client), thread);
     m.then(terms, again);
     block(m, Event::Answer(id), None);
-    m.switch_to(id)
+    m.switch_to_helper(id)
 }
 
 /// Leaves a reply in the running engine. Gives the client, who is to run next.

@@ -127,11 +127,13 @@ fn receive(
     let takes_any = pattern.is(Tag::Ref);
     let (queue, heap) = (&*m.program.states.get::<Scheduler>().queue(id), &mut m.exec.heap);
     let messages = &queue.messages;
+    let mut looked_at = 0;
     let found = messages.range(queue.position_after(tried)..).find(|(_, message)| {
         let cells = Cells(message.term.cells());
-        heap.meter.charge(1);
+        looked_at += 1;
         takes_any || heap.cells().may_unify(pattern, cells, cells.at(0))
     });
+    heap.meter.charge_scan(looked_at);
     let Some(&(number, ref message)) = found else {
         let tried = Term::small(messages.back().map_or(tried, |message| message.0) as i64);
         if deadline == PEEK || has_passed(m, deadline) {

@@ -10,7 +10,8 @@ use crate::code::In;
 use crate::machine::Machine;
 use crate::term::{Functor, Tag, Term};
 
-/// How many compounds are entered before giving up. It bounds the native stack too.
+/// How many compounds are entered before giving up. It bounds the native stack too. A wide one counts
+/// as several, as only the general walker is metered.
 const BUDGET: i64 = 400;
 
 /// How many arguments `clash_shallowly` compares.
@@ -62,7 +63,7 @@ fn unify(
         let Some((mut at_left, mut at_right, mut count)) = arguments(&r, left, right) else {
             return if left.is(Tag::Boxed) { GAVE_UP } else { CLASH };
         };
-        budget -= 1;
+        budget -= 1 + (count / 8) as i64;
         if budget < 0 {
             return GAVE_UP;
         }

@@ -23,6 +23,14 @@ pub(super) struct LinkedBlock {
     pub clause: Option<u16>,
 }
 
+impl LinkedBlock {
+    /// With its share of the tables that lead to it.
+    fn bytes(&self) -> usize {
+        const TABLE_BYTES: usize = 512;
+        TABLE_BYTES + self.block.bytes() + self.exits.capacity() * size_of::<Node>()
+    }
+}
+
 pub(super) struct Compilation {
     pub predicate: PredId,
     pub clauses: Vec<Rc<Clause>>,
@@ -53,9 +61,14 @@ pub struct CodeStore {
     trampolines: FxHashMap<Code, Weak<Block>>,
     /// How many compilations there were after the last sweep.
     swept: usize,
+    bytes: usize,
 }
 
 impl CodeStore {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     pub(super) fn add(
         &mut self,
         predicate: PredId,
@@ -75,6 +88,7 @@ impl CodeStore {
 
     /// Gives the block's start.
     pub(super) fn add_block(&mut self, id: CompilationId, linked: LinkedBlock) -> Code {
+        self.bytes += linked.bytes();
         let (start, blocks) = (linked.block.at(0), &mut self.get(id).blocks);
         blocks.push(linked);
         let position = blocks.len() - 1;
@@ -145,7 +159,10 @@ impl CodeStore {
                 if is_attached {
                     first.code.set(None);
                 }
-                compilation.blocks.iter().for_each(|it| _ = self.blocks.remove(&it.block.at(0)));
+                for linked in &compilation.blocks {
+                    self.blocks.remove(&linked.block.at(0));
+                    self.bytes -= linked.bytes();
+                }
             }
             stays
         });

@@ -182,13 +182,21 @@ struct Reader<'r, 't> {
     quotations: Vec<Quotation<'t>>,
 }
 
+/// How much text is read between two looks at the memory budget.
+const BYTES_PER_LOOK: usize = 4096;
+
 type Parsed = Result<(), Failure>;
 
 impl Reader<'_, '_> {
     /// Reads up to the full stop, and gives the offset after it.
     fn clause(&mut self) -> Result<usize, Failure> {
+        let (top, mut next_look) = (self.heap.top(), self.lexer.at + BYTES_PER_LOOK);
         loop {
             let token = self.lexer.next(self.heap, self.operand_due)?;
+            if token.start > next_look {
+                next_look = token.start + BYTES_PER_LOOK;
+                self.check_size(self.heap.top() - top, token)?;
+            }
             match token.kind {
                 Kind::Name(name) if self.operand_due => self.leading_name(name, token)?,
                 Kind::Name(name) => self.operator(self.roles(name), token)?,
@@ -227,6 +235,20 @@ impl Reader<'_, '_> {
                 Kind::Open(_) => self.open(Within::Parentheses, token.start),
             }
         }
+    }
+
+    /// Refuses to go on if the cells made so far, and all that waits, pass the memory budget.
+    #[cold]
+    fn check_size(&self, cells: usize, token: Token) -> Parsed {
+        // An operand is yet to be copied into its compound or list.
+        let bytes = 2 * size_of_val(&self.operands[..])
+            + size_of_val(&self.operators[..])
+            + size_of_val(&self.outer[..])
+            + 2 * size_of_val(&self.variables.all[..])
+            + size_of_val(&self.quotations[..])
+            + self.spans.as_ref().map_or(0, Spans::bytes);
+        let fits = cells + bytes / 8 <= self.heap.max_cells;
+        if fits { Ok(()) } else { Err(Problem::TooLarge.at(token.span())) }
     }
 
     #[inline]

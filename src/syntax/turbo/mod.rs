@@ -42,6 +42,7 @@ impl From<Fault> for SyntaxError {
             formal,
             span,
             cause,
+            is_too_large: false,
             hint: None,
             repairs: Vec::new(),
             related: None,

@@ -13,9 +13,11 @@ use crate::machine::Machine;
 
 /// A search gives up after this many steps back.
 pub const BACKTRACK_LIMIT: usize = 10_000_000;
-/// One search cannot be ended half-way. So it is tried with each of these limits in turn, and the
-/// engine's limits are looked at in between.
-const ATTEMPTS: [usize; 3] = [BACKTRACK_LIMIT / 25, BACKTRACK_LIMIT / 5, BACKTRACK_LIMIT];
+/// One search cannot be ended half-way. So it is tried with a low limit, and again with five times
+/// the last, and the engine's limits are looked at in between.
+const FIRST_LIMIT: usize = BACKTRACK_LIMIT / 25;
+/// A step that looks around may read the whole text. The first attempt reads about this much at most.
+const FIRST_BYTES: usize = 1 << 24;
 const NANOSECONDS_PER_STEP: f64 = 10.0;
 
 /// Where each group matched, in bytes. Group 0 is the whole match.
@@ -24,7 +26,7 @@ pub type Spans = Vec<Option<Range<usize>>>;
 impl Variant {
     /// What most searches need.
     pub fn plain() -> Variant {
-        Variant { subject: Subject::default(), not_empty: false, backtrack_limit: ATTEMPTS[0] }
+        Variant { subject: Subject::default(), not_empty: false, backtrack_limit: FIRST_LIMIT }
     }
 }
 
@@ -32,6 +34,7 @@ pub struct Pattern {
     source: String,
     pub syntax: Syntax,
     names: Names,
+    looks_around: bool,
     /// From group 0: its key if it has a name, and its type if the name has a suffix for that.
     pub groups: Vec<(Option<String>, Option<CaptureType>)>,
 }
@@ -60,7 +63,9 @@ impl Pattern {
     pub fn new(source: &str, syntax: Syntax) -> Result<Pattern> {
         let (_, names) = rewrite(source, syntax, Subject::default(), None).map_err(syntax_error)?;
         let groups = [&None].into_iter().chain(&names).map(key_and_type).collect::<Result<_>>()?;
-        Ok(Pattern { source: source.into(), syntax, names, groups })
+        let looks_around =
+            ["(?=", "(?!", "(?<=", "(?<!", "(?>"].iter().any(|it| source.contains(it));
+        Ok(Pattern { source: source.into(), syntax, names, looks_around, groups })
     }
 
     /// Its memory, without what is compiled from it.
@@ -81,8 +86,17 @@ impl Pattern {
         (subject, not_empty): (Subject, bool),
         is_anchored: bool,
     ) -> Result<Option<Spans>> {
-        for backtrack_limit in ATTEMPTS {
-            if backtrack_limit > ATTEMPTS[0] {
+        let mut first = FIRST_LIMIT;
+        while self.looks_around
+            && first.is_multiple_of(5)
+            && first > FIRST_BYTES / text.len().max(1)
+        {
+            first /= 5;
+        }
+        let attempts = std::iter::successors(Some(first), |limit| Some(5 * limit));
+        for backtrack_limit in attempts.take_while(|&limit| limit <= BACKTRACK_LIMIT) {
+            if backtrack_limit > first {
+                m.poll()?;
                 // The attempt before this one took as long as the new one must at least.
                 m.heap.meter.afford_step((backtrack_limit / 5) as f64 * NANOSECONDS_PER_STEP)?;
             }
