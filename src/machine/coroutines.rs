@@ -49,7 +49,7 @@ impl Coroutines {
 impl Execution {
     /// The most words that the heap, the stack and the trail need for what they hold now.
     fn needed_room(&self) -> [usize; 3] {
-        [2 * self.heap.top(), 2 * self.stack.top(), 4 * (self.trail.len() + self.heap.top())]
+        [self.heap.top() + self.heap.top() / 4, 2 * self.stack.top(), 2 * self.trail.len()]
     }
 
     fn spare_bytes(&self) -> usize {
