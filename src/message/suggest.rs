@@ -46,7 +46,7 @@ pub fn defined_at(m: &Machine, predicate: &Predicate) -> Option<String> {
     place(m, predicate.clauses().first()?.origin?)
 }
 
-pub fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
+fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
     let modules = m.program.db.modules().filter(|(_, module)| !module.library);
     modules
         .flat_map(|(_, module)| module.predicates())
@@ -135,7 +135,9 @@ pub fn similar(m: &Machine, module: Atom, missing: Functor) -> Option<Similar> {
         }
     }
     let built_in = m.builtins().iter().map(|builtin| (builtin.name, builtin.arity));
-    let exported = library::EXPORTS.iter().filter(|export| !export.library().is_part());
+    // The name rules out most of them, and costs less to test than the library.
+    let exported = (library::EXPORTS.iter())
+        .filter(|export| distance_to(export.name()).is_some() && !export.library().is_part());
     let exported = exported.map(|export| (export.name(), usize::from(export.arity)));
     for (name, arity) in built_in.chain(exported) {
         let named = |rank| (rank, spelled_indicator(name, arity), None);

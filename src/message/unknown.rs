@@ -2,7 +2,7 @@
 //! for which there is evidence.
 
 use super::source::Located;
-use super::suggest::{self, Similar, defined_at, users_predicates};
+use super::suggest::{self, Similar, defined_at};
 use super::terms::{indicated, indicator, joined, predicate, shown};
 use super::{Report, SourceText, foreign};
 use crate::db::Mark;
@@ -274,8 +274,10 @@ impl Advice<'_> {
     }
 
     fn in_other_module(&mut self, m: &Machine) -> Option<String> {
-        let found = users_predicates(m)
-            .find(|it| it.functor == self.missing && it.module != self.module)?;
+        let db = &m.program.db;
+        let found = (db.modules().filter(|(_, module)| !module.library))
+            .filter_map(|(name, _)| Some(&db[db.local(name, self.missing)?]))
+            .find(|it| it.is_defined() && it.module != self.module)?;
         let (home, name) = (shown(m, found.module.into()), shown(m, self.missing.name().into()));
         if let Some(call) = self.call.filter(|call| call.name.start == call.goal.start) {
             let edit = (call.name.start..call.name.start, format!("{home}:"));
