@@ -1,6 +1,7 @@
 //! Sends diagnostics, and offers their fixes.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,6 +20,11 @@ fn place_of(diagnostic: &Diagnostic, program: &Analysis, file: &Arc<str>) -> Loc
     main.map_or(Location { file: file.clone(), start: top, end: top }, |(it, _)| it.clone())
 }
 
+/// Stands for a list that has been sent, so that no copy of a long one need be kept.
+fn hash_of(diagnostics: &[Value]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(diagnostics)
+}
+
 impl Server {
     fn diagnostic(&self, diagnostic: &Diagnostic, place: &Location) -> Value {
         let notes = diagnostic.notes.iter().map(|it| format!("\nnote: {it}"));
@@ -27,14 +33,15 @@ impl Server {
             let message = if label.is_empty() { "and here" } else { label };
             json!({ "location": self.location(at), "message": message })
         });
-        json!({
-            "range": self.range(place),
+        let mut shown = json!({
             "severity": if diagnostic.severity == Severity::Error { 1 } else { 2 },
             "code": diagnostic.code,
             "source": "hornbill",
             "message": diagnostic.message.clone() + &notes.chain(helps).collect::<String>(),
-            "relatedInformation": others.collect::<Vec<_>>(),
-        })
+        });
+        shown["range"] = self.range(place);
+        shown["relatedInformation"] = others.collect();
+        shown
     }
 
     /// Brings the editor up to date, for the open files and the closed ones that they load. An
@@ -54,7 +61,7 @@ impl Server {
             self.show(self.uri(&file), found, shown, self.documents[&file].version.clone())?;
         }
         for (file, program) in closed {
-            let shown = stale.remove(&self.uri(&file)).unwrap_or_default();
+            let shown = stale.remove(&self.uri(&file)).unwrap_or(hash_of(&[]));
             let found = self.diagnostics_in(&file, &program, &"".into());
             self.show(self.uri(&file), found, Some(shown), Value::Null)?;
         }
@@ -73,17 +80,20 @@ impl Server {
         &mut self,
         uri: String,
         found: Vec<Value>,
-        shown: Option<Vec<Value>>,
+        shown: Option<u64>,
         version: Value,
     ) -> Result<()> {
-        if shown.as_ref() != Some(&found) {
-            let mut params = json!({ "uri": uri, "diagnostics": found });
+        let hash = hash_of(&found);
+        if shown != Some(hash) {
+            let mut params = json!({ "uri": uri });
+            // `json!` would copy the list.
+            params["diagnostics"] = found.into();
             if !version.is_null() {
                 params["version"] = version;
             }
             self.send(Notification { method: "textDocument/publishDiagnostics".into(), params })?;
         }
-        self.published.insert(uri, found);
+        self.published.insert(uri, hash);
         Ok(())
     }
 

@@ -26,8 +26,8 @@ struct Server {
     connection: Connection,
     workspace: Workspace,
     documents: BTreeMap<Arc<str>, Document>,
-    /// The diagnostics that the editor shows, by URI.
-    published: BTreeMap<String, Vec<Value>>,
+    /// A hash of the diagnostics that the editor shows, by URI.
+    published: BTreeMap<String, u64>,
     /// The files edited since diagnostics were sent; `None` if nothing has happened since.
     edited: Option<BTreeSet<Arc<str>>>,
     /// What the editor can do.

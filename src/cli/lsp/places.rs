@@ -72,7 +72,7 @@ impl Server {
 
     pub(super) fn range(&self, location: &Location) -> Value {
         let [start, end] = self.ends(location).map(|it| json!({ "line": it.0, "character": it.1 }));
-        json!({ "start": start, "end": end })
+        Value::from_iter([("start", start), ("end", end)])
     }
 
     pub(super) fn location(&self, location: &Location) -> Value {
