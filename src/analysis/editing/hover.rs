@@ -10,6 +10,7 @@ use crate::api::Engine;
 use crate::builtins::system::help::{self, Entry};
 use crate::host::SystemHost;
 use crate::load::library;
+use crate::syntax::tokens;
 
 /// What is known of a name.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -84,7 +85,8 @@ impl Analysis {
             lines.collect::<Vec<_>>().join("\n").trim().to_owned()
         };
         let clause = file.text[file.span(&first.clause)].lines().next().unwrap_or_default();
-        let neck = [":-", "-->", "=>"].iter().filter_map(|neck| clause.find(neck)).min();
+        let mut starts = tokens(clause).map(|(_, span)| (span.start, &clause[span]));
+        let neck = starts.find(|(_, token)| matches!(*token, ":-" | "-->" | "=>")).map(|it| it.0);
         let head = clause[..neck.unwrap_or(clause.len())].trim_end().to_owned();
         Some(Documentation {
             synopsis: if modes.is_empty() { head } else { bare(modes, &['%', '!']) },

@@ -161,6 +161,13 @@ fn hover_shows_comments_the_manual_and_operators() {
 }
 
 #[test]
+fn hover_shows_a_whole_head_that_has_a_neck_inside_a_name() {
+    let mut workspace = opened(&[("x.pl", "arrow(':-', ===>) :- true.\n")]);
+    let (view, position) = at(&mut workspace, "x.pl", "$arrow");
+    assert_eq!(workspace.hover(&view, position).unwrap().1.synopsis, "arrow(':-', ===>)");
+}
+
+#[test]
 fn completion_depends_on_the_place() {
     let text = ":- use_module(library(clpf)).\np(Total, Tail) :- lists:sum_l, q(To). % par\n";
     let mut workspace = opened(&[("x.pl", text)]);
