@@ -18,7 +18,7 @@ use crate::host::{Content, Host, MemoryHost, SANDBOX_REFUSAL, SandboxHost};
 use crate::load::Sources;
 use crate::machine::{Machine, Outcome, Program};
 use crate::message::{self, Level, Messages, Report, SourceText, Style};
-use crate::stream::{Capacity, Role, StreamId};
+use crate::stream::{Capacity, EofAction, Role, StreamId};
 use crate::term::{Heap, Term, atoms};
 
 /// What a unit of the work that built-ins charge for counts as, on the simulated clock.
@@ -95,7 +95,7 @@ pub struct Trial {
 }
 
 impl Complaint {
-    fn new(heap: &Heap, report: Report, message: Term) -> Complaint {
+    fn new(heap: &Heap, mut report: Report, message: Term) -> Complaint {
         let error = heap.named(message, "error").map(|[formal, context]| {
             let detail = heap.named(heap.deref(context), "context");
             (heap.deref(formal), detail.and_then(|[_, detail]| heap.as_name(heap.deref(detail))))
@@ -108,6 +108,12 @@ impl Complaint {
             "time_limit_exceeded" => Cause::Exceeded(Limit::Time),
             _ => Cause::Other,
         };
+        if cause == Cause::Exceeded(Limit::Memory) {
+            // The note goes on to say how to raise the limit, which is not up to the program's author.
+            for note in report.notes.iter_mut().filter(|it| it.starts_with("the limit is")) {
+                note.truncate(note.find(';').unwrap_or(note.len()));
+            }
+        }
         Complaint { cause, report: report.into() }
     }
 
@@ -149,9 +155,20 @@ impl Trial {
     }
 
     /// Loads files as `ensure_loaded/1` does. A `halt` on the way is an error, and loading goes on.
+    /// So is reading on after the end of the input, which ends a menu that starts by itself.
     pub fn load(&mut self, files: &[PathBuf]) -> Reply {
         let files = Value::list(files.iter().map(|file| Value::atom(file.to_string_lossy())));
-        self.once(&Value::compound("ensure_loaded", [files]))
+        self.set_end_of_input(EofAction::Error);
+        let reply = self.once(&Value::compound("ensure_loaded", [files]));
+        self.set_end_of_input(EofAction::Reset);
+        reply
+    }
+
+    fn set_end_of_input(&mut self, action: EofAction) {
+        let streams = &mut self.session.engine.machine.env.streams;
+        if let Ok(input) = streams.get_mut(StreamId::STANDARD_INPUT) {
+            input.eof_action = action;
+        }
     }
 
     /// A warning for each predicate that the program calls, but that nothing defines.

@@ -92,6 +92,7 @@ fn each_submission_gets_the_mark_and_the_reason_that_a_teacher_would_give() {
             ("looping", "rev(L, R) :- catch((repeat, fail), _, rev(L, R)).", "time,time"),
             ("stuck", &with(":- repeat, fail."), "time,time"),
             ("menu", "rev(_, _) :- repeat, read(X), X == quit.", "time,time"),
+            ("interactive", &with(":- initialization((repeat, read(X), X == quit))."), ","),
             ("shared", &with(":- multifile rev/2, rev/3."), ","),
             ("sleeping", "rev(_, _) :- sleep(1000).", "time,time"),
             ("flooding", "rev(_, _) :- repeat, write(flood), fail.", "time,time"),
@@ -125,6 +126,7 @@ fn each_submission_gets_the_mark_and_the_reason_that_a_teacher_would_give() {
     );
     assert!(read(&folder, "out/misnamed.txt").contains("unknown procedure rev/2"));
     assert!(read(&folder, "out/slip.txt").contains("slip.pl:1"));
+    assert!(read(&folder, "out/eating.txt").contains("the limit is 16 MB\n"));
 }
 
 #[test]
@@ -220,6 +222,23 @@ fn comments_choose_what_counts() {
             ("failing", "p(_) :- fail.", "wrong,wrong,wrong,wrong,wrong,wrong"),
         ],
     );
+}
+
+#[test]
+fn answers_may_be_laid_out_as_a_teacher_types_them() {
+    let spec = "?- p(X, _).\nX = a;\nX = (b;c).\n\n?- p(X, _).\nX='a' ; X=(b;c) ; false.\n\n\
+                ?- once(p(X, Y)).\nY = [1, 2], X = a.\n\n?- q.\nX = 1; Y = 2.\ntrue.\n";
+    let right = "p(a, [1, 2]). p((b;c), []). q :- write('X = 1; Y = 2.').";
+    let wrong = "p(a, [2, 1]). p(b, []). p(c, []). q.";
+    assert_reasons(spec, &[("ada", right, ",,,"), ("ben", wrong, "wrong,wrong,wrong,wrong")]);
+}
+
+#[test]
+fn a_query_that_nobody_gets_right_is_pointed_out() {
+    let spec = "?- rev([1], X).\nX = [1].\n?- rev([2], X).\nX = [3].\n";
+    let folder = folder_with(&[("spec.qa", spec), ("class/ada.pl", RIGHT), ("class/ben.pl", "")]);
+    let said = grade(&folder).err;
+    assert!(said.starts_with("warning: spec.qa:3: no submission") && said.lines().count() == 1);
 }
 
 #[test]
@@ -340,6 +359,10 @@ fn a_bad_spec_is_refused_with_its_line_and_earlier_marks_stay() {
         ("?- a.\ntrue.\n% grade: hidden\n\n?- b.\ntrue.\n", 3),
         ("?- a.\ntrue.\n?- b.\n", 3),
         ("?- a.\ntrue.\n?- b(X Y).\ntrue.\n", 3),
+        ("?- a.\ntrue.\n?- b. % grade: points 2\ntrue.\n", 3),
+        ("?- a.\nyes.\n", 1),
+        ("?- a(X).\nX = [1.\n", 1),
+        ("?- a(X).\nX = [1, 2|...].\n", 1),
         ("stray\n?- a.\ntrue.\n", 1),
     ] {
         put(&folder, "spec.qa", spec);

@@ -1,7 +1,7 @@
 //! What a spec expects of a query, taken apart into answers, output and messages, and whether a
 //! reply meets that. A fixture has them all in one text, but a grader counts them differently.
 
-use hornbill::tooling::analysis::tokens;
+use hornbill::tooling::analysis::{TokenClass, tokens};
 use hornbill::tooling::toplevel::{Complaint, Ending, Reply};
 
 use super::settings::Settings;
@@ -54,15 +54,77 @@ fn continued_lines(before: &[&str], last: &str) -> usize {
     count
 }
 
-/// An answer's tokens, so that layout does not count.
-fn key(answer: &str) -> Vec<String> {
+/// The pieces of a text between the `separator`s that stand outside all brackets.
+fn pieces<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
+    let (mut found, mut start, mut depth) = (Vec::new(), 0, 0_isize);
+    for (class, span) in tokens(text) {
+        depth += nesting(class);
+        if depth == 0 && text[span.clone()] == *separator {
+            found.push(&text[start..span.start]);
+            start = span.end;
+        }
+    }
+    found.push(&text[start..]);
+    found
+}
+
+fn nesting(class: TokenClass) -> isize {
+    isize::from(class == TokenClass::Open) - isize::from(class == TokenClass::Close)
+}
+
+/// Ends each answer with ` ;` and a new line, where a teacher has typed `X = 1;` or `X = 1 ; X = 2.`
+/// A line that does not start by binding one of the query's variables may be output, and stays.
+fn with_answers_apart(text: &str, query: &str) -> String {
+    let is_variable = |name: &str| {
+        tokens(query).any(|(class, span)| class == TokenClass::Variable && query[span] == *name)
+    };
+    let part = |line: &str| {
+        let binds = line.split_once('=').is_some_and(|(name, _)| is_variable(name.trim_end()));
+        if binds && line.trim_end().ends_with([';', '.']) {
+            let answers: Vec<&str> = pieces(line, ";").into_iter().map(str::trim).collect();
+            answers.join(" ;\n").trim_end().to_owned()
+        } else {
+            line.to_owned()
+        }
+    };
+    text.lines().map(part).collect::<Vec<_>>().join("\n")
+}
+
+/// Why no program could give this answer.
+fn flaw(answer: &str) -> Option<&'static str> {
+    let parts: Vec<_> = tokens(answer).map(|(class, span)| (class, &answer[span])).collect();
+    if matches!(answer, "yes" | "no") {
+        Some("write `true.` for yes, and `false.` for no")
+    } else if parts.iter().map(|(class, _)| nesting(*class)).sum::<isize>() != 0 {
+        Some("the brackets of an answer do not match")
+    } else if parts.windows(2).any(|it| matches!(it, [(TokenClass::Bar, _), (_, "...")])) {
+        Some("a list is cut short with `|...`: write all of it")
+    } else {
+        None
+    }
+}
+
+/// The tokens of each of an answer's bindings and constraints, so that their layout, their order and
+/// needless quotes do not count.
+fn key(answer: &str) -> Vec<Vec<String>> {
     let text = without_dot_brackets(&Lines::new(answer).0.join("\n"));
-    tokens(&text).map(|(_, span)| text[span].to_owned()).collect()
+    let is_plain = |name: &&str| {
+        name.starts_with(char::is_lowercase)
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    let bare = |token: &str| {
+        let inside = token.strip_prefix('\'').and_then(|it| it.strip_suffix('\''));
+        inside.filter(is_plain).unwrap_or(token).to_owned()
+    };
+    let words = |piece: &str| tokens(piece).map(|(_, span)| bare(&piece[span])).collect();
+    let mut key: Vec<Vec<String>> = pieces(&text, ",").into_iter().map(words).collect();
+    key.sort();
+    key
 }
 
 impl Expected {
-    pub fn parse(text: &str, settings: &Settings) -> Result<Expected, &'static str> {
-        let lines = Lines::new(text).0;
+    pub fn parse(query: &str, text: &str, settings: &Settings) -> Result<Expected, &'static str> {
+        let lines = Lines::new(&with_answers_apart(text, query)).0;
         let mut lines: Vec<&str> = lines.iter().map(String::as_str).collect();
         let last = lines.pop().ok_or("the query has no answer; `hornbill test --bless` adds it")?;
         let mut end = match last {
@@ -92,6 +154,9 @@ impl Expected {
         }
         if answers.is_empty() && end == End::Open {
             return Err("`...` must follow an answer");
+        }
+        if let Some(why) = answers.iter().find_map(|answer| flaw(answer)) {
+            return Err(why);
         }
         let (messages, output): (Vec<_>, Vec<_>) =
             printed.into_iter().map(str::to_owned).partition(|line| is_message(line));
@@ -184,7 +249,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> Expected {
-        Expected::parse(text, &Settings::default()).unwrap()
+        Expected::parse("p(X, Y).", text, &Settings::default()).unwrap()
     }
 
     #[test]
@@ -202,7 +267,7 @@ mod tests {
         assert_eq!(parse("X = 1 ;\n...").answers_wanted(), 1);
         assert_eq!(parse("X = 1 ;\nerror: no").end, End::Line("error: no".into()));
         for text in ["", "...", "X = 1", "X = 1 ;"] {
-            assert!(Expected::parse(text, &Settings::default()).is_err(), "{text}");
+            assert!(Expected::parse("p(X).", text, &Settings::default()).is_err(), "{text}");
         }
     }
 

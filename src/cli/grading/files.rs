@@ -205,7 +205,7 @@ impl Files {
                 (only.extension().is_none() || has_extension(only, &["txt"])).then_some(*only),
             );
         }
-        ensure!(!all.is_empty(), "there is no Prolog file in the submission");
+        ensure!(!all.is_empty(), "there is no Prolog file in the submission: no name ends in .pl");
         all.sort_by_key(|path| path.components().count());
         let find = |name: &String| {
             let names =

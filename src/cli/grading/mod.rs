@@ -47,6 +47,7 @@ pub fn grade(options: &Options) -> Result<i32> {
     check_queries(&spec, &class, options.single)?;
 
     let marks = mark_all(&spec, &class)?;
+    warn_of_unmet_queries(&spec, &marks);
     let feedback = |it: &Marks| (feedback_name(&it.student), results::feedback(&spec, it).into());
     let mut files: Vec<(String, Vec<u8>)> = marks.iter().map(feedback).collect();
     files.push((TABLE.into(), results::table(&spec, &marks)?));
@@ -86,6 +87,19 @@ fn check_queries(spec: &Spec, class: &[Submission], is_single: bool) -> Result<(
         }
     }
     Ok(())
+}
+
+/// A query that a whole class gets wrong is more often the spec's mistake than theirs.
+fn warn_of_unmet_queries(spec: &Spec, class: &[Marks]) {
+    for (at, question) in spec.questions.iter().enumerate() {
+        if class.len() > 1 && class.iter().all(|marks| marks.faults[at].is_some()) {
+            print_error!(
+                "warning: {}: no submission gets this query right; \
+                 compare its answer with theirs in {REPORT}",
+                spec.place(question)
+            );
+        }
+    }
 }
 
 fn mark_all(spec: &Spec, class: &[Submission]) -> Result<Vec<Marks>> {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use hornbill::tooling::analysis::{TokenClass, tokens};
 use hornbill::tooling::toplevel::{Content, Trial};
 
 use super::data::Data;
@@ -44,6 +45,13 @@ impl Spec {
             .map_err(|Malformed(line, why)| anyhow!("{}: {why}", place(line)))?;
         ensure!(!steps.is_empty(), "{} holds no query", path.display());
         let lines: Vec<&str> = text.lines().collect();
+        let has_late_comment = |line: &&str| {
+            let mut comments = tokens(line).filter(|(class, _)| *class == TokenClass::Comment);
+            comments.any(|(_, span)| span.start > 0 && directive(&line[span]).is_some())
+        };
+        if let Some(at) = lines.iter().position(has_late_comment) {
+            bail!("{}: a `% grade:` comment must start its line, before the query", place(at + 1));
+        }
         let (mut data, mut empty) = (Data::beside(path, private)?, empty_trial());
         let mut follow =
             |settings: &mut Settings, data: &mut Data, range: std::ops::Range<usize>| {
@@ -78,7 +86,7 @@ impl Spec {
             if settings.load.is_empty() {
                 settings.load.clone_from(&common.load);
             }
-            let expected = Expected::parse(&text[expected], &settings)
+            let expected = Expected::parse(&query, &text[expected], &settings)
                 .map_err(|why| anyhow!("{}: {why}", place(line)))?;
             let data = data.for_query(&query, &settings.data).with_context(|| place(line))?;
             let name = unique_name(&questions, settings.name.as_deref());
