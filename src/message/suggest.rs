@@ -46,7 +46,7 @@ pub fn defined_at(m: &Machine, predicate: &Predicate) -> Option<String> {
     place(m, predicate.clauses().first()?.origin?)
 }
 
-fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
+pub fn users_predicates(m: &Machine) -> impl Iterator<Item = &Predicate> {
     let modules = m.program.db.modules().filter(|(_, module)| !module.library);
     modules
         .flat_map(|(_, module)| module.predicates())
