@@ -1,6 +1,8 @@
 //! Hot code is translated, unless that is turned off, and its memory is protected and given back.
 
-use crate::support::{folder_with, run};
+use hornbill::Engine;
+
+use crate::support::{folder_with, holds, run};
 
 const SPIN: &str = "spin(0) :- !.\nspin(N) :- M is N - 1, spin(M).\n";
 
@@ -17,6 +19,23 @@ fn printed(options: &[&str], goal: &str) -> String {
 fn vm_list_shows_the_native_code_of_a_hot_predicate() {
     assert!(printed(&[], "vm_list(spin(1))").contains("CountDown fuel"));
     assert!(!printed(&["--no-jit"], "vm_list(spin(1))").contains("CountDown fuel"));
+}
+
+#[test]
+fn hot_code_may_call_a_closure_that_runs_another_engine_and_panics() {
+    let [mut outer, mut inner] = [(); 2].map(|()| Engine::new().unwrap());
+    inner.consult_str("spin", SPIN).unwrap();
+    let visit = move |args: &[hornbill::Value]| {
+        let count: u32 = args[0].to()?;
+        assert!(count > 2 || holds(&mut inner, "spin(50000)"));
+        assert!(count != 1, "the last");
+        Ok(Some(args.to_vec()))
+    };
+    outer.register("visit", 1, visit).unwrap();
+    outer.consult_str("down", "down(N) :- visit(N), M is N - 1, down(M).").unwrap();
+    for _ in 0..2 {
+        assert!(holds(&mut outer, r#"catch(down(20000), error(host_panic("the last"), _), true)"#));
+    }
 }
 
 /// The permissions and the size of each mapping that can be run and is of no file.
