@@ -87,7 +87,8 @@ fn reciprocal_root(value: &Real, degree: usize, bits: usize) -> Real {
         let (inverse, _, error) = rough(value, degree, bits);
         return corrected(&inverse, &error, 1, degree, bits);
     }
-    let exponent = (value.mantissa.bit_len() / degree) as isize - bits as isize;
+    let length = value.mantissa.bit_len() as isize + value.exponent;
+    let exponent = length / degree as isize - bits as isize;
     let root = value.in_units(exponent * degree as isize).nth_root(degree);
     Real { mantissa: (IBig::ONE << (2 * bits)) / root, exponent: -2 * bits as isize - exponent }
 }
@@ -101,7 +102,9 @@ pub(super) fn root_and_remainder(value: &UBig, degree: usize) -> (UBig, UBig) {
         _ if bits <= SHORT => value.nth_root(degree),
         _ => {
             let bits = bits + 2 * GUARD;
-            let (_, root, error) = rough(&Real::integer(value.clone()), degree, bits);
+            let dropped = value.bit_len() - bits;
+            let leading = Real { mantissa: (value >> dropped).into(), exponent: dropped as isize };
+            let (_, root, error) = rough(&leading.cut(bits), degree, bits);
             let root = corrected(&root, &error, degree - 1, degree, bits);
             // An estimate just short of a whole number is most likely of an exact root.
             ((root.in_units(-32) + 1_u8) >> 32_usize).unsigned_abs()
