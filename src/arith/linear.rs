@@ -56,9 +56,12 @@ fn with_carry(
     for (to, (x, y)) in result.as_chunks_mut::<CHUNK>().0.iter_mut().zip(operands) {
         (0..CHUNK).for_each(|n| (to[n], carry) = step(x[n], y[n], carry));
     }
-    for n in whole..long.len() {
+    let mut n = whole;
+    while n < short.len() || carry && n < long.len() {
         (result[n], carry) = step(long[n], short.get(n).copied().unwrap_or(0), carry);
+        n += 1;
     }
+    result[n..long.len()].copy_from_slice(&long[n..]);
     carry
 }
 
@@ -85,7 +88,7 @@ fn multiply([long, short]: [&[Word]; 2], product: &mut [Word]) {
 }
 
 /// Divides two words by one by multiplying, as Möller and Granlund describe.
-pub(super) struct Reciprocal {
+struct Reciprocal {
     divisor: Word,
     inverse: Word,
 }
@@ -93,14 +96,14 @@ pub(super) struct Reciprocal {
 impl Reciprocal {
     /// The divisor's highest bit is set.
     #[inline(always)]
-    pub fn of(divisor: Word) -> Reciprocal {
+    fn of(divisor: Word) -> Reciprocal {
         let dividend = u128::from(!divisor) << 64 | u128::from(Word::MAX);
         Reciprocal { divisor, inverse: (dividend / u128::from(divisor)) as Word }
     }
 
     /// The quotient and the remainder. `high` is less than the divisor.
     #[inline(always)]
-    pub fn divide(&self, high: Word, low: Word) -> (Word, Word) {
+    fn divide(&self, high: Word, low: Word) -> (Word, Word) {
         let Reciprocal { divisor, inverse } = *self;
         let estimate = (u128::from(inverse) * u128::from(high))
             .wrapping_add(u128::from(high) << 64 | u128::from(low));

@@ -56,6 +56,7 @@ pub struct Evaluator {
     pub random: Random,
     cpu_clock: Option<CpuClock>,
     stacks: eval::Stacks,
+    modulus: schoolbook::Modulus,
 }
 
 impl Evaluator {

@@ -6,6 +6,7 @@
 use dashu_base::Sign;
 use dashu_int::IBig;
 
+use super::Evaluator;
 use super::basic::afford_bits;
 use super::linear::in_one_pass;
 use super::schoolbook::of_few_words;
@@ -14,9 +15,18 @@ use crate::term::{Atom, Heap, Term, atoms};
 
 /// `name(left, right)` for dereferenced terms; none if the general way is needed.
 #[inline]
-pub fn wide_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> Option<Term> {
+pub fn wide_operation(
+    evaluator: &mut Evaluator,
+    heap: &mut Heap,
+    name: Atom,
+    left: Term,
+    right: Term,
+) -> Option<Term> {
     if let (Some(x), Some(y)) = (two_words(heap, left), two_words(heap, right)) {
         return in_registers(name, x, y).map(|value| heap.wide_integer(value));
+    }
+    if let Some(result) = of_few_words(heap, &mut evaluator.modulus, name, [left, right]) {
+        return Some(result);
     }
     if let Some(value) = in_place(heap, name, left, right) {
         return Some(Term::small(value as i64));
@@ -33,9 +43,7 @@ pub fn wide_operation(heap: &mut Heap, name: Atom, left: Term, right: Term) -> O
         atoms::STAR => heap.meter.afford_products(1.0, x, y).ok()?,
         _ => heap.meter.afford_division(x, y).ok()?,
     }
-    if let Some(result) =
-        in_one_pass(heap, name, left, right).or_else(|| of_few_words(heap, name, left, right))
-    {
+    if let Some(result) = in_one_pass(heap, name, left, right) {
         return Some(result);
     }
     let x = many_words(heap, left);
@@ -128,7 +136,6 @@ fn many_words(heap: &Heap, integer: Term) -> IBig {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arith::Evaluator;
     use crate::term::Number;
 
     #[test]
@@ -144,7 +151,9 @@ mod tests {
         for name in "+ - * // rem mod div /\\ \\/ xor << >> getbit".split(' ') {
             let name = heap.atoms.intern(name);
             for (i, j) in (0..terms.len()).flat_map(|i| (0..terms.len()).map(move |j| (i, j))) {
-                let Some(quick) = wide_operation(&mut heap, name, terms[i], terms[j]) else {
+                let Some(quick) =
+                    wide_operation(&mut evaluator, &mut heap, name, terms[i], terms[j])
+                else {
                     continue;
                 };
                 let general = evaluator.binary(&heap, name, numbers[i].clone(), numbers[j].clone());

@@ -92,9 +92,10 @@ impl Translator<'_> {
     }
 
     fn starts_operand(&self, position: usize) -> bool {
+        const TO_FLOAT_JUST_PUSHED: i32 = Tag::Boxed as i32 - 16;
         let instruction = |n: usize| self.flow.lines.get(position + n).map(|it| it.instruction);
         matches!(instruction(0), Some(I::PushConst { value: Term::FLOAT_HEADER }))
-            && matches!(instruction(2), Some(I::PutPointer { offset: -10, .. }))
+            && matches!(instruction(2), Some(I::PutPointer { offset: TO_FLOAT_JUST_PUSHED, .. }))
     }
 
     /// Puts the unboxed floats that are live on the heap. It must not come between the cells of a

@@ -134,6 +134,8 @@ pub enum Op {
     Divide,
     /// Replaces the register by the value if the two compare so.
     MoveIf(Condition, Reg, Value),
+    /// Replaces the first register by the second if it holds a variable.
+    ReplaceVariable(Reg, Reg),
     /// Subtracts one, and jumps if the result is negative.
     CountDown(Reg, Mark),
 

@@ -248,8 +248,9 @@ impl Translator<'_> {
         self.open_compounds(GLANCED, None);
         let next = self.next_arguments(undecided);
         // Variables are not followed: most that are bound lie in the argument's own cell.
-        self.emit(Op::BranchTags(Reg::T0, VARIABLE, next));
-        self.emit(Op::BranchTags(Reg::T1, VARIABLE, next));
+        // Making the sides equal saves two branches that are hard to predict.
+        self.emit(Op::ReplaceVariable(Reg::T0, Reg::T1));
+        self.emit(Op::ReplaceVariable(Reg::T1, Reg::T0));
         self.branch(Condition::Equal, Reg::T0, Reg::T1, next);
         self.emit(Op::BranchTagsDiffer(Reg::T0, Reg::T1, clash));
         self.emit(Op::BranchTags(Reg::T0, !IMMEDIATE, next));

@@ -24,12 +24,10 @@ impl Translator<'_> {
     }
 
     pub fn copy(&mut self, to: Out, from: In) {
-        let mut fact = self.fact(from);
+        let fact = self.fact(from);
         if fact.state == State::Fresh {
             // Only one register may count as fresh. The copy is the one that is passed on.
             self.facts.set(from.0, Fact::among(PLAIN_VARIABLE));
-        } else if fact.state == State::Unboxed {
-            fact = Fact::among(BOX);
         }
         self.set(to, self.x(from.0), fact);
     }

@@ -310,6 +310,10 @@ impl Encoder {
                 self.word(CMP << 3 | 3, number(to), from);
                 self.instruction(Width::Word, &[0x0f, 0x40 | code_of(when)], number(to), from);
             }
+            Op::ReplaceVariable(to, from) => {
+                let condition = self.test_tags(number(to), super::facts::VARIABLE);
+                self.instruction(Width::Word, &[0x0f, 0x40 | condition], number(to), reg(from));
+            }
             Op::CountDown(counter, mark) => {
                 self.combine(SUB, reg(counter), Value::Constant(1));
                 self.jump_if(NEGATIVE, mark);

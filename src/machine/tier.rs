@@ -43,7 +43,7 @@ pub(super) struct Tier {
     image: Option<Image>,
     /// Dropped images that may yet be returned to.
     retired: Vec<Image>,
-    /// How many runs of native code are under way. A host's predicate can start a query.
+    /// How many runs of native code are under way. Their code must not be freed.
     depth: usize,
     pub profile: Profile,
     /// The amounts of work at which the next sample is due, and at which the image was started.

@@ -86,8 +86,23 @@ impl Heap {
         list: Term,
         mut wanted: impl FnMut(Term) -> bool,
     ) -> Result<Term, ListEnd> {
-        // Brent's cycle test: compare with a pair that is renewed after ever longer laps.
         let mut rest = self.deref(list);
+        // While each pair lies just after the last, a read need not wait for the one before.
+        if rest.is(Tag::Pair) {
+            let mut at = rest.index();
+            for &[head, tail] in self.cells[at..].as_chunks().0 {
+                if tail != Term::pointer(Tag::Pair, at + 2) {
+                    break;
+                } else if wanted(head) {
+                    self.meter.charge(at - rest.index());
+                    return Ok(Term::pointer(Tag::Pair, at));
+                }
+                at += 2;
+            }
+            self.meter.charge(at - rest.index());
+            rest = Term::pointer(Tag::Pair, at);
+        }
+        // Brent's cycle test: compare with a pair that is renewed after ever longer laps.
         let (mut landmark, mut lap, mut left) = (rest, 64_usize, 64);
         while rest.is(Tag::Pair) {
             let tail = self.cells[rest.index() + 1];

@@ -14,6 +14,8 @@ type Pending = SmallVec<[(usize, usize, usize); 8]>;
 /// `PER_COMPOUND` and its arity, so that neither a deep term nor a wide one passes for small.
 const SMALL: u32 = 3000;
 const PER_COMPOUND: u32 = 8;
+/// How many elements of two lists are compared in a loop of their own.
+const LEADING: usize = 32;
 
 impl Heap {
     /// Variables, numbers, strings, atoms, then compounds by arity, name and arguments.
@@ -46,7 +48,25 @@ impl Heap {
     }
 
     #[inline(never)]
-    fn compare_deeply(&self, left: Term, right: Term) -> Ordering {
+    fn compare_deeply(&self, mut left: Term, mut right: Term) -> Ordering {
+        // Lists of constants are the usual keys, and mostly differ early.
+        for _ in 0..LEADING {
+            let pair = |list: Term| self.cells.get(list.index()..)?.first_chunk::<2>().copied();
+            if left.is(Tag::Pair)
+                && right.is(Tag::Pair)
+                && let Some(([a, x], [b, y])) = pair(left).zip(pair(right))
+            {
+                if a == b {
+                    (left, right) = (x, y);
+                    continue;
+                } else if a.is(Tag::Int) && b.is(Tag::Int) {
+                    return (a.0 as i64).cmp(&(b.0 as i64));
+                } else if let (Some(a), Some(b)) = (a.as_atom(), b.as_atom()) {
+                    return self.atoms.compare(a, b);
+                }
+            }
+            break;
+        }
         match self.first_difference(left, right) {
             None => Ordering::Equal,
             Some((a, b)) if a.is(Tag::Int) && b.is(Tag::Int) => (a.0 as i64).cmp(&(b.0 as i64)),

@@ -185,13 +185,25 @@ fn merge_sort(
     Ok(())
 }
 
+/// Single words are sorted sooner than entries. So each entry's position takes the place of its
+/// rank's last byte, which also keeps the sort stable.
+fn sort_by_numbered_ranks(entries: &mut Vec<Entry>) {
+    let mut words: Vec<u64> = entries.iter().zip(0..).map(|(it, n)| it.rank & !0xff | n).collect();
+    words.sort_unstable();
+    let entry = |word: &u64| Entry { rank: word >> 8, ..entries[*word as usize & 0xff] };
+    *entries = words.iter().map(entry).collect();
+}
+
 fn sort_entries(heap: &Heap, entries: &mut Vec<Entry>, order: Order) -> Result<()> {
     if entries.len() < 2 {
         return Ok(());
     }
     assign_ranks(heap, entries, order.descending)?;
     let rank = |entry: &Entry| entry.rank;
-    sort_in_stages(heap, entries, rank, |stretch| stretch.sort_by_key(rank))?;
+    match entries.len() {
+        9..=256 => sort_by_numbered_ranks(entries),
+        _ => sort_in_stages(heap, entries, rank, |stretch| stretch.sort_by_key(rank))?,
+    }
     let wrong = if order.descending { Ordering::Less } else { Ordering::Greater };
     let after = |a: &Entry, b: &Entry| a.key != b.key && heap.compare(a.key, b.key) == wrong;
     let mut spare = Vec::new();

@@ -261,7 +261,7 @@ impl Machine {
                 return self.deliver(here, next, to, Ok(Number::Float(value)));
             }
         }
-        let exact = wide_operation(&mut self.heap, name, left, right)
+        let exact = wide_operation(&mut self.env.arith, &mut self.exec.heap, name, left, right)
             .or_else(|| ratio_operation(&mut self.heap, name, left, right));
         if let Some(value) = exact {
             self.x[to.0 as usize] = value;
