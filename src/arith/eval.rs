@@ -6,7 +6,7 @@
 
 use super::integer::{small, try_small};
 use super::wide::in_place;
-use super::{Evaluator, Rounding, blame, not_evaluable, power, table};
+use super::{Evaluator, Flags, Rounding, blame, not_evaluable, power, table};
 use crate::error::{Error, Part, Result};
 use crate::term::{Atom, Functor, Heap, Number, Tag, Term, View, atoms};
 
@@ -78,6 +78,11 @@ impl Evaluator {
                 _ => Quick::Unknown,
             };
         }
+        if functor.name() == atoms::ROUNDTOWARD {
+            return self
+                .quick_rounded(heap, heap[at + 1], heap[at + 2])
+                .map_or(Quick::Unknown, Quick::Float);
+        }
         let left = self.quick(heap, heap[at + 1], depth);
         if let Quick::Unknown = left {
             return left;
@@ -101,6 +106,27 @@ impl Evaluator {
         if self.flags.accepts(value) { Quick::Float(value) } else { Quick::Unknown }
     }
 
+    /// One operation on two floats in a direction, which is what interval arithmetic consists of.
+    #[inline(never)]
+    fn quick_rounded(&self, heap: &Heap, expression: Term, mode: Term) -> Option<f64> {
+        let (functor, &[x, y]) = heap.compound(expression)? else { return None };
+        let float = |term| match heap.compound(term) {
+            Some((functor, &[inner])) if functor.name() == atoms::MINUS => {
+                heap.as_float(inner).filter(|it| it.is_normal()).map(|it| Number::Float(-it))
+            }
+            _ => heap.as_float(term).map(Number::Float),
+        };
+        let (x, y) = (float(x)?, float(y)?);
+        let flags = Flags { rounding: Rounding::from_term(heap, mode).ok()?, ..self.flags };
+        let result = match functor.name() {
+            atoms::PLUS => flags.add(heap, x, y),
+            atoms::MINUS => flags.subtract(heap, x, y),
+            atoms::STAR => flags.multiply(heap, x, y),
+            _ => return None,
+        };
+        if let Ok(Number::Float(value)) = result { Some(value) } else { None }
+    }
+
     #[inline(never)]
     fn eval_any(&mut self, heap: &Heap, term: Term) -> Result<Number> {
         let rounding = self.flags.rounding;
@@ -117,6 +143,8 @@ impl Evaluator {
     fn chain(&mut self, heap: &Heap, mut term: Term) -> Option<i64> {
         let (cells, links) = (heap.cells(), &mut self.stacks.links);
         links.clear();
+        // What is added last needs no link, and a plain sum so takes one pass.
+        let (mut added, mut length) = (0_i64, 0);
         let mut value = loop {
             term = cells.deref(term);
             if !term.is(Tag::Struct) {
@@ -124,21 +152,22 @@ impl Evaluator {
             }
             let &[header, left, right] = cells.0[term.index()..].first_chunk()?;
             let functor = Functor::from_header(header);
-            if functor.arity() != 2 || links.len() == KEPT_FRAMES {
+            if functor.arity() != 2 || length == KEPT_FRAMES {
                 return None;
             }
-            links.push((functor.name(), cells.deref(right).as_small()?));
+            let right = cells.deref(right).as_small()?;
+            match functor.name() {
+                atoms::PLUS if links.is_empty() => added = added.checked_add(right)?,
+                name => links.push((name, right)),
+            }
+            length += 1;
             term = left;
         };
-        heap.meter.charge(links.len());
+        heap.meter.charge(length);
         for &(name, right) in links.iter().rev() {
-            value = if name == atoms::PLUS {
-                value.checked_add(right)
-            } else {
-                small(name, value, right)
-            }?;
+            value = small(name, value, right)?;
         }
-        Some(value)
+        value.checked_add(added)
     }
 
     fn run(&mut self, heap: &Heap, root: Term) -> Result<Number> {

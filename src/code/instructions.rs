@@ -172,6 +172,8 @@ macro_rules! with_instructions {
         RetryClauseList {} [Leaves, 0]
         /// Has it checked that the predicate about to be called succeeds exactly once.
         ExpectDet { predicate: u32 } [Acts, 0]
+        /// Takes over, for a `$/0`, the check that the clause is about to return to, if there is one.
+        RenewDet { owner: In, unsure: Label, site: SiteRef } [Acts, 0]
         RunNative { builtin: Address } [Leaves, 0]
         /// `call/N` with `extra` arguments.
         Apply { extra: u16 } [Leaves, 0]

@@ -49,4 +49,6 @@ pub enum Intrinsic {
     Findall,
     /// `$/1`.
     Checked,
+    /// What follows `$/0`.
+    CheckedRest,
 }

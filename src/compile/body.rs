@@ -104,6 +104,16 @@ impl Emitter<'_> {
                 };
                 self.branches(goal, scope, first, alternative, true, &parts[2]);
             }
+            Goal::CheckedRest(_, parts) if !scope.last => self.goal(&parts[1], scope),
+            Goal::CheckedRest(owner, parts) => {
+                self.run_woken_goals();
+                let (owner, unsure) = (In(self.register(*owner)), self.label());
+                let renewed = |this: &mut Self| {
+                    this.emit(I::RenewDet { owner, unsure, site: SiteRef::default() });
+                    this.goal(&parts[0], scope);
+                };
+                self.branches(goal, scope, renewed, unsure, false, &parts[1]);
+            }
             Goal::If(parts) => {
                 self.run_woken_goals();
                 let otherwise = self.label();

@@ -24,6 +24,8 @@ pub enum Goal {
     /// The goal of a `$/1`; what reports that it has left a choice point, and that it has failed;
     /// and a plain call of `$/1`.
     Checked(Box<[Goal; 4]>),
+    /// The predicate that has a `$/0`; the goals after that; and a call that checks them.
+    CheckedRest(Term, Box<[Goal; 2]>),
     /// A cut inside stays inside.
     Opaque(Box<Goal>),
     /// A goal whose code relies on what the numbered name means, then a plain call of that name,
@@ -85,7 +87,9 @@ impl Goal {
         let goals: &[Goal] = match self {
             Goal::All(goals) => goals,
             Goal::Fail | Goal::Cut => &[],
-            Goal::Either(goals) | Goal::Assuming(_, goals) => &goals[..],
+            Goal::Either(goals) | Goal::Assuming(_, goals) | Goal::CheckedRest(_, goals) => {
+                &goals[..]
+            }
             Goal::If(goals) | Goal::SoftIf(goals) => &goals[..],
             Goal::Checked(goals) => &goals[..],
             Goal::Opaque(goal) | Goal::Simple(Simple::Shortcut(_, goal), _) => {

@@ -203,6 +203,13 @@ impl Parser<'_, '_> {
             Intrinsic::Findall if self.may_compile(module, &[arg(1)]) => {
                 self.findall(module, &cells.args(term).collect::<Vec<_>>(), place)
             }
+            Intrinsic::CheckedRest
+                if is_goal(cells, arg(1)) && self.may_compile(module, &[arg(1)]) =>
+            {
+                let goals = Goal::Opaque(Box::new(self.goal(module, first + 1)));
+                let call = self.system("$det_rest", module, vec![arg(0), arg(1)], place);
+                Goal::CheckedRest(arg(0), Box::new([goals, call]))
+            }
             Intrinsic::Checked
                 if is_goal(cells, arg(0))
                     && cells.functor(arg(0)) != Some(Functor::COLON)

@@ -3,7 +3,7 @@
 //! A check is a frame and a choice point around the goal. If the choice point is the latest when
 //! the goal exits, the goal has left none. If it is backtracked to, the goal has failed.
 
-use super::stack::{ChoiceRef, choice};
+use super::stack::{ChoiceRef, Continuation, FrameRef, choice};
 use super::{Control, Machine, Native};
 use crate::db::PredId;
 use crate::error::{Part, Result};
@@ -39,25 +39,38 @@ impl Machine {
     /// Sets up a check that the goal which runs next succeeds exactly once.
     #[inline(always)]
     pub fn expect_det(&mut self, promise: Promise) {
-        let terms = promise.terms();
-        let (stack, fixed) = (&mut self.exec.stack, &self.exec.fixed);
-        let (frame, latest) = (stack.frame(), stack.choice());
-        // The last call of a goal that is being checked takes the check over, so that a
-        // deterministic loop still runs in constant space.
-        if self.exec.cp == fixed.det_check
-            && stack.get(latest, choice::FRAME) == frame
-            && stack.get(latest, choice::ALTERNATIVE) == fixed.det_failure
-        {
-            self.exec.boundary = self.exec.heap.top() as u64 * 8;
-            stack.set(latest, choice::HEAP, self.exec.boundary);
-            stack.set(latest, choice::TRAIL, self.exec.trail.len());
-            return (0..2).for_each(|n| stack.set(latest, choice::term(n), terms[n]));
+        if self.renew_det(promise, self.stack.frame(), self.cp) {
+            return;
         }
+        let terms = promise.terms();
         self.exec.push_frame(Machine::exit_det as Native, &[], self.exec.fixed.det_check);
         self.exec.push_choice(self.exec.fixed.det_failure, &terms, |m| {
             m.then(&[], |_| Ok(Control::Fail));
             Ok(m.report_broken_promise("fail"))
         });
+    }
+
+    /// The last call of a goal that is being checked takes the check over, so that a deterministic
+    /// loop still runs in constant space. False unless that is what returning to `cp` in `frame` is.
+    #[inline(always)]
+    pub(super) fn renew_det(
+        &mut self,
+        promise: Promise,
+        frame: FrameRef,
+        cp: Continuation,
+    ) -> bool {
+        let (stack, fixed) = (&mut self.exec.stack, &self.exec.fixed);
+        let latest = stack.choice();
+        let is_checked = cp == fixed.det_check
+            && stack.get(latest, choice::FRAME) == frame
+            && stack.get(latest, choice::ALTERNATIVE) == fixed.det_failure;
+        if is_checked {
+            self.exec.boundary = self.exec.heap.top() as u64 * 8;
+            stack.set(latest, choice::HEAP, self.exec.boundary);
+            stack.set(latest, choice::TRAIL, self.exec.trail.len());
+            (0..2).for_each(|n| stack.set(latest, choice::term(n), promise.terms()[n]));
+        }
+        is_checked
     }
 
     /// The goal has succeeded. Removes the check's choice point, and reports any left above it.

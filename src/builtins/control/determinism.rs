@@ -48,7 +48,7 @@ builtins! {
     /// '$det_rest'(+PredicateIndicator, :Goal) is det.
     /// What follows `$` in a clause of the predicate.
     #[meta = "+ 0"]
-    #[treatment = CallsGoals]
+    #[treatment = Intrinsic(CheckedRest)]
     fn rest(m: &mut Machine, owner: Term, goal: Term) -> Result<Control> {
         m.expect_det(Promise::Guard(owner));
         Ok(m.call_quickly(goal))

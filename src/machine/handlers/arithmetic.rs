@@ -255,6 +255,12 @@ impl Machine {
             let value = match name {
                 atoms::PLUS => a + b,
                 atoms::STAR => a * b,
+                // Ties, and a choice of the integer, are left to the evaluator.
+                atoms::MAX | atoms::MIN if !right.is(Tag::Int) && a != b && !(a - b).is_nan() => {
+                    self.x[to.0 as usize] =
+                        if (a > b) == (name == atoms::MAX) { left } else { right };
+                    return next;
+                }
                 _ => f64::NAN,
             };
             if self.env.arith.flags.accepts(value) {

@@ -156,6 +156,16 @@ semantics! {
             next
         });
     }
+    RenewDet(_, _r) {
+        slow!(|m, op, next| {
+            let (mut at, mut cp) = (m.stack.frame(), m.cp);
+            if Continuation::after(&op.site).site().frame.is_some() {
+                (at, cp) = (m.stack.get(at, frame::PARENT), m.stack.get(at, frame::CP));
+            }
+            let promise = Promise::Guard(m.x[op.owner.0 as usize]);
+            if m.renew_det(promise, at, cp) { next } else { op.unsure.code() }
+        });
+    }
     SetContext(op, r) {
         r.m.context = op.module;
     }

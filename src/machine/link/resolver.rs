@@ -72,7 +72,11 @@ impl<'a> ClauseResolver<'a> {
             Treatment::Intrinsic(Intrinsic::Call) | Treatment::Loop => {
                 self.program.goal_arguments(id)
             }
-            Treatment::CallsGoals if self.is_users => self.program.goal_arguments(id),
+            Treatment::CallsGoals | Treatment::Intrinsic(Intrinsic::CheckedRest)
+                if self.is_users =>
+            {
+                self.program.goal_arguments(id)
+            }
             _ => Vec::new(),
         };
         let is_loop = predicate.treatment == Treatment::Loop && closures.len() == 1;
