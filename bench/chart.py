@@ -11,6 +11,7 @@ import sys
 PEERS = {"swipl": ("SWI-Prolog", "#d95f02"), "gplc": ("GNU Prolog", "#1b9e77"),
          "gecode": ("Gecode", "#7570b3")}
 TICKS = [0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500]
+NAME_WIDTH = 16
 LEFT, WIDTH, TOP, ROW = 150, 560, 64, 15
 
 Row = tuple[str, dict[str, float]]
@@ -26,7 +27,10 @@ def parse(text: str) -> list[Row]:
             ends = {column.end(): column[1] for column in columns}
             rows.append((line.split()[0], {}))
         elif ":" not in line:
-            found = {ends[cell.end()]: float(cell[1]) for cell in re.finditer(r"([\d.]+)x\b", line)}
+            # A long name pushes its row's cells to the right.
+            shift = max(0, len(line.split(" ")[0]) - NAME_WIDTH)
+            cells = re.finditer(r"([\d.]+)x\b", line)
+            found = {ends[cell.end() - shift]: float(cell[1]) for cell in cells}
             rows.extend([(line.split()[0], found)] if found else [])
     return rows
 
