@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # Names that look private, but that SWI-Prolog documents, or that its packs rely on.
 DOCUMENTED = {
+    "'$aborted'",
     "'$source_location'",
     "arithmetic:evaluable",
     "clpfd:init_propagator",
