@@ -30,25 +30,41 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("library.rs"), library_tables(&root)?)?;
     println!("cargo::rerun-if-changed=programs");
-    let target = |key| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     println!("cargo::rustc-env=HORNBILL_ARCH={}-{}", target("ARCH"), target("OS"));
     let programs = program_rows(&root.with_file_name("programs"), "")?;
     fs::write(out.join("programs.rs"), format!("[{programs}]"))?;
+    choose_native_tier();
     choose_dispatcher()
 }
 
-/// Handlers call each other only where the optimiser is known to turn those calls into jumps.
-/// `HORNBILL_DISPATCH=loop` chooses the portable loop anyway.
+/// Handlers call each other only where `tools/check_jumps.sh` has shown that the optimiser turns
+/// those calls into jumps. `HORNBILL_DISPATCH=loop` chooses the portable loop anyway.
 fn choose_dispatcher() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-check-cfg=cfg(sibling_calls)");
     println!("cargo::rerun-if-env-changed=HORNBILL_DISPATCH");
     let optimised = matches!(env::var("OPT_LEVEL")?.as_str(), "2" | "3");
-    let checked_target = env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64"
-        && env::var("CARGO_CFG_TARGET_OS")? == "linux";
-    if optimised && checked_target && env::var("HORNBILL_DISPATCH").as_deref() != Ok("loop") {
+    let is_checked = matches!(
+        ["ARCH", "OS", "ENV"].map(target).each_ref().map(String::as_str),
+        ["x86_64" | "aarch64", "linux", _] | ["x86_64", "windows", "gnu"] | ["aarch64", "macos", _]
+    );
+    if optimised && is_checked && env::var("HORNBILL_DISPATCH").as_deref() != Ok("loop") {
         println!("cargo::rustc-cfg=sibling_calls");
     }
     Ok(())
+}
+
+/// The native tier is on only where its tests have been run.
+fn choose_native_tier() {
+    println!("cargo::rustc-check-cfg=cfg(native_tier)");
+    let is_tested = target("ARCH") == "x86_64" && matches!(&*target("OS"), "linux" | "windows");
+    if is_tested && env::var_os("CARGO_FEATURE_JIT").is_some() {
+        println!("cargo::rustc-cfg=native_tier");
+    }
+}
+
+/// A property of the target, such as its `OS`.
+fn target(key: &str) -> String {
+    env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default()
 }
 
 /// The Rust source of a name and its bytes for each file under `folder`, for `hornbill examples`.

@@ -3,12 +3,12 @@
 //! Invariant: no page is ever both writable and executable.
 #![allow(unsafe_code)]
 
-#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+#[cfg(native_tier)]
 pub use mapped::ExecutableMemory;
-#[cfg(not(all(feature = "jit", target_arch = "x86_64")))]
+#[cfg(not(native_tier))]
 pub use missing::ExecutableMemory;
 
-#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+#[cfg(native_tier)]
 mod mapped {
     use region::{Allocation, Protection};
 
@@ -57,7 +57,7 @@ mod mapped {
 }
 
 /// A type with no values, so that the optimiser drops all that would use one.
-#[cfg(not(all(feature = "jit", target_arch = "x86_64")))]
+#[cfg(not(native_tier))]
 mod missing {
     pub enum ExecutableMemory {}
 

@@ -9,7 +9,7 @@ mod language_server;
 mod layers;
 mod messages;
 mod metering;
-#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+#[cfg(native_tier)]
 mod native_code;
 mod native_stack;
 mod nothing_lost;

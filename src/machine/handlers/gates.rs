@@ -8,7 +8,7 @@ use std::any::Any;
 use std::mem::offset_of;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::{Handler, Registers, Semantics, SlowPath, run_one};
+use super::{Handler, Semantics, SlowPath, gate_handler, run_one};
 use crate::code::instructions::{self as op, with_instructions};
 use crate::code::{Address, Code, Entry, Instruction, MAX_WORDS, Opcode, Tripwire};
 use crate::jit::{ChoiceLayout, FrameLayout, Layout, behind_gate};
@@ -63,12 +63,6 @@ macro_rules! step_functions {
 }
 
 with_instructions!(step_functions);
-
-/// Leaves the chain of handlers, for `Machine::run` to go through the gate.
-fn gate_handler(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8) {
-    Registers { m, p, h, e, base }.save();
-    m.next = p;
-}
 
 /// The entry that an instruction names. The fixed code has calls of none, which are never run.
 pub fn entry_at<'a>(address: Address) -> Option<&'a Entry> {

@@ -34,8 +34,6 @@ use super::{Machine, Outcome};
 use crate::code::Code;
 use registers::Registers;
 
-type Handler = unsafe fn(&mut Machine, Code, u64, *mut u64, *mut u8);
-
 /// Slow work for the instruction at the given address. It gives where to go on.
 type SlowPath = fn(&mut Machine, Code) -> Code;
 
@@ -113,10 +111,43 @@ where
     Flow::Fallback(handler::<(Fallback<I>, ())>, run_one::<Fallback<I>>)
 }
 
-#[inline(never)]
-unsafe fn handler<R: Run>(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8) {
-    R::run(Registers { m, p, h, e, base });
+/// Defines the functions that jump to each other, with one calling convention.
+macro_rules! handler_convention {
+    ($abi:literal) => {
+        type Handler = unsafe extern $abi fn(&mut Machine, Code, u64, *mut u64, *mut u8);
+
+        #[inline(never)]
+        unsafe extern $abi fn handler<R: Run>(
+            m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8,
+        ) {
+            R::run(Registers { m, p, h, e, base });
+        }
+
+        #[inline(never)]
+        #[allow(improper_ctypes_definitions)]
+        extern $abi fn run_slow_path(
+            m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8, work: SlowPath,
+        ) {
+            let mut r = Registers { m, p, h, e, base };
+            r.save();
+            let next = work(r.m, p);
+            Registers::load(r.m, next).dispatch();
+        }
+
+        /// Leaves the chain of handlers, for `Machine::run` to go through a gate to native code.
+        extern $abi fn gate_handler(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8) {
+            Registers { m, p, h, e, base }.save();
+            m.next = p;
+        }
+    };
 }
+
+// A call becomes a jump only if all its arguments are in registers. Windows' own convention has
+// four registers for them, and System V's has six.
+#[cfg(all(windows, target_arch = "x86_64"))]
+handler_convention!("sysv64-unwind");
+#[cfg(not(all(windows, target_arch = "x86_64")))]
+handler_convention!("Rust");
 
 /// Runs one instruction outside the chain of handlers, and gives the next, if there is one.
 #[inline(always)]
@@ -131,14 +162,6 @@ fn run_one<I: Semantics>(m: &mut Machine, p: Code) -> Code {
         Flow::SlowPath(work) | Flow::Fallback(_, work) => work(m, p),
         Flow::Stop => Code::NONE,
     }
-}
-
-#[inline(never)]
-fn run_slow_path(m: &mut Machine, p: Code, h: u64, e: *mut u64, base: *mut u8, work: SlowPath) {
-    let mut r = Registers { m, p, h, e, base };
-    r.save();
-    let next = work(r.m, p);
-    Registers::load(r.m, next).dispatch();
 }
 
 impl Machine {
