@@ -1,4 +1,4 @@
-:- module(execution_proofs, [no_proofs/1, draw_proof/2, proof_step/2]).
+:- module(execution_proofs, [no_proofs/1, draw_proof/1, compare_with/2, proof_step/2, steps/3]).
 
 /** <module> Drawing a proof for why/1, and finding where two proofs of one answer part
 
@@ -21,10 +21,8 @@ long_proof(10).
 no_proofs(earlier(0, Courses, [])) :-
     rb_new(Courses).
 
-%!  draw_proof(+Top, +Earlier) is det.
-%
-%   Draws the proof under Top, and adds it to Earlier, where it outlives backtracking.
-draw_proof(Top, Earlier) :-
+%!  draw_proof(+Top) is det.
+draw_proof(Top) :-
     format("~N"),
     max_lines(Most),
     query_labels(Labels),
@@ -33,8 +31,7 @@ draw_proof(Top, Earlier) :-
     levels_that_fit(Steps, Most, Deepest, Fitting),
     Levels is max(2, Fitting),
     foldl(draw("", "", Levels), Steps, Most-Labels, Left-_),
-    ( Left < 0 -> format("... and more~n") ; true ),
-    compare_with(Earlier, Top).
+    ( Left < 0 -> format("... and more~n") ; true ).
 
 % A large proof is shown to the same depth throughout, so that its outline is whole.
 levels_that_fit(Nodes, Room, Deepest, Levels) :-
@@ -49,6 +46,9 @@ levels_that_fit(Nodes, Room, Deepest, Levels) :-
     ;   Levels = 0
     ).
 
+%!  steps(+Node, -Steps, -Place) is det.
+%
+%   Steps are those that proved Node, in the clause at Place, which is `none` for a library call.
 steps(node(_, _, _, _, Children, _), Steps, Place) :-
     reverse(Children, InOrder),
     (   InOrder = [Place|Steps], Place = place(_, _, _, _)
@@ -104,7 +104,11 @@ draw_all([Step|Steps], Indent, Levels, State0, State) :-
     draw(Lead, Further, Levels, Step, State0, State1),
     draw_all(Steps, Indent, Levels, State1, State).
 
-% An answer is what the prompt shows: the values of the named variables, with their constraints.
+%!  compare_with(+Earlier, +Top) is det.
+%
+%   Says where the proof under Top parts from an earlier one, and adds it to Earlier, where it outlives
+%   backtracking. An answer is what the prompt shows: the values of the named variables, with their
+%   constraints.
 compare_with(Earlier, Top) :-
     Earlier = earlier(Before, Courses, Previous),
     Number is Before + 1,

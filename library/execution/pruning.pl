@@ -32,14 +32,15 @@ attach(Labels, Variable, Shadow) :-
 
 %!  prunings(+Shadow, +Cause, +Outcome, :Report) is det.
 %
-%   Calls Report with Cause, Text, Where and Effect for the step, and then for each constraint that it
-%   woke and that removed something, until Report fails. Outcome, `true` or `false`, is the step's.
-:- meta_predicate prunings(+, +, +, 4).
+%   Calls Report with Cause, Text, Where, the labels of the variables and Effect for the step, and then for
+%   each constraint that it woke and that removed something, until Report fails. Effect is `fails`, or a
+%   list of narrowed(Label, OldDomain, NewDomain). Outcome, `true` or `false`, is the step's.
+:- meta_predicate prunings(+, +, +, 5).
 prunings(Shadow, Cause, Outcome, Report) :-
     ignore(\+ replay(Shadow, Cause, Outcome, Report)).
 
 replay(shadow(Step, Posted, Shadows), Cause, Outcome, Report) :-
-    Step = constraint(Goal, Text, Where),
+    Step = constraint(Goal, _, _),
     term_variables(Goal, Own),
     (   Cause == bound
     ->  include(is_settled, Own, Settled),
@@ -50,7 +51,7 @@ replay(shadow(Step, Posted, Shadows), Cause, Outcome, Report) :-
     ;   revise(Goal, Outcome, Effect, Changed),
         append(Posted, [Step], All)
     ),
-    call(Report, Cause, Text, Where, Effect),
+    report(Report, Cause, Step, Effect),
     Effect \== fails,
     include(mentions(Changed), Posted, Queue),
     wake(Queue, All, Outcome, Report),
@@ -60,16 +61,24 @@ replay(shadow(Step, Posted, Shadows), Cause, Outcome, Report) :-
         narrow(Shadows, Finals, Rest, _),
         Rest \== []
     ),
-    call(Report, woken, "the constraints together", "", Rest).
+    call(Report, woken, "the constraints together", "", [], Rest).
+
+report(Report, Cause, constraint(Goal, Text, Where), Effect) :-
+    term_variables(Goal, Shadows),
+    maplist(shadow_label, Shadows, Labels),
+    call(Report, Cause, Text, Where, Labels, Effect).
+
+shadow_label(Shadow, Label) :-
+    get_attr(Shadow, execution_pruning, cell(Label, _, _)).
 
 % Fails once a constraint has.
 wake([], _, _, _).
 wake([Constraint|Queue0], All, Outcome, Report) :-
-    Constraint = constraint(Goal, Text, Where),
+    Constraint = constraint(Goal, _, _),
     revise(Goal, Outcome, Effect, Changed),
     (   Effect == []
     ->  Queue = Queue0
-    ;   call(Report, woken, Text, Where, Effect),
+    ;   report(Report, woken, Constraint, Effect),
         Effect \== fails,
         include(mentions(Changed), All, Woken),
         exclude(is_among([Constraint|Queue0]), Woken, New),
@@ -130,8 +139,7 @@ narrow([Shadow|Shadows], [New|Domains], Effect0, Changed0) :-
     (   fdset_subset(fdset(Old), fdset(New))
     ->  Effect0 = Effect, Changed0 = Changed
     ;   put_attr(Shadow, execution_pruning, cell(Label, New, Variable)),
-        maplist(domain_text, [Old, New], [From, To]),
-        Effect0 = [narrowed(Label, From, To)|Effect],
+        Effect0 = [narrowed(Label, Old, New)|Effect],
         Changed0 = [Shadow|Changed]
     ),
     narrow(Shadows, Domains, Effect, Changed).

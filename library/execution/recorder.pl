@@ -18,6 +18,7 @@ removes those alternatives also removes that, be it `!`, `->`, once/1 or an exce
 */
 
 :- use_module(library(execution/decisions)).
+:- use_module(library(execution/lists)).
 :- use_module(library(execution/pruning)).
 :- use_module(library(execution/wording)).
 
@@ -33,6 +34,11 @@ max_removed(4).
 %   Events are those since the previous outcome. Room is room(Nodes, Prunings, Shown); with `none` for
 %   the second, prunings are not worked out. Shown is `all`, or `labeling` for only that and the first
 %   goal. WhenFull is `stop`, or `run_on` without recording.
+%
+%   Shown may also be `domains`, for the playground's picture. Then only the goals that may narrow a
+%   domain are recorded. A pruning is narrowing(Cause, Text, Where, Level, Labels, Effect), with the labels
+%   of the constraint's variables and with domains as terms. Before variables first get a domain,
+%   list(Name, Cells) gives the list or grid that holds them, with variable(Label) for each open cell.
 record(Goal, room(Nodes, Prunings, Shown), WhenFull, Outcome, Events) :-
     flag('$recording', Run, Run + 1),
     Log = log(Run, 0, Nodes, Prunings, none, commit, recording(WhenFull), Shown),
@@ -237,7 +243,10 @@ describe(How, How).
 observe(Node) :-
     (   is_recording, is_showing(labeling)
     ->  observe_labeling(Node)
+    ;   is_recording, is_showing(domains), arg(1, Node, Goal), \+ may_narrow(Goal)
+    ->  step_library(Node, _)
     ;   is_recording,
+        add_list(Node),
         add_goal(Node, Step)
     ->  run(Node, Step)
     ;   '$step_into'(Node)
@@ -266,7 +275,7 @@ observe_labeling(Node) :-
     ).
 
 notice(What) :-
-    (   is_recording, is_showing(all)
+    (   is_recording, ( is_showing(all) ; is_showing(domains), What = clause(_) )
     ->  '$current_step'(Node),
         noticed(What, Node)
     ;   true
@@ -471,7 +480,50 @@ add_prunings(Shadow, Cause, Outcome) :-
     ;   true
     ).
 
-add_pruning(Cause, Text, Where, Effect) :-
+add_pruning(Cause, Text, Where, Labels, Effect) :-
     take_room(4, prunings),
     b_getval('$record', Log-at(Parent, _, _, _, Level, _)),
-    emit(Log, Parent, pruning(Cause, Text, Where, Level, Effect), _).
+    (   is_showing(domains)
+    ->  What = narrowing(Cause, Text, Where, Level, Labels, Effect)
+    ;   ( Effect == fails -> Worded = fails ; maplist(narrowed_text, Effect, Worded) ),
+        What = pruning(Cause, Text, Where, Level, Worded)
+    ),
+    emit(Log, Parent, What, _).
+
+narrowed_text(narrowed(Label, Old, New), narrowed(Label, From, To)) :-
+    maplist(domain_text, [Old, New], [From, To]).
+
+% A predicate of the user's narrows a domain only if the head of a clause binds a constrained variable.
+may_narrow(Goal) :-
+    '$constraint'(Goal, _),
+    !.
+may_narrow(Module:Goal) :-
+    \+ term_attvars(Goal, []),
+    (   callable(Goal), '$steppable_clauses'(Module:Goal, Clauses)
+    ->  member(Clause, Clauses),
+        '$runnable_clause'(Clause, false, Head, _, _, _),
+        copy_term_nat(Goal, Copy),
+        term_variables(Goal, Variables),
+        term_variables(Copy, Copies),
+        Head = Copy,
+        pairs_keys_values(Pairs, Variables, Copies),
+        convlist(constrained_copy, Pairs, Constrained),
+        term_variables(Constrained, Free),
+        Free \== Constrained
+    ;   true
+    ),
+    !.
+
+constrained_copy(Variable-Copy, Copy) :-
+    attvar(Variable).
+
+add_list(Node) :-
+    (   is_showing(domains), holding_list(Node, Name, List, Own)
+    ->  b_getval('$record', Log-at(Id, Labels0, Domains, Posted, Level, Inside)),
+        foldl(add_label, Own, Labels0, Labels1),
+        label_all(Node, List, Labels1, Labels),
+        set_cursor(at(Id, Labels, Domains, Posted, Level, Inside)),
+        labelled_cells(Labels, List, Cells),
+        emit(Log, Id, list(Name, Cells), _)
+    ;   true
+    ).

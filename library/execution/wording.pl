@@ -1,6 +1,6 @@
 :- module(execution_wording,
-          [ query_names/1, with_names/2, query_labels/1, add_labels/4, invent_labels/3, step_labels/3,
-            open_labels/2, label_of/3, clause_scope/3,
+          [ query_names/1, with_names/2, query_labels/1, add_labels/4, add_label/3, invent_labels/3,
+            step_labels/3, open_labels/2, label_of/3, clause_scope/3,
             term_text/3, term_text/4, brief_text/4, step_text/2, placed_text/2,
             domain_of/2, domain_text/2, domains_text/3,
             place_source/3, place_text/2, clause_place/2, with_place/3, place_spot/2,
@@ -76,6 +76,12 @@ add_labels(Node, Term, Labels0, Labels) :-
         scopes(Node, Most, [], Scopes),
         label_in([0-Query|Scopes], [], Variables, Labels0, Labels)
     ).
+
+%!  add_label(+Name=Variable, +Labels0, -Labels) is det.
+%
+%   Gives Variable this name, unless it has a label.
+add_label(Name=Variable, Labels0, Labels) :-
+    ( has_label(Labels0, Variable) -> Labels = Labels0 ; give(Name, Name, Variable, Labels0, Labels) ).
 
 %!  clause_scope(+Node, +Place, -Scope) is det.
 %

@@ -45,6 +45,17 @@ why(Goal) :-
 
 % The prompt calls this, with the query's variable names.
 '$why'(Goal, Names) :-
+    explained(Goal, Names, Top, Explanation),
+    (   Top == none
+    ->  call(Explanation),
+        fail
+    ;   with_names(Names, draw_proof(Top)),
+        call(Explanation)
+    ).
+
+% Top is each proof in turn, or `none` if Goal fails. Explanation is a goal that writes what there is to
+% say besides. The playground calls this too, and draws the proof in its own way.
+explained(Goal, Names, Top, Explanation) :-
     retractall(cut_at(_, _)),
     retractall(has_warned),
     copy_term(Goal-Names, Unrun),
@@ -52,11 +63,10 @@ why(Goal) :-
     Run = run(none),
     (   catch(watch(Goal, Names, Run, Top), '$too_deep', true)
     *-> has_not_given_up(Run),
-        with_names(Names, draw_proof(Top, Earlier)),
-        explain_refusal(Top, Unrun)
+        Explanation = ( with_names(Names, compare_with(Earlier, Top)), explain_refusal(Top, Unrun) )
     ;   has_not_given_up(Run),
-        explain_failure(Run, Unrun),
-        fail
+        Top = none,
+        Explanation = explain_failure(Run, Unrun)
     ).
 
 % Run is run(Outcome). It holds the query's blames, or gave_up(Depth, Lines).
