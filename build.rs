@@ -44,8 +44,8 @@ fn choose_dispatcher() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=HORNBILL_DISPATCH");
     let optimised = matches!(env::var("OPT_LEVEL")?.as_str(), "2" | "3");
     let is_checked = matches!(
-        ["ARCH", "OS", "ENV"].map(target).each_ref().map(String::as_str),
-        ["x86_64" | "aarch64", "linux", _] | ["x86_64", "windows", "gnu"] | ["aarch64", "macos", _]
+        (&*target("ARCH"), &*target("OS")),
+        ("x86_64", "linux" | "windows") | ("aarch64", "linux" | "macos")
     );
     if optimised && is_checked && env::var("HORNBILL_DISPATCH").as_deref() != Ok("loop") {
         println!("cargo::rustc-cfg=sibling_calls");
