@@ -15,10 +15,10 @@ export function readDomain(intervals: Intervals): Domain {
 }
 
 /** As library(clpfd) writes it, but with no more than a few intervals. */
-export function domainText(domain: Domain): string {
+export function domainText(domain: Domain, separator = " \\/ "): string {
   const bound = (value: Bound): string => (typeof value === "bigint" ? String(value) : value < 0 ? "inf" : "sup");
   const parts = domain.map(([low, high]) => (low === high ? bound(low) : `${bound(low)}..${bound(high)}`));
-  return (parts.length > 6 ? [...parts.slice(0, 4), "…", ...parts.slice(-1)] : parts).join(" \\/ ");
+  return (parts.length > 6 ? [...parts.slice(0, 4), "…", ...parts.slice(-1)] : parts).join(separator);
 }
 
 export function contains(domain: Domain, value: bigint): boolean {

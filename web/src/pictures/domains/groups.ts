@@ -36,8 +36,7 @@ function isSameList(a: List, b: List): boolean {
 export function rowsAt(group: Group, state: State): Cell[][] {
   const own = new Set(variablesOf(group.rows));
   const list = state.lists.find((other) => isSameList(other, group) && variablesOf(other.rows).some((name) => own.has(name)));
-  if (!list) return group.rows;
-  return list.rows.length === group.rows.length ? list.rows : inRows(list.rows.flat(), group.rows[0].length);
+  return list ? inRows(list.rows.flat(), group.rows[0].length) : group.rows;
 }
 
 export function findGroups(history: History): Group[] {
@@ -70,7 +69,11 @@ function rangeOf(rows: Cell[][], { variables }: History): Range | null {
 }
 
 function arrange({ name, rows: listed }: List, history: History): Group {
-  const [cells, range] = [listed.flat(), rangeOf(listed, history)];
+  const [cells, range, names] = [listed.flat(), rangeOf(listed, history), new Set(variablesOf(listed))];
+  // Words that share letters, or rows of different lengths, make no grid.
+  if (names.size < variablesOf(listed).length || listed.some((row) => row.length !== listed[0].length)) {
+    return { name, rows: [[...names].map((variable) => ({ variable }))], range, views: ["Values"], box: null };
+  }
   const [values, side] = [range ? rangeSize(range) : 0, Math.sqrt(cells.length)];
   const rows = listed.length === 1 && Number.isInteger(side) && side > 2 ? inRows(cells, side) : listed;
   const views: View[] = rows.length === 1 ? ["Values"] : listed.length > 1 || values !== cells.length ? ["Grid", "Values"] : ["Values", "Grid"];

@@ -50,7 +50,8 @@ function section(group: Group, history: History, chosen: Map<string, View>, swit
 
 function summary({ steps, hasNameless }: History, { ending }: DomainRecording): string {
   const count = (test: (step: Step) => boolean, noun: string): string => counted(steps.filter(test).length, noun);
-  const counts = [count((step) => step.kind === "decided", "decision"), count((step) => step.fails, "failure"), count((step) => step.kind === "answer", "answer")];
+  const search = [count((step) => step.kind === "decided", "decision"), count((step) => step.fails, "failure")].filter((text) => !text.startsWith("0"));
+  const counts = [...search, count((step) => step.kind === "answer", "answer")];
   return `${counts.join(", ")}${ending === "finished" ? " in all" : ending === "stopped" ? " so far" : ""}${hasNameless ? ". There are too many variables to show them all." : ""}`;
 }
 

@@ -40,7 +40,7 @@ function contents(range: Range | null, look: Look): Child[] {
 }
 
 export function gridView({ name, rows, range, box }: Group): GroupView {
-  const columns = Math.max(...rows.map((row) => row.length));
+  const columns = rows[0].length;
   const slots = rows.flatMap((cells, row) =>
     cells.map((_, column): Slot => {
       const element = at([row, column]);

@@ -18,6 +18,7 @@ function cells(range: Range, look: Look): HTMLElement {
   const only = onlyValue(look.domain);
   const element = html("span", { class: "cells", "aria-hidden": "true" });
   element.style.setProperty("--digits", String(Math.max(String(range.low).length, String(range.high).length)));
+  element.style.setProperty("--count", String(rangeSize(range)));
   for (const value of rangeValues(range)) element.append(html("span", { class: value === only ? "only" : fateOf(value, look) }, String(value)));
   return element;
 }
@@ -56,7 +57,7 @@ export function valuesView(group: Group, history: History): GroupView {
             "span",
             { class: "values" },
             hasCells ? cells(range, look) : "variable" in cell ? bar(range, look) : null,
-            html("code", { class: hasCells && look.domain.length > 0 && (isBounded(look.domain) || look.domain === EVERYTHING) ? "visually-hidden" : "text" }, text),
+            html("code", { class: hasCells && look.domain.length > 0 && isBounded(look.domain) ? "visually-hidden" : "text" }, look.domain === EVERYTHING ? "any" : text),
           ),
         );
       },

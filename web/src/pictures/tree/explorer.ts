@@ -45,6 +45,7 @@ export class Explorer {
   foldDeadEnds(fold: boolean): void {
     foldDeadEnds(this.all, fold);
     this.refold(this.all[0]);
+    this.viewport.open();
   }
 
   private stepTo(node: TreeNode): void {
@@ -99,24 +100,25 @@ export class Explorer {
     else this.player.set(-1, nodes.length);
   }
 
-  private click({ target }: MouseEvent): void {
-    const box = target instanceof Element ? target.closest<SVGElement>(".node") : null;
-    if (!box) return;
-    const node = this.all[Number(box.dataset.index)];
+  private click(event: MouseEvent): void {
+    const target = event.target as Element;
+    const box = target.closest<SVGElement>(".node");
+    if (!box && !this.viewport.isOverview()) return;
+    const node = box ? this.all[Number(box.dataset.index)] : this.viewport.nearest(event);
+    if (target.closest(".handle")) this.toggle(node);
+    else this.pick(node);
+  }
+
+  private pick(node: TreeNode): void {
     this.player.pause();
-    if ((target as Element).closest(".handle")) this.toggle(node);
-    else this.select(node);
+    this.select(node);
+    this.viewport.reveal(node);
   }
 
   private press(event: KeyboardEvent): void {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const { current, nodes } = this.scene;
-    const move = (choose: (node: TreeNode) => TreeNode | null | undefined) => (): void => {
-      const node = current ? (choose(current) ?? current) : nodes[0];
-      this.player.pause();
-      this.select(node);
-      this.viewport.reveal(node);
-    };
+    const move = (choose: (node: TreeNode) => TreeNode | null | undefined) => (): void => this.pick(current ? (choose(current) ?? current) : nodes[0]);
     const fold = (): void => this.toggle(current ?? nodes[0]);
     const actions: Partial<Record<string, () => void>> = {
       ArrowUp: move((node) => node.parent),

@@ -12,7 +12,8 @@ const SIDE_PADDING = 12;
 const GAP = 18;
 /** From the foot of a box to the captions under it: room for a fork, or only for a straight line. */
 const FALL = { fork: 38, straight: 20 };
-const COLUMNS = 46;
+const COLUMNS = 50;
+const LARGE = 30;
 const MARKS: Partial<Record<NodeKind, string>> = { answer: "✓ ", failure: "✗ ", error: "! ", cut: "✂ ", stopped: "… " };
 
 export interface Line {
@@ -60,11 +61,14 @@ function styled(style: Line["style"], texts: string[]): Line[] {
   return texts.map((text) => ({ text: clipped(text, COLUMNS), style }));
 }
 
-function captionOf({ way, decided, bindings }: RecordedNode): Line[] {
-  return [...styled(decided ? "decision" : "way", way === "" ? [] : [way]), ...styled("binding", firstFew(bindings, 3))];
+/** A decision narrows many domains. In a large tree there is no room to list them. */
+function captionOf({ way, decided, bindings }: RecordedNode, isLarge: boolean): Line[] {
+  return [...styled(decided ? "decision" : "way", way === "" ? [] : [way]), ...styled("binding", decided && isLarge ? [] : firstFew(bindings, decided ? 2 : 3))];
 }
 
-function boxOf({ kind, lines, waiting }: RecordedNode): Line[] {
+function boxOf({ kind, lines, waiting, decided }: RecordedNode, next: RecordedNode | undefined): Line[] {
+  // Between two decisions the goal is the same call of labeling again, so the box only names the variable that it picks.
+  if (kind === "goal" && decided && next?.decided) return styled("main", [`${next.way.split(" ")[0]}?`]);
   const main = kind === "answer" && lines.length > 3 ? [lines.join(", ")] : lines;
   const marked = main.map((line, index) => (index === 0 ? (MARKS[kind] ?? "") + line : line));
   return [...styled("main", marked.flatMap(wrapped)), ...styled("waiting", waiting.length > 0 ? [waiting.join(", ")] : [])];
@@ -75,9 +79,19 @@ export function buildTree(recorded: RecordedNode[], measure: (line: Line) => num
   const nodes: TreeNode[] = [];
   const widest = (lines: Line[]): number => Math.max(0, ...lines.map(measure));
   for (const [index, item] of recorded.entries()) {
-    const [parent, caption, box] = [item.parent < 0 ? null : nodes[item.parent], captionOf(item), boxOf(item)];
+    const [parent, caption, box] = [item.parent < 0 ? null : nodes[item.parent], captionOf(item, recorded.length > LARGE), boxOf(item, recorded.at(index + 1))];
     const node: TreeNode = {
-      ...{ index, recorded: item, parent, children: [], caption, box, below: 0, folded: false, x: 0, y: 0, levelTop: 0 },
+      index,
+      recorded: item,
+      parent,
+      children: [],
+      caption,
+      box,
+      below: 0,
+      folded: false,
+      x: 0,
+      y: 0,
+      levelTop: 0,
       captionWidth: widest(caption),
       width: widest(box) + 2 * SIDE_PADDING + (item.kind === "goal" ? 0 : 8),
       height: box.length * LINE_HEIGHT + 2 * PADDING,

@@ -1,14 +1,16 @@
 // The pane through which the tree is seen, panned and zoomed. Only what is in sight is drawn, and when that is
 // too much to read, as bare outlines in a few paths: so a tree of any size costs about the same.
 
-import { select } from "d3-selection";
+import { pointer, select } from "d3-selection";
 import { zoom, zoomIdentity, zoomTransform } from "d3-zoom";
 import { html, oncePerFrame, svg } from "../dom.ts";
 import { captionTop, type Extent, outerWidth, type TreeNode } from "./model.ts";
 import { branch, drawNode, outline } from "./shapes.ts";
 
 const MOST_IN_DETAIL = 250;
-const SMALLEST_LEGIBLE = 0.2;
+/** Scales under which text is hard to read, and under which it is left out. */
+const SMALLEST_READABLE = 0.5;
+const SMALLEST_WITH_TEXT = 0.2;
 const MARGIN = 20;
 
 export interface Scene {
@@ -65,14 +67,25 @@ export class Viewport {
     this.showTop((left + right) / 2, this.fittingScale());
   }
 
+  isOverview(): boolean {
+    return zoomTransform(this.element).k < SMALLEST_READABLE;
+  }
+
+  nearest(event: MouseEvent): TreeNode {
+    const [x, y] = zoomTransform(this.element).invert(pointer(event, this.element));
+    const distance = (node: TreeNode): number => Math.hypot(node.x - x, node.y + node.height / 2 - y);
+    return this.scene.nodes.reduce((best, node) => (distance(node) < distance(best) ? node : best));
+  }
+
   /** Pans no further than is needed to show a node, and zooms in if it could not be read. */
   reveal(node: TreeNode): void {
-    if (zoomTransform(this.element).k < 2 * SMALLEST_LEGIBLE) {
-      this.zoom.scaleTo(this.selection, 0.8 * naturalScale());
-      this.zoom.translateTo(this.selection, node.x, node.y);
+    if (this.isOverview()) {
+      this.zoom.scaleTo(this.selection, 0.85 * naturalScale());
+      this.zoom.translateTo(this.selection, node.x, node.y, [this.element.clientWidth / 2, Math.min(this.element.clientHeight / 2, node.y + MARGIN)]);
     }
     const view = this.inSight();
     const shift = (low: number, high: number, from: number, to: number): number => {
+      if (low >= from && high <= to) return 0;
       const slack = Math.min(70, (to - from - (high - low)) / 2);
       return Math.max(0, from + slack - low) + Math.min(0, to - slack - high);
     };
@@ -80,14 +93,18 @@ export class Viewport {
     this.zoom.translateBy(this.selection, shift(node.x - half, node.x + half, view.left, view.right), shift(captionTop(node), node.y + node.height, view.top, view.bottom));
   }
 
-  /** The whole tree if it can be read so, or else its top. */
-  private open(): void {
+  /** Shows the whole tree if it can be read so. Otherwise its top, unless that would be only lines that leave the pane. */
+  open(): void {
     const { left, right } = this.scene.extent;
-    const [least, width] = [0.7 * naturalScale(), this.element.clientWidth - 2 * MARGIN];
-    const acrossScale = Math.min(naturalScale(), width / (right - left));
+    const [least, width] = [0.62 * naturalScale(), this.element.clientWidth - 2 * MARGIN];
+    const acrossScale = Math.min(0.8 * naturalScale(), width / (right - left));
+    const topScale = Math.min(0.85 * naturalScale(), width / this.scene.nodes[0].width);
+    const top = this.scene.nodes.filter((node) => node.y * topScale < this.element.clientHeight);
+    const isTopInSight = top.filter((node) => Math.abs(node.x) * topScale < width / 2).length > top.length / 2;
     if (this.fittingScale() >= least) this.fit();
     else if (acrossScale >= least) this.showTop((left + right) / 2, acrossScale);
-    else this.showTop(0, Math.min(0.85 * naturalScale(), width / this.scene.nodes[0].width));
+    else if (isTopInSight) this.showTop(0, topScale);
+    else this.fit();
   }
 
   private fittingScale(): number {
@@ -122,7 +139,7 @@ export class Viewport {
       return node.y + node.height + MARGIN > view.top && parent.y < view.bottom && Math.max(node.x + half, parent.x) > view.left && Math.min(node.x - half, parent.x) < view.right;
     });
     const visible = near.filter((node) => node.x + outerWidth(node) / 2 > view.left && node.x - outerWidth(node) / 2 < view.right);
-    const inDetail = visible.length <= MOST_IN_DETAIL && transform.k >= SMALLEST_LEGIBLE;
+    const inDetail = visible.length <= MOST_IN_DETAIL && transform.k >= SMALLEST_WITH_TEXT;
 
     const paths = new Map<string, string>();
     const add = (look: string, node: TreeNode, path: string): void => {
