@@ -25,9 +25,28 @@ read_query(Text, user:Goal, Names) :-
     ->  import_clpfd
     ;   true
     ),
-    term_string(Goal, Plain, [module(user), variable_names(Names)]),
-    must_be(callable, Goal),
+    term_string(Read, Plain, [module(user), variable_names(Names), subterm_positions(Position)]),
+    must_be_one_goal(Read, Plain, Position),
+    % Expanding every query would also rewrite its constraints.
+    ( sub_term(Part, Read), compound(Part), compound_name_arity(Part, '.', 2) -> expand_goal(Read, Goal) ; Goal = Read ),
     b_setval('$step_names', names(Names)).
+
+must_be_one_goal(Goal, Text, Position) :-
+    must_be(callable, Goal),
+    (   Goal == end_of_file
+    ->  throw(error(syntax_error('the goal is empty'), _))
+    ;   arg(2, Position, End),
+        sub_string(Text, End, _, 0, Rest),
+        % With a term before it, the rest is a clause that ends where the goal did.
+        string_concat("goal ", Rest, Padded),
+        setup_call_cleanup(open_string(Padded, In), has_second_term(In), close(In))
+    ->  throw(error(syntax_error('more text follows the full stop'), _))
+    ;   true
+    ).
+
+has_second_term(In) :-
+    catch(read(In, _), error(syntax_error(_), _), fail),
+    \+ catch(read(In, end_of_file), error(syntax_error(_), _), fail).
 
 reads_in(Module, Text) :-
     catch(term_string(_, Text, [module(Module)]), error(syntax_error(_), _), fail).

@@ -39,7 +39,7 @@ export interface Step {
 export interface History {
   steps: Step[];
   lists: List[];
-  /** Every domain that each variable ever has, in the order in which the variables appear. */
+  /** Every domain that each constrained variable ever has, in the order in which the variables appear. */
   variables: Map<string, Domain[]>;
   hasNameless: boolean;
 }
@@ -65,7 +65,6 @@ export function readHistory(events: DomainEvent[]): History {
       const named = event.changes.filter(({ name }) => !NAMELESS.test(name));
       const domains = named.map(({ name, to }): [string, Domain] => [name, readDomain(to)]);
       history.hasNameless ||= named.length < event.changes.length;
-      for (const name of event.scope) if (!NAMELESS.test(name) && !variables.has(name) && event.cause !== "bound") variables.set(name, []);
       for (const [name, domain] of domains) variables.set(name, [...(variables.get(name) ?? []), domain]);
       link = tips[event.parent] = { previous: tip, domains, latest: event, decision: event.cause === "decided" ? event.text : undefined };
       addStep({ kind: event.cause, text: event.text, place: event.place, scope: event.scope, fails: event.fails, link, before: tip });

@@ -64,7 +64,8 @@ export async function drawDomains(frame: Frame, query: string): Promise<void> {
     const history = readHistory(recording.events);
     const { steps, variables } = history;
     if (variables.size === 0) {
-      const sentence = "This query sets no constraints on variables, so there are no domains to show. They come from library(clpfd), as in X in 1..9, X #> 5.";
+      const reason = steps.some((step) => step.kind === "posted") ? "No constraint of this query narrows a domain" : "This query sets no constraints";
+      const sentence = `${reason}, so there is nothing to show. Domains come from library(clpfd), as in X in 1..9, X #> 5.`;
       frame.show(recording, recording.error === null ? html("p", { class: "pic-sentence" }, sentence) : null);
       return;
     }

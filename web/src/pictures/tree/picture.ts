@@ -8,7 +8,7 @@ import { counted } from "../words.ts";
 import { Explorer, ZOOM_STEP } from "./explorer.ts";
 
 /** How many goals and answers are recorded at first, and after each request for more. */
-const LIMITS = [200, 1000, 5000, 20_000];
+const LIMITS = [200, 1000, 4000, 10_000];
 const LONGEST_PREAMBLE = 15;
 
 interface Settings {
