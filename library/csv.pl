@@ -277,7 +277,8 @@ csv_write_file(File, Rows) :-
     csv_write_file(File, Rows, []).
 csv_write_file(File, Rows, Options0) :-
     file_options(File, Options0, Options),
-    setup_call_cleanup(open(File, write, Stream, Options),
+    % A line feed inside a field is data, on Windows too.
+    setup_call_cleanup(open(File, write, Stream, [newline(posix)|Options]),
                        csv_write_stream(Stream, Rows, Options),
                        close(Stream)).
 

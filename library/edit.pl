@@ -88,8 +88,10 @@ file_named(Name, File) :-
 run_editor(File, Line) :-
     editor(Editor),
     split_string(Editor, " ", " ", [Program|_]),
-    file_base_name(Program, Name),
-    arguments(Name, File, Line, Arguments),
+    file_base_name(Program, Base),
+    ( file_name_extension(Name, exe, Base) -> true ; Name = Base ),
+    prolog_to_os_filename(File, Path),
+    arguments(Name, Path, Line, Arguments),
     maplist(shell_word, Arguments, Words),
     atomic_list_concat([Editor|Words], ' ', Command),
     shell(Command, Status),
@@ -104,6 +106,8 @@ editor(Editor) :-
         getenv(Variable, Editor),
         Editor \== ''
     ->  true
+    ;   current_prolog_flag(windows, true)
+    ->  Editor = notepad
     ;   member(Editor, [editor, nano, vi]),
         absolute_file_name(path(Editor), _, [access(execute), file_errors(fail)])
     ->  true
@@ -111,6 +115,9 @@ editor(Editor) :-
                     context(edit/1, 'name an editor, as in setenv(\'EDITOR\', nano)')))
     ).
 
+arguments(notepad, File, _, Arguments) :-
+    !,
+    Arguments = [File].
 arguments(Editor, File, Line, Arguments) :-
     (   line_after_file(Editor, Options)
     ->  format(atom(Place), "~w:~d", [File, Line]),
@@ -126,6 +133,13 @@ line_after_file(subl, ['--wait']).
 line_after_file(zed, ['--wait']).
 line_after_file(hx, []).
 
+% Even between quotes, cmd replaces %NAME%. A file's name holds no quote on Windows.
+shell_word(Text, Word) :-
+    current_prolog_flag(windows, true),
+    !,
+    atomic_list_concat(Parts, '%', Text),
+    atomic_list_concat(Parts, '"^%"', Inner),
+    atomic_list_concat(['"', Inner, '"'], Word).
 shell_word(Text, Word) :-
     atomic_list_concat(Parts, '\'', Text),
     atomic_list_concat(Parts, '\'\\\'\'', Inner),

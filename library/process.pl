@@ -30,7 +30,8 @@ prolog:error_message(process_error(Program, killed(Signal))) -->
 %   pipe(Stream, Options). Others are cwd(Folder), env(Pairs), environment(Pairs), detached(Bool),
 %   priority(Number) and process(PID). With no PID and no pipe, it waits, and the status must be 0.
 process_create(Program, Arguments, Options) :-
-    absolute_file_name(Program, File, [access(execute)]),
+    ( current_prolog_flag(windows, true) -> Extensions = ['', exe, com, bat, cmd] ; Extensions = [''] ),
+    absolute_file_name(Program, File, [access(execute), extensions(Extensions)]),
     must_be(list, Arguments),
     maplist(argument_text, Arguments, Texts),
     (   option(cwd(Folder), Options)
@@ -67,7 +68,8 @@ argument_text(Argument, Text) :-
 part_text(Part, Text) :-
     (   nonvar(Part),
         Part = file(Spec)
-    ->  ( atomic(Spec) -> Text = Spec ; absolute_file_name(Spec, Text) )
+    ->  ( atomic(Spec) -> atom_string(Spec, Name) ; absolute_file_name(Spec, Name) ),
+        prolog_to_os_filename(Name, Text)
     ;   must_be(atomic, Part),
         Text = Part
     ).

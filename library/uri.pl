@@ -309,8 +309,25 @@ uri_file_name(URI, File) :-
     ->  uri_components(URI, uri_components(Scheme, Host, Path, _, _)),
         Scheme == file,
         memberchk(Host, ['', localhost]),
-        '$percent_decode'(Path, File)
+        '$percent_decode'(Path, Decoded),
+        (   atom_concat(/, Rest, Decoded),
+            split_drive(Rest, _, _)
+        ->  prolog_to_os_filename(Name, Rest),
+            File = Name
+        ;   File = Decoded
+        )
     ;   absolute_file_name(File, Absolute),
-        uri_encoded(path, Absolute, Path),
-        atom_concat('file://', Path, URI)
+        (   split_drive(Absolute, Drive, Below)
+        ->  atom_concat('file:///', Drive, Start)
+        ;   Start = 'file://',
+            Below = Absolute
+        ),
+        uri_encoded(path, Below, Path),
+        atom_concat(Start, Path, URI)
     ).
+
+split_drive(File, Drive, Below) :-
+    current_prolog_flag(windows, true),
+    sub_atom(File, 1, 1, _, :),
+    sub_atom(File, 0, 2, _, Drive),
+    sub_atom(File, 2, _, 0, Below).

@@ -202,6 +202,11 @@ field_text(Field, Text) :-
 file_name_to_url(File, URL) :-
     (   nonvar(File)
     ->  absolute_file_name(File, Absolute),
-        atom_concat('file://', Absolute, URL)
+        ( sub_atom(Absolute, 0, _, _, /) -> Start = 'file://' ; Start = 'file:///' ),
+        atom_concat(Start, Absolute, URL)
+    ;   current_prolog_flag(windows, true),
+        atom_concat('file:///', Name, URL),
+        sub_atom(Name, 1, 1, _, :)
+    ->  File = Name
     ;   atom_concat('file://', File, URL)
     ).

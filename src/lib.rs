@@ -47,6 +47,8 @@ use term::error;
 /// What the `hornbill` command needs beyond the public interface. Nothing here is stable.
 #[doc(hidden)]
 pub mod tooling {
+    pub use crate::host::path_name;
+
     pub mod analysis {
         pub use crate::analysis::*;
         pub use crate::syntax::{TokenClass, is_name_char, tokens};

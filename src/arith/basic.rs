@@ -103,7 +103,7 @@ impl Flags {
     pub(super) fn multiply(&self, heap: &Heap, x: Number, y: Number) -> Result<Number> {
         match self.widen(heap, x, y)? {
             Operands::Floats(x, y) => {
-                self.rounded((x, y), x * y, |x, y, it| x.mul_add(y, -it), |x, y| x * y)
+                self.rounded((x, y), x * y, |x, y, it| libm::fma(x, y, -it), |x, y| x * y)
             }
             Operands::Integers(x, y) => {
                 heap.meter.afford_products(1.0, x.bit_len(), y.bit_len())?;
@@ -156,7 +156,7 @@ impl Flags {
     #[inline]
     fn divide_floats(&self, x: f64, y: f64) -> Result<Number> {
         if y != 0.0 {
-            self.rounded((x, y), x / y, |x, y, it| (-it).mul_add(y, x) * y.signum(), |x, y| x / y)
+            self.rounded((x, y), x / y, |x, y, it| libm::fma(-it, y, x) * y.signum(), |x, y| x / y)
         } else if x != 0.0 && x.is_finite() {
             self.divided_by_zero(x / y)
         } else {

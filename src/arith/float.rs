@@ -152,7 +152,7 @@ impl Flags {
     pub(super) fn square_root(&self, x: &Number) -> Result<Number> {
         let x = self.to_float(x)?;
         let root = x.sqrt();
-        let wrong = |side| root.mul_add(root, -x).partial_cmp(&0.0) == Some(side);
+        let wrong = |side| libm::fma(root, root, -x).partial_cmp(&0.0) == Some(side);
         let misses = self.rounding.wrong_side(root).is_some_and(wrong);
         self.check(if misses { self.rounding.step(root) } else { root })
     }

@@ -5,6 +5,7 @@
 //! the memory budget.
 
 mod basic;
+mod elementary;
 mod eval;
 mod float;
 mod integer;

@@ -4,7 +4,7 @@
 
 use dashu_base::Sign;
 
-use super::Flags;
+use super::{Flags, elementary};
 use crate::term::{Atom, Heap, Term, atoms};
 
 impl Flags {
@@ -25,12 +25,12 @@ impl Flags {
             atoms::TRUNCATE => return whole(x),
             atoms::FLOOR => return whole(x.floor()),
             atoms::CEILING => return whole(x.ceil()),
-            atoms::INTEGER | atoms::ROUND => return whole(x.round()),
+            atoms::INTEGER | atoms::ROUND => return whole(libm::round(x)),
             atoms::FLOAT => x,
             atoms::MINUS => -x,
             atoms::SQRT => x.sqrt(),
-            atoms::SIN => x.sin(),
-            atoms::COS => x.cos(),
+            atoms::SIN => elementary::sin(x),
+            atoms::COS => elementary::cos(x),
             _ => return None,
         };
         self.accepts(value).then(|| heap.float(value))

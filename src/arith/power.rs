@@ -6,6 +6,7 @@ use dashu_int::fast_div::ConstDivisor;
 use dashu_int::{IBig, UBig};
 
 use super::basic::{afford_bits, compare, is_negative, negate, to_ratio};
+use super::elementary::powf;
 use super::integer::{natural, positive, to_integer, try_small, unsigned};
 use super::{Flags, Rounding, nearest_float, root};
 use crate::error::{Error, Result};
@@ -22,7 +23,7 @@ pub(super) fn raise(flags: &Flags, heap: &Heap, base: Number, exponent: Number) 
     }
     if direction.is_some() && (base == Number::Int(0) || base == Number::Float(0.0)) {
         if is_negative(&exponent) {
-            return flags.divided_by_zero(nearest_float(&base).powf(nearest_float(&exponent)));
+            return flags.divided_by_zero(powf(nearest_float(&base), nearest_float(&exponent)));
         } else if base == Number::Int(0) {
             return Ok(base);
         }
@@ -50,7 +51,7 @@ pub(super) fn raise(flags: &Flags, heap: &Heap, base: Number, exponent: Number) 
 fn inexact(flags: &Flags, base: &Number, exponent: &Number) -> Result<Number> {
     if flags.rounding == Rounding::Nearest || is_negative(base) {
         let exponent = flags.to_float(exponent)?;
-        return flags.function(base, |base| base.powf(exponent));
+        return flags.function(base, |base| powf(base, exponent));
     }
     let rounding = if flags.rounding == Rounding::Up { Rounding::Up } else { Rounding::Down };
     let operand = |number, falls: bool| {
@@ -58,7 +59,7 @@ fn inexact(flags: &Flags, base: &Number, exponent: &Number) -> Result<Number> {
         Flags { rounding, ..*flags }.to_float(number)
     };
     let base = operand(base, is_negative(exponent))?;
-    flags.approximate(base.powf(operand(exponent, base < 1.0)?))
+    flags.approximate(powf(base, operand(exponent, base < 1.0)?))
 }
 
 /// The base is not zero.

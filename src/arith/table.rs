@@ -7,7 +7,7 @@ use dashu_ratio::Relaxed;
 use super::basic::{self, is_negative};
 use super::float::{self, nearest_float};
 use super::integer::{self, operation};
-use super::{Evaluator, power};
+use super::{Evaluator, elementary, power};
 use crate::error::{Error, Result};
 use crate::term::{Atom, Heap, Number, Term, atoms};
 
@@ -56,7 +56,7 @@ pub(super) fn unary(name: Atom) -> Option<Unary> {
         },
 
         atoms::FLOAT => |e, _, x| e.flags.check(e.flags.to_float(&x)?),
-        atoms::INTEGER | atoms::ROUND => |_, _, x| Ok(float::whole(x, f64::round, Relaxed::round)),
+        atoms::INTEGER | atoms::ROUND => |_, _, x| Ok(float::whole(x, libm::round, Relaxed::round)),
         atoms::TRUNCATE | atoms::TRUNC => |_, _, x| Ok(float::whole(x, f64::trunc, Relaxed::trunc)),
         atoms::CEILING | atoms::CEIL => |_, _, x| Ok(float::whole(x, f64::ceil, Relaxed::ceil)),
         atoms::FLOOR => |_, _, x| Ok(float::whole(x, f64::floor, Relaxed::floor)),
@@ -74,21 +74,21 @@ pub(super) fn unary(name: Atom) -> Option<Unary> {
         atoms::DENOMINATOR => |_, _, x| Ok(integer::unsigned(basic::to_ratio(x)?.into_parts().1)),
 
         atoms::SQRT => |e, _, x| e.flags.square_root(&x),
-        atoms::EXP => |e, _, x| e.flags.function(&x, f64::exp),
-        atoms::LOG => |e, _, x| e.flags.function(&x, f64::ln),
-        atoms::LOG2 => |e, _, x| e.flags.function(&x, f64::log2),
-        atoms::LOG10 => |e, _, x| e.flags.function(&x, f64::log10),
-        atoms::SIN => |e, _, x| e.flags.function(&x, f64::sin),
-        atoms::COS => |e, _, x| e.flags.function(&x, f64::cos),
-        atoms::TAN => |e, _, x| e.flags.function(&x, f64::tan),
-        atoms::COT => |e, _, x| e.flags.function(&x, |x| x.tan().recip()),
-        atoms::ASIN => |e, _, x| e.flags.function(&x, f64::asin),
-        atoms::ACOS => |e, _, x| e.flags.function(&x, f64::acos),
-        atoms::ATAN => |e, _, x| e.flags.function(&x, f64::atan),
-        atoms::ACOT => |e, _, x| e.flags.function(&x, |x| x.recip().atan()),
-        atoms::SINH => |e, _, x| e.flags.function(&x, f64::sinh),
-        atoms::COSH => |e, _, x| e.flags.function(&x, f64::cosh),
-        atoms::TANH => |e, _, x| e.flags.function(&x, f64::tanh),
+        atoms::EXP => |e, _, x| e.flags.function(&x, elementary::exp),
+        atoms::LOG => |e, _, x| e.flags.function(&x, elementary::ln),
+        atoms::LOG2 => |e, _, x| e.flags.function(&x, elementary::log2),
+        atoms::LOG10 => |e, _, x| e.flags.function(&x, elementary::log10),
+        atoms::SIN => |e, _, x| e.flags.function(&x, elementary::sin),
+        atoms::COS => |e, _, x| e.flags.function(&x, elementary::cos),
+        atoms::TAN => |e, _, x| e.flags.function(&x, elementary::tan),
+        atoms::COT => |e, _, x| e.flags.function(&x, |x| elementary::tan(x).recip()),
+        atoms::ASIN => |e, _, x| e.flags.function(&x, elementary::asin),
+        atoms::ACOS => |e, _, x| e.flags.function(&x, elementary::acos),
+        atoms::ATAN => |e, _, x| e.flags.function(&x, elementary::atan),
+        atoms::ACOT => |e, _, x| e.flags.function(&x, |x| elementary::atan(x.recip())),
+        atoms::SINH => |e, _, x| e.flags.function(&x, elementary::sinh),
+        atoms::COSH => |e, _, x| e.flags.function(&x, elementary::cosh),
+        atoms::TANH => |e, _, x| e.flags.function(&x, elementary::tanh),
         atoms::ASINH => |e, _, x| e.flags.function(&x, libm::asinh),
         atoms::ACOSH => |e, _, x| e.flags.function(&x, libm::acosh),
         atoms::ATANH => |e, _, x| e.flags.function(&x, libm::atanh),
@@ -136,11 +136,11 @@ pub(super) fn binary(name: Atom) -> Option<Binary> {
 
         atoms::ATAN2 | atoms::ATAN => |e, _, y, x| {
             let x = e.flags.to_float(&x)?;
-            e.flags.function(&y, |y| y.atan2(x))
+            e.flags.function(&y, |y| elementary::atan2(y, x))
         },
         atoms::LOG => |e, _, base, x| {
             let base = e.flags.to_float(&base)?;
-            e.flags.function(&x, |x| x.ln() / base.ln())
+            e.flags.function(&x, |x| elementary::ln(x) / elementary::ln(base))
         },
         atoms::NEXTTOWARD => {
             |e, _, x, y| e.flags.check(libm::nextafter(nearest_float(&x), nearest_float(&y)))

@@ -11,6 +11,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use hornbill::Value;
 use hornbill::tooling::analysis::is_name_char;
+use hornbill::tooling::path_name;
 use hornbill::tooling::toplevel::Settings;
 
 use super::{fzn, grading, minisat_options, run, sat, swipl_options, testing};
@@ -264,7 +265,7 @@ fn run_options(command: Command, arguments: &[String]) -> Result<run::Options, c
     let flags = [
         ("argv", atoms(&parts.argv)),
         ("os_argv", atoms(arguments)),
-        ("executable", std::env::current_exe().ok().map(|it| Value::atom(it.to_string_lossy()))),
+        ("executable", std::env::current_exe().ok().map(|it| Value::atom(path_name(it)))),
         ("verbose", quiet.then(|| Value::atom("silent"))),
         ("optimise", matches.get_flag("optimise").then(|| true.into())),
         ("generate_debug_info", switch("debug").map(Value::from)),

@@ -1,5 +1,6 @@
 //! `hornbill examples`: the programs that the binary carries.
 
+use hornbill::tooling::path_name;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -31,13 +32,13 @@ pub fn examples(folder: Option<&Path>) -> Result<i32> {
     for (name, program) in PROGRAMS {
         let path = folder.join(name);
         let parent = path.parent().unwrap_or(folder);
-        fs::create_dir_all(parent).with_context(|| format!("cannot make {}", parent.display()))?;
+        fs::create_dir_all(parent).with_context(|| format!("cannot make {}", path_name(parent)))?;
         match File::create_new(&path).and_then(|mut file| file.write_all(program)) {
             Ok(()) => written += 1,
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                writeln!(out, "kept {}, which exists already", path.display())?;
+                writeln!(out, "kept {}, which exists already", path_name(&path))?;
             }
-            Err(error) => return Err(error).context(format!("cannot write {}", path.display())),
+            Err(error) => return Err(error).context(format!("cannot write {}", path_name(&path))),
         }
     }
     writeln!(out, "wrote {written} files into {}", folder.display())?;

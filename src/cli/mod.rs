@@ -34,6 +34,9 @@ use std::io::Write;
 use anyhow::Context;
 use arguments::Task;
 
+/// The native stack that Linux gives a main thread. With as much, what runs there runs in any thread.
+pub const STACK_BYTES: usize = 8 << 20;
+
 /// Does what the arguments say, and gives the exit status.
 pub fn main() -> i32 {
     let done = arguments::parse(std::env::args_os()).and_then(|task| match task {

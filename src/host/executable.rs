@@ -20,7 +20,9 @@ mod mapped {
     impl ExecutableMemory {
         /// Takes only addresses. Pages cost memory once they hold code.
         pub fn reserve(bytes: usize) -> Option<ExecutableMemory> {
-            let pages = region::alloc(bytes, Protection::NONE).ok()?;
+            // On Windows, pages that allow nothing are not committed, and cannot be opened later.
+            let at_first = if cfg!(windows) { Protection::READ } else { Protection::NONE };
+            let pages = region::alloc(bytes, at_first).ok()?;
             Some(ExecutableMemory { pages, length: 0 })
         }
 

@@ -8,6 +8,7 @@
 mod executable;
 mod interrupt;
 mod memory;
+mod names;
 mod pages;
 mod pipes;
 mod platform;
@@ -25,6 +26,7 @@ use std::time::Duration;
 pub use executable::ExecutableMemory;
 pub use interrupt::Interrupt;
 pub use memory::{Content, MemoryHost};
+pub use names::{home_folder, path_name, posix_wording};
 pub use pages::prefer_large_pages;
 pub use programs::{Child, Connection, Ending, Launch, Launched};
 pub use sandbox::SandboxHost;
@@ -170,6 +172,11 @@ pub trait Host: Send {
     /// None if the variable `TZ` names no zone.
     fn zone_at(&self, _seconds_since_1970: i64) -> Option<Zone> {
         Some(Zone::utc())
+    }
+
+    /// Whether lines in text files end with CR LF, unless the program says otherwise.
+    fn writes_crlf(&self) -> bool {
+        false
     }
 
     fn may_halt(&self) -> bool {

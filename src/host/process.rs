@@ -9,6 +9,7 @@ use super::{Process, Terminal, WAIT_SLICE, platform};
 
 pub struct SystemProcess {
     pub(super) child: Child,
+    output: Option<platform::Sliced>,
     started: Instant,
     /// The command may be using the terminal, so the status line is kept off it.
     terminal: Option<Terminal>,
@@ -17,18 +18,19 @@ pub struct SystemProcess {
 }
 
 impl SystemProcess {
-    pub fn new(child: Child, terminal: Option<Terminal>) -> SystemProcess {
-        SystemProcess { child, started: Instant::now(), terminal, is_overdue: false }
+    pub fn new(mut child: Child, terminal: Option<Terminal>) -> SystemProcess {
+        let output = child.stdout.take().map(platform::Sliced::new);
+        SystemProcess { child, output, started: Instant::now(), terminal, is_overdue: false }
     }
 
     fn close_pipes(&mut self) {
-        (self.child.stdin, self.child.stdout) = (None, None);
+        (self.child.stdin, self.output) = (None, None);
     }
 }
 
 impl Process for SystemProcess {
     fn wait(&mut self) -> io::Result<Option<i32>> {
-        if self.is_overdue && self.child.stdout.is_some() {
+        if self.is_overdue && self.output.is_some() {
             // Its reader has stopped waiting, and closing the stream must not start to wait again.
             platform::kill_with_descendants(&mut self.child);
         }
@@ -48,10 +50,10 @@ impl Process for SystemProcess {
 
 impl Read for SystemProcess {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Some(output) = &mut self.child.stdout else { return Ok(0) };
-        let ready = platform::wait_for_input(output);
-        self.is_overdue = ready.is_err();
-        ready.and_then(|()| output.read(buffer))
+        let Some(output) = &mut self.output else { return Ok(0) };
+        let read = output.read(buffer);
+        self.is_overdue = read.is_err();
+        read
     }
 }
 

@@ -1,6 +1,6 @@
 //! Programs that are started with a list of arguments, and no shell in between.
 
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, PipeWriter, Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -83,7 +83,7 @@ impl Child for std::process::Child {
 #[derive(Default)]
 struct Pipe {
     program: PathBuf,
-    reader: Option<PipeReader>,
+    reader: Option<platform::Sliced>,
     writer: Option<PipeWriter>,
     /// The latest read ran out of time, so closing must not start to wait again.
     is_overdue: bool,
@@ -93,9 +93,9 @@ struct Pipe {
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Some(reader) = &mut self.reader else { return Ok(0) };
-        let ready = platform::wait_for_input(reader);
-        self.is_overdue = ready.is_err();
-        ready.and_then(|()| reader.read(buffer))
+        let read = reader.read(buffer);
+        self.is_overdue = read.is_err();
+        read
     }
 }
 
@@ -161,7 +161,8 @@ pub fn launch(
                     ours.writer = Some(writer);
                     reader.into()
                 } else {
-                    (ours.reader, output) = (Some(reader), Some(writer.try_clone()?));
+                    ours.reader = Some(platform::Sliced::new(reader));
+                    output = Some(writer.try_clone()?);
                     writer.into()
                 }
             }

@@ -14,7 +14,7 @@ use super::process::SystemProcess;
 use super::terminal::{Keyboard, StandardInput, StandardOutput};
 use super::{
     Access, File, Host, Launch, Launched, Metadata, OpenMode, Process, Standard, Terminal, Zone,
-    platform, programs, zones,
+    path_name, platform, programs, zones,
 };
 
 pub struct SystemHost {
@@ -25,8 +25,8 @@ pub struct SystemHost {
     environment: BTreeMap<String, Option<String>>,
     time_zone: OnceCell<Option<jiff::tz::TimeZone>>,
     temporaries: Vec<PathBuf>,
-    /// A scratch folder that stands for the root: what it lacks is read from the real place.
-    overlay: Option<PathBuf>,
+    /// A scratch folder, and the root that it stands for: what it lacks is read from the real place.
+    overlay: Option<(PathBuf, PathBuf)>,
     terminal: Option<Terminal>,
 }
 
@@ -51,12 +51,13 @@ impl SystemHost {
 
     /// A host that sees the files around `folder` by relative paths, but writes under `scratch`.
     pub fn over(folder: &Path, scratch: &Path) -> io::Result<SystemHost> {
-        let (folder, scratch) = (fs::canonicalize(folder)?, fs::canonicalize(scratch)?);
+        let (folder, scratch) = (canonical(folder)?, canonical(scratch)?);
+        let root = folder.ancestors().last().unwrap_or(&folder).to_owned();
         let below_root = folder.components().filter(|part| matches!(part, Component::Normal(_)));
         let directory = scratch.join(below_root.collect::<PathBuf>());
         fs::create_dir_all(&directory)?;
         let mut host = SystemHost::new();
-        (host.directory, host.overlay) = (Some(directory), Some(scratch));
+        (host.directory, host.overlay) = (Some(directory), Some((scratch, root)));
         Ok(host)
     }
 
@@ -69,8 +70,9 @@ impl SystemHost {
 
     fn resolve_to_read(&self, path: &Path) -> PathBuf {
         let path = self.resolve(path);
-        match self.overlay.as_ref().and_then(|overlay| path.strip_prefix(overlay).ok()) {
-            Some(real) if !path.exists() => Path::new("/").join(real),
+        let Some((scratch, root)) = &self.overlay else { return path };
+        match path.strip_prefix(scratch) {
+            Ok(real) if !path.exists() => root.join(real),
             _ => path,
         }
     }
@@ -82,9 +84,9 @@ impl SystemHost {
         }
     }
 
-    fn command(&self, program: &Path) -> Command {
+    /// Gives a command this host's directory and environment.
+    fn prepared(&self, mut command: Command) -> Command {
         self.terminal.iter().for_each(Terminal::clear_status);
-        let mut command = Command::new(program);
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
@@ -105,6 +107,17 @@ impl Drop for SystemHost {
             let _ = fs::remove_file(path);
         }
     }
+}
+
+fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let found = fs::canonicalize(path)?;
+    // Windows gives a form in which `/` and `..` mean nothing.
+    Ok(if cfg!(windows) { path_name(found).into() } else { found })
+}
+
+/// Windows does not tell upper case from lower in the name of a variable.
+fn variable_key(name: &str) -> String {
+    if cfg!(windows) { name.to_uppercase() } else { name.to_owned() }
 }
 
 fn seconds_since_1970(time: SystemTime) -> f64 {
@@ -168,7 +181,7 @@ impl Host for SystemHost {
 
     fn is_terminal(&self, stream: Standard) -> bool {
         match stream {
-            Standard::Input => io::stdin().is_terminal(),
+            Standard::Input => platform::input_is_terminal(),
             Standard::Output => io::stdout().is_terminal(),
             Standard::Error => io::stderr().is_terminal(),
         }
@@ -185,6 +198,10 @@ impl Host for SystemHost {
     fn zone_at(&self, seconds_since_1970: i64) -> Option<Zone> {
         let rules = self.time_zone.get_or_init(|| zones::rules(self.env("TZ").as_deref()));
         Some(zones::zone_at(rules.as_ref()?, seconds_since_1970))
+    }
+
+    fn writes_crlf(&self) -> bool {
+        cfg!(windows)
     }
 
     fn may_halt(&self) -> bool {
@@ -210,18 +227,25 @@ impl Host for SystemHost {
         permissions: u32,
     ) -> io::Result<Box<dyn File>> {
         let mut options = fs::OpenOptions::new();
+        // SWI-Prolog for Windows knows both names. The device cannot be created or truncated.
+        if cfg!(windows)
+            && ["nul", "/dev/null"].iter().any(|it| path.as_os_str().eq_ignore_ascii_case(it))
+        {
+            return Ok(Box::new(options.read(true).write(true).open("NUL")?));
+        }
         platform::set_permissions(&mut options, permissions);
         match mode {
             OpenMode::Read => options.read(true),
             OpenMode::Write => options.write(true).create(true).truncate(true),
-            OpenMode::Append => options.append(true).create(true),
+            // Windows locks only a file that can be read or overwritten.
+            OpenMode::Append => options.append(true).read(cfg!(windows)).create(true),
             OpenMode::Update => options.write(true).create(true),
             OpenMode::CreateNew => options.write(true).create_new(true),
         };
         let path =
             if mode == OpenMode::Read { self.resolve_to_read(path) } else { self.resolve(path) };
         let file = options.open(path)?;
-        let may_be_pipe = !file.metadata()?.is_file();
+        let may_be_pipe = !file.metadata().is_ok_and(|found| found.is_file());
         Ok(if may_be_pipe { Box::new(Unsignalled(file)) } else { Box::new(file) })
     }
 
@@ -240,7 +264,7 @@ impl Host for SystemHost {
     }
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
-        fs::canonicalize(self.resolve_to_read(path))
+        canonical(&self.resolve_to_read(path))
     }
 
     fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
@@ -289,7 +313,7 @@ impl Host for SystemHost {
             times = times.set_modified(moment(seconds)?);
         }
         if new != [None; 2] {
-            fs::File::open(&path)?.set_times(times)?;
+            platform::open_for_times(&path)?.set_times(times)?;
         }
         let since_1970 = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH);
         Ok([old.accessed()?, old.modified()?]
@@ -313,7 +337,14 @@ impl Host for SystemHost {
         if !directory.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
-        self.directory = Some(directory);
+        // A network drive keeps its letter, without which `cmd` refuses to work there.
+        let keeps_drive =
+            cfg!(windows) && directory.as_os_str().as_encoded_bytes().starts_with(b"//");
+        self.directory = Some(if keeps_drive {
+            std::path::absolute(self.resolve_to_read(path))?
+        } else {
+            directory
+        });
         Ok(())
     }
 
@@ -326,7 +357,7 @@ impl Host for SystemHost {
     }
 
     fn env(&self, name: &str) -> Option<String> {
-        match self.environment.get(name) {
+        match self.environment.get(&variable_key(name)) {
             Some(value) => value.clone(),
             None => Some(std::env::var_os(name)?.to_string_lossy().into_owned()),
         }
@@ -337,15 +368,19 @@ impl Host for SystemHost {
         {
             return Err(io::ErrorKind::InvalidInput.into());
         }
+        let name = variable_key(name);
         if name == "TZ" {
             self.time_zone.take();
         }
-        self.environment.insert(name.to_owned(), value.map(str::to_owned));
+        self.environment.insert(name, value.map(str::to_owned));
         Ok(())
     }
 
     fn launch(&self, launch: &Launch) -> io::Result<Launched> {
-        let mut command = self.command(&self.resolve_to_read(&launch.program));
+        let program = self.resolve_to_read(&launch.program);
+        // This gives backslashes. `cmd` would take a slash in its own name for an option.
+        let program = if cfg!(windows) { std::path::absolute(program)? } else { program };
+        let mut command = self.prepared(Command::new(program));
         if let Some(directory) = &launch.directory {
             command.current_dir(self.resolve_to_read(directory));
         }
@@ -357,9 +392,7 @@ impl Host for SystemHost {
     }
 
     fn start(&self, line: &str, piped: Option<Standard>) -> io::Result<Box<dyn Process>> {
-        let [shell, flag] = platform::SHELL;
-        let mut command = self.command(Path::new(shell));
-        command.arg(flag).arg(line);
+        let mut command = self.prepared(platform::shell(line));
         match piped {
             Some(Standard::Input) => command.stdin(Stdio::piped()),
             Some(_) => command.stdout(Stdio::piped()),

@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Read, Write};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -139,35 +139,25 @@ impl std::error::Error for InputCancelled {}
 
 pub struct StandardInput {
     terminal: Option<Terminal>,
-    /// Rust's own buffer holds more, which the operating system does not count as waiting input.
-    has_buffered: bool,
+    typed: platform::TypedLines,
+    /// What is read if there is no terminal.
+    plain: platform::Stdin,
 }
 
 impl StandardInput {
     pub fn new(terminal: Option<Terminal>) -> StandardInput {
-        StandardInput { terminal, has_buffered: false }
-    }
-
-    fn read_buffered(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if !self.has_buffered {
-            platform::wait_for_input(&io::stdin())?;
-        }
-        let mut input = io::stdin().lock();
-        let mut available = input.fill_buf()?;
-        let length = available.read(buffer)?;
-        self.has_buffered = !available.is_empty();
-        input.consume(length);
-        Ok(length)
+        StandardInput { terminal, typed: Default::default(), plain: Default::default() }
     }
 }
 
 impl Read for StandardInput {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Some(terminal) = &self.terminal else { return self.read_buffered(buffer) };
+        let Some(terminal) = &self.terminal else { return self.plain.read(buffer) };
         terminal.clear_status();
-        let read =
-            terminal.read_type_ahead(buffer).map_or_else(|| platform::read_terminal(buffer), Ok);
+        let read = terminal.read_type_ahead(buffer).map_or_else(|| self.typed.read(buffer), Ok);
         if read.is_err() && terminal.0.interrupt.take() {
+            // Ctrl-C drops the line that was being typed.
+            self.typed = Default::default();
             return Err(io::Error::other(InputCancelled));
         }
         let length = read?;
@@ -183,12 +173,12 @@ impl Read for StandardInput {
 /// The terminal, while it passes on each key at once, Ctrl-C too, without echo.
 pub struct Keyboard {
     terminal: Option<Terminal>,
-    _mode: platform::RawMode,
+    keys: platform::Keys,
 }
 
 impl Keyboard {
     pub fn new(terminal: Option<Terminal>) -> io::Result<Keyboard> {
-        Ok(Keyboard { terminal, _mode: platform::RawMode::enter()? })
+        Ok(Keyboard { terminal, keys: platform::Keys::new()? })
     }
 }
 
@@ -197,7 +187,7 @@ impl Read for Keyboard {
         self.terminal.iter().for_each(Terminal::clear_status);
         match self.terminal.as_ref().and_then(Terminal::take_typed_key) {
             Some(byte) => [byte].as_slice().read(buffer),
-            None => platform::read_terminal(buffer),
+            None => self.keys.read(buffer),
         }
     }
 }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::code::Treatment;
 use crate::error::{Error, Result};
+use crate::host::path_name;
 use crate::machine::{Control, Machine};
 use crate::term::{Atom, Attributes, Functor, Term};
 
@@ -162,7 +163,7 @@ impl Pass<'_> {
             return Ok(());
         }
         let path = locate::find_file(self.m, spec)?;
-        let id = self.source_named(&path.to_string_lossy());
+        let id = self.source_named(&path_name(&path));
         let Some(load) = self.load() else { return Ok(()) };
         let (file, encoding) = (load.file, load.cursor.encoding);
         if load.includers.iter().chain([&load.cursor]).any(|cursor| cursor.source == id) {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Loader, Sources};
 use crate::error::{Error, Part, Result};
-use crate::host::OpenMode;
+use crate::host::{OpenMode, home_folder, path_name};
 use crate::machine::Machine;
 use crate::stream::{Encoding, reason};
 use crate::syntax::format_number;
@@ -45,7 +45,8 @@ pub fn path_text(heap: &Heap, spec: Term) -> Result<String> {
 
 /// `name`, taken from `folder`, with `~`, `.` and `..` worked out.
 pub fn absolute_path(m: &Machine, folder: &Path, name: &str) -> PathBuf {
-    let from_home = |rest| Some(Path::new(&m.env.host.env("HOME")?).join(rest));
+    let name = &path_name(name);
+    let from_home = |rest| Some(Path::new(&home_folder(&*m.env.host)?).join(rest));
     let rest = if name == "~" { Some("") } else { name.strip_prefix("~/") };
     let path = rest.and_then(from_home).unwrap_or_else(|| folder.join(name));
     let mut clean = PathBuf::new();
@@ -77,11 +78,18 @@ pub(super) fn find_file(m: &mut Machine, spec: Term) -> Result<PathBuf> {
         for extension in extensions.iter().chain(&[""]) {
             let path = absolute_path(m, folder, &format!("{name}{extension}"));
             if m.env.host.metadata(&path).is_ok_and(|found| !found.is_dir) {
-                return Ok(path);
+                return Ok(as_spelled_on_disk(m, path));
             }
         }
     }
     Err(Error::existence("source_sink", spec))
+}
+
+/// Windows finds a file by its name in any case. It must still count as one source.
+fn as_spelled_on_disk(m: &Machine, path: PathBuf) -> PathBuf {
+    let folded = |path: &Path| path_name(path).to_lowercase();
+    let real = cfg!(windows).then(|| m.env.host.canonical(&path).ok()).flatten();
+    real.filter(|real| folded(real) == folded(&path)).unwrap_or(path)
 }
 
 pub(super) fn modified(m: &Machine, path: &Path) -> Option<f64> {
@@ -100,7 +108,7 @@ fn read_bytes(m: &Machine, path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size as usize + 1);
     let file = m.env.host.open(path, OpenMode::Read);
     file.and_then(|file| file.take(most + 1).read_to_end(&mut bytes)).map_err(|error| {
-        Error::permission("open", "source_sink", Part::from(path.display().to_string()))
+        Error::permission("open", "source_sink", Part::from(path_name(path)))
             .with_message(reason(&error))
     })?;
     if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }

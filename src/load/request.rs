@@ -13,6 +13,7 @@ use super::options::{Reload, Request};
 use super::{Cursor, Load, LoadOptions, Loader, Pass, SourceId, Sources, Style, locate};
 use crate::db::{Database, Flags};
 use crate::error::Result;
+use crate::host::path_name;
 use crate::machine::{Control, Machine};
 use crate::term::{Atom, Attributes, Functor, Tag, Term, atoms};
 
@@ -192,7 +193,7 @@ impl Pass<'_> {
     }
 
     fn open_file(&mut self, path: &Path, reload: Reload, request: Request) -> Result<()> {
-        let file = self.source_named(&path.to_string_lossy());
+        let file = self.source_named(&path_name(&path));
         let wanted = match reload {
             _ if !self.sources().get(file).is_loaded => true,
             Reload::Always => true,

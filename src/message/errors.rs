@@ -2,6 +2,7 @@
 
 use super::terms::{indicated, indicator, plain, predicate, shown, sort_of, words};
 use super::{Report, backtrace, loading, misuse, short_path, suggest, unknown};
+use crate::host::path_name;
 use crate::load;
 use crate::machine::Machine;
 use crate::term::{Functor, Term, atoms};
@@ -341,7 +342,7 @@ fn existence(m: &mut Machine, ball: Term, kind: Term, missing: Term) -> Report {
             let here = m.env.host.current_directory();
             match suggest::for_missing_file(m, &typed) {
                 Some(guess) => with_guess(m, report, &typed, guess),
-                None => report.note(format!("the working directory is {}", here.display())),
+                None => report.note(format!("the working directory is {}", path_name(here))),
             }
         }
         (Some("matching_rule"), _) => {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use crate::db::Origin;
+use crate::host::path_name;
 use crate::load::{self, Lines, Sources};
 use crate::machine::Machine;
 use crate::syntax::turbo::Item;
@@ -21,7 +22,7 @@ pub struct SourceText {
 /// A path as the user would type it: from the working directory, if it lies below that.
 pub fn short_path(m: &Machine, path: &str) -> String {
     let short = Path::new(path).strip_prefix(m.env.host.current_directory());
-    short.ok().and_then(Path::to_str).unwrap_or(path).to_owned()
+    short.map_or_else(|_| path.to_owned(), path_name)
 }
 
 /// `file:line`.

@@ -74,7 +74,8 @@ pub fn for_missing_file(m: &Machine, typed: &str) -> Option<Guess> {
     fn stem(name: &str) -> &str {
         name.split_once('.').map_or(name, |(stem, _)| stem)
     }
-    let (folder, name) = typed.split_at(typed.rfind('/').map_or(0, |at| at + 1));
+    let (folder, name) =
+        typed.split_at(typed.rfind(std::path::is_separator).map_or(0, |at| at + 1));
     let here = m.env.host.current_directory().join(folder);
     let is_folder = |path: &Path| m.env.host.metadata(path).is_ok_and(|found| found.is_dir);
     if !typed.is_empty() && is_folder(&here.join(name)) {

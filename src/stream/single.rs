@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::input::Input;
 use super::{Encoding, Position};
 use crate::error::{Error, Result};
-use crate::host::{File, OpenMode, Process};
+use crate::host::{File, OpenMode, Process, posix_wording};
 use crate::term::{Atom, Term};
 
 const BUFFER_SIZE: usize = 32 << 10;
@@ -89,11 +89,13 @@ pub struct Stream {
     pub locale: Option<Atom>,
     /// The last byte of the output that has left the buffer.
     last_flushed: Option<u8>,
+    /// The latest text that was written with `uses_crlf` ended in a carriage return.
+    follows_cr: bool,
 }
 
 /// The system's words for an error, without its number.
 pub fn reason(error: &io::Error) -> String {
-    let text = error.to_string();
+    let text = posix_wording(error).map_or_else(|| error.to_string(), str::to_owned);
     text.split(" (os error").next().unwrap_or_default().to_owned()
 }
 
@@ -131,6 +133,7 @@ impl Stream {
             closes_on_abort: false,
             locale: None,
             last_flushed: None,
+            follows_cr: false,
         }
     }
 
@@ -218,11 +221,23 @@ impl Stream {
         }
     }
 
+    /// The text with a carriage return before each line feed that has none.
+    fn with_crlf(&mut self, text: &str) -> String {
+        let mut lines = String::with_capacity(text.len());
+        for character in text.chars() {
+            lines.extend((character == '\n' && !self.follows_cr).then_some('\r'));
+            lines.push(character);
+            self.follows_cr = character == '\r';
+        }
+        lines
+    }
+
     #[inline]
     pub(super) fn write(&mut self, text: &str, memory_limit: usize) -> Result<()> {
         let before = self.output.len();
         let is_encoded = if self.uses_crlf {
-            self.encoding.encode(&text.replace('\n', "\r\n"), &mut self.output)
+            let text = self.with_crlf(text);
+            self.encoding.encode(&text, &mut self.output)
         } else {
             self.encoding.encode(text, &mut self.output)
         };

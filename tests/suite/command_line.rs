@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{folder_with, run};
+use crate::support::{binary, emulator, folder_with, hornbill, run};
 
 #[test]
 fn the_exit_status_tells_how_the_goals_ended() {
@@ -74,7 +74,7 @@ fn options_load_files_and_set_flags_as_those_of_swipl_do() {
     let os_argv = "current_prolog_flag(os_argv, [_, A, _|B]), print([A|B])";
     assert_eq!(out(&["-g", os_argv, "--", "x"]), "['-g',--,x]");
     let executable = out(&["-g", "current_prolog_flag(executable, E), write(E)"]);
-    let expected = fs::canonicalize(env!("CARGO_BIN_EXE_hornbill")).unwrap();
+    let expected = fs::canonicalize(binary()).unwrap();
     assert_eq!(fs::canonicalize(executable).unwrap(), expected);
 }
 
@@ -102,7 +102,7 @@ fn only_the_prompt_imports_constraints_and_it_spares_the_users_names() {
 fn output_that_cannot_be_written_is_an_error() {
     for arguments in [&["-g", "write(a)", "-t", "halt"][..], &["--help"], &["--version"]] {
         let full = fs::File::create("/dev/full").unwrap();
-        let done = crate::support::hornbill(".").args(arguments).stdout(full).output().unwrap();
+        let done = hornbill(".").args(arguments).stdout(full).output().unwrap();
         assert_eq!(done.status.code(), Some(1), "{arguments:?}");
         assert!(done.stderr.starts_with(b"error: cannot write standard output: No space left"));
     }
@@ -119,6 +119,11 @@ fn a_wrong_file_name_gets_the_nearest_right_one() {
         ("clpfd", "did you mean library(clpfd)?"),
         ("other.pl", "the working directory is"),
     ] {
+        // Where upper and lower case are alike, as on Windows, `Family` is no mistake.
+        if folder.path().join(format!("{typed}.pl")).exists() {
+            assert_eq!(run(&folder, &[typed], "").status, 0);
+            continue;
+        }
         let said = run(&folder, &[typed], "").err;
         assert!(said.contains(hint) && said.lines().count() == 2, "{said}");
     }
@@ -280,26 +285,35 @@ fn a_flood_of_output_fails_a_query_but_not_a_unit_test() {
     assert_eq!(fs::read_to_string(folder.path().join("a.qa")).unwrap(), fixture);
 }
 
+/// A command line whose shell starts a program that waits.
+#[cfg(any(target_os = "linux", windows))]
+fn long_command() -> String {
+    match cfg!(windows) {
+        true => format!(r#""{}" -g "sleep(1000)" & exit"#, binary().display()).replace('\\', r"\\"),
+        false => "sleep 1000; true".into(),
+    }
+}
+
 /// A command that lived on would hold the output open, and so keep `run` from returning.
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", windows))]
 fn a_time_out_kills_the_commands_that_are_waited_for() {
-    let fixture = "?- shell('sleep 1000; true').\n\
-                   ?- setup_call_cleanup(open(pipe('sleep 1000; true'), read, S), read(S, _), close(S)).\n\
-                   ?- open(pipe('sleep 1000; true'), read, S), get_char(S, _).\n\
-                   ?- open(pipe('sleep 1000; true'), write, S), close(S).\n";
+    let fixture = "?- shell('WAIT').\n\
+                   ?- setup_call_cleanup(open(pipe('WAIT'), read, S), read(S, _), close(S)).\n\
+                   ?- open(pipe('WAIT'), read, S), get_char(S, _).\n\
+                   ?- open(pipe('WAIT'), write, S), close(S).\n";
+    let fixture = &fixture.replace("WAIT", &long_command());
     let done = run(&folder_with(&[("a.qa", fixture)]), &["test", "--timeout", "0.2", "a.qa"], "");
     assert_eq!(done.out.matches("timed out").count(), 4, "{}", done.out);
 }
 
 #[test]
-#[cfg(unix)]
 fn a_time_limit_ends_a_wait_for_input_and_loses_none() {
     use std::io::{BufRead, BufReader, Write};
     use std::process::Stdio;
     let goal =
         "catch(call_with_time_limit(0.1, read(_)), E, writeln(E)), read(T), writeln(T), halt";
-    let mut command = crate::support::hornbill(".");
+    let mut command = hornbill(".");
     command.args(["-g", goal]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = command.spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
@@ -333,14 +347,18 @@ fn the_prompt_expands_queries() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_read_gives_up_after_the_timeout_of_its_stream() {
     // The command never writes, and ends once the file `done` exists.
-    let goal = "open(pipe('while sleep 0.2; do [ -e done ] && break; done'), read, In), \
+    let waiter = ":- repeat, sleep(0.2), exists_file(done), halt.";
+    let goal = "getenv('WAITER', Command), open(pipe(Command), read, In), \
                 set_stream(In, timeout(0.01)), \
                 catch(get_char(In, _), error(timeout_error(Action, _), _), writeln(Action)), \
                 tell(done), told, close(In), halt";
-    assert_eq!(run(&folder_with(&[]), &["-g", goal], "").out, "read\n");
+    let folder = folder_with(&[("waiter.pl", waiter)]);
+    let words = emulator().into_iter().chain([binary().display().to_string()]);
+    let command: String = words.map(|word| format!("\"{word}\" ")).collect();
+    let done = hornbill(&folder).env("WAITER", command + "waiter.pl").args(["-g", goal]).output();
+    assert_eq!(done.unwrap().stdout, b"read\n");
 }
 
 #[test]

@@ -23,6 +23,16 @@ fn the_fixtures_pass() {
     assert_pass(entries("tests/fixtures").filter(|path| path.is_dir() && !is_slow(path)));
 }
 
+/// What needs the shell, the programs, the permissions or the paths of one kind of system.
+#[test]
+fn the_fixtures_of_this_platform_pass() {
+    assert_pass(entries(if cfg!(windows) {
+        "tests/platforms/windows"
+    } else {
+        "tests/platforms/posix"
+    }));
+}
+
 #[test]
 fn the_examples_in_the_manual_pass() {
     let pages = entries(".").chain(entries("docs"));

@@ -73,10 +73,10 @@ fn each_submission_gets_the_mark_and_the_reason_that_a_teacher_would_give() {
     let outside = tempfile::tempdir().unwrap();
     let target = outside.path().join("made");
     let with = |before: &str| format!("{before}\n{RIGHT}");
-    let shell = format!("rev(_, _) :- shell('touch {}').", target.display());
+    let shell = format!("rev(_, _) :- shell('touch {}').", hornbill::tooling::path_name(&target));
     let writer = with(&format!(
         ":- catch(tell('{}'), _, true), told, tell('../made'), write(x), told, tell(made).",
-        target.display()
+        hornbill::tooling::path_name(&target)
     ));
     let folder = assert_reasons(
         SPEC,
@@ -318,11 +318,9 @@ fn submissions_are_taken_as_editors_and_course_systems_save_them() {
     put(&folder, "class/essay.pdf", RIGHT);
     fs::File::create(folder.path().join("class/huge.pl")).unwrap().set_len(17 << 20).unwrap();
     let mut failing = vec!["damaged", "essay", "huge"];
+    failing.extend(cfg!(unix).then_some("link"));
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink("twin.pl", folder.path().join("class/link.pl")).unwrap();
-        failing.push("link");
-    }
+    std::os::unix::fs::symlink("twin.pl", folder.path().join("class/link.pl")).unwrap();
     assert!(grade(&folder).err.contains("two submissions are named \"twin\""));
     let passing =
         ["'=1+1", "José L._12_file_", "ansi", "bom", "mac", "nested", "twin", "twin (2)", "wide"];

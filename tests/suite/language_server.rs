@@ -5,10 +5,10 @@ use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{folder_with, run};
+use crate::support::{folder_with, name_of, run};
 
 fn uri(folder: &TempDir, name: &str) -> String {
-    format!("file://{}/{name}", folder.path().canonicalize().unwrap().display())
+    format!("file:///{}/{name}", name_of(folder).trim_start_matches('/').replace(':', "%3A"))
 }
 
 /// The result or error of each request, and the notifications, of a session with one open file.

@@ -5,7 +5,7 @@
 
 use std::fs;
 
-use crate::support::{folder_with, run};
+use crate::support::{folder_with, name_of, run};
 
 const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/snapshots/messages.txt");
 
@@ -16,8 +16,7 @@ fn said_about(case: &str) -> String {
     let typed: String = queries.iter().map(|query| &query[3..]).collect();
     let arguments =
         if typed.is_empty() { ["check", "case.pl"] } else { ["--stack-limit=8m", "case.pl"] };
-    let here = folder.path().canonicalize().unwrap();
-    let said = run(&folder, &arguments, &typed).err.replace(here.to_str().unwrap(), "$FOLDER");
+    let said = run(&folder, &arguments, &typed).err.replace(&name_of(&folder), "$FOLDER");
     format!("{}\n\n", said.trim_end())
 }
 

@@ -1,17 +1,30 @@
 //! Runs the `hornbill` binary, in a folder of its own.
 
-use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
+use std::{env, fs};
 
 use hornbill::Engine;
 use tempfile::TempDir;
 
+/// The binary under test. `HORNBILL_BINARY` can name an optimised one, to save an emulator's time.
+pub fn binary() -> PathBuf {
+    let given = env::var_os("HORNBILL_BINARY").unwrap_or(env!("CARGO_BIN_EXE_hornbill").into());
+    std::path::absolute(given).unwrap()
+}
+
+/// The emulator that runs these tests, if it does not also run the programs that they start.
+pub fn emulator() -> Option<String> {
+    let runner = env::var("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER");
+    runner.ok().filter(|_| cfg!(target_arch = "aarch64"))
+}
+
 /// The binary, to run in `folder` with no history and no colour.
 pub fn hornbill(folder: impl AsRef<Path>) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hornbill"));
+    let mut command = Command::new(emulator().map_or_else(binary, PathBuf::from));
+    command.args(emulator().map(|_| binary()));
     command.current_dir(folder).env("HORNBILL_HISTORY", "").env("NO_COLOR", "1");
     command
 }
@@ -25,6 +38,11 @@ pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
         fs::write(path, text).unwrap();
     }
     folder
+}
+
+/// The absolute name of a folder, as Prolog gives it.
+pub fn name_of(folder: &TempDir) -> String {
+    hornbill::tooling::path_name(folder.path().canonicalize().unwrap())
 }
 
 pub struct Finished {

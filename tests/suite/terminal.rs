@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::support::folder_with;
+use crate::support::{binary, emulator, folder_with};
 
 /// Only a hung test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -23,10 +23,13 @@ pub struct Terminal {
 impl Terminal {
     /// Starts at the prompt in `folder`, with its `case.pl` loaded.
     pub fn start(folder: &TempDir, environment: &[(&str, &str)]) -> Terminal {
+        let command = r#"stty cols 60 rows 24; exec ${EMULATOR:+"$EMULATOR"} "$HORNBILL" case.pl"#;
         let mut child = Command::new("script")
-            .args(["-qefc", "stty cols 60 rows 24; exec \"$HORNBILL\" case.pl", "/dev/null"])
+            .args(["-qefc", command, "/dev/null"])
             .current_dir(folder)
-            .envs([("HORNBILL", env!("CARGO_BIN_EXE_hornbill")), ("SHELL", "/bin/sh")])
+            .env("HORNBILL", binary())
+            .env("EMULATOR", emulator().unwrap_or_default())
+            .env("SHELL", "/bin/sh")
             .envs([("TERM", "xterm"), ("NO_COLOR", "1"), ("HORNBILL_HISTORY", "history")])
             .envs(environment.iter().copied())
             .stdin(Stdio::piped())

@@ -21,7 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Analysis, File, Predicate, Request, Scope, analyse};
-use crate::host::{Host, SystemHost};
+use crate::host::{Host, SystemHost, path_name};
 pub use colours::Colour;
 pub use completion::{Completion, CompletionKind};
 pub use hover::Documentation;
@@ -100,7 +100,7 @@ impl Workspace {
 
     /// The name of the file at a path.
     pub fn name(&self, path: &Path) -> Arc<str> {
-        path.strip_prefix(&self.directory).unwrap_or(path).to_string_lossy().into()
+        path_name(path.strip_prefix(&self.directory).unwrap_or(path)).into()
     }
 
     /// The absolute path of a file.
@@ -165,7 +165,7 @@ impl Workspace {
         let marked = |text: &str| format!("\u{feff}{}", without_mark(text));
         let unsaved = self.buffers.iter().map(|(name, text)| (self.path(name), marked(text)));
         let analysis = Rc::new(analyse(Request {
-            file: self.path(main).to_string_lossy().into_owned(),
+            file: path_name(self.path(main)),
             unsaved: unsaved.collect(),
             time_limit: Some(TIME_LIMIT),
         }));

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::builtins::{Answers, Callable, NonNeg};
 use crate::error::{Error, Result};
+use crate::host::path_name;
 use crate::load::procedures::{head_functor, parse_indicator};
 use crate::load::{self, LoadOptions, Loader, Pass, Role, Sources, library};
 use crate::machine::{Control, Machine, Text};
@@ -188,7 +189,7 @@ builtins! {
             let [source, file] = [loaded, read].map(|id| m.state::<Sources>().get(id).name);
             let folder = Path::new(m.heap.text(file)).parent().unwrap_or(Path::new(""));
             let folder = load::absolute_path(m, folder, "");
-            let folder = m.heap.atom(&folder.to_string_lossy());
+            let folder = m.heap.atom(&path_name(folder));
             found.extend([("source", source.into()), ("file", file.into()), ("directory", folder)]);
             found.push(("script", Term::boolean(m.state::<Loader>().is_in_script())));
             if m.state::<Sources>().get(loaded).load_count > 1 {
@@ -237,7 +238,7 @@ builtins! {
     fn absolute_path(m: &mut Machine, folder: Text, name: Term, path: Term) -> Result<bool> {
         let name = load::path_text(&m.heap, name)?;
         let found = load::absolute_path(m, Path::new(m.text(&folder)), &name);
-        let found = m.heap.atom(&found.to_string_lossy());
+        let found = m.heap.atom(&path_name(found));
         m.unify(path, found)
     }
 

@@ -46,7 +46,12 @@ const FIXED: &[(&str, &str)] = &[
     ("signals", "false"),
     ("threads", "true"),
     ("traditional", "false"),
-    ("unix", if cfg!(unix) { "true" } else { "false" }),
+    // Programs test whether these exist, so neither is false where the other is true.
+    if cfg!(windows) {
+        ("windows", "true")
+    } else {
+        ("unix", if cfg!(unix) { "true" } else { "false" })
+    },
     ("version", "90209"),
     ("version_data", "swi(9,2,9,[])"),
     ("hornbill_version", concat!("'", env!("CARGO_PKG_VERSION"), "'")),

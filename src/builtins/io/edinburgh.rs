@@ -3,7 +3,7 @@
 use super::opening::{Options, close_stream, open_source};
 use super::strict_text;
 use crate::error::Result;
-use crate::host::OpenMode;
+use crate::host::{OpenMode, path_name};
 use crate::machine::{Control, Machine, State};
 use crate::stream::{Role, StreamId};
 use crate::term::{Term, atoms};
@@ -28,7 +28,7 @@ fn already_open(m: &mut Machine, name: Term, role: Role) -> Result<Option<Stream
         return if role == Role::Input { m.text_input(name) } else { m.text_output(name) }
             .map(Some);
     }
-    let Ok(file) = strict_text(m, name) else { return Ok(None) };
+    let Ok(file) = strict_text(m, name).map(path_name) else { return Ok(None) };
     let opened = &mut m.program.states.get::<Redirections>().0;
     opened.retain(|it| m.env.streams.is_open(it.stream));
     let mut streams = opened.iter().filter(|it| it.role == role).map(|it| it.stream);

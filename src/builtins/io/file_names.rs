@@ -1,6 +1,6 @@
 //! Taking file names apart, and expanding wildcards in them.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR_STR, Path};
 
 use super::wildcards::{self, Part};
 use super::{FileName, strict_text};
@@ -8,8 +8,18 @@ use crate::builtins::forms::AnyText;
 use crate::builtins::options::options;
 use crate::builtins::{Argument, Maybe};
 use crate::error::{Error, Result};
+use crate::host::{home_folder, path_name};
 use crate::machine::Machine;
 use crate::term::Term;
+
+fn is_drive(name: &str) -> bool {
+    cfg!(windows) && matches!(name.as_bytes(), [b'a'..=b'z', b':'])
+}
+
+/// Windows does not tell upper case from lower in the names of files.
+fn is_same_name(one: &str, other: &str) -> bool {
+    one == other || cfg!(windows) && one.eq_ignore_ascii_case(other)
+}
 
 /// The directory and the last part of a name.
 pub(super) fn split(name: &str) -> (&str, &str) {
@@ -17,20 +27,22 @@ pub(super) fn split(name: &str) -> (&str, &str) {
     match trimmed.rsplit_once('/') {
         Some((directory, base)) => match directory.trim_end_matches('/') {
             "" => ("/", base),
+            drive if is_drive(drive) => (&name[..=drive.len()], base),
             directory => (directory, base),
         },
         None if trimmed.is_empty() && !name.is_empty() => ("/", "/"),
+        None if is_drive(trimmed) => (name, ""),
         None => (".", trimmed),
     }
 }
 
 /// Replaces a leading `~`, and each `$NAME` or `${NAME}`, from the environment.
 pub(super) fn expand_variables(m: &Machine, name: &str) -> Result<String> {
-    let value = |name: &str| {
-        m.env.host.env(name).ok_or_else(|| Error::existence("variable", name.to_owned()))
-    };
+    let unset = |name: &str| Error::existence("variable", name.to_owned());
+    let value = |name: &str| m.env.host.env(name).ok_or_else(|| unset(name));
+    let home = || home_folder(&*m.env.host).ok_or_else(|| unset("HOME"));
     let (mut expanded, mut rest) = match name.strip_prefix('~') {
-        Some(rest) if rest.is_empty() || rest.starts_with('/') => (value("HOME")?, rest),
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => (home()?, rest),
         _ => (String::new(), name),
     };
     while let Some((before, after)) = rest.split_once('$') {
@@ -42,7 +54,7 @@ pub(super) fn expand_variables(m: &Machine, name: &str) -> Result<String> {
         expanded.push_str(&if variable.is_empty() { "$".into() } else { value(variable)? });
         rest = following;
     }
-    Ok(expanded + rest)
+    Ok(path_name(expanded + rest))
 }
 
 fn fits(m: &Machine, pattern: AnyText, text: AnyText, ignores_case: bool) -> Result<bool> {
@@ -72,7 +84,7 @@ fn matching_paths(m: &Machine, pattern: &[Part]) -> Result<Vec<String>> {
             let listed = m.env.host.list_directory(&Path::new(".").join(&directory));
             for name in listed.unwrap_or_default() {
                 let is_hidden = name.starts_with('.') && part[0] != Part::Literal('.');
-                if !is_hidden && wildcards::matches(&m.heap.meter, part, &name, false)? {
+                if !is_hidden && wildcards::matches(&m.heap.meter, part, &name, cfg!(windows))? {
                     paths.push(format!("{directory}{name}"));
                 }
             }
@@ -106,14 +118,15 @@ builtins! {
         };
         let Some(FileName { text: whole, .. }) = name.value else {
             let (stem, ending): (String, String) = (strict_text(m, base)?, dotted(m)?);
-            let whole = if stem.ends_with(&ending) { stem } else { stem + &ending };
+            let own = stem.get(stem.len().saturating_sub(ending.len())..).unwrap_or_default();
+            let whole = if is_same_name(own, &ending) { stem } else { stem + &ending };
             return m.unify_new_atom(name.term, &whole);
         };
         let parts = whole.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'));
         let (stem, ending) = parts.unwrap_or((&whole, ""));
         let fits = match extension.is_var() {
             true => m.unify_new_atom(extension, ending)?,
-            false => dotted(m)?.trim_start_matches('.') == ending,
+            false => is_same_name(dotted(m)?.trim_start_matches('.'), ending),
         };
         Ok(fits && if base.is_var() { m.unify_new_atom(base, stem)? } else {
             let given = strict_text(m, base)?;
@@ -130,10 +143,9 @@ builtins! {
     /// prolog_to_os_filename(?PrologName, ?SystemName) is det.
     /// The two differ in that Prolog always separates directories with a slash.
     fn prolog_to_os_filename(m: &mut Machine, ours: Term, theirs: Term) -> Result<bool> {
-        let separator = std::path::MAIN_SEPARATOR_STR;
         match ours.is_var() {
-            true => m.unify_new_atom(ours, &strict_text(m, theirs)?.replace(separator, "/")),
-            false => m.unify_new_atom(theirs, &strict_text(m, ours)?.replace('/', separator)),
+            true => m.unify_new_atom(ours, &path_name(strict_text(m, theirs)?)),
+            false => m.unify_new_atom(theirs, &strict_text(m, ours)?.replace('/', MAIN_SEPARATOR_STR)),
         }
     }
 

@@ -7,7 +7,7 @@ use super::file_names::split;
 use super::{FileName, choice, strict_text, system_error};
 use crate::builtins::Argument;
 use crate::error::{Error, Result};
-use crate::host::{Access, Metadata};
+use crate::host::{Access, Metadata, path_name};
 use crate::machine::Machine;
 use crate::term::Term;
 
@@ -92,8 +92,8 @@ builtins! {
         let Ok(held) = m.env.host.read_link(file.path()) else { return Ok(false) };
         let dangling = |_| file.path().with_file_name(&held);
         let end = m.env.host.canonical(file.path()).unwrap_or_else(dangling);
-        Ok(m.unify_new_atom(link, &held.to_string_lossy())?
-            && m.unify_new_atom(target, &end.to_string_lossy())?)
+        Ok(m.unify_new_atom(link, &path_name(&held))?
+            && m.unify_new_atom(target, &path_name(end))?)
     }
 
     /// delete_file(+File) is det.
@@ -169,7 +169,7 @@ builtins! {
     /// working_directory(-Old, +New) is det.
     /// Old is the working directory, with a final slash. Then changes to New.
     fn working_directory(m: &mut Machine, old: Term, new: Term) -> Result<bool> {
-        let current = m.env.host.current_directory().join("").to_string_lossy().into_owned();
+        let current = path_name(m.env.host.current_directory().join(""));
         if !m.unify_new_atom(old, &current)? {
             return Ok(false);
         }
@@ -190,6 +190,6 @@ builtins! {
         let stem = strict_text(m, base)?.replace(['/', '\\'], "_");
         let path = m.env.host.temporary_path(&stem, "");
         let path = path.map_err(|error| system_error("create", "file", base, &error))?;
-        m.unify_new_atom(file, &path.to_string_lossy())
+        m.unify_new_atom(file, &path_name(path))
     }
 }

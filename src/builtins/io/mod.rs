@@ -20,6 +20,7 @@ use std::path::Path;
 use super::Argument;
 use crate::builtins::options::choice;
 use crate::error::{Error, Result};
+use crate::host::path_name;
 use crate::machine::{Builtin, Machine, Text};
 use crate::stream::{Pair, Role, StreamId, reason};
 use crate::term::{Term, atoms};
@@ -166,7 +167,7 @@ pub struct FileName {
 
 impl Argument for FileName {
     fn take(m: &Machine, term: Term) -> Result<FileName> {
-        let mut text = strict_text(m, term)?;
+        let mut text = path_name(strict_text(m, term)?);
         if text.contains(['$', '~']) && crate::load::flags(m).file_name_variables {
             text = file_names::expand_variables(m, &text)?;
         }
@@ -195,11 +196,16 @@ pub fn system_error(
     error: &io::Error,
 ) -> Error {
     use io::ErrorKind::*;
-    const TOO_MANY_OPEN_FILES: i32 = 24;
+    const TOO_MANY_OPEN_FILES: i32 = if cfg!(windows) { 4 } else { 24 };
+    /// Windows's error for a name with a character such as `?` or a tab, which no file has.
+    const INVALID_NAME: i32 = 123;
     match error.kind() {
         NotFound | NotADirectory | IsADirectory | AlreadyExists => Error::existence(kind, what),
         PermissionDenied | ReadOnlyFilesystem | DirectoryNotEmpty => {
             Error::permission(action, kind, what)
+        }
+        InvalidFilename if error.raw_os_error() == Some(INVALID_NAME) => {
+            Error::existence(kind, what)
         }
         InvalidFilename => Error::representation("max_path_length"),
         _ if error.raw_os_error() == Some(TOO_MANY_OPEN_FILES) => Error::resource("max_files"),

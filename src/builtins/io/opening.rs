@@ -9,7 +9,7 @@ use crate::builtins::Argument;
 use crate::builtins::flags;
 use crate::builtins::options::{self, unknown_option, written_option};
 use crate::error::{Error, Part, Result};
-use crate::host::OpenMode;
+use crate::host::{OpenMode, path_name};
 use crate::machine::{Control, Machine};
 use crate::stream::{Buffering, Encoding, EofAction, Pair, ReadStreams, Role, StreamId};
 use crate::term::{Atom, Term};
@@ -118,8 +118,10 @@ impl Options {
         (stream.closes_on_abort, stream.locale) = (!self.survives_abort, self.locale);
         stream.set_binary(self.is_binary);
         stream.set_encoding(self.encoding.unwrap_or(usual));
-        let reads_text = stream.is_input() && stream.encoding() != Encoding::Octet;
-        stream.uses_crlf = self.uses_crlf.unwrap_or(reads_text);
+        let is_text = stream.encoding() != Encoding::Octet;
+        let reads_text = is_text && stream.is_input();
+        stream.uses_crlf =
+            self.uses_crlf.unwrap_or(reads_text || is_text && m.env.host.writes_crlf());
         stream.buffering = self.buffering.unwrap_or(stream.buffering);
         stream.eof_action = self.eof_action.unwrap_or(stream.eof_action);
         let expects_mark = reads_text && stream.can_seek() && stream.encoding().is_unicode();
@@ -253,7 +255,7 @@ builtins! {
         let encoding = encoding.filter(|_| !is_binary).map(|it| encoding_named(m, it)).transpose()?;
         let path = m.env.host.temporary_path("stream", &extension);
         let path = path.map_err(|error| system_error("create", "file", file, &error))?;
-        let name = m.heap.atom(&path.to_string_lossy());
+        let name = m.heap.atom(&path_name(path));
         let options = Options { is_binary, encoding, ..Options::default() };
         let Some(id) = open_source(m, name, OpenMode::CreateNew, options)? else { return Ok(false) };
         Ok(m.exec.unify(file, name)? && m.exec.unify(stream, m.env.streams.term(id))?)

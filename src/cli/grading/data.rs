@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hornbill::tooling::analysis::{TokenClass, tokens};
+use hornbill::tooling::path_name;
 use hornbill::tooling::toplevel::Content;
 
 use super::files::{MAX_FILE_BYTES, is_clutter, is_program};
@@ -97,7 +98,7 @@ impl Data {
         if !is_below || is_private || is_spec || is_clutter(&own_name) {
             return Ok(());
         }
-        let unreadable = || format!("cannot read {}", path.display());
+        let unreadable = || format!("cannot read {}", path_name(&path));
         if real.is_file() {
             if !self.contents.contains_key(name) {
                 let content = fs::read(&real).with_context(unreadable)?;

@@ -10,6 +10,7 @@ use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use hornbill::tooling::path_name;
 use hornbill::tooling::toplevel::Content;
 use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
@@ -165,7 +166,7 @@ impl Files {
         let mut bytes = Vec::new();
         if claimed_size <= MAX_FILE_BYTES {
             let read = file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-            self.bytes += read.with_context(|| format!("cannot read {}", name.display()))? as u64;
+            self.bytes += read.with_context(|| format!("cannot read {}", path_name(name)))? as u64;
             ensure!(
                 self.bytes <= MAX_TOTAL_BYTES,
                 "it holds more than {} MB",
@@ -194,7 +195,7 @@ impl Files {
     }
 
     fn leave_out(&mut self, name: &Path, why: &str) {
-        self.notes.push(format!("{} was left out: {why}", name.display()));
+        self.notes.push(format!("{} was left out: {why}", path_name(name)));
     }
 
     /// The files to load: those that are `wanted`, or all the programs.

@@ -16,6 +16,7 @@ mod results;
 mod settings;
 mod spec;
 
+use hornbill::tooling::path_name;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -62,7 +63,7 @@ pub fn grade(options: &Options) -> Result<i32> {
     let [table, report] = [TABLE, REPORT].map(|name| options.out.join(name));
     let mut out = io::stdout().lock();
     writeln!(out, "{count} graded, with a mean of {mean:.1} out of {max}")?;
-    writeln!(out, "see {} and {}", table.display(), report.display())?;
+    writeln!(out, "see {} and {}", path_name(table), path_name(report))?;
     Ok(0)
 }
 
@@ -103,8 +104,6 @@ fn warn_of_unmet_queries(spec: &Spec, class: &[Marks]) {
 }
 
 fn mark_all(spec: &Spec, class: &[Submission]) -> Result<Vec<Marks>> {
-    /// As much as a main thread has, so that what runs at the prompt also runs here.
-    const STACK_BYTES: usize = 8 << 20;
     let style = ProgressStyle::with_template("grading {wide_bar} {pos}/{len}, {elapsed}")?;
     let progress = ProgressBar::new(class.len() as u64).with_style(style);
     progress.tick();
@@ -113,7 +112,7 @@ fn mark_all(spec: &Spec, class: &[Submission]) -> Result<Vec<Marks>> {
         progress.inc(1);
         marks
     };
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(super::STACK_BYTES).build()?;
     // One at a time, so that a submission that loops holds up no other.
     let marks = pool.install(|| class.par_iter().with_max_len(1).map(mark).collect());
     progress.finish_and_clear();

@@ -3,6 +3,7 @@
 //! Invariant: it holds the results of one run, whole. They are written beside it, and then the two
 //! folders change places. Files that no run has written are carried over, and never replaced.
 
+use hornbill::tooling::path_name;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
@@ -95,7 +96,7 @@ impl Output {
         let carry_over = |name| fs::rename(old.join(name), self.folder.join(name));
         let moved =
             fs::rename(&new, &self.folder).and_then(|()| foreign.iter().try_for_each(carry_over));
-        moved.with_context(|| format!("what it held before is in {}", old.display()))?;
+        moved.with_context(|| format!("what it held before is in {}", path_name(&old)))?;
         Ok(fs::remove_dir_all(workshop)?)
     }
 }

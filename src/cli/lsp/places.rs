@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hornbill::tooling::analysis::{Location, Position, View};
+use hornbill::tooling::path_name;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -17,9 +18,13 @@ pub fn path_of(uri: &str) -> Option<PathBuf> {
     let path = uri.strip_prefix("file:")?;
     let path = path.strip_prefix("//localhost").or(path.strip_prefix("//")).unwrap_or(path);
     let path = percent_decode_str(path).decode_utf8().ok()?;
-    // On Windows, a drive's letter follows the slash.
-    let path = if cfg!(windows) { path.trim_start_matches('/') } else { &path };
-    Some(Path::new(path).components().collect())
+    // On Windows, a drive's letter follows the slash. With no slash, a server's name comes first.
+    let path = match path.strip_prefix('/') {
+        _ if !cfg!(windows) => path.into_owned(),
+        Some(local) => local.to_owned(),
+        None => format!("//{path}"),
+    };
+    Some(Path::new(&path).components().collect())
 }
 
 pub fn folders(list: &Value) -> Vec<PathBuf> {
@@ -38,9 +43,12 @@ impl Server {
 
     pub(super) fn uri(&self, file: &str) -> String {
         self.documents.get(file).map(|it| it.uri.clone()).unwrap_or_else(|| {
-            let path = self.workspace.path(file);
-            let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+            let path = path_name(self.workspace.path(file));
+            let no_server = if cfg!(windows) && path.starts_with("//") { "" } else { "/" };
+            format!(
+                "file://{no_server}{}",
+                utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)
+            )
         })
     }
 

@@ -1,5 +1,6 @@
 //! The results of `hornbill test` as JUnit XML, which continuous integration services read.
 
+use hornbill::tooling::path_name;
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -50,7 +51,7 @@ pub fn document(suites: &[Suite]) -> io::Result<Vec<u8>> {
 }
 
 fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &Suite) -> io::Result<()> {
-    let (file, time) = (legal(&suite.path.to_string_lossy()), suite.time.as_secs_f64());
+    let (file, time) = (legal(&path_name(&suite.path)), suite.time.as_secs_f64());
     let write_case = |xml: &mut Writer<Vec<u8>>, (name, verdict): &(String, Verdict)| {
         let case = xml
             .create_element("testcase")

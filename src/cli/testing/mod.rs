@@ -17,6 +17,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
+use hornbill::tooling::path_name;
 use hornbill::tooling::toplevel::{
     CoverageReport, Outcome, Paging, Session, TRANSCRIPT_LIMIT, Transcript,
 };
@@ -69,9 +70,9 @@ pub fn test(options: &Options) -> Result<i32> {
     let mut files = BTreeSet::new();
     for path in &options.paths {
         if path.is_file() && !has_extension(path, &["qa", "plt", "md"]) {
-            bail!("{} is not a .qa, .plt or .md file", path.display());
+            bail!("{} is not a .qa, .plt or .md file", path_name(path));
         }
-        collect(path, &mut files).with_context(|| format!("cannot read {}", path.display()))?;
+        collect(path, &mut files).with_context(|| format!("cannot read {}", path_name(path)))?;
     }
     let (mut passed, mut blessed, mut failed, mut skipped) = (0, 0, 0, 0);
     let (waiting, (finished, all_results)) = (Mutex::new(files.iter()), mpsc::channel());
@@ -117,7 +118,7 @@ pub fn test(options: &Options) -> Result<i32> {
     if let Some(path) = &options.junit {
         suites.sort_by(|a, b| a.path.cmp(&b.path));
         fs::write(path, junit::document(&suites)?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+            .with_context(|| format!("cannot write {}", path_name(path)))?;
     }
     Ok(i32::from(failed > 0 || found_none))
 }
@@ -163,32 +164,32 @@ fn run_file(path: &Path, options: &Options) -> FileResults {
             run_steps(&mut session, path, &text, steps, options, &mut results)?;
         }
         if options.coverage.is_some() {
-            results.coverage = coverage::take(&mut session, scratch.path())?;
+            results.coverage = coverage::take(&mut session, folder, scratch.path())?;
         }
         Ok(())
     });
     let done =
         std::panic::catch_unwind(run).unwrap_or_else(|_| Err(anyhow!("the engine panicked")));
     if let Err(error) = done {
-        results.fail(WHOLE_FILE, format!("{}: {error:#}", path.display()));
+        results.fail(WHOLE_FILE, format!("{}: {error:#}", path_name(path)));
     }
     results
 }
 
 /// Each test counts. So does, as one failure, whatever goes wrong outside the tests.
 fn run_unit_tests(session: &mut Session, path: &Path, whole: &Path, results: &mut FileResults) {
-    let (outcome, counts) = session.run_unit_tests(&whole.to_string_lossy());
+    let (outcome, counts) = session.run_unit_tests(&path_name(whole));
     (results.passed, results.skipped) = (counts.passed, counts.skipped);
     let was_cut_short = !matches!(outcome, Outcome::Succeeded | Outcome::Failed);
     let failed = counts.failed + usize::from(was_cut_short);
     if failed > 0 || outcome == Outcome::Failed || session.message_counts().errors > 0 {
         results.fail(
             WHOLE_FILE,
-            format!("{}\n{}", path.display(), excerpt(&session.take_transcript())),
+            format!("{}\n{}", path_name(path), excerpt(&session.take_transcript())),
         );
         results.failed = failed.max(1);
     } else if counts.passed + counts.skipped == 0 {
-        results.fail(WHOLE_FILE, format!("{}: it holds no test", path.display()));
+        results.fail(WHOLE_FILE, format!("{}: it holds no test", path_name(path)));
     }
     if counts.failed > 0 && !was_cut_short {
         // The failing tests account for the report.
@@ -229,7 +230,7 @@ fn run_steps(
             Exchange::Load { line, program } => {
                 let first_line = program.lines().next().and_then(|first| first.strip_prefix("% "));
                 let given = first_line.filter(|name| name.ends_with(".pl")).map(str::to_owned);
-                let name = given.unwrap_or_else(|| format!("{}:{line}", path.display()));
+                let name = given.unwrap_or_else(|| format!("{}:{line}", path_name(path)));
                 let before = session.message_counts().errors;
                 session.consult_text(&name, &program);
                 let said = session.take_transcript();
@@ -244,7 +245,7 @@ fn run_steps(
         let ending = session.ask(&query, Paging::AtMost(expected.answers_wanted()));
         let transcript = session.take_transcript();
         let name = format!("line {line}: {}", query.lines().next().unwrap_or_default());
-        let heading = format!("{}:{line}\n?- {query}", path.display());
+        let heading = format!("{}:{line}\n?- {query}", path_name(path));
         if transcript.is_truncated {
             results.fail(&name, format!("{heading}\n{}", excerpt(&transcript)));
             continue;
@@ -262,7 +263,7 @@ fn run_steps(
             results.cases.push((name, Verdict::Passed));
         } else if options.bless {
             if let Some(error) = actual.0.iter().find(|line| line.starts_with("error: ")) {
-                errors.push(format!("{}: `{query}` now expects {error}", path.display()));
+                errors.push(format!("{}: `{query}` now expects {error}", path_name(path)));
             }
             changes.push((place, actual.0));
             results.cases.push((name, Verdict::Passed));

@@ -259,7 +259,7 @@ fn number_as(number: &Number, kind: Type, span: &Span) -> Output {
             if real.abs() < LARGEST_WHOLE_REAL
                 && (kind == Type::Integer || real.fract() == 0.0) =>
         {
-            Output::number((real.round() as i64).into(), span)
+            Output::number((libm::round(real) as i64).into(), span)
         }
         _ => Output::number(number.clone(), span),
     }
