@@ -9,11 +9,19 @@ function fill<E extends Element>(element: E, attributes: Attributes, children: C
   return element;
 }
 
-export function html<K extends keyof HTMLElementTagNameMap>(tag: K, attributes: Attributes = {}, ...children: Child[]): HTMLElementTagNameMap[K] {
+export function html<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[K] {
   return fill(document.createElement(tag), attributes, children);
 }
 
-export function svg<K extends keyof SVGElementTagNameMap>(tag: K, attributes: Attributes = {}, ...children: Child[]): SVGElementTagNameMap[K] {
+export function svg<K extends keyof SVGElementTagNameMap>(
+  tag: K,
+  attributes: Attributes = {},
+  ...children: Child[]
+): SVGElementTagNameMap[K] {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
@@ -36,6 +44,7 @@ const ICONS = {
   last: "M11 3h2v10h-2zM3 3v10l7-5z",
   plus: "M7 3h2v4h4v2H9v4H7V9H3V7h4z",
   minus: "M3 7h10v2H3z",
+  enlarge: "M8 1l4 4.5H4zM8 15l4-4.5H4zM2 7.25h12v1.5H2z",
 };
 
 export function icon(name: keyof typeof ICONS): SVGElement {
@@ -48,7 +57,11 @@ export function iconButton(name: keyof typeof ICONS, label: string, action: () =
   return element;
 }
 
-export function checkbox(label: string, checked: boolean, change: (checked: boolean) => void): { element: HTMLElement; box: HTMLInputElement } {
+export function checkbox(
+  label: string,
+  checked: boolean,
+  change: (checked: boolean) => void,
+): { element: HTMLElement; box: HTMLInputElement } {
   const box = html("input", { type: "checkbox", name: label });
   box.checked = checked;
   box.addEventListener("change", () => change(box.checked));
@@ -58,7 +71,8 @@ export function checkbox(label: string, checked: boolean, change: (checked: bool
 /** Scrolls only the pane. `scrollIntoView` would also move the page, and a course page that embeds it. */
 export function scrollWithin(pane: Element, element: Element): void {
   const [outer, inner] = [pane.getBoundingClientRect(), element.getBoundingClientRect()];
-  if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - Math.max(0, outer.height - inner.height) / 2;
+  if (inner.top < outer.top || inner.bottom > outer.bottom)
+    pane.scrollTop += inner.top - outer.top - Math.max(0, outer.height - inner.height) / 2;
 }
 
 /** Gives a function that has `work` done once before the next paint, however often it is called. */

@@ -1,6 +1,6 @@
 // What every picture has around it: a note while the query runs, its error, and what the program wrote.
 
-import { button, type Child, html, setChildren } from "./dom.ts";
+import { button, type Child, html, iconButton, setChildren } from "./dom.ts";
 import type { Recording } from "./recording.ts";
 import { parsePlace, type Stage } from "./stage.ts";
 
@@ -23,7 +23,9 @@ export class Frame {
       this.notice.replaceChildren();
       return recording;
     } catch (error) {
-      this.notice.replaceChildren(html("pre", { class: "pic-error" }, error instanceof Error ? error.message : String(error)));
+      this.notice.replaceChildren(
+        html("pre", { class: "pic-error" }, error instanceof Error ? error.message : String(error)),
+      );
       return null;
     } finally {
       this.setBusy(false);
@@ -31,19 +33,39 @@ export class Frame {
   }
 
   show(recording: Recording, ...parts: Child[]): void {
-    const focused = this.element.contains(document.activeElement) ? document.activeElement?.getAttribute("name") : undefined;
+    const focused = this.element.contains(document.activeElement)
+      ? document.activeElement?.getAttribute("name")
+      : undefined;
     const { error, output } = recording;
     setChildren(
       this.element,
       this.notice,
       error === null ? null : html("pre", { class: "pic-error" }, `error: ${error}`),
       ...parts,
-      output.trim() === "" ? null : html("details", { class: "pic-output" }, html("summary", {}, "What the program wrote"), html("pre", { tabindex: 0 }, output)),
+      output.trim() === ""
+        ? null
+        : html(
+            "details",
+            { class: "pic-output" },
+            html("summary", {}, "What the program wrote"),
+            html("pre", { tabindex: 0 }, output),
+          ),
     );
     // The control that asked for this picture has just been replaced, and the keyboard must not lose its place.
     if (focused === undefined) return;
     const controls = [...this.element.querySelectorAll<HTMLElement>("button:enabled, input")];
-    (controls.find((control) => focused !== null && control.getAttribute("name") === focused) ?? controls.at(0))?.focus();
+    (
+      controls.find((control) => focused !== null && control.getAttribute("name") === focused) ?? controls.at(0)
+    )?.focus();
+  }
+
+  /** The row of controls above a picture. Its last button gives the picture the room that the prompt takes. */
+  bar(...controls: Child[]): HTMLElement {
+    const enlarge = iconButton("enlarge", "Taller picture", () => {
+      enlarge.ariaPressed = String(this.element.classList.toggle("pic-tall"));
+    });
+    enlarge.ariaPressed = String(this.element.classList.contains("pic-tall"));
+    return html("div", { class: "pic-bar" }, html("div", {}, ...controls), enlarge);
   }
 
   /** Marks a line in the editor, unless another picture has taken this one's place. */
@@ -52,7 +74,9 @@ export class Frame {
   }
 
   link(place: string): Child {
-    return place === "" ? null : button(shortPlace(place), () => this.mark(place), { class: "pic-place", title: `Show ${place}` });
+    return place === ""
+      ? null
+      : button(shortPlace(place), () => this.mark(place), { class: "pic-place", title: `Show ${place}` });
   }
 
   private setBusy(isBusy: boolean): void {

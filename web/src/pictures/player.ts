@@ -16,7 +16,8 @@ export class Player {
 
   /** `moved` hears of each step that the user goes to, counting from 0. */
   constructor(private readonly moved: (position: number) => void) {
-    for (const [name, rate] of Object.entries(STEPS_PER_SECOND)) this.speed.add(new Option(name, String(rate), false, name === "Normal"));
+    for (const [name, rate] of Object.entries(STEPS_PER_SECOND))
+      this.speed.add(new Option(name, String(rate), false, name === "Normal"));
     this.slider.addEventListener("input", () => this.jump(this.slider.valueAsNumber - 1));
     this.toggle.classList.add("primary");
     this.element = html(
@@ -69,15 +70,18 @@ export class Player {
       this.pause();
       return;
     }
-    this.timer = window.setTimeout(() => {
-      // A picture that has been closed or hidden must not go on moving the mark in the editor.
-      if (this.element.offsetParent === null) {
-        this.pause();
-        return;
-      }
-      this.go(this.position + 1);
-      this.waitForNext();
-    }, 1000 / Number(this.speed.value));
+    this.timer = window.setTimeout(
+      () => {
+        // A picture that has been closed or hidden must not go on moving the mark in the editor.
+        if (this.element.offsetParent === null) {
+          this.pause();
+          return;
+        }
+        this.go(this.position + 1);
+        this.waitForNext();
+      },
+      1000 / Number(this.speed.value),
+    );
   }
 
   private showToggle(name: "play" | "pause", label: string): void {

@@ -94,7 +94,12 @@ export function recordTree(stage: Stage, query: string, nodes: number, onlyLabel
   return record(stage, query, "tree", `${nodes}, ${onlyLabeling ? "labeling" : "all"}`);
 }
 
-export function recordDomains(stage: Stage, query: string, prunings: number, answers: number): Promise<DomainRecording> {
+export function recordDomains(
+  stage: Stage,
+  query: string,
+  prunings: number,
+  answers: number,
+): Promise<DomainRecording> {
   return record(stage, query, "domains", `${prunings}, ${answers}`);
 }
 

@@ -15,6 +15,7 @@ An error that the query raises is part of the picture, but one in its text is ra
 :- use_module(library(execution/tree)).
 :- use_module(library(execution/wording)).
 :- use_module(library(json), [json_write_dict/3]).
+:- use_module(library(system/why), []).
 
 % The query
 
@@ -210,7 +211,8 @@ proofs(Text, Count, Steps, Json) :-
 proof_result(Goal, Names, Most, Result) :-
     catch('$why':explained(Goal, Names, Top, Explanation), Ball, true),
     (   nonvar(Ball)
-    ->  Result = ended(raised(Ball))
+    ->  !,
+        Result = ended(raised(Ball))
     ;   with_output_to(string(Remarks), '$why':Explanation),
         (   Top == none
         ->  Result = failure(Remarks)

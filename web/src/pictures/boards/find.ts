@@ -4,7 +4,8 @@
 import { attacks, boxSide, inRows, type Square, sudokuClashes } from "./rules.ts";
 
 /** A cell is the text of its value, or null while it is open. */
-export type Shape = { kind: "grid" | "sudoku"; rows: (string | null)[][] } | { kind: "queens"; size: number; queens: Square[] };
+export type Shape =
+  { kind: "grid" | "sudoku"; rows: (string | null)[][] } | { kind: "queens"; size: number; queens: Square[] };
 export type Board = Shape & { name: string; label: string };
 
 const LONGEST_SIDE = 100;
@@ -16,7 +17,11 @@ type Cell = number | string | null;
 
 export function findBoards(values: Record<string, unknown>): Board[] {
   return Object.entries(values).flatMap(([name, value]) =>
-    (Array.isArray(value) && value.length <= MOST_CELLS ? shapesOf(value) : []).map((shape) => ({ ...shape, name, label: `Show ${name} as ${DESCRIPTIONS[shape.kind]}` })),
+    (Array.isArray(value) && value.length <= MOST_CELLS ? shapesOf(value) : []).map((shape) => ({
+      ...shape,
+      name,
+      label: `Show ${name} as ${DESCRIPTIONS[shape.kind]}`,
+    })),
   );
 }
 
@@ -27,7 +32,14 @@ function shapesOf(items: unknown[]): Shape[] {
   const paired = pairs?.every((pair) => pair.length === 2) ? pairedQueens(pairs) : null;
   if (paired) return [paired];
   const rows = every(items, cellsOf);
-  if (!rows || rows.length < 3 || rows[0].length < 3 || rows.length * rows[0].length > MOST_CELLS || rows.some((row) => row.length !== rows[0].length)) return [];
+  if (
+    !rows ||
+    rows.length < 3 ||
+    rows[0].length < 3 ||
+    rows.length * rows[0].length > MOST_CELLS ||
+    rows.some((row) => row.length !== rows[0].length)
+  )
+    return [];
   return [markedQueens(rows), sudoku(rows) ?? grid(rows)].filter((shape) => shape !== null);
 }
 
@@ -69,7 +81,10 @@ function cellOf(term: unknown): Cell | undefined {
 
 /** What numlist/3, msort/2 and reverse/2 give is hardly ever meant as a board. */
 function isSorted(cells: Cell[]): boolean {
-  return cells.every((cell) => typeof cell === "number") && [1, -1].some((sign) => cells.every((cell, index) => index === 0 || sign * (cell - cells[index - 1]) >= 0));
+  return (
+    cells.every((cell) => typeof cell === "number") &&
+    [1, -1].some((sign) => cells.every((cell, index) => index === 0 || sign * (cell - cells[index - 1]) >= 0))
+  );
 }
 
 function isBetween(cell: Cell, low: number, high: number): cell is number {
@@ -96,7 +111,9 @@ function sudoku(cells: Cell[][]): Shape | null {
   const symbols = new Set(rows.flat().filter((symbol) => symbol !== null)).size;
   if (symbols > side || symbols === 1 || (!areDigits && filled.every((cell) => typeof cell === "number"))) return null;
   // A large one that breaks the rules is a wrong answer, and worth seeing. A small one is some other table.
-  return sudokuClashes(rows, box).length === 0 || (side >= 9 && areDigits && symbols > side / 2) ? { kind: "sudoku", rows } : null;
+  return sudokuClashes(rows, box).length === 0 || (side >= 9 && areDigits && symbols > side / 2)
+    ? { kind: "sudoku", rows }
+    : null;
 }
 
 // Queens
@@ -109,7 +126,9 @@ function board(size: number, queens: Square[]): Shape | null {
 function placed(pairs: Cell[][]): Square[] | null {
   const first = pairs.some((pair) => pair.includes(0)) ? 0 : 1;
   if (!pairs.flat().every((cell) => cell === null || isBetween(cell, first, pairs.length - 1 + first))) return null;
-  return pairs.flatMap(([row, column]): Square[] => (typeof row === "number" && typeof column === "number" ? [[row - first, column - first]] : []));
+  return pairs.flatMap(([row, column]): Square[] =>
+    typeof row === "number" && typeof column === "number" ? [[row - first, column - first]] : [],
+  );
 }
 
 function areDistinct(queens: Square[], coordinate: 0 | 1): boolean {
@@ -140,7 +159,12 @@ function numberedSquares(squares: Cell[]): Shape | null {
 /** A square of two symbols, of which one is once in each row. */
 function markedQueens(rows: Cell[][]): Shape | null {
   const symbols = [...new Set(rows.flat())];
-  const queen = symbols.find((symbol) => symbol !== null && rows.every((row) => row.filter((cell) => cell === symbol).length === 1));
+  const queen = symbols.find(
+    (symbol) => symbol !== null && rows.every((row) => row.filter((cell) => cell === symbol).length === 1),
+  );
   if (symbols.length !== 2 || queen === undefined || rows.length !== rows[0].length) return null;
-  return board(rows.length, rows.map((cells, row) => [row, cells.indexOf(queen)]));
+  return board(
+    rows.length,
+    rows.map((cells, row) => [row, cells.indexOf(queen)]),
+  );
 }

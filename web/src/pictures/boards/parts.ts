@@ -7,12 +7,22 @@ import type { Square } from "./rules.ts";
 
 export const CELL = 48;
 const CROWN = "M13 35l-4-19 8 10 1-14 6 13 6-13 1 14 8-10-4 19zM13 37h22v4H13z";
-const PEARLS = [[9, 14], [18, 10], [30, 10], [39, 14]];
+const PEARLS = [
+  [9, 14],
+  [18, 10],
+  [30, 10],
+  [39, 14],
+];
 
 /** `left` and `top` are room for labels. */
 export function sheet(rows: number, columns: number, label: string, left = 0, top = 0): SVGSVGElement {
   const [width, height] = [columns * CELL + left + 4, rows * CELL + top + 4];
-  const element = svg("svg", { class: "pic-sheet", viewBox: `${-left - 2} ${-top - 2} ${width} ${height}`, role: "img", "aria-label": label });
+  const element = svg("svg", {
+    class: "pic-sheet",
+    viewBox: `${-left - 2} ${-top - 2} ${width} ${height}`,
+    role: "img",
+    "aria-label": label,
+  });
   element.style.setProperty("--across", String(width / CELL));
   element.style.setProperty("--down", String(height / CELL));
   return element;
@@ -41,18 +51,30 @@ export function rulings(rows: number, columns: number, box: number | null): SVGE
     for (let column = step; column < columns; column += step) path += `M${column * CELL} 0V${rows * CELL}`;
     return path;
   };
-  return [svg("path", { class: "thin", d: lines(1) }), svg("path", { class: "thick", d: `${lines(box ?? Infinity)}M0 0H${columns * CELL}V${rows * CELL}H0z` })];
+  return [
+    svg("path", { class: "thin", d: lines(1) }),
+    svg("path", { class: "thick", d: `${lines(box ?? Infinity)}M0 0H${columns * CELL}V${rows * CELL}H0z` }),
+  ];
 }
 
 export function chequers(size: number): SVGElement[] {
   let dark = "";
   for (let row = 0; row < size; row++) {
-    for (let column = 1 - (row % 2); column < size; column += 2) dark += `M${column * CELL} ${row * CELL}h${CELL}v${CELL}h${-CELL}z`;
+    for (let column = 1 - (row % 2); column < size; column += 2)
+      dark += `M${column * CELL} ${row * CELL}h${CELL}v${CELL}h${-CELL}z`;
   }
-  return [svg("rect", { class: "light", width: size * CELL, height: size * CELL }), svg("path", { class: "dark", d: dark })];
+  return [
+    svg("rect", { class: "light", width: size * CELL, height: size * CELL }),
+    svg("path", { class: "dark", d: dark }),
+  ];
 }
 
 /** Drawn, as the chess characters differ from font to font. */
 export function queen(look = ""): SVGElement {
-  return svg("g", { class: `queen ${look}` }, svg("path", { d: CROWN }), ...PEARLS.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.8 })));
+  return svg(
+    "g",
+    { class: `queen ${look}` },
+    svg("path", { d: CROWN }),
+    ...PEARLS.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.8 })),
+  );
 }

@@ -19,7 +19,11 @@ export function sudokuClashes(rows: (string | null)[][], box: number): Square[] 
     cells.forEach((symbol, column) => {
       if (symbol === null) return;
       const square: Square = [row, column];
-      for (const unit of [`row ${row}`, `column ${column}`, `box ${Math.floor(row / box)} ${Math.floor(column / box)}`]) {
+      for (const unit of [
+        `row ${row}`,
+        `column ${column}`,
+        `box ${Math.floor(row / box)} ${Math.floor(column / box)}`,
+      ]) {
         const key = `${unit}: ${symbol}`;
         seen.set(key, [...(seen.get(key) ?? []), square]);
       }

@@ -35,17 +35,27 @@ function isSameList(a: List, b: List): boolean {
 /** A group's cells at a moment. After backtracking, the same list may hold another puzzle. */
 export function rowsAt(group: Group, state: State): Cell[][] {
   const own = new Set(variablesOf(group.rows));
-  const list = state.lists.find((other) => isSameList(other, group) && variablesOf(other.rows).some((name) => own.has(name)));
+  const list = state.lists.find(
+    (other) => isSameList(other, group) && variablesOf(other.rows).some((name) => own.has(name)),
+  );
   return list ? inRows(list.rows.flat(), group.rows[0].length) : group.rows;
 }
 
 export function findGroups(history: History): Group[] {
   const taken = new Set<string>();
   const chosen = new Set<List>();
-  for (const list of history.lists.toSorted((a, b) => b.rows.flat().length - a.rows.flat().length || b.rows.length - a.rows.length)) {
+  for (const list of history.lists.toSorted(
+    (a, b) => b.rows.flat().length - a.rows.flat().length || b.rows.length - a.rows.length,
+  )) {
     const names = variablesOf(list.rows);
     if (!names.some((name) => taken.has(name))) chosen.add(list);
-    else if (![...chosen].some((other) => other.name !== "" && isSameList(other, list) && variablesOf(other.rows).some((name) => names.includes(name)))) continue;
+    else if (
+      ![...chosen].some(
+        (other) =>
+          other.name !== "" && isSameList(other, list) && variablesOf(other.rows).some((name) => names.includes(name)),
+      )
+    )
+      continue;
     for (const name of names) taken.add(name);
   }
 
@@ -60,12 +70,22 @@ export function findGroups(history: History): Group[] {
   const loose = [...families, ["", others] as const].filter(([, cells]) => cells.length > 0);
   return [
     ...history.lists.filter((list) => chosen.has(list)).map((list) => arrange(list, history)),
-    ...loose.map(([name, cells]): Group => ({ name, rows: [cells], range: rangeOf([cells], history), views: ["Values"], box: null })),
+    ...loose.map(([name, cells]): Group => ({
+      name,
+      rows: [cells],
+      range: rangeOf([cells], history),
+      views: ["Values"],
+      box: null,
+    })),
   ];
 }
 
 function rangeOf(rows: Cell[][], { variables }: History): Range | null {
-  return hull(rows.flat().flatMap((cell) => ("variable" in cell ? (variables.get(cell.variable) ?? []) : [givenDomain(cell.given) ?? []])));
+  return hull(
+    rows
+      .flat()
+      .flatMap((cell) => ("variable" in cell ? (variables.get(cell.variable) ?? []) : [givenDomain(cell.given) ?? []])),
+  );
 }
 
 function arrange({ name, rows: listed }: List, history: History): Group {
@@ -76,7 +96,12 @@ function arrange({ name, rows: listed }: List, history: History): Group {
   }
   const [values, side] = [range ? rangeSize(range) : 0, Math.sqrt(cells.length)];
   const rows = listed.length === 1 && Number.isInteger(side) && side > 2 ? inRows(cells, side) : listed;
-  const views: View[] = rows.length === 1 ? ["Values"] : listed.length > 1 || values !== cells.length ? ["Grid", "Values"] : ["Values", "Grid"];
+  const views: View[] =
+    rows.length === 1
+      ? ["Values"]
+      : listed.length > 1 || values !== cells.length
+        ? ["Grid", "Values"]
+        : ["Values", "Grid"];
   // Nine or sixteen variables need not be a square. They are taken for one if they have as many values as a row has cells.
   if (listed.length === 1 && views[0] === "Grid" && values !== side && side < 5) views.reverse();
   if (range && listed.length === 1 && values === cells.length && values >= 4 && values <= LARGEST_BOARD) {
@@ -102,10 +127,15 @@ function endsWithQueens(cells: Cell[], range: Range, { steps }: History): boolea
 function constrainedBox(rows: Cell[][], { steps }: History): number | null {
   const box = boxSide(rows);
   if (box === null) return null;
-  const squares = new Map(rows.flatMap((cells, row) => cells.flatMap((cell, column): [string, Square][] => ("variable" in cell ? [[cell.variable, [row, column]]] : []))));
+  const squares = new Map(
+    rows.flatMap((cells, row) =>
+      cells.flatMap((cell, column): [string, Square][] => ("variable" in cell ? [[cell.variable, [row, column]]] : [])),
+    ),
+  );
   const liesInBox = (scope: string[]): boolean => {
     const own = scope.map((name) => squares.get(name)).filter((square) => square !== undefined);
-    const spread = (coordinate: 0 | 1, unit: number): number => new Set(own.map((square) => Math.floor(square[coordinate] / unit))).size;
+    const spread = (coordinate: 0 | 1, unit: number): number =>
+      new Set(own.map((square) => Math.floor(square[coordinate] / unit))).size;
     return spread(0, 1) > 1 && spread(1, 1) > 1 && spread(0, box) === 1 && spread(1, box) === 1;
   };
   return steps.some((step) => step.kind === "posted" && liesInBox(step.scope)) ? box : null;

@@ -53,7 +53,15 @@ export function readHistory(events: DomainEvent[]): History {
   function addStep(step: Step): void {
     const last = steps.at(-1);
     if (last && last.link.latest !== step.before.latest) {
-      steps.push({ kind: "backtrack", text: "", place: step.place, scope: [], fails: false, link: step.before, before: last.link });
+      steps.push({
+        kind: "backtrack",
+        text: "",
+        place: step.place,
+        scope: [],
+        fails: false,
+        link: step.before,
+        before: last.link,
+      });
     }
     steps.push(step);
   }
@@ -66,15 +74,29 @@ export function readHistory(events: DomainEvent[]): History {
       const domains = named.map(({ name, to }): [string, Domain] => [name, readDomain(to)]);
       history.hasNameless ||= named.length < event.changes.length;
       for (const [name, domain] of domains) variables.set(name, [...(variables.get(name) ?? []), domain]);
-      link = tips[event.parent] = { previous: tip, domains, latest: event, decision: event.cause === "decided" ? event.text : undefined };
-      addStep({ kind: event.cause, text: event.text, place: event.place, scope: event.scope, fails: event.fails, link, before: tip });
+      link = tips[event.parent] = {
+        previous: tip,
+        domains,
+        latest: event,
+        decision: event.cause === "decided" ? event.text : undefined,
+      };
+      addStep({
+        kind: event.cause,
+        text: event.text,
+        place: event.place,
+        scope: event.scope,
+        fails: event.fails,
+        link,
+        before: tip,
+      });
     } else if (event.kind === "list") {
       lists.push(event);
       link = tips[event.parent] = { previous: tip, list: event, latest: tip.latest };
     } else {
       // A branch tells of the values at its end, so they count only after its own narrowings.
       if (parent?.kind === "branch") link = withValues(tip, parent.values, variables);
-      if (event.kind === "answer") addStep({ kind: "answer", text: event.text, place: "", scope: [], fails: false, link, before: link });
+      if (event.kind === "answer")
+        addStep({ kind: "answer", text: event.text, place: "", scope: [], fails: false, link, before: link });
     }
     tips.push(link);
   }
@@ -82,8 +104,15 @@ export function readHistory(events: DomainEvent[]): History {
 }
 
 function withValues(previous: Link, values: [string, string][], variables: History["variables"]): Link {
-  const domains = values.filter(([, value]) => /^-?\d+$/.test(value)).map(([name, value]): [string, Domain] => [name, readDomain([[value, value]])]);
-  return { previous, domains, aliases: values.filter(([name, value]) => variables.has(value) || (variables.has(name) && /^[A-Z_]/.test(value))), latest: previous.latest };
+  const domains = values
+    .filter(([, value]) => /^-?\d+$/.test(value))
+    .map(([name, value]): [string, Domain] => [name, readDomain([[value, value]])]);
+  return {
+    previous,
+    domains,
+    aliases: values.filter(([name, value]) => variables.has(value) || (variables.has(name) && /^[A-Z_]/.test(value))),
+    latest: previous.latest,
+  };
 }
 
 /** What is known at one moment of the run. */

@@ -18,7 +18,9 @@ const LOSE = "lose";
 function change(domain: Domain, before: Domain): string {
   const [only, removed] = [onlyValue(domain), without(before, domain)];
   if (only !== null) return `= ${String(only)}`;
-  return before !== EVERYTHING && removed.length > 0 && isBounded(removed) && isBounded(domain) ? `${LOSE} ${domainText(removed, ", ")}` : `in ${domainText(domain)}`;
+  return before !== EVERYTHING && removed.length > 0 && isBounded(removed) && isBounded(domain)
+    ? `${LOSE} ${domainText(removed, ", ")}`
+    : `in ${domainText(domain)}`;
 }
 
 /** Variables that changed alike are named together, as in "X, Y lose 3". */
@@ -32,7 +34,9 @@ export function effectText(step: Step, names: Iterable<string>, lookOf: (name: s
     const text = step.kind === "backtrack" ? "" : change(domain, before);
     alike.set(text, [...(alike.get(text) ?? []), name]);
   }
-  const parts = [...alike].map(([text, group]) => `${firstFew(group, 4).join(", ")} ${group.length === 1 ? text.replace(LOSE, "loses") : text}`.trim());
+  const parts = [...alike].map(([text, group]) =>
+    `${firstFew(group, 4).join(", ")} ${group.length === 1 ? text.replace(LOSE, "loses") : text}`.trim(),
+  );
   if (step.kind === "backtrack") return parts.length === 0 ? "" : `values come back to ${parts[0]}`;
   return parts.length === 0 ? "removes nothing" : firstFew(parts, 5).join(";  ");
 }

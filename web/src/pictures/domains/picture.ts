@@ -15,7 +15,11 @@ import { valuesView } from "./values.ts";
 
 /** How many prunings are recorded at first, and after each request for more. */
 const LIMITS = [1500, 6000, 24_000];
-const VIEWS: Record<View, (group: Group, history: History) => GroupView> = { Values: valuesView, Grid: gridView, Board: boardView };
+const VIEWS: Record<View, (group: Group, history: History) => GroupView> = {
+  Values: valuesView,
+  Grid: gridView,
+  Board: boardView,
+};
 
 interface Section {
   element: HTMLElement;
@@ -41,18 +45,28 @@ function section(group: Group, history: History, chosen: Map<string, View>, swit
     return slotUpdater(slots);
   }
   let update = use(chosen.get(key) ?? group.views[0]);
-  const choices = buttons.length > 1 ? html("span", { class: "pic-views", role: "group", "aria-label": `How to draw ${group.name}` }, ...buttons) : null;
+  const choices =
+    buttons.length > 1
+      ? html("span", { class: "pic-views", role: "group", "aria-label": `How to draw ${group.name}` }, ...buttons)
+      : null;
   return {
-    element: html("section", { class: "pic-group" }, group.name === "" && !choices ? null : html("header", {}, html("h3", {}, group.name), choices), body),
+    element: html(
+      "section",
+      { class: "pic-group" },
+      group.name === "" && !choices ? null : html("header", {}, html("h3", {}, group.name), choices),
+      body,
+    ),
     show: ({ state, lookOf }) => update(rowsAt(group, state).flat(), lookOf),
   };
 }
 
-function summary({ steps, hasNameless }: History, { ending }: DomainRecording): string {
+function summary({ steps }: History, { ending }: DomainRecording): string {
   const count = (test: (step: Step) => boolean, noun: string): string => counted(steps.filter(test).length, noun);
-  const search = [count((step) => step.kind === "decided", "decision"), count((step) => step.fails, "failure")].filter((text) => !text.startsWith("0"));
+  const search = [count((step) => step.kind === "decided", "decision"), count((step) => step.fails, "failure")].filter(
+    (text) => !text.startsWith("0"),
+  );
   const counts = [...search, count((step) => step.kind === "answer", "answer")];
-  return `${counts.join(", ")}${ending === "finished" ? " in all" : ending === "stopped" ? " so far" : ""}${hasNameless ? ". There are too many variables to show them all." : ""}`;
+  return `${counts.join(", ")}${ending === "finished" ? " in all" : ending === "stopped" ? " so far" : ""}`;
 }
 
 export async function drawDomains(frame: Frame, query: string): Promise<void> {
@@ -64,7 +78,9 @@ export async function drawDomains(frame: Frame, query: string): Promise<void> {
     const history = readHistory(recording.events);
     const { steps, variables } = history;
     if (variables.size === 0) {
-      const reason = steps.some((step) => step.kind === "posted") ? "No constraint of this query narrows a domain" : "This query sets no constraints";
+      const reason = steps.some((step) => step.kind === "posted")
+        ? "No constraint of this query narrows a domain"
+        : "This query sets no constraints";
       const sentence = `${reason}, so there is nothing to show. Domains come from library(clpfd), as in X in 1..9, X #> 5.`;
       frame.show(recording, recording.error === null ? html("p", { class: "pic-sentence" }, sentence) : null);
       return;
@@ -72,9 +88,21 @@ export async function drawDomains(frame: Frame, query: string): Promise<void> {
 
     let position = Math.min(start, steps.length - 1);
     const sections = findGroups(history).map((group) => section(group, history, chosen, () => showStep(position)));
-    const pane = html("div", { class: "pic-scroll pic-domains", tabindex: 0, role: "group", "aria-label": "Domains. The left and right arrow keys step." }, ...sections.map(({ element }) => element));
+    const pane = html(
+      "div",
+      {
+        class: "pic-scroll pic-domains",
+        tabindex: 0,
+        role: "group",
+        "aria-label": "Domains. The left and right arrow keys step.",
+      },
+      ...sections.map(({ element }) => element),
+    );
+    if (history.hasNameless)
+      pane.append(html("p", { class: "pic-muted" }, "There are too many variables to show them all."));
+    const counts = summary(history, recording);
     const detail = html("div", { class: "pic-detail", "aria-live": "polite" });
-    const trail = html("div", { class: "pic-trail" });
+    const trail = html("div", { class: "pic-summary pic-trail" });
     const player = new Player(showStep);
 
     function showStep(index: number): void {
@@ -85,11 +113,21 @@ export async function drawDomains(frame: Frame, query: string): Promise<void> {
       const tag = step.fails ? { word: `✗ ${TAGS[step.kind].word}`, tone: "bad" } : TAGS[step.kind];
       setChildren(
         detail,
-        html("p", {}, html("span", { class: `pic-tag ${tag.tone}` }, tag.word), html("code", { class: "pic-main" }, step.text), frame.link(step.place)),
+        html(
+          "p",
+          {},
+          html("span", { class: `pic-tag ${tag.tone}` }, tag.word),
+          html("code", { class: "pic-main" }, step.text),
+          frame.link(step.place),
+        ),
         html("p", {}, html("code", { class: "pic-muted" }, effectText(step, variables.keys(), moment.lookOf))),
       );
       const { decisions } = moment.state;
-      setChildren(trail, html("span", {}, decisions.length === 0 ? "No decisions yet" : "Decided"), ...decisions.map((text) => html("code", {}, text)));
+      setChildren(
+        trail,
+        decisions.length === 0 ? counts : "Decided",
+        ...decisions.map((text) => html("code", {}, text)),
+      );
       trail.scrollLeft = trail.scrollWidth;
       if (concerned) scrollWithin(pane, concerned);
       frame.mark(step.place);
@@ -104,15 +142,16 @@ export async function drawDomains(frame: Frame, query: string): Promise<void> {
     const larger = LIMITS.find((other) => other > limit);
     frame.show(
       recording,
-      html(
-        "div",
-        { class: "pic-bar" },
-        html("span", { class: "pic-summary" }, summary(history, recording)),
-        recording.ending === "more" ? button("Next answer", () => void load(limit, answers + 1, steps.length), { name: "more" }) : null,
-        recording.ending === "stopped" && larger ? button("More steps", () => void load(larger, answers, steps.length - 1), { name: "more" }) : null,
+      frame.bar(
+        trail,
+        recording.ending === "more"
+          ? button("Next answer", () => void load(limit, answers + 1, steps.length), { name: "more" })
+          : null,
+        recording.ending === "stopped" && larger
+          ? button("More steps", () => void load(larger, answers, steps.length - 1), { name: "more" })
+          : null,
       ),
       pane,
-      steps.some((step) => step.kind === "decided") ? trail : null,
       detail,
       player.element,
     );

@@ -31,7 +31,13 @@ export function slotUpdater(slots: Slot[]): (cells: Cell[], lookOf: (name: strin
     cells.slice(0, slots.length).forEach((cell, index) => {
       const last = drawn[index];
       const look = "variable" in cell ? lookOf(cell.variable) : last?.cell === cell ? last.look : givenLook(cell.given);
-      if (last?.cell !== cell || last.look.domain !== look.domain || last.look.before !== look.before || last.look.role !== look.role) slots[index].draw(cell, look);
+      if (
+        last?.cell !== cell ||
+        last.look.domain !== look.domain ||
+        last.look.before !== look.before ||
+        last.look.role !== look.role
+      )
+        slots[index].draw(cell, look);
       drawn[index] = { cell, look };
       if (look.domain !== look.before) changed.push(slots[index].element);
       else if (look.role !== "") involved.push(slots[index].element);

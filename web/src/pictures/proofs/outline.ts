@@ -5,7 +5,7 @@ import { type Frame, shortPlace } from "../frame.ts";
 import type { ProofStep } from "../recording.ts";
 import { counted } from "../words.ts";
 
-const ROWS_AT_FIRST = 40;
+const ROWS_AT_FIRST = 20;
 const DEEPEST_INDENT = 24;
 
 export interface Row {
@@ -74,7 +74,9 @@ export class Outline {
         kind === "fact" ? html("span", { class: "pic-tag good" }, "fact") : null,
         place === "" ? null : html("span", { class: "pic-place" }, shortPlace(place)),
         remark === "" ? null : html("span", { class: "remark" }, remark),
-        omitted > 0 ? html("span", { class: "remark" }, `${counted(omitted, "step")} under this left out: the proof is too large`) : null,
+        omitted > 0
+          ? html("span", { class: "remark" }, `${counted(omitted, "step")} under this left out: the proof is too large`)
+          : null,
       ),
     );
     element.style.setProperty("--depth", String(Math.min(row.depth, DEEPEST_INDENT)));

@@ -17,7 +17,9 @@ function lineMeasurer(): (line: Line) => number {
   context.font = `${FONT_SIZE}px ${getComputedStyle(document.documentElement).getPropertyValue("--mono")}`;
   const column = context.measureText("0").width;
   // The font is of fixed width, but characters that it lacks come from others.
-  return ({ text, style }) => (/^[ -~]*$/.test(text) ? text.length * column : context.measureText(text).width) * (style === "main" || style === "decision" ? 1 : 12.5 / FONT_SIZE);
+  return ({ text, style }) =>
+    (/^[ -~]*$/.test(text) ? text.length * column : context.measureText(text).width) *
+    (style === "main" || style === "decision" ? 1 : 12.5 / FONT_SIZE);
 }
 
 export class Explorer {
@@ -35,7 +37,13 @@ export class Explorer {
     this.scene = { nodes: this.all, extent: layOut(this.all[0]), current: null, reached: Infinity };
     this.viewport = new Viewport(this.scene);
     this.player.set(-1, this.all.length);
-    this.detail.append(html("p", { class: "pic-muted" }, `Step through the search, or pick a node to see its line. Drag to pan. ${KEYS}`));
+    this.detail.append(
+      html(
+        "p",
+        { class: "pic-muted" },
+        `Step through the search, or pick a node to see its line. Drag to pan. ${KEYS}`,
+      ),
+    );
     const { element } = this.viewport;
     Object.assign(element, { tabIndex: 0, role: "application", ariaLabel: `Search tree. ${KEYS}` });
     element.addEventListener("click", (event) => this.click(event));
@@ -60,14 +68,19 @@ export class Explorer {
     this.player.set(this.scene.nodes.indexOf(node), this.scene.nodes.length);
     setChildren(this.detail, ...this.describe(node));
     // A failure has no line of its own: it is that of the goal which failed.
-    this.frame.mark(node.recorded.place || node.recorded.wayPlace || (node.recorded.kind === "answer" ? "" : (node.parent?.recorded.place ?? "")));
+    this.frame.mark(
+      node.recorded.place ||
+        node.recorded.wayPlace ||
+        (node.recorded.kind === "answer" ? "" : (node.parent?.recorded.place ?? "")),
+    );
     this.viewport.redraw();
   }
 
   private describe({ recorded, parent, folded, below }: TreeNode): Child[] {
     const { kind, lines, waiting, place, way, wayPlace, bindings } = recorded;
     const by = [way, bindings.join(", ")].filter((part) => part !== "").join(": ");
-    const subject = (kind === "failure" || kind === "error") && parent && by === "" ? `${parent.recorded.lines[0]} ` : "";
+    const subject =
+      (kind === "failure" || kind === "error") && parent && by === "" ? `${parent.recorded.lines[0]} ` : "";
     return [
       html(
         "p",
@@ -78,7 +91,9 @@ export class Explorer {
         this.frame.link(place),
         folded ? html("span", { class: "pic-muted" }, ` (${counted(below, "node")} folded)`) : null,
       ),
-      by === "" ? null : html("p", {}, html("span", { class: "pic-muted" }, "by "), html("code", {}, by), this.frame.link(wayPlace)),
+      by === ""
+        ? null
+        : html("p", {}, html("span", { class: "pic-muted" }, "by "), html("code", {}, by), this.frame.link(wayPlace)),
     ];
   }
 
@@ -118,7 +133,8 @@ export class Explorer {
   private press(event: KeyboardEvent): void {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const { current, nodes } = this.scene;
-    const move = (choose: (node: TreeNode) => TreeNode | null | undefined) => (): void => this.pick(current ? (choose(current) ?? current) : nodes[0]);
+    const move = (choose: (node: TreeNode) => TreeNode | null | undefined) => (): void =>
+      this.pick(current ? (choose(current) ?? current) : nodes[0]);
     const fold = (): void => this.toggle(current ?? nodes[0]);
     const actions: Partial<Record<string, () => void>> = {
       ArrowUp: move((node) => node.parent),

@@ -63,7 +63,10 @@ function styled(style: Line["style"], texts: string[]): Line[] {
 
 /** A decision narrows many domains. In a large tree there is no room to list them. */
 function captionOf({ way, decided, bindings }: RecordedNode, isLarge: boolean): Line[] {
-  return [...styled(decided ? "decision" : "way", way === "" ? [] : [way]), ...styled("binding", decided && isLarge ? [] : firstFew(bindings, decided ? 2 : 3))];
+  return [
+    ...styled(decided ? "decision" : "way", way === "" ? [] : [way]),
+    ...styled("binding", decided && isLarge ? [] : firstFew(bindings, decided ? 2 : 3)),
+  ];
 }
 
 function boxOf({ kind, lines, waiting, decided }: RecordedNode, next: RecordedNode | undefined): Line[] {
@@ -71,7 +74,10 @@ function boxOf({ kind, lines, waiting, decided }: RecordedNode, next: RecordedNo
   if (kind === "goal" && decided && next?.decided) return styled("main", [`${next.way.split(" ")[0]}?`]);
   const main = kind === "answer" && lines.length > 3 ? [lines.join(", ")] : lines;
   const marked = main.map((line, index) => (index === 0 ? (MARKS[kind] ?? "") + line : line));
-  return [...styled("main", marked.flatMap(wrapped)), ...styled("waiting", waiting.length > 0 ? [waiting.join(", ")] : [])];
+  return [
+    ...styled("main", marked.flatMap(wrapped)),
+    ...styled("waiting", waiting.length > 0 ? [waiting.join(", ")] : []),
+  ];
 }
 
 /** The nodes in the order of the search, so the root is the first. `measure` gives the width of a line. */
@@ -79,7 +85,11 @@ export function buildTree(recorded: RecordedNode[], measure: (line: Line) => num
   const nodes: TreeNode[] = [];
   const widest = (lines: Line[]): number => Math.max(0, ...lines.map(measure));
   for (const [index, item] of recorded.entries()) {
-    const [parent, caption, box] = [item.parent < 0 ? null : nodes[item.parent], captionOf(item, recorded.length > LARGE), boxOf(item, recorded.at(index + 1))];
+    const [parent, caption, box] = [
+      item.parent < 0 ? null : nodes[item.parent],
+      captionOf(item, recorded.length > LARGE),
+      boxOf(item, recorded.at(index + 1)),
+    ];
     const node: TreeNode = {
       index,
       recorded: item,
@@ -112,7 +122,8 @@ export function buildTree(recorded: RecordedNode[], measure: (line: Line) => num
 
 export function unfoldedNodes(nodes: TreeNode[]): TreeNode[] {
   const shown: TreeNode[] = [];
-  for (let index = 0; index < nodes.length; index += nodes[index].folded ? nodes[index].below + 1 : 1) shown.push(nodes[index]);
+  for (let index = 0; index < nodes.length; index += nodes[index].folded ? nodes[index].below + 1 : 1)
+    shown.push(nodes[index]);
   return shown;
 }
 
@@ -124,7 +135,13 @@ export function foldDeadEnds(nodes: TreeNode[], fold: boolean): void {
   while (trunk.children.length === 1) trunk = trunk.children[0];
   for (const node of nodes) {
     const { parent } = node;
-    node.folded = fold && parent !== null && node.index > trunk.index && node.below > 1 && isDead(node) && (parent === trunk || !isDead(parent));
+    node.folded =
+      fold &&
+      parent !== null &&
+      node.index > trunk.index &&
+      node.below > 1 &&
+      isDead(node) &&
+      (parent === trunk || !isDead(parent));
   }
 }
 
@@ -140,7 +157,9 @@ export function outerWidth(node: TreeNode): number {
 export function layOut(root: TreeNode): Extent {
   const placed = tree<TreeNode>()
     .nodeSize([1, 1])
-    .separation((a, b) => (outerWidth(a.data) + outerWidth(b.data)) / 2 + GAP)(hierarchy(root, (node) => (node.folded ? null : node.children)));
+    .separation((a, b) => (outerWidth(a.data) + outerWidth(b.data)) / 2 + GAP)(
+    hierarchy(root, (node) => (node.folded ? null : node.children)),
+  );
   const levels: TreeNode[][] = [];
   const extent = { left: 0, right: 0, top: 0, bottom: 0 };
   placed.eachBefore(({ data, depth, x }) => {
@@ -150,10 +169,14 @@ export function layOut(root: TreeNode): Extent {
     extent.right = Math.max(extent.right, x + outerWidth(data) / 2);
   });
   for (const level of levels) {
-    const most = (size: (node: TreeNode) => number): number => level.reduce((largest, node) => Math.max(largest, size(node)), 0);
+    const most = (size: (node: TreeNode) => number): number =>
+      level.reduce((largest, node) => Math.max(largest, size(node)), 0);
     const y = extent.bottom + most((node) => node.y - captionTop(node));
     for (const node of level) [node.y, node.levelTop] = [y, extent.bottom];
-    extent.bottom = y + most((node) => node.height) + most((node) => (node.children.length > 1 || node.folded ? FALL.fork : FALL.straight));
+    extent.bottom =
+      y +
+      most((node) => node.height) +
+      most((node) => (node.children.length > 1 || node.folded ? FALL.fork : FALL.straight));
   }
   return extent;
 }

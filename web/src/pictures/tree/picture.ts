@@ -17,7 +17,8 @@ interface Settings {
 }
 
 export async function drawTree(frame: Frame, query: string): Promise<void> {
-  const record = ({ limit, onlyLabeling }: Settings): Promise<TreeRecording | null> => frame.load(() => recordTree(frame.stage, query, limit, onlyLabeling));
+  const record = ({ limit, onlyLabeling }: Settings): Promise<TreeRecording | null> =>
+    frame.load(() => recordTree(frame.stage, query, limit, onlyLabeling));
 
   function show(recording: TreeRecording, settings: Settings): void {
     const explorer = new Explorer(frame, recording.nodes);
@@ -32,11 +33,11 @@ export async function drawTree(frame: Frame, query: string): Promise<void> {
     frame.mark("");
     frame.show(
       recording,
-      html(
-        "div",
-        { class: "pic-bar" },
+      frame.bar(
         html("span", { class: "pic-summary" }, summary(recording)),
-        recording.ending === "stopped" && limit ? button("More nodes", () => void change({ limit }), { name: "more" }) : null,
+        recording.ending === "stopped" && limit
+          ? button("More nodes", () => void change({ limit }), { name: "more" })
+          : null,
         recording.constrained ? labeling.element : null,
         checkbox("Fold dead ends", false, (fold) => explorer.foldDeadEnds(fold)).element,
       ),
@@ -68,10 +69,15 @@ export async function drawTree(frame: Frame, query: string): Promise<void> {
 /** Whether the search of a constraint program is hidden under a long trunk of goals that only state the problem. */
 function isMostlyPosting({ constrained, nodes, ending }: TreeRecording): boolean {
   const firstDecision = nodes.findIndex((node) => node.decided);
-  return constrained && (firstDecision > LONGEST_PREAMBLE || (firstDecision < 0 && ending === "stopped" && !nodes.some((node) => node.kind === "answer")));
+  return (
+    constrained &&
+    (firstDecision > LONGEST_PREAMBLE ||
+      (firstDecision < 0 && ending === "stopped" && !nodes.some((node) => node.kind === "answer")))
+  );
 }
 
 function summary({ nodes, ending }: TreeRecording): string {
-  const count = (kind: RecordedNode["kind"], noun: string): string => counted(nodes.filter((node) => node.kind === kind).length, noun);
+  const count = (kind: RecordedNode["kind"], noun: string): string =>
+    counted(nodes.filter((node) => node.kind === kind).length, noun);
   return `${count("answer", "answer")}, ${count("failure", "failure")}, ${count("goal", "goal")}${ending === "stopped" ? " so far" : ""}`;
 }

@@ -41,7 +41,9 @@ export function branch(node: TreeNode): string {
 }
 
 function text(lines: Line[], top: number): SVGElement[] {
-  return lines.map((line, index) => svg("text", { class: line.style, y: top + (index + 0.5) * LINE_HEIGHT }, line.text));
+  return lines.map((line, index) =>
+    svg("text", { class: line.style, y: top + (index + 0.5) * LINE_HEIGHT }, line.text),
+  );
 }
 
 function foldHandle(node: TreeNode): SVGElement | null {
@@ -50,7 +52,10 @@ function foldHandle(node: TreeNode): SVGElement | null {
   const width = 11 + 7 * label.length;
   return svg(
     "g",
-    { class: `handle ${node.folded || node.children.length > 1 ? "" : "shy"}`, transform: `translate(0 ${node.height + 4})` },
+    {
+      class: `handle ${node.folded || node.children.length > 1 ? "" : "shy"}`,
+      transform: `translate(0 ${node.height + 4})`,
+    },
     svg("title", {}, `${node.folded ? "Unfold" : "Fold"} ${counted(node.below, "node")}`),
     svg("rect", { class: "target", x: -width / 2 - 10, y: -8, width: width + 20, height: 28 }),
     svg("rect", { x: -width / 2, y: -8, width, height: 16, rx: 8 }),
@@ -61,7 +66,11 @@ function foldHandle(node: TreeNode): SVGElement | null {
 export function drawNode(node: TreeNode): SVGGElement {
   return svg(
     "g",
-    { class: `node ${node.recorded.kind}${node.folded ? " folded" : ""}`, transform: `translate(${node.x} ${node.y})`, "data-index": node.index },
+    {
+      class: `node ${node.recorded.kind}${node.folded ? " folded" : ""}`,
+      transform: `translate(${node.x} ${node.y})`,
+      "data-index": node.index,
+    },
     ...text(node.caption, captionTop(node) - node.y + 2),
     node.folded ? svg("path", { class: "box", d: outline(node, 4, 4) }) : null,
     svg("path", { class: "box", d: outline(node, 0, 0) }),

@@ -81,7 +81,10 @@ export class Viewport {
   reveal(node: TreeNode): void {
     if (this.isOverview()) {
       this.zoom.scaleTo(this.selection, 0.85 * naturalScale());
-      this.zoom.translateTo(this.selection, node.x, node.y, [this.element.clientWidth / 2, Math.min(this.element.clientHeight / 2, node.y + MARGIN)]);
+      this.zoom.translateTo(this.selection, node.x, node.y, [
+        this.element.clientWidth / 2,
+        Math.min(this.element.clientHeight / 2, node.y + MARGIN),
+      ]);
     }
     const view = this.inSight();
     const shift = (low: number, high: number, from: number, to: number): number => {
@@ -90,7 +93,11 @@ export class Viewport {
       return Math.max(0, from + slack - low) + Math.min(0, to - slack - high);
     };
     const half = outerWidth(node) / 2;
-    this.zoom.translateBy(this.selection, shift(node.x - half, node.x + half, view.left, view.right), shift(captionTop(node), node.y + node.height, view.top, view.bottom));
+    this.zoom.translateBy(
+      this.selection,
+      shift(node.x - half, node.x + half, view.left, view.right),
+      shift(captionTop(node), node.y + node.height, view.top, view.bottom),
+    );
   }
 
   /** Shows the whole tree if it can be read so. Otherwise its top, unless that would be only lines that leave the pane. */
@@ -109,11 +116,18 @@ export class Viewport {
 
   private fittingScale(): number {
     const { left, right, bottom } = this.scene.extent;
-    return Math.min(1.25 * naturalScale(), (this.element.clientWidth - 2 * MARGIN) / (right - left), (this.element.clientHeight - MARGIN) / bottom);
+    return Math.min(
+      1.25 * naturalScale(),
+      (this.element.clientWidth - 2 * MARGIN) / (right - left),
+      (this.element.clientHeight - MARGIN) / bottom,
+    );
   }
 
   private showTop(x: number, scale: number): void {
-    this.zoom.transform(this.selection, zoomIdentity.translate(this.element.clientWidth / 2 - x * scale, MARGIN * 0.75).scale(scale));
+    this.zoom.transform(
+      this.selection,
+      zoomIdentity.translate(this.element.clientWidth / 2 - x * scale, MARGIN * 0.75).scale(scale),
+    );
   }
 
   private scroll(event: WheelEvent): void {
@@ -125,7 +139,10 @@ export class Viewport {
 
   private inSight(): Extent {
     const transform = zoomTransform(this.element);
-    const [[left, top], [right, bottom]] = [transform.invert([0, 0]), transform.invert([this.element.clientWidth, this.element.clientHeight])];
+    const [[left, top], [right, bottom]] = [
+      transform.invert([0, 0]),
+      transform.invert([this.element.clientWidth, this.element.clientHeight]),
+    ];
     return { left, right, top, bottom };
   }
 
@@ -136,9 +153,16 @@ export class Viewport {
     const near = nodes.filter((node) => {
       const parent = node.parent ?? node;
       const half = outerWidth(node) / 2;
-      return node.y + node.height + MARGIN > view.top && parent.y < view.bottom && Math.max(node.x + half, parent.x) > view.left && Math.min(node.x - half, parent.x) < view.right;
+      return (
+        node.y + node.height + MARGIN > view.top &&
+        parent.y < view.bottom &&
+        Math.max(node.x + half, parent.x) > view.left &&
+        Math.min(node.x - half, parent.x) < view.right
+      );
     });
-    const visible = near.filter((node) => node.x + outerWidth(node) / 2 > view.left && node.x - outerWidth(node) / 2 < view.right);
+    const visible = near.filter(
+      (node) => node.x + outerWidth(node) / 2 > view.left && node.x - outerWidth(node) / 2 < view.right,
+    );
     const inDetail = visible.length <= MOST_IN_DETAIL && transform.k >= SMALLEST_WITH_TEXT;
 
     const paths = new Map<string, string>();
@@ -146,9 +170,11 @@ export class Viewport {
       const key = node.index > reached ? `${look} later` : look;
       paths.set(key, (paths.get(key) ?? "") + path);
     };
-    for (const node of near) add(["cut", "untried"].includes(node.recorded.kind) ? "branch unused" : "branch", node, branch(node));
+    for (const node of near)
+      add(["cut", "untried"].includes(node.recorded.kind) ? "branch unused" : "branch", node, branch(node));
     for (let node = current; node; node = node.parent) add("branch trail", node, branch(node));
-    if (!inDetail) for (const node of visible) add(`outline ${node.recorded.kind}`, node, outline(node, node.x, node.y));
+    if (!inDetail)
+      for (const node of visible) add(`outline ${node.recorded.kind}`, node, outline(node, node.x, node.y));
     this.paths.replaceChildren(...[...paths].map(([look, d]) => svg("path", { class: look, d })));
     this.drawBoxes(new Set(inDetail ? visible : []));
   }
