@@ -28,6 +28,7 @@ mod compile;
 mod db;
 mod dict;
 mod fd;
+#[allow(missing_docs)]
 mod host;
 mod jit;
 mod learn;
@@ -44,7 +45,7 @@ mod toplevel;
 
 use term::error;
 
-/// What the `hornbill` command needs beyond the public interface. Nothing here is stable.
+/// What the `hornbill` command and the JavaScript package need beyond the public interface. Nothing here is stable.
 #[doc(hidden)]
 pub mod tooling {
     pub use crate::host::path_name;
@@ -52,6 +53,18 @@ pub mod tooling {
     pub mod analysis {
         pub use crate::analysis::*;
         pub use crate::syntax::{TokenClass, is_name_char, tokens};
+    }
+
+    pub mod host {
+        pub use crate::host::{
+            Access, CpuClock, File, Host, MemoryHost, Metadata, OpenMode, Standard, Zone,
+        };
+    }
+
+    pub mod sliced {
+        pub use crate::api::limits::Limits;
+        pub use crate::api::predicate::Solutions;
+        pub use crate::api::sliced::*;
     }
 
     pub mod sat {

@@ -1,17 +1,15 @@
 //! Any text is parsed as a `.qa` fixture and as a page, compared and blessed, or refused.
 #![no_main]
 
-// These belong to the binary, which a crate cannot depend on.
-#[path = "../../src/cli/testing/compare.rs"]
-pub mod compare;
-#[path = "../../src/cli/testing/fixture.rs"]
-pub mod fixture;
+// This belongs to the binary, which a crate cannot depend on.
+#[path = "../../src/cli/testing/diff.rs"]
+pub mod diff;
 
-use compare::Lines;
-use fixture::Exchange;
+use hornbill::tooling::toplevel::compare::Lines;
+use hornbill::tooling::toplevel::qa::{self, Exchange};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    for steps in [fixture::parse_transcript(text), fixture::parse_page(text)].into_iter().flatten()
+    for steps in [qa::parse_transcript(text), qa::parse_page(text)].into_iter().flatten()
     {
         let mut changes = Vec::new();
         for step in steps {
@@ -19,11 +17,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 let (expected, actual) = (Lines::new(&text[place.clone()]), Lines::new(&query));
                 expected.answers_wanted();
                 if !expected.allow(&actual) {
-                    expected.diff(&actual);
+                    diff::diff(&expected, &actual);
                     changes.push((place, actual.0));
                 }
             }
         }
-        fixture::rewritten(text, &changes);
+        qa::rewritten(text, &changes);
     }
 });

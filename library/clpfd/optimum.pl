@@ -72,12 +72,13 @@ minimise(Sign*Expr, Options, Vars, Kept, Deadline, Cost, Least) :-
     Least \== sup.
 
 improve(Objective, Vars, Kept) :-
-    Objective = below(Cost, Best, _),
+    Objective = below(Cost, Best, Sign),
     (   var(Cost)
     ->  throw(error(instantiation_error,
                     context(labeling/2, 'the objective is not known once the variables are')))
     ;   Cost @< Best
     ->  nb_setarg(1, Kept, Vars),
-        nb_setarg(2, Objective, Cost)
+        nb_setarg(2, Objective, Cost),
+        '$fd_improved'(Cost, Sign)
     ;   true
     ).

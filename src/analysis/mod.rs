@@ -24,7 +24,7 @@ use std::time::Duration;
 
 use crate::api::limits::Limits;
 use crate::api::{Engine, Query, Value};
-use crate::host::SystemHost;
+use crate::host::{Host, SystemHost};
 use crate::load::Loader;
 use crate::message::{Level, Messages, Report, Style};
 pub use editing::{Colour, Completion, CompletionKind, Documentation, Heading, View, Workspace};
@@ -195,7 +195,11 @@ fn code_of(message: &Value) -> &str {
 
 /// Analyses a program. Whatever goes wrong, even a missing file, is a diagnostic.
 pub fn analyse(request: Request) -> Analysis {
-    let host = ReadOnlyHost::new(Box::new(SystemHost::new()), request.unsaved);
+    analyse_on(Box::new(SystemHost::new()), request)
+}
+
+fn analyse_on(host: Box<dyn Host>, request: Request) -> Analysis {
+    let host = ReadOnlyHost::new(host, request.unsaved);
     let mut engine = Engine::boot(Box::new(host));
     engine.set_limits(Limits { time: request.time_limit, ..Limits::default() }, None);
     engine.machine.state::<Loader>().checking = true;

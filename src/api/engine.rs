@@ -25,7 +25,7 @@ use crate::message::{self, Level, Messages, SourceText};
 /// ```
 pub struct Engine {
     pub(crate) machine: Box<Machine>,
-    pub(super) parked: ParkedQueries,
+    pub(crate) parked: ParkedQueries,
     warnings: Vec<Error>,
 }
 
@@ -65,10 +65,18 @@ impl Engine {
     }
 
     fn load(&mut self, goal: Value) -> Result<()> {
-        self.machine.state::<Messages>().held = Some(Vec::new());
+        self.hold_messages();
         let outcome = self.call(&goal).and_then(Query::first);
+        self.end_load(outcome.err())
+    }
+
+    pub(super) fn hold_messages(&mut self) {
+        self.machine.state::<Messages>().held = Some(Vec::new());
+    }
+
+    /// Sorts the messages of a load, which the given error has ended, if any.
+    pub(super) fn end_load(&mut self, mut first_error: Option<Error>) -> Result<()> {
         let m = &mut *self.machine;
-        let mut first_error = outcome.err();
         self.warnings.clear();
         for (report, term) in m.state::<Messages>().held.take().unwrap_or_default() {
             let (level, term) = (report.level, m.heap.load(&term));
@@ -158,7 +166,7 @@ impl Engine {
         I: IntoIterator<Item = Result<Vec<Value>>, IntoIter: Send + 'static>,
     {
         let boxed: predicate::Closure =
-            Box::new(move |args| Ok(Box::new(closure(args)?.into_iter())));
+            Box::new(move |args| Ok(Box::new(predicate::Immediate(closure(args)?.into_iter()))));
         let m = &mut *self.machine;
         predicate::define(m, name, arity, boxed).map_err(|error| Error::raised(m, error))
     }

@@ -27,8 +27,10 @@ impl InterruptHandle {
 
 pub(crate) type PollCallback = Box<dyn FnMut() -> ControlFlow<()> + Send>;
 
+/// As [`EngineBuilder`](super::EngineBuilder) has them.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Limits {
+#[allow(missing_docs)]
+pub struct Limits {
     pub memory: Option<usize>,
     pub inferences: Option<u64>,
     pub time: Option<Duration>,
@@ -61,7 +63,7 @@ impl Budget {
         }
     }
 
-    fn check(m: &mut Machine) -> error::Result<()> {
+    pub fn check(m: &mut Machine) -> error::Result<()> {
         let deadline = m.host_deadline();
         if m.env.interrupt.take() {
             Err(error::Error::abort("$aborted"))

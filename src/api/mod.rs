@@ -12,10 +12,11 @@ pub(crate) mod goals;
 pub(crate) mod limits;
 pub(crate) mod marshal;
 mod parked;
-mod predicate;
+pub(crate) mod predicate;
 pub(crate) mod query;
 #[cfg(feature = "serde")]
 mod serde;
+pub(crate) mod sliced;
 mod value;
 
 pub use builder::EngineBuilder;

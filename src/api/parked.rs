@@ -16,10 +16,10 @@ use crate::machine::QueryId;
 /// If it is dropped, the engine cuts the query when it next starts one.
 #[must_use = "a parked query that is dropped is cut"]
 pub struct Parked {
-    pub(super) ticket: Arc<()>,
-    pub(super) variables: Variables,
-    pub(super) inferences: u64,
-    pub(super) time: Duration,
+    pub(crate) ticket: Arc<()>,
+    pub(crate) variables: Variables,
+    pub(crate) inferences: u64,
+    pub(crate) time: Duration,
 }
 
 impl fmt::Debug for Parked {
@@ -30,7 +30,7 @@ impl fmt::Debug for Parked {
 
 /// An engine's parked queries, oldest first.
 #[derive(Default)]
-pub(super) struct ParkedQueries(Vec<(QueryId, Weak<()>)>);
+pub(crate) struct ParkedQueries(Vec<(QueryId, Weak<()>)>);
 
 impl ParkedQueries {
     pub fn add(&mut self, query: QueryId) -> Arc<()> {
@@ -44,6 +44,11 @@ impl Engine {
     /// Goes on with a parked query. Any that were parked after it are cut, and resuming one of
     /// those, or one of another engine, is an error.
     pub fn resume(&mut self, parked: Parked) -> Result<Query<'_>> {
+        let query = self.unpark(&parked)?;
+        Ok(Query::resumed(self, query, parked))
+    }
+
+    pub(crate) fn unpark(&mut self, parked: &Parked) -> Result<QueryId> {
         let is_it = |(_, ticket): &(_, Weak<()>)| ticket.as_ptr() == Arc::as_ptr(&parked.ticket);
         let Some(depth) = self.parked.0.iter().rposition(is_it) else {
             let formal = Value::compound("existence_error", ["query", "parked"].map(Value::atom));
@@ -51,8 +56,7 @@ impl Engine {
             return Err(Error::iso(formal, title.into()));
         };
         self.cut_parked_from(depth + 1);
-        let (query, _) = self.parked.0.remove(depth);
-        Ok(Query::resumed(self, query, parked))
+        Ok(self.parked.0.remove(depth).0)
     }
 
     /// Cuts a parked query and runs its cleanups: at once, or when those parked after it are gone.
@@ -61,7 +65,7 @@ impl Engine {
         self.cut_abandoned();
     }
 
-    pub(super) fn cut_abandoned(&mut self) {
+    pub(crate) fn cut_abandoned(&mut self) {
         let newest_held = self.parked.0.iter().rposition(|(_, ticket)| ticket.strong_count() > 0);
         self.cut_parked_from(newest_held.map_or(0, |depth| depth + 1));
     }

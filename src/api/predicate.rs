@@ -5,6 +5,8 @@
 //! Invariant: a panic in the host's code becomes an exception, and never unwinds the machine.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::task::Poll;
+use std::time::Duration;
 
 use super::Value;
 use super::marshal::{Room, Unfit, Variables, value_of};
@@ -13,8 +15,33 @@ use crate::error::{Error, Part, Result};
 use crate::machine::{Builtin, Control, MAX_PREDICATE_ARITY, Machine, State};
 use crate::term::{Functor, Term, atoms};
 
-type Answers = Box<dyn Iterator<Item = super::Result<Vec<Value>>> + Send>;
+/// The answers to one call. Each has a value for each argument.
+pub trait Solutions: Send {
+    /// `Pending` has the query rest and ask again. Only a host that cannot block may say so.
+    fn poll_next(&mut self) -> Poll<super::Result<Option<Vec<Value>>>>;
+
+    /// Whether it is known that no more follow.
+    fn is_exhausted(&self) -> bool;
+}
+
+/// Answers that are never waited for.
+pub struct Immediate<I>(pub I);
+
+impl<I: Iterator<Item = super::Result<Vec<Value>>> + Send> Solutions for Immediate<I> {
+    fn poll_next(&mut self) -> Poll<super::Result<Option<Vec<Value>>>> {
+        Poll::Ready(self.0.next().transpose())
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.0.size_hint().1 == Some(0)
+    }
+}
+
+type Answers = Box<dyn Solutions>;
+/// Starts a call, given its arguments.
 pub type Closure = Box<dyn FnMut(&[Value]) -> super::Result<Answers> + Send>;
+
+const CANNOT_WAIT: &str = "A promise cannot be waited for here, as the query cannot pause";
 
 #[derive(Default)]
 struct Closures(Vec<Closure>);
@@ -94,18 +121,31 @@ fn start(m: &mut Machine) -> Result<Control> {
 }
 
 fn next(m: &mut Machine, args: Term, mut answers: Answers) -> Result<Control> {
-    let (answer, is_last) =
-        guarded(m, |_| Ok((answers.next().transpose()?, answers.size_hint().1 == Some(0))))?;
+    let (polled, is_last) = guarded(m, |_| Ok((answers.poll_next()?, answers.is_exhausted())))?;
+    let Poll::Ready(answer) = polled else {
+        if !m.can_rest() {
+            return Err(Error::resource("answer").with_message(CANNOT_WAIT));
+        }
+        m.poll()?;
+        retry(m, args, answers);
+        m.then(&[], |_| Ok(Control::Fail));
+        m.rest(Duration::MAX);
+        return Ok(Control::Succeed);
+    };
     let Some(values) = answer else { return Ok(Control::Fail) };
     if values.len() != m.heap.skip_list(args).0 {
         return Err(Error::domain("one_value_for_each_argument", values.len() as i64));
     }
     if !is_last {
-        m.retry_with(Box::new(answers), &[args], |m| match m.take_retry_state::<Answers>() {
-            Some(answers) => next(m, m.args[0], *answers),
-            None => Ok(Control::Fail),
-        });
+        retry(m, args, answers);
     }
     let values = variables_of(m, args).build(&mut m.heap, &Value::list(values))?;
     m.unify(args, values).map(Control::from)
+}
+
+fn retry(m: &mut Machine, args: Term, answers: Answers) {
+    m.retry_with(Box::new(answers), &[args], |m| match m.take_retry_state::<Answers>() {
+        Some(answers) => next(m, m.args[0], *answers),
+        None => Ok(Control::Fail),
+    });
 }

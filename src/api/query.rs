@@ -208,7 +208,10 @@ impl<'e> Query<'e> {
         let names = &self.variables.names;
         let ending = match outcome {
             Outcome::Answer { more } => {
-                match solution(m, query, |m, values, goals| Answer::read(m, names, values, goals)) {
+                let read = |m: &mut Machine, values, goals| {
+                    Answer::read(m, names, (values, goals), m.stack_limit())
+                };
+                match solution(m, query, read) {
                     Ok(answer) => return Ok(Some((answer?, more))),
                     Err(ending) => ending,
                 }
@@ -280,7 +283,13 @@ impl fmt::Debug for Answer {
 }
 
 impl Answer {
-    fn read(m: &Machine, names: &Names, terms: Vec<Term>, goals: Vec<Term>) -> Result<Answer> {
+    /// It may take up to `bytes` of memory.
+    pub(crate) fn read(
+        m: &Machine,
+        names: &Names,
+        (terms, goals): (Vec<Term>, Vec<Term>),
+        bytes: usize,
+    ) -> Result<Answer> {
         // Of the names that a variable has, the first without an underscore is shown.
         let mut unbound = rustc_hash::FxHashMap::<Term, String>::default();
         for (name, &var) in names.iter().zip(&terms).filter(|(_, term)| term.is_var()) {
@@ -289,7 +298,7 @@ impl Answer {
                 shown.clone_from(name);
             }
         }
-        let mut room = Room(m.stack_limit());
+        let mut room = Room(bytes);
         let mut values_of = |terms: Vec<Term>| -> Result<Vec<Value>> {
             let mut values = Vec::with_capacity(terms.len());
             for term in terms {

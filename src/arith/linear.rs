@@ -4,8 +4,8 @@
 //! to and from `dashu`'s own numbers would take as long again.
 
 use dashu_base::Sign;
-use dashu_int::Word;
 
+use crate::term::words::Word;
 use crate::term::{Atom, Heap, Term, atoms};
 
 /// `name(left, right)` for dereferenced terms, if it is one of these operations on integers.

@@ -48,8 +48,9 @@ impl Random {
             return unsigned(self.below(bound).into());
         }
         loop {
-            let words: Vec<u64> = bound.as_words().iter().map(|_| self.0.next_u64()).collect();
-            let mut drawn = UBig::from_words(&words);
+            let words: Vec<u64> =
+                (0..bound.bit_len().div_ceil(64)).map(|_| self.0.next_u64()).collect();
+            let mut drawn = crate::term::words::unsigned(&words);
             drawn.clear_high_bits(bound.bit_len());
             if drawn < *bound {
                 return unsigned(drawn);

@@ -5,8 +5,9 @@
 //! column at a time, so that its sums stay in registers.
 
 use dashu_base::Sign;
-use dashu_int::{UBig, Word};
+use dashu_int::UBig;
 
+use crate::term::words::{Word, joined, unsigned};
 use crate::term::{Atom, Heap, Term, atoms};
 
 /// The longest factor or divisor. Above it, allocating matters little.
@@ -122,7 +123,7 @@ impl Modulus {
             self.reciprocal.clear();
         } else if self.reciprocal.is_empty() {
             let scale = (UBig::ONE << (128 * divisor.len())) - UBig::ONE;
-            self.reciprocal.extend((scale / UBig::from_words(divisor)).as_words());
+            self.reciprocal.extend_from_slice(&joined((scale / unsigned(divisor)).as_words()));
         }
         !self.reciprocal.is_empty()
     }

@@ -73,7 +73,8 @@ pub(super) fn in_place(heap: &Heap, name: Atom, left: Term, right: Term) -> Opti
     match name {
         atoms::BIT_AND => Some(words[0] & short),
         atoms::GETBIT => {
-            Some(words.get(short as usize / 64).map_or(0, |word| word >> (short % 64) & 1))
+            let word = usize::try_from(short / 64).ok().and_then(|at| words.get(at));
+            Some(word.map_or(0, |word| word >> (short % 64) & 1))
         }
         atoms::MOD | atoms::REM if short.is_power_of_two() => Some(words[0] & (short - 1)),
         atoms::MOD | atoms::REM => {
@@ -128,7 +129,7 @@ fn bit_room(heap: &Heap, term: Term) -> Option<usize> {
 #[inline(always)]
 fn many_words(heap: &Heap, integer: Term) -> IBig {
     match heap.as_sign_words(integer) {
-        Some((sign, words)) => IBig::from_sign_words(sign, words),
+        Some((sign, words)) => crate::term::words::signed(sign, words),
         None => integer.small_value().into(),
     }
 }

@@ -4,7 +4,9 @@
 //! from products that do not wait for each other, which is several times as fast.
 
 use dashu_base::Gcd;
-use dashu_int::{IBig, UBig, Word};
+use dashu_int::{IBig, UBig};
+
+use crate::term::words::{Word, joined};
 
 /// The words that are folded into the sum at each step.
 const STRIDE: usize = 8;
@@ -33,7 +35,7 @@ pub(super) fn remainder(words: &[Word], divisor: Word) -> Option<Word> {
 }
 
 pub(super) fn gcd(x: &IBig, y: &IBig) -> UBig {
-    match (x.as_sign_words().1, y.as_sign_words().1) {
+    match (&*joined(x.as_sign_words().1), &*joined(y.as_sign_words().1)) {
         ([], []) => UBig::ZERO,
         ([1], _) | (_, [1]) => UBig::ONE,
         (&[word], words) | (words, &[word]) => {

@@ -70,11 +70,13 @@ impl NonNeg {
 impl Argument for NonNeg {
     #[inline]
     fn take(m: &Machine, term: Term) -> Result<NonNeg> {
-        if let Some(value @ 0..) = term.as_small() {
-            return Ok(NonNeg(value as usize));
+        if let Some(count) = term.as_count() {
+            return Ok(NonNeg(count));
         }
         match m.heap.as_number(term) {
-            Some(Number::Int(value)) if value >= 0 => Ok(NonNeg(value as usize)),
+            Some(Number::Int(value)) if value >= 0 => {
+                Ok(NonNeg(value.try_into().unwrap_or(usize::MAX)))
+            }
             Some(Number::Big(value)) if value > dashu_int::IBig::ZERO => Ok(NonNeg(usize::MAX)),
             Some(Number::Int(_) | Number::Big(_)) => Err(Error::domain("not_less_than_zero", term)),
             _ => Err(Error::expected("integer", term)),

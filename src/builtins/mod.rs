@@ -24,6 +24,7 @@ pub mod threads;
 
 pub use answers::Answers;
 pub use arguments::{Argument, Callable, Maybe, NonNeg};
+pub use clpfd::labeling::Improvements;
 pub use declare::{Returned, name_in};
 
 use crate::machine::{Builtin, Machine};

@@ -77,6 +77,16 @@ impl MemoryHost {
         locked(&self.0.entries).extend(path.ancestors().map(|it| (it.to_owned(), Entry::Folder)));
     }
 
+    /// Lets programs write until all files together take this many bytes.
+    pub fn allow_up_to(&self, bytes: u64) {
+        let size = |(path, entry): (&PathBuf, &Entry)| {
+            let content = if let Entry::File(it) = entry { locked(it).len() } else { 0 };
+            ENTRY_BYTES + (path.as_os_str().len() + content) as u64
+        };
+        let taken = locked(&self.0.entries).iter().map(size).sum();
+        self.0.room.store(bytes.saturating_sub(taken), Relaxed);
+    }
+
     /// Lets `halt/1` end a query. Until then it raises an error.
     pub fn allow_halt(&self) {
         self.0.may_halt.store(true, Relaxed);

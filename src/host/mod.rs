@@ -143,6 +143,11 @@ pub trait Host: Send {
     /// Processor time used by all threads.
     fn process_cpu_time(&self) -> Duration;
     fn sleep(&self, duration: Duration);
+    /// False if its thread must not be held up, as in a browser. Its input then fails with
+    /// `WouldBlock`, and a query that is run in slices ends the slice when it has to wait.
+    fn may_block(&self) -> bool {
+        true
+    }
     /// A seed that differs from call to call and from run to run.
     fn entropy(&self) -> u64;
 

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::machine::Machine;
 use crate::stream::{ReadStreams, Role, StreamId};
 use crate::syntax::{ClauseScanner, ReadOptions, skip_layout};
+use crate::term::Term;
 
 /// Waits for a whole clause on a stream, or for its end. Gives the length of that text.
 pub fn next_clause_length(
@@ -25,7 +26,28 @@ pub fn next_clause_length(
     }
 }
 
+/// Waits until `user_input` holds a whole clause, or has ended.
+pub fn await_clause(m: &mut Machine) -> Result<()> {
+    let options = read_options(m, source_module(m));
+    next_clause_length(m, m.env.streams.role(Role::UserInput), &options).map(drop)
+}
+
 impl Pass<'_> {
+    /// The goal that waits for the next clause to be typed, if the loader itself must not.
+    pub(super) fn goal_that_waits(&mut self) -> Option<Term> {
+        let Load { cursor, ended: false, .. } = self.load()? else { return None };
+        let is_due =
+            cursor.is_interactive && skip_layout(&cursor.text, cursor.next) == cursor.text.len();
+        let m = &mut *self.m;
+        if !is_due || !m.can_rest() {
+            return None;
+        }
+        let (stream, options) =
+            (m.env.streams.role(Role::UserInput), read_options(m, source_module(m)));
+        let end = ClauseScanner::starting_at(0, &options).scan_prefix(m.env.streams.text(stream));
+        (end.is_none() && !m.env.streams.is_exhausted(stream)).then(|| m.heap.atom("$await_clause"))
+    }
+
     /// Adds the next clause to a text that is being typed, if all of it has been read.
     pub(super) fn read_interactive_clause(&mut self) -> Result<()> {
         let Some(Load { cursor, ended: false, .. }) = self.load() else { return Ok(()) };

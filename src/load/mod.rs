@@ -41,7 +41,7 @@ mod waiting;
 pub use adding::{Role, note_declaration};
 pub use directives::{activate_branch, defer_initialization};
 pub use flags::{flags, read_options, with_write_flags};
-pub use interactive::next_clause_length;
+pub use interactive::{await_clause, next_clause_length};
 pub use lending::source_stream;
 pub use locate::{absolute_path, library_name, path_text};
 pub use meta::meta_modes;

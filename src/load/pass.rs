@@ -112,6 +112,9 @@ impl<'m> Pass<'m> {
             if count % TERMS_PER_POLL == 0 {
                 self.m.poll()?;
             }
+            if let Some(goal) = self.goal_that_waits() {
+                return Ok(Some(goal));
+            }
             if let Err(error) = self.read_one() {
                 self.report_error(error);
             }

@@ -161,7 +161,7 @@ pub fn parse_indicator(heap: &Heap, module: Atom, term: Term) -> Result<(Atom, F
     let name = name.as_atom().ok_or_else(|| Error::expected("atom", name))?;
     match arity.as_small() {
         Some(..0) => Err(Error::domain("not_less_than_zero", arity)),
-        Some(count) if count as usize + extra <= MAX_PREDICATE_ARITY => {
+        Some(count) if count + extra as i64 <= MAX_PREDICATE_ARITY as i64 => {
             Ok((module, Functor::new(name, count as usize + extra)))
         }
         _ if heap.is_integer(arity) => Err(Error::representation("max_procedure_arity")),

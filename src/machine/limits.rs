@@ -11,7 +11,7 @@ pub type PollHook = Box<dyn FnMut(&mut Machine) -> Result<()>>;
 pub type AlarmId = u64;
 
 /// Inferences, or as much other work, between two polls.
-const FUEL: u64 = 8192;
+pub(super) const FUEL: u64 = 8192;
 const HOOK_PERIOD: Duration = Duration::from_millis(2);
 
 #[derive(Clone, Copy, Default)]
@@ -39,6 +39,8 @@ pub(super) struct Limits {
     /// The amount of work at which the running query is to pause.
     pub pause_at: u64,
     pub has_paused: bool,
+    /// For how long the query that has paused has nothing to do.
+    pub rest: Duration,
     /// The amount of work at which the running coroutine's turn ends, and the step that ends it.
     turn: Option<(u64, Native)>,
     stack_limit: usize,
@@ -62,6 +64,7 @@ impl Default for Limits {
             host_deadline: None,
             pause_at: u64::MAX,
             has_paused: false,
+            rest: Duration::ZERO,
             turn: None,
             stack_limit: 1 << 30,
             coroutine_limit: None,

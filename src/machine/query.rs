@@ -3,6 +3,8 @@
 //! A query is a choice point, its barrier, that holds the goal and that neither failure nor an
 //! exception gets past.
 
+use std::time::Duration;
+
 use super::stack::{ChoiceRef, Field, choice};
 use super::{Control, Execution, Machine};
 use crate::error::Result;
@@ -114,6 +116,25 @@ impl Machine {
             m.env.limits.has_paused = true;
             m.stop_for_a_while()
         });
+    }
+
+    /// Whether waiting is to be done by [`rest`](Self::rest), and not by holding up the thread.
+    pub fn can_rest(&self) -> bool {
+        self.env.limits.pause_at != u64::MAX && !self.env.host.may_block()
+    }
+
+    /// Ends the slice before the next goal, as there is nothing to do for about this long. The host
+    /// may go on sooner, so the next step must look again at what it waits for.
+    pub fn rest(&mut self, time: Duration) {
+        self.env.limits.rest = time;
+        self.pause();
+        // An exception may yet discard that step, and the slice must end all the same.
+        self.env.limits.pause_at = self.work().saturating_add(super::limits::FUEL);
+    }
+
+    /// How long the query that has just paused has asked to rest.
+    pub fn take_rest(&mut self) -> Duration {
+        std::mem::take(&mut self.env.limits.rest)
     }
 
     /// Cuts the query, runs its cleanups and undoes its bindings.

@@ -150,7 +150,7 @@ impl Machine {
     /// Called at each poll, when all that is live is on the stack.
     pub(super) fn tend_native_code(&mut self) {
         let work = self.work();
-        if self.tier.mode != Mode::Hot || work < self.tier.next_sample {
+        if !cfg!(native_tier) || self.tier.mode != Mode::Hot || work < self.tier.next_sample {
             return;
         }
         self.tier.drop_if_tripped();
@@ -222,7 +222,7 @@ impl Machine {
     }
 
     fn translate_if_eager(&mut self) {
-        if self.tier.mode == Mode::Eager {
+        if cfg!(native_tier) && self.tier.mode == Mode::Eager {
             self.translate(self.tier.profile.news > 2 + self.tier.profile.places().count() / 2);
         }
     }
@@ -260,6 +260,9 @@ impl Machine {
 
     /// The native code that starts at those of these instructions that are hot, as text.
     pub(super) fn native_listing(&self, blocks: &[Rc<Block>]) -> String {
+        if !cfg!(native_tier) {
+            return String::new();
+        }
         let is_own = |code: &Code| blocks.iter().any(|block| block.contains(*code));
         let seeds: Vec<Code> = self.tier.profile.places().filter(is_own).collect();
         jit::listing(&seeds, &Source(&self.program, self.fixed.fail), &layout(), &self.tier.profile)

@@ -28,6 +28,11 @@ impl Streams {
         self.get(id).map_or("", |stream| stream.input.text())
     }
 
+    /// Whether the device has no more to give than is buffered.
+    pub fn is_exhausted(&self, id: StreamId) -> bool {
+        self.get(id).map_or(true, |stream| stream.input.exhausted)
+    }
+
     fn prompt_user(&mut self, id: StreamId) -> Result<()> {
         let output = self.role(Role::UserOutput);
         let first = self.first_prompt.take();
@@ -130,11 +135,17 @@ pub trait ReadStreams {
         let timeout = streams.get(id)?.timeout;
         let since = earlier.unwrap_or_else(|| self.now());
         let deadline = timeout.map(|timeout| since.saturating_add(timeout));
+        // A device that does not block at all could only be asked again and again.
+        let may_pause = matches!(self.streams().pause, Pause::Allowed(_));
+        let is_wait = |error: &std::io::Error| {
+            error.kind() == ErrorKind::Interrupted
+                || error.kind() == ErrorKind::WouldBlock && may_pause
+        };
         loop {
             let stream = self.streams().get_mut(id)?;
             match stream.read_device() {
                 Ok(()) => break,
-                Err(error) if error.kind() == ErrorKind::Interrupted => {
+                Err(error) if is_wait(&error) => {
                     let culprit = stream.term();
                     if deadline.is_some_and(|deadline| self.now() >= deadline) {
                         return Err(Error::formal(

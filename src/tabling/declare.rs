@@ -61,7 +61,7 @@ impl Options {
         let option = heap.deref(option);
         for (name, limit) in self.limits() {
             let Some([count]) = heap.named(option, name) else { continue };
-            *limit = count.as_small().and_then(|most| usize::try_from(most).ok());
+            *limit = count.as_count();
             let is_valid = limit.is_some() || count == Term::boolean(false);
             return if is_valid { Ok(()) } else { Err(Error::domain("nonneg_or_false", count)) };
         }

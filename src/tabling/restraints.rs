@@ -91,9 +91,9 @@ pub fn set_flag(m: &mut Machine, place: usize, value: Term) -> Result<()> {
     } else if name == Some("infinite") {
         restraints.limits[wire] = None;
     } else {
-        let limit = value.as_small().ok_or_else(|| Error::expected("integer", value))?;
+        value.as_small().ok_or_else(|| Error::expected("integer", value))?;
         let limit =
-            usize::try_from(limit).map_err(|_| Error::type_error("not_less_than_zero", value))?;
+            value.as_count().ok_or_else(|| Error::type_error("not_less_than_zero", value))?;
         restraints.limits[wire] = Some(limit);
     }
     Ok(())

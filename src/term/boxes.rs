@@ -5,8 +5,9 @@
 use std::cmp::Ordering;
 
 use dashu_base::Sign;
-use dashu_int::{IBig, UBig, Word};
+use dashu_int::{IBig, UBig};
 
+use super::words::{self, Word, joined};
 use super::{Heap, Number, Ratio, Tag, Term};
 
 const FLOAT: u8 = 0;
@@ -18,8 +19,6 @@ const ASCII: u8 = 4;
 const UNICODE: u8 = 5;
 /// A long string that is not ASCII: its length in bytes, its [`CharacterCounts`], then the text.
 const COUNTED: u8 = 6;
-
-const _: () = assert!(size_of::<Word>() == 8, "big integers are kept in 64-bit words");
 
 #[allow(unsafe_code)]
 fn as_words(cells: &[Term]) -> &[Word] {
@@ -35,13 +34,13 @@ fn as_words_mut(cells: &mut [Term]) -> &mut [Word] {
 
 fn signed(negative: bool, cells: &[Term]) -> IBig {
     let sign = if negative { Sign::Negative } else { Sign::Positive };
-    IBig::from_sign_words(sign, as_words(cells))
+    words::signed(sign, as_words(cells))
 }
 
 fn ratio_from(cells: &[Term]) -> Ratio {
     let length = cells[0].0 as i64;
     let (above, below) = cells[1..].split_at(length.unsigned_abs() as usize);
-    Ratio::from_reduced(signed(length < 0, above), UBig::from_words(as_words(below)))
+    Ratio::from_reduced(signed(length < 0, above), words::unsigned(as_words(below)))
 }
 
 /// For each block of a UTF-8 text, how many characters start in it or before it. With these, a
@@ -131,7 +130,7 @@ impl Heap {
     #[inline]
     pub fn big(&mut self, value: &IBig) -> Term {
         let (sign, words) = value.as_sign_words();
-        self.signed_words(sign, words)
+        self.signed_words(sign, &joined(words))
     }
 
     /// An integer of at most `length` words, which `fill` computes from the words of two others.
@@ -191,11 +190,12 @@ impl Heap {
     /// The parts are in lowest terms, and the denominator is not 1.
     pub fn ratio(&mut self, numerator: &IBig, denominator: &UBig) -> Term {
         let ((sign, above), below) = (numerator.as_sign_words(), denominator.as_words());
+        let (above, below) = (joined(above), joined(below));
         let term = self.open_box(RATIONAL, (1 + above.len() + below.len()) * 8);
         let length = above.len() as i64;
         self.cells.push(Term(if sign == Sign::Negative { -length } else { length } as u64));
-        self.push_words(above);
-        self.push_words(below);
+        self.push_words(&above);
+        self.push_words(&below);
         term
     }
 

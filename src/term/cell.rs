@@ -155,6 +155,13 @@ impl Term {
         if self.is(Tag::Int) { Some(self.small_value()) } else { None }
     }
 
+    /// A small integer that is not negative, as a count. Where a count has only 32 bits, a greater
+    /// one is the greatest, so that it passes neither for a small one nor for no count at all.
+    #[inline]
+    pub fn as_count(self) -> Option<usize> {
+        self.as_small().filter(|&it| it >= 0).map(|it| it.try_into().unwrap_or(usize::MAX))
+    }
+
     /// Any entry of the atom table, `[]` and blobs included.
     #[inline(always)]
     pub const fn as_atom(self) -> Option<Atom> {

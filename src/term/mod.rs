@@ -23,6 +23,7 @@ mod stored;
 mod tests;
 pub mod variant;
 mod walk;
+pub mod words;
 
 pub use atom::{Atom, AtomMarks, AtomTable};
 pub use boxes::CharacterCounts;

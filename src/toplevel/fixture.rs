@@ -1,14 +1,16 @@
 //! A session for a test: it has no input, and what it writes is kept as a transcript.
 
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Outcome, Session};
+use super::compare::Lines;
+use super::{Outcome, Paging, Session, qa};
 use crate::api::limits::Limits;
 use crate::api::{Answer, Engine, Query, Value};
 use crate::builtins::system::coverage::CoverageReport;
-use crate::host::SystemHost;
+use crate::host::{Host, SystemHost};
 use crate::message::{Messages, Style};
 use crate::stream::{Capacity, Role};
 
@@ -21,6 +23,14 @@ pub struct Transcript {
     pub text: String,
     /// More was written than is kept.
     pub is_truncated: bool,
+}
+
+/// What a fixture's query was to give, and what it gave.
+pub struct Comparison {
+    pub expected: Lines,
+    pub actual: Lines,
+    pub ending: Outcome,
+    pub transcript: Transcript,
 }
 
 /// How many of a file's unit tests came to each end.
@@ -36,9 +46,14 @@ impl Session {
     /// A session that reads files as if it were in `folder`, but makes them under `scratch`. It
     /// stops a goal after `timeout`, or when the transcript is full.
     pub fn for_fixture(folder: &Path, scratch: &Path, timeout: Duration) -> io::Result<Session> {
-        let host = Box::new(SystemHost::over(folder, scratch)?);
+        let limits = Limits { time: Some(timeout), ..Limits::default() };
+        Session::for_fixture_on(Box::new(SystemHost::over(folder, scratch)?), limits)
+    }
+
+    /// As [`for_fixture`](Self::for_fixture), with the files of any host.
+    pub fn for_fixture_on(host: Box<dyn Host>, limits: Limits) -> io::Result<Session> {
         let mut engine = Engine::boot(host);
-        engine.set_limits(Limits { time: Some(timeout), ..Limits::default() }, None);
+        engine.set_limits(limits, None);
         let m = &mut *engine.machine;
         m.state::<Messages>().style = Style::Title;
         let output = m.env.streams.open_memory(&mut m.exec.heap.atoms);
@@ -49,6 +64,22 @@ impl Session {
         session.set_flag("verbose", Value::atom("silent")).map_err(io::Error::other)?;
         session.expect_output(0);
         Ok(session)
+    }
+
+    /// Runs a query of a fixture's text, whose expected lines stand at `place`.
+    pub fn compare(&mut self, query: &str, text: &str, place: Range<usize>) -> Comparison {
+        self.expect_output(place.len());
+        let expected = Lines::new(&text[place].replace(qa::line_end(text), "\n"));
+        let ending = self.ask(query, Paging::AtMost(expected.answers_wanted()));
+        let transcript = self.take_transcript();
+        let actual = match (&transcript.text, ending) {
+            (said, Outcome::Halted(status)) => {
+                let gap = if said.is_empty() || said.ends_with('\n') { "" } else { "\n" };
+                Lines::new(&format!("{said}{gap}exit: {status}"))
+            }
+            (said, _) => Lines::new(said),
+        };
+        Comparison { expected, actual, ending, transcript }
     }
 
     /// Records from now on which clauses are entered, and which exit.
@@ -62,7 +93,7 @@ impl Session {
     }
 
     /// Makes room in the transcript for this many bytes more than usual.
-    pub fn expect_output(&mut self, bytes: usize) {
+    fn expect_output(&mut self, bytes: usize) {
         self.set_capacity(Capacity { bytes: TRANSCRIPT_LIMIT + bytes, aborts: true });
     }
 

@@ -116,9 +116,13 @@ pub(super) fn report_syntax_error(m: &mut Machine, text: &str, error: &SyntaxErr
 /// Opens a query that the user typed, whose variables' names the program may ask for.
 pub(super) fn open_typed(m: &mut Machine, goal: Term, variables: &Variables) -> QueryId {
     let query = query::open(m, goal, variables);
+    note_typed(m, query, variables);
+    query
+}
+
+pub(super) fn note_typed(m: &mut Machine, query: QueryId, variables: &Variables) {
     let typed = (query, m.running_coroutine(), variables.names.iter().cloned().collect());
     m.state::<TypedQuery>().0 = Some(typed);
-    query
 }
 
 pub(super) fn close_typed(m: &mut Machine, query: QueryId) {

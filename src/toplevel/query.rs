@@ -39,6 +39,10 @@ enum Key {
     Unknown,
 }
 
+pub(super) fn trimmed(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim()
+}
+
 fn write(m: &mut Machine, text: &str) -> Result<()> {
     m.env.streams.write(m.env.streams.role(Role::UserOutput), text)
 }
@@ -75,7 +79,7 @@ fn read_key(m: &mut Machine, paging: Paging, has_listed_keys: bool) -> Result<Ke
 
 /// The goal to run for a query. `why/1` gets the query's variable names, the tracer shows the
 /// query's own goals, and otherwise the program's expansion hooks see it first.
-fn prepare(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
+pub(super) fn prepare(m: &mut Machine, goal: Term, variables: &Variables) -> Term {
     let own_why = m.heap.functor(goal).and_then(|functor| m.program.db.local(atoms::USER, functor));
     if let Some([inner]) = m
         .heap
@@ -113,7 +117,7 @@ fn bindings(m: &mut Machine, variables: &Variables) -> Term {
 impl Session {
     /// Runs a query and writes its answers.
     pub fn ask(&mut self, text: &str, paging: Paging) -> Outcome {
-        let text = text.trim_start_matches('\u{feff}').trim();
+        let text = trimmed(text);
         let (goal, variables) = match self.parse_query(text) {
             Ok(read) => read,
             Err(error) => return report_syntax_error(&mut self.engine.machine, text, &error),
@@ -132,6 +136,17 @@ impl Session {
         if let Some(hint) = hint.filter(|_| m.env.streams.flush_all().is_ok()) {
             notices::remark(m, hint);
         }
+        self.report_ending(text, written, warns_afterwards)
+    }
+
+    /// Reports what ended a typed query that has just been closed.
+    pub(super) fn report_ending(
+        &mut self,
+        text: &str,
+        written: Result<machine::Outcome>,
+        warns_afterwards: bool,
+    ) -> Outcome {
+        let m = &mut *self.engine.machine;
         m.state::<Messages>().query = Some(text.to_owned());
         let ending = written.map(|outcome| report_outcome(m, outcome));
         m.state::<Messages>().query = None;

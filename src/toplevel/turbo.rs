@@ -8,7 +8,7 @@ use crate::load::turbo::latest_program;
 use crate::stream::{ReadStreams, Role};
 use crate::syntax::turbo::Dialect;
 
-pub struct TurboProgram(Rc<Dialect>);
+pub struct TurboProgram(pub(super) Rc<Dialect>);
 
 impl TurboProgram {
     /// Whether it has a GOAL section, which has run already.

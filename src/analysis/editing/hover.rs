@@ -1,14 +1,14 @@
 //! The documentation of a predicate: from the manual that `help/1` shows, or from its own comment.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::navigation::Symbol;
 use super::{View, Workspace, indicator, spelling};
-use crate::analysis::host::ReadOnlyHost;
 use crate::analysis::{Analysis, Definition, Location, Position, Predicate};
 use crate::api::Engine;
 use crate::builtins::system::help::{self, Entry};
-use crate::host::SystemHost;
+use crate::host::MemoryHost;
 use crate::load::library;
 use crate::syntax::tokens;
 
@@ -35,7 +35,7 @@ impl From<&Entry> for Documentation {
 
 impl Manual {
     fn new() -> Manual {
-        let host = ReadOnlyHost::new(Box::new(SystemHost::new()), BTreeMap::new());
+        let host = MemoryHost::new(Path::new("/"), 0);
         let mut pages = BTreeMap::<_, Vec<_>>::new();
         for entry in help::entries(&Engine::boot(Box::new(host)).machine) {
             for (name, arity) in entry.signatures().filter(|(name, _)| !name.starts_with('$')) {

@@ -20,7 +20,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Analysis, File, Predicate, Request, Scope, analyse};
+use super::{Analysis, File, Predicate, Request, Scope, analyse_on};
 use crate::host::{Host, SystemHost, path_name};
 pub use colours::Colour;
 pub use completion::{Completion, CompletionKind};
@@ -33,7 +33,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(3);
 /// The files that an editor has open, and the folders around them. A file is named as in a
 /// [`Location`](super::Location).
 pub struct Workspace {
-    host: SystemHost,
+    host: Box<dyn Host>,
+    /// Each analysis has an engine of its own, and so a host.
+    new_host: fn() -> Box<dyn Host>,
     directory: PathBuf,
     /// Where the other files of the project are looked for.
     pub folders: Vec<PathBuf>,
@@ -85,10 +87,16 @@ impl Analysis {
 impl Workspace {
     /// A workspace with no file open.
     pub fn new(folders: Vec<PathBuf>) -> Workspace {
-        let host = SystemHost::new();
+        Workspace::on(|| Box::new(SystemHost::new()), folders)
+    }
+
+    /// As [`new`](Self::new), with the files of another kind of host.
+    pub fn on(new_host: fn() -> Box<dyn Host>, folders: Vec<PathBuf>) -> Workspace {
+        let host = new_host();
         Workspace {
             directory: host.current_directory(),
             host,
+            new_host,
             folders,
             buffers: BTreeMap::new(),
             analyses: BTreeMap::new(),
@@ -164,11 +172,14 @@ impl Workspace {
         // The editor has decoded its buffers already. A byte-order mark overrules `:- encoding`.
         let marked = |text: &str| format!("\u{feff}{}", without_mark(text));
         let unsaved = self.buffers.iter().map(|(name, text)| (self.path(name), marked(text)));
-        let analysis = Rc::new(analyse(Request {
-            file: path_name(self.path(main)),
-            unsaved: unsaved.collect(),
-            time_limit: Some(TIME_LIMIT),
-        }));
+        let analysis = Rc::new(analyse_on(
+            (self.new_host)(),
+            Request {
+                file: path_name(self.path(main)),
+                unsaved: unsaved.collect(),
+                time_limit: Some(TIME_LIMIT),
+            },
+        ));
         self.analyses.insert(main.into(), analysis.clone());
         analysis
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::{Workspace, without_mark};
 use crate::analysis::Analysis;
 use crate::analysis::files::stem;
-use crate::host::{Host, OpenMode};
+use crate::host::OpenMode;
 use crate::syntax::{self, TokenClass};
 
 const EXTENSIONS: &[&str] = &["pl", "plt", "prolog", "pro"];

@@ -74,6 +74,12 @@ fn has_hooks(heap: &Heap, var: Term) -> bool {
     var.is(Tag::Attributed) && sole_attribute(heap, var).is_none()
 }
 
+/// The best values that optimisations have found since they were last shown, if anyone shows them.
+#[derive(Default)]
+pub struct Improvements(pub Option<Vec<i64>>);
+
+impl crate::machine::State for Improvements {}
+
 /// Pauses, with the progress of an optimisation on show. `sign` is -1 if it maximises.
 fn pause_search(m: &mut Machine, id: usize, sign: i64) -> Result<()> {
     let shown = |[best, bound]: [Int; 2]| Some([(best * sign).small()?, (bound * sign).small()?]);
@@ -148,6 +154,15 @@ fn start(m: &mut Machine, [options, vars, plan]: [Term; 3], first: Term) -> Resu
 }
 
 builtins! {
+    /// '$fd_improved'(+Cost, +Sign) is det.
+    /// An optimisation has a new best value, which is Sign times Cost.
+    fn improved(m: &mut Machine, cost: Term, sign: i64) -> Result<bool> {
+        if let Some(values) = &mut m.state::<Improvements>().0 {
+            values.extend(cost.as_small().map(|cost| cost * sign));
+        }
+        Ok(true)
+    }
+
     /// '$fd_options'(+Options, +Vars, -Costs, -Limit) is det.
     /// Checks the arguments of labeling/2. Costs are the expressions to minimise. Limit is `none`, or
     /// until(Deadline, Status) for the option time_out/2.

@@ -315,6 +315,12 @@ builtins! {
         }
     }
 
+    /// '$await_clause' is det.
+    /// Waits until user_input holds a whole clause, or has ended.
+    fn await_clause(m: &mut Machine) -> Result<bool> {
+        load::await_clause(m).map(|()| true)
+    }
+
     /// '$load_abandon'(+Depth, +Reason) is det.
     /// Drops the loads above Depth. Reason is as setup_call_catcher_cleanup/4 gives it.
     fn load_abandon(m: &mut Machine, depth: NonNeg, reason: Term) -> Result<bool> {

@@ -74,7 +74,7 @@ fn encode(heap: &Heap, term: Term) -> Result<Vec<u8>> {
         let earlier = numbers.get(&term).copied();
         let (kind, number, text) = match (earlier, heap.view(term), term.as_small()) {
             (Some(number), ..) => (Kind::Again, number, ""),
-            (_, _, Some(value @ 0..)) => (Kind::Natural, value as usize, ""),
+            (_, _, Some(0..)) => (Kind::Natural, 0, ""),
             (_, View::Var(var), _) => {
                 pending.extend(heap.attributes(var));
                 (Kind::Variable, usize::from(heap.attributes(var).is_some()), "")
@@ -98,7 +98,10 @@ fn encode(heap: &Heap, term: Term) -> Result<Vec<u8>> {
         if matches!(kind, Kind::Variable | Kind::Atom | Kind::Compound) {
             numbers.insert(term, numbers.len());
         }
-        put_count((number as u64) << 3 | kind as u64, &mut parts);
+        // An integer may have more bits than a length.
+        let number =
+            if let Kind::Natural = kind { term.small_value() as u64 } else { number as u64 };
+        put_count(number << 3 | kind as u64, &mut parts);
         parts.extend_from_slice(text.as_bytes());
         heap.meter.spend(1 + text.len() / 8)?;
         heap.afford(4 * parts.len() + 48 * numbers.len() + 16 * pending.len())?;
@@ -127,7 +130,7 @@ impl<'a> Decoder<'a> {
     /// The next part. The arguments of a compound are left as holes.
     fn part(&mut self, heap: &mut Heap, is_name: bool) -> Result<Term> {
         let head = take_count(|| Ok(self.rest.split_off_first().copied()))?;
-        let number = usize::try_from(head >> 3).map_err(|_| damaged())?;
+        let number = usize::try_from(head >> 3).unwrap_or(usize::MAX);
         let term = match KINDS[head as usize % KINDS.len()] {
             Kind::Again => return self.known.get(number).copied().ok_or_else(damaged),
             Kind::Reserved => return RESERVED.get(number).map(|&it| it.into()).ok_or_else(damaged),

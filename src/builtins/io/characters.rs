@@ -175,7 +175,7 @@ builtins! {
     fn tab_to(m: &mut Machine, stream: Output, count: Term) -> Result<bool> {
         const SPACES: &str = "                                                                ";
         let mut left = match m.env.arith.eval(&m.exec.heap, count)? {
-            Number::Int(value) => usize::try_from(value).unwrap_or(0),
+            Number::Int(value) => usize::try_from(value.max(0)).unwrap_or(usize::MAX),
             _ => return Err(Error::type_error("integer_expression", count)),
         };
         m.heap.afford(left)?;

@@ -232,7 +232,7 @@ builtins! {
     /// Element follows the first Skip elements of List, which is extended if it is partial.
     fn element_at(m: &mut Machine, skip: Term, list: Term, element: Term) -> Result<bool> {
         let mut left = match skip.as_small() {
-            Some(skip @ 0..) if skip as usize <= m.heap.top() => skip as usize,
+            Some(skip @ 0..) if skip as u64 <= m.heap.top() as u64 => skip as usize,
             _ => match equivalent_skip(&m.heap, IBig::take(m, skip)?, list) {
                 Some(skip) => skip,
                 None => return Ok(false),

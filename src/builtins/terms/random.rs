@@ -21,7 +21,7 @@ fn seeded(m: &Machine, seed: Term) -> Result<Random> {
     let seed = IBig::take(m, seed).map_err(|_| Error::expected("seed", seed))?;
     let (sign, words) = seed.as_sign_words();
     let mix = |seed: u64, word: &u64| seed.wrapping_mul(1_000_003) ^ word;
-    Ok(Random::seeded(words.iter().fold(bool::from(sign).into(), mix)))
+    Ok(Random::seeded(crate::term::words::joined(words).iter().fold(bool::from(sign).into(), mix)))
 }
 
 /// A state is the generator's bytes, read as one integer.

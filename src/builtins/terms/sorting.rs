@@ -61,11 +61,12 @@ impl Path {
             if let Some(dict) = Dict::of(heap, term) {
                 return dict.get(heap, step).ok_or_else(|| missing_key(step, term));
             }
-            let position = step.as_small().ok_or_else(|| Error::expected("dict", term))? as usize;
+            let position = step.as_small().ok_or_else(|| Error::expected("dict", term))?;
             let (_, args) = heap.compound(term).ok_or_else(|| Error::expected("compound", term))?;
-            let missing = || vec!["argument".into(), Term::count(position).into(), term.into()];
-            let found = args
-                .get(position - 1)
+            let missing = || vec!["argument".into(), step.into(), term.into()];
+            let found = usize::try_from(position - 1)
+                .ok()
+                .and_then(|at| args.get(at))
                 .ok_or_else(|| Error::formal("existence_error", missing()))?;
             Ok(heap.deref(*found))
         })

@@ -17,7 +17,7 @@ mod signals;
 mod switching;
 mod tasks;
 
-pub use pausing::{pause, sleep};
+pub use pausing::{pause, pause_reads, sleep};
 pub use tasks::{count, quit};
 
 use crate::machine::Builtin;

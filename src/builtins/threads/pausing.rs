@@ -1,8 +1,8 @@
 //! Waiting for time, for input, for a process or for the database, while the other tasks go on.
 //!
 //! The built-ins that read run in the middle of a clause, where no switch is possible. So once there
-//! is a thread or an alarm, they are wrapped: one that finds no input gives up, having consumed
-//! nothing, and is called again later.
+//! is a thread or an alarm, or if the host cannot block, they are wrapped: one that finds no input
+//! gives up, having consumed nothing, and is called again later.
 
 use std::time::Duration;
 
@@ -18,6 +18,7 @@ use crate::term::{Functor, Term, atoms};
 const LOOK_PERIOD: Duration = Duration::from_millis(50);
 
 const READERS: &[&str] = &[
+    "$await_clause",
     "at_end_of_stream",
     "copy_stream_data",
     "fill_buffer",
@@ -26,6 +27,7 @@ const READERS: &[&str] = &[
     "get_byte",
     "get_char",
     "get_code",
+    "get_single_char",
     "peek_byte",
     "peek_char",
     "peek_code",
@@ -84,7 +86,19 @@ pub fn sleep(m: &mut Machine, seconds: f64) -> Result<Control> {
     if !is_alone(m) {
         return until(m, time_term(end));
     }
-    while let Some(left) = end.checked_sub(m.env.host.monotonic()) {
+    sleep_alone(m, end)
+}
+
+fn sleep_alone(m: &mut Machine, end: Duration) -> Result<Control> {
+    while let Some(left) = end.checked_sub(m.env.host.monotonic()).filter(|it| !it.is_zero()) {
+        if m.can_rest() {
+            m.then(&[time_term(end)], |m| {
+                let end = time_of(m.args[0]).unwrap_or_default();
+                m.poll().and_then(|()| sleep_alone(m, end))
+            });
+            m.rest(left);
+            break;
+        }
         m.env.host.sleep(left.min(NAP));
         m.poll()?;
     }
@@ -95,6 +109,9 @@ pub fn sleep(m: &mut Machine, seconds: f64) -> Result<Control> {
 pub fn pause(m: &mut Machine, terms: &[Term], again: Native) -> Result<Control> {
     if is_alone(m) {
         m.then(terms, again);
+        if m.can_rest() {
+            m.rest(Duration::MAX);
+        }
         return Ok(Control::Succeed);
     }
     wait(m, (Event::Outside, Some(m.env.host.monotonic() + LOOK_PERIOD)), terms, again)
@@ -119,7 +136,8 @@ pub fn pause_reads(m: &mut Machine) {
 fn read(m: &mut Machine, id: PredId, goal: Term, since: Option<Duration>) -> Result<Control> {
     let Some(builtin) = m.program.builtin(id) else { return Ok(Control::Fail) };
     m.exec.args.iter_mut().zip(m.exec.heap.args(goal)).for_each(|(place, &arg)| *place = arg);
-    m.env.streams.pause = if is_alone(m) { Pause::Never } else { Pause::Allowed(since) };
+    m.env.streams.pause =
+        if is_alone(m) && !m.can_rest() { Pause::Never } else { Pause::Allowed(since) };
     let result = m.run_builtin(builtin);
     let Pause::Taken(since) = std::mem::take(&mut m.env.streams.pause) else { return result };
     pause(m, &[Term::count(id.0 as usize), goal, time_term(since)], |m| {

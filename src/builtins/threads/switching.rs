@@ -168,6 +168,15 @@ fn idle(m: &mut Machine) -> Result<()> {
         return Ok(());
     };
     scheduler(m).ring_timers(now);
+    if first > now && m.can_rest() {
+        m.poll()?;
+        // A slice ends in the main thread, which will find that it must wait again.
+        if scheduler(m).running == MAIN {
+            m.rest(first - now);
+        }
+        scheduler(m).wake(MAIN);
+        return Ok(());
+    }
     // One that looks outside waits there for a moment, which serves as the sleep.
     if first <= now || scheduler(m).wake_all(Event::Outside) {
         return Ok(());

@@ -5,7 +5,7 @@ use hornbill::tooling::analysis::{TokenClass, tokens};
 use hornbill::tooling::toplevel::{Complaint, Ending, Reply};
 
 use super::settings::Settings;
-use crate::cli::testing::compare::{Lines, MORE, unterminated, without_dot_brackets};
+use hornbill::tooling::toplevel::compare::{Lines, MORE, unterminated, without_dot_brackets};
 
 #[derive(PartialEq, Debug)]
 enum End {

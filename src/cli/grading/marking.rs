@@ -11,7 +11,8 @@ use super::class::Submission;
 use super::files::{Files, is_program};
 use super::settings::Points;
 use super::spec::{Question, Spec};
-use crate::cli::testing::compare::Lines;
+use crate::cli::testing::diff::diff;
+use hornbill::tooling::toplevel::compare::Lines;
 
 /// Where a submission lies in its sandbox.
 const HOME: &str = "/submission";
@@ -156,7 +157,7 @@ impl Fault {
                         .map(|lines| Lines(clipped(lines.0.iter().map(String::as_str))));
                 let explanation = format!(
                     "error: the answer is wrong (- is expected, + is yours)\n{}",
-                    expected.diff(&given)
+                    diff(&expected, &given)
                 );
                 // The answers come last, after the output.
                 let gist = given.0[given.0.len().saturating_sub(6)..].join("\n");

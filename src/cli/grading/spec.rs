@@ -11,7 +11,7 @@ use super::data::Data;
 use super::expected::Expected;
 use super::files::decode;
 use super::settings::{Points, Settings, directive};
-use crate::cli::testing::fixture::{self, Exchange, Malformed};
+use hornbill::tooling::toplevel::qa::{self, Exchange, Malformed};
 
 pub struct Spec {
     /// As the teacher wrote it.
@@ -41,7 +41,7 @@ impl Spec {
         let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         let text = decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
         let place = |line: usize| format!("{}:{line}", path.display());
-        let steps = fixture::parse_transcript(&text)
+        let steps = qa::parse_transcript(&text)
             .map_err(|Malformed(line, why)| anyhow!("{}: {why}", place(line)))?;
         ensure!(!steps.is_empty(), "{} holds no query", path.display());
         let lines: Vec<&str> = text.lines().collect();

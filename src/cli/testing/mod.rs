@@ -3,9 +3,8 @@
 //! Invariant: blessing replaces a file whole or not at all, and never records a query that was
 //! stopped for its time or its output.
 
-pub mod compare;
 mod coverage;
-pub mod fixture;
+pub mod diff;
 mod junit;
 
 use std::collections::BTreeSet;
@@ -18,13 +17,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use hornbill::tooling::path_name;
+use hornbill::tooling::toplevel::qa::{self, Exchange, Malformed};
 use hornbill::tooling::toplevel::{
-    CoverageReport, Outcome, Paging, Session, TRANSCRIPT_LIMIT, Transcript,
+    Comparison, CoverageReport, Outcome, Session, TRANSCRIPT_LIMIT, Transcript,
 };
 
 use super::arguments::has_extension;
-use compare::Lines;
-use fixture::{Exchange, Malformed};
 use junit::{Suite, Verdict};
 
 /// The name of the test that fails when something outside a file's tests does.
@@ -155,8 +153,7 @@ fn run_file(path: &Path, options: &Options) -> FileResults {
             run_unit_tests(&mut session, path, &whole, &mut results);
         } else {
             let text = fs::read_to_string(path)?;
-            let steps =
-                if is_page { fixture::parse_page(&text) } else { fixture::parse_transcript(&text) };
+            let steps = if is_page { qa::parse_page(&text) } else { qa::parse_transcript(&text) };
             let steps = steps.map_err(|Malformed(line, why)| anyhow!("line {line}: {why}"))?;
             if steps.is_empty() && !is_page {
                 bail!("it holds no query");
@@ -223,7 +220,7 @@ fn run_steps(
     options: &Options,
     results: &mut FileResults,
 ) -> Result<()> {
-    let (mut changes, mut errors, line_end) = (Vec::new(), Vec::new(), fixture::line_end(text));
+    let (mut changes, mut errors) = (Vec::new(), Vec::new());
     for step in steps {
         let (line, query, place) = match step {
             Exchange::Ask { line, query, expected } => (line, query, expected),
@@ -240,22 +237,14 @@ fn run_steps(
                 continue;
             }
         };
-        let expected = Lines::new(&text[place.clone()].replace(line_end, "\n"));
-        session.expect_output(place.len());
-        let ending = session.ask(&query, Paging::AtMost(expected.answers_wanted()));
-        let transcript = session.take_transcript();
+        let Comparison { expected, actual, ending, transcript } =
+            session.compare(&query, text, place.clone());
         let name = format!("line {line}: {}", query.lines().next().unwrap_or_default());
         let heading = format!("{}:{line}\n?- {query}", path_name(path));
         if transcript.is_truncated {
             results.fail(&name, format!("{heading}\n{}", excerpt(&transcript)));
             continue;
         }
-        let mut said = transcript.text;
-        if let Outcome::Halted(status) = ending {
-            said += if said.is_empty() || said.ends_with('\n') { "" } else { "\n" };
-            said += &format!("exit: {status}");
-        }
-        let actual = Lines::new(&said);
         if ending == Outcome::TimedOut {
             results.fail(&name, format!("{heading}\ntimed out after {:?}", options.timeout));
         } else if expected.allow(&actual) {
@@ -268,11 +257,11 @@ fn run_steps(
             changes.push((place, actual.0));
             results.cases.push((name, Verdict::Passed));
         } else {
-            results.fail(&name, format!("{heading}\n{}", expected.diff(&actual)));
+            results.fail(&name, format!("{heading}\n{}", diff::diff(&expected, &actual)));
         }
     }
     if !changes.is_empty() {
-        replace(path, text, &fixture::rewritten(text, &changes)).context("cannot bless it")?;
+        replace(path, text, &qa::rewritten(text, &changes)).context("cannot bless it")?;
         (results.blessed, results.blessed_errors) = (changes.len(), errors);
     }
     Ok(())

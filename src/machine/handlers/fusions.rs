@@ -2,7 +2,7 @@
 //!
 //! A fused handler only replaces the first instruction's, so a jump into the middle of a run works.
 
-use super::{Handler, handler};
+use super::{Flow, Handler, Registers, Run, USES_SWITCH, handler};
 use crate::code::Opcode;
 use crate::code::instructions::{self as op, with_instructions};
 
@@ -14,6 +14,14 @@ macro_rules! nest {
 macro_rules! single_handlers {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } $columns:tt)*) => {
         static SINGLE: [Handler; Opcode::ALL.len()] = [$(handler::<nest!($name)>),*];
+
+        #[inline(always)]
+        fn single_case(number: u32, r: &mut Registers) -> Option<Flow> {
+            $(if number == Opcode::$name as u32 {
+                return Some(<nest!($name)>::run_in_place(r));
+            })*
+            None
+        }
     };
 }
 
@@ -23,12 +31,25 @@ macro_rules! fused_handlers {
     ($($($name:ident)+,)*) => {
         static FUSED: &[Handler] = &[$(handler::<nest!($($name)+)>),*];
 
-        /// The first pattern that fits wins, so a run comes before those that it starts with.
-        fn fused(run: &[Opcode]) -> Option<Handler> {
-            match run {
-                $([$(Opcode::$name,)+ ..] => Some(handler::<nest!($($name)+)>),)*
-                _ => None,
-            }
+        /// A place in `FUSED`. The first pattern that fits wins, so a run comes before those that
+        /// it starts with.
+        #[inline]
+        fn fused(run: &[Opcode]) -> Option<usize> {
+            let mut places = 0..;
+            $(if let (place, [$(Opcode::$name,)+ ..]) = (places.next(), run) {
+                return place;
+            })*
+            None
+        }
+
+        #[inline(always)]
+        fn fused_case(number: u32, r: &mut Registers) -> Option<Flow> {
+            let mut case = Opcode::ALL.len() as u32 - 1;
+            $(case += 1;
+            if number == case {
+                return Some(<nest!($($name)+)>::run_in_place(r));
+            })*
+            None
         }
     };
 }
@@ -90,15 +111,28 @@ fused_handlers! {
 
 /// The handler for the first instruction of a run, which may run some of the others too.
 pub fn handler_for(run: &[Opcode]) -> u64 {
-    fused(run).map_or_else(|| single_handler(run), |handler| handler as usize as u64)
+    match fused(run) {
+        Some(place) if USES_SWITCH => (Opcode::ALL.len() + place) as u64,
+        None if USES_SWITCH => run[0] as u64,
+        Some(place) => FUSED[place] as usize as u64,
+        None => SINGLE[run[0] as usize] as usize as u64,
+    }
 }
 
-/// The handler for the first instruction alone.
-fn single_handler(run: &[Opcode]) -> u64 {
-    SINGLE[run[0] as usize] as usize as u64
+/// Runs the instructions of the handler with this number. The optimiser makes one jump table of
+/// the tests.
+#[inline(always)]
+pub(super) fn run_case(number: u32, r: &mut Registers) -> Flow {
+    if let Some(flow) = single_case(number, r) {
+        return flow;
+    }
+    fused_case(number, r).unwrap_or(Flow::Stop)
 }
 
 /// Whether the address of some handler passes the test.
 pub fn is_any_handler(test: impl Fn(u64) -> bool) -> bool {
+    if USES_SWITCH {
+        return (0..Opcode::ALL.len() + FUSED.len()).any(|number| test(number as u64));
+    }
     SINGLE.iter().chain(FUSED).any(|&handler| test(handler as usize as u64))
 }

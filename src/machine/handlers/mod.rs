@@ -3,6 +3,7 @@
 //! Each instruction has [`Semantics`], which are inlined into its own handler and into each fused
 //! handler that it is part of. A handler ends by calling the next one with the hot registers as
 //! arguments, which an optimising build turns into a jump. Other builds return to a loop instead.
+//! WebAssembly checks every call, so there a handler is a number, and a case of one large switch.
 //!
 //! Invariant: a handler calls nothing that is not inlined, so it needs no native stack frame. Rare
 //! and long work is a *slow path*, an ordinary function that runs with the registers saved.
@@ -53,12 +54,20 @@ trait Semantics: Sized {
 /// Instructions that lie one after another, as nested pairs that end in `()`.
 trait Run {
     fn run(r: Registers);
+
+    /// As `run`, but leaves what follows to the caller. It never gives `Flow::Next`.
+    fn run_in_place(r: &mut Registers) -> Flow;
 }
 
 impl Run for () {
     #[inline(always)]
     fn run(r: Registers) {
         r.dispatch();
+    }
+
+    #[inline(always)]
+    fn run_in_place(r: &mut Registers) -> Flow {
+        Flow::Goto(r.p)
     }
 }
 
@@ -82,6 +91,18 @@ impl<First: Semantics, Rest: Run> Run for (First, Rest) {
                 r.save();
                 r.m.next = Code::NONE;
             }
+        }
+    }
+
+    #[inline(always)]
+    fn run_in_place(r: &mut Registers) -> Flow {
+        // SAFETY: as above.
+        match unsafe { operands::<First>(r.p) }.execute(r) {
+            Flow::Next => {
+                r.p = after::<First>(r.p);
+                Rest::run_in_place(r)
+            }
+            flow => flow,
         }
     }
 }
@@ -114,7 +135,9 @@ where
 /// Defines the functions that jump to each other, with one calling convention.
 macro_rules! handler_convention {
     ($abi:literal) => {
-        type Handler = unsafe extern $abi fn(&mut Machine, Code, u64, *mut u64, *mut u8);
+        const USES_SWITCH: bool = cfg!(target_family = "wasm");
+
+type Handler = unsafe extern $abi fn(&mut Machine, Code, u64, *mut u64, *mut u8);
 
         #[inline(never)]
         unsafe extern $abi fn handler<R: Run>(
@@ -164,12 +187,37 @@ fn run_one<I: Semantics>(m: &mut Machine, p: Code) -> Code {
     }
 }
 
+#[inline(never)]
+fn run_switch(m: &mut Machine) {
+    let mut r = Registers::load(m, m.next);
+    loop {
+        // SAFETY: an instruction starts with its handler.
+        let number = unsafe { *operands::<u64>(r.p) };
+        match fusions::run_case(number as u32, &mut r) {
+            Flow::Goto(code) => r.p = code,
+            Flow::SlowPath(work) | Flow::Fallback(_, work) => {
+                r.save();
+                let next = work(r.m, r.p);
+                r = Registers::load(r.m, next);
+            }
+            Flow::Next | Flow::Stop => {
+                r.save();
+                r.m.next = Code::NONE;
+                return;
+            }
+        }
+    }
+}
+
 impl Machine {
     pub(super) fn run(&mut self, start: Code) -> Outcome {
         // The host may have built terms since the last run.
         self.want_attention();
         self.next = start;
-        while self.next != Code::NONE {
+        if USES_SWITCH {
+            run_switch(self);
+        }
+        while !USES_SWITCH && self.next != Code::NONE {
             // SAFETY: an instruction starts with its handler.
             let handler = unsafe { *operands::<u64>(self.exec.next) };
             if self.tier.has_gates() && self.run_natively(handler) {

@@ -102,7 +102,7 @@ impl Formatter<'_> {
         let mut letter = self.next_character()?;
         let mut number = None;
         if letter == '*' {
-            let given = self.argument(m)?.as_small().and_then(|it| usize::try_from(it).ok());
+            let given = self.argument(m)?.as_count();
             number = Some(given.ok_or_else(|| misuse("no or negative integer for `*' argument"))?);
             letter = self.next_character()?;
         } else if letter == '`' {

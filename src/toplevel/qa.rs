@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use hornbill::tooling::toplevel;
+use super::input::{is_blank, query_end};
 
 #[derive(Debug, PartialEq)]
 pub enum Exchange {
@@ -81,8 +81,8 @@ fn entry(lines: &[Line]) -> Result<Exchange, Malformed> {
         if query.ends_with('\r') {
             query.replace_range(query.len() - 1.., "\n");
         }
-        let Some(end) = toplevel::query_end(&query) else { continue };
-        if !toplevel::is_blank(&query[end..]) {
+        let Some(end) = query_end(&query) else { continue };
+        if !is_blank(&query[end..]) {
             return Err(Malformed(line.number, "text follows the query's full stop"));
         }
         query.truncate(end);

@@ -3,13 +3,10 @@
 //! Trailing blanks, the numbers of variables and a `false` after the last answer do not count.
 //! Nor do brackets around `'.'`, which fixtures written before it became an operator lack.
 
-use similar::{ChangeTag, TextDiff};
-
 /// Stands for any further answers.
 pub const MORE: &str = "...";
 /// How many answers beyond those expected are looked at, so that an endless query ends.
 const SPARE_ANSWERS: usize = 50;
-const MAX_DIFF_LINES: usize = 60;
 
 /// The lines that follow a query, in the form in which they are compared and blessed.
 pub struct Lines(pub Vec<String>);
@@ -78,32 +75,6 @@ impl Lines {
         let Some([before @ .., last]) = self.before_more() else { return self.0 == actual.0 };
         let own = actual.0.get(before.len()).and_then(|line| unterminated(line));
         actual.0.starts_with(before) && own.is_some() && own == unterminated(last)
-    }
-
-    /// Expected lines that are missing get a `-`, and unexpected ones a `+`.
-    pub fn diff(&self, actual: &Lines) -> String {
-        let [old, new] =
-            [self, actual].map(|lines| lines.0.iter().map(String::as_str).collect::<Vec<_>>());
-        let diff = TextDiff::configure()
-            .timeout(std::time::Duration::from_secs(1))
-            .diff_slices(&old, &new);
-        let mut shown = Vec::new();
-        for (n, group) in diff.grouped_ops(3).iter().enumerate() {
-            shown.extend((n > 0).then(|| "  [...]".to_owned()));
-            for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
-                let sign = match change.tag() {
-                    ChangeTag::Delete => '-',
-                    ChangeTag::Insert => '+',
-                    ChangeTag::Equal => ' ',
-                };
-                shown.push(format!("{sign} {}", change.value()));
-            }
-        }
-        if shown.len() > MAX_DIFF_LINES {
-            let more = shown.drain(MAX_DIFF_LINES..).count();
-            shown.push(format!("  [{more} more lines]"));
-        }
-        shown.join("\n")
     }
 }
 

@@ -1,0 +1,67 @@
+/** The settings of an engine and of a call, and the checks on them. */
+
+import type { FileContent } from "./files.js";
+
+export interface EngineOptions {
+  /** Bytes for terms and stacks: 512 MiB by default, 1 GiB at most. Clauses may take as much again. */
+  memoryLimit?: number;
+  /** For each query, over all its answers. */
+  inferenceLimit?: number;
+  /** Seconds for each query, without the time between its answers. */
+  timeLimit?: number;
+  /** The files that the engine starts with, by path. */
+  files?: Record<string, FileContent>;
+  /**
+   * All of `user_input`, or a function that is asked for more whenever the program needs it. `null`
+   * or no text is the end of the input. The signal aborts if the query ends meanwhile.
+   */
+  input?: string | ((signal: AbortSignal) => Promise<string | null> | string | null);
+  /** Gets what is written to `user_output`. By default, each line goes to `console.log`. */
+  output?: (text: string) => void;
+  /** The same for `user_error`, with `console.error`. */
+  errorOutput?: (text: string) => void;
+}
+
+export interface RunOptions {
+  /** Stops the query. What is loaded stays. */
+  signal?: AbortSignal;
+}
+
+export const ENGINE_OPTIONS = [
+  "memoryLimit",
+  "inferenceLimit",
+  "timeLimit",
+  "files",
+  "input",
+  "output",
+  "errorOutput",
+];
+
+const MIB = 2 ** 20;
+
+/** A misspelt limit would otherwise just not hold. */
+export function expectOptions(options: object, known: readonly string[]): void {
+  if (options instanceof AbortSignal) throw new TypeError("give the signal as `{ signal }`");
+  const unknown = Object.keys(options).find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new TypeError(`unknown option \`${unknown}\`: the options are ${known.join(", ")}`);
+  }
+}
+
+function within(name: string, value: unknown, least: number, most: number): number | undefined {
+  if (value === undefined || (typeof value === "number" && least <= value && value <= most)) {
+    return value;
+  }
+  throw new RangeError(`${name} must be a number from ${least} to ${most}`);
+}
+
+/** The limits as the engine takes them. */
+export function limitsOf({ memoryLimit, inferenceLimit, timeLimit }: EngineOptions): object {
+  const inferences = within("inferenceLimit", inferenceLimit, 0, Infinity) ?? Infinity;
+  return {
+    // WebAssembly has 4 GiB in all, and an engine may need four times its limit.
+    memoryLimit: Math.floor(within("memoryLimit", memoryLimit, MIB, 1024 * MIB) ?? 512 * MIB),
+    inferenceLimit: inferences > Number.MAX_SAFE_INTEGER ? null : Math.floor(inferences),
+    timeLimit: within("timeLimit", timeLimit, 0, Infinity),
+  };
+}
