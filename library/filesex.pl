@@ -265,6 +265,7 @@ letter_bits([Letter|Letters], Table, Bits) :-
 %   Old and New are lists of access(Time) and modified(Time): those that File had, and those that it
 %   gets. A new Time may be `now`.
 set_time_file(File, Old, New) :-
+    ( var(Old) -> Old = [access(_), modified(_)] ; true ),
     forall(( member(Times, [Old, New]), must_be(list, Times), member(Time, Times) ),
            ( ( Time = access(_) ; Time = modified(_) ) -> true ; domain_error(file_time, Time) )),
     new_time(access(_), New, Accessed),

@@ -1,17 +1,17 @@
-//! Powers, logarithms and trigonometry, from the system's library unless that is Windows's.
+//! Powers, logarithms and trigonometry, from the system's library on Unix.
 //!
-//! MinGW gets `sin(pi)` wrong from its fifth digit, and `10.0**100` in its last. So on Windows they
-//! come from `pxfm`, which rounds correctly, and thus nearly always agrees with Linux. `libm` does
-//! not: it misses `exp(1)`. MinGW's `round` and `fma` are wrong too. Those have one right answer,
-//! and come from `libm` on every system.
+//! MinGW gets `sin(pi)` wrong from its fifth digit, and `10.0**100` in its last. WebAssembly has only
+//! `libm`, which misses `exp(1)`. So on those they come from `pxfm`, which rounds correctly, and thus
+//! nearly always agrees with Linux. MinGW's `round` and `fma` are wrong too. Those have one right
+//! answer, and come from `libm` on every system.
 
 macro_rules! functions {
-    ($($name:ident($($argument:ident),*) = $on_windows:ident;)*) => {$(
+    ($($name:ident($($argument:ident),*) = $elsewhere:ident;)*) => {$(
         #[inline]
         pub fn $name($($argument: f64),*) -> f64 {
-            #[cfg(windows)]
-            return pxfm::$on_windows($($argument),*);
-            #[cfg(not(windows))]
+            #[cfg(not(unix))]
+            return pxfm::$elsewhere($($argument),*);
+            #[cfg(unix)]
             return f64::$name($($argument),*);
         }
     )*};

@@ -63,11 +63,16 @@ struct LatestStanding(Option<[i64; 2]>);
 impl State for LatestStanding {}
 
 impl Session {
-    /// A session on the engine's own streams, whose messages are coloured.
+    /// A session on the engine's own streams, which pass for a terminal's.
     pub fn sliced(mut engine: Engine) -> Session {
         let m = &mut *engine.machine;
         m.state::<Messages>().style = Style::Coloured;
         m.state::<Messages>().colour = true;
+        // So `ansi_format/3` colours, and the tracer asks. The client shows when input is awaited.
+        for id in [StreamId::STANDARD_INPUT, StreamId::STANDARD_OUTPUT, StreamId::STANDARD_ERROR] {
+            m.env.streams.get_mut(id).into_iter().for_each(|stream| stream.is_terminal = true);
+        }
+        m.env.streams.prompt.clear();
         m.state::<Improvements>().0 = Some(Vec::new());
         m.env.poll_hook = Some(Box::new(|m| {
             if let Some(standing) = m.fd.statistics.standing {

@@ -3,7 +3,7 @@
 import type { FileContent } from "./files.js";
 
 export interface EngineOptions {
-  /** Bytes for terms and stacks: 512 MiB by default, 1 GiB at most. Clauses may take as much again. */
+  /** Bytes for terms and stacks: 512 MiB, unless this is less. Clauses may take as much again. */
   memoryLimit?: number;
   /** For each query, over all its answers. */
   inferenceLimit?: number;
@@ -38,6 +38,8 @@ export const ENGINE_OPTIONS = [
 ];
 
 const MIB = 2 ** 20;
+/** WebAssembly has 4 GiB of addresses, and stacks that grow by moving use up six times their limit. */
+const MOST_MEMORY = 512 * MIB;
 
 /** A misspelt limit would otherwise just not hold. */
 export function expectOptions(options: object, known: readonly string[]): void {
@@ -59,8 +61,7 @@ function within(name: string, value: unknown, least: number, most: number): numb
 export function limitsOf({ memoryLimit, inferenceLimit, timeLimit }: EngineOptions): object {
   const inferences = within("inferenceLimit", inferenceLimit, 0, Infinity) ?? Infinity;
   return {
-    // WebAssembly has 4 GiB in all, and an engine may need four times its limit.
-    memoryLimit: Math.floor(within("memoryLimit", memoryLimit, MIB, 1024 * MIB) ?? 512 * MIB),
+    memoryLimit: Math.floor(within("memoryLimit", memoryLimit, MIB, MOST_MEMORY) ?? MOST_MEMORY),
     inferenceLimit: inferences > Number.MAX_SAFE_INTEGER ? null : Math.floor(inferences),
     timeLimit: within("timeLimit", timeLimit, 0, Infinity),
   };

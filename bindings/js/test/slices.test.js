@@ -74,8 +74,8 @@ test("memory and inferences are limited", async () => {
   assert.deepEqual(await engine.once("X is 1 + 1"), { X: 2 });
 });
 
-test("endless recursion meets the greatest memory limit, and not the end of WebAssembly's", async () => {
-  const engine = await Engine.create({ memoryLimit: 2 ** 30 });
+test("endless recursion meets the memory limit, and not the end of WebAssembly's", async () => {
+  const engine = await Engine.create();
   await engine.consultText("deep(X) :- deep(Y), X = Y. long(Xs) :- long([a|Xs]).");
   for (const goal of ["deep(_)", "long([])", "findall(x, repeat, _)"]) {
     await assert.rejects(engine.once(goal), LimitExceeded);

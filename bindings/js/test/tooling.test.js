@@ -41,9 +41,11 @@ test("a load warns of undefined calls, and a Turbo Prolog program is asked in it
   assert.match(await ask("likes(X)"), /X=tea\n1 Solution/);
 });
 
-test("the tracer reads its keys from the input", async () => {
-  const { ask } = await prompt({ input: () => later("\n") });
-  assert.match(await ask("trace, atom(a)."), /Call.*atom\(a\).*Exit.*atom\(a\).*<true>/s);
+test("the tracer reads its keys from the input, and output may be coloured", async () => {
+  const keys = ["\n", "a\n"];
+  const { session, ask } = await prompt({ input: () => later(keys.shift()) });
+  assert.match(await ask("trace, atom(a)."), /Call.*atom\(a\) \? creep.*Exit.*abort.*<aborted>$/s);
+  assert.ok(await session.once("stream_property(user_output, tty(true))"));
 });
 
 test("each improvement of an optimisation is told", async () => {

@@ -78,7 +78,8 @@ fn read_key(m: &mut Machine) -> Result<Option<char>> {
     const CTRL_C: char = '\x03';
     const CTRL_D: char = '\x04';
     let id = m.env.streams.role(Role::UserInput);
-    if id != StreamId::STANDARD_INPUT || !m.env.streams.get(id)?.is_terminal {
+    let has_keys = m.env.streams.get(id)?.is_terminal && m.env.host.may_block();
+    if id != StreamId::STANDARD_INPUT || !has_keys {
         let line = m.read_line(id)?;
         return Ok(line.map(|line| line.trim_start().chars().next().unwrap_or('\n')));
     }

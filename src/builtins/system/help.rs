@@ -138,6 +138,8 @@ fn listed<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
 fn topic_of(m: &Machine, topic: Term) -> Result<(String, Option<usize>)> {
     let (heap, (_, topic)) = (&m.heap, m.heap.strip_module(atoms::USER, topic));
     let slashed = heap.named(topic, "/").map(|parts| (parts, 0));
+    // `dcg/basics` is a library.
+    let slashed = slashed.filter(|([_, arity], _)| heap.as_name(*arity).is_none());
     let (name, arity) = match slashed.or_else(|| Some((heap.named(topic, "//")?, 2))) {
         Some(([name, arity], hidden)) => {
             (name, arity.as_small().and_then(|n| usize::try_from(n).ok()).map(|n| n + hidden))
