@@ -1,7 +1,9 @@
 import { defineConfig } from "vite";
+import { packedEngine, serviceWorker } from "./tools/plugins.ts";
 
 export default defineConfig({
   base: "./",
+  plugins: [packedEngine(), serviceWorker()],
   worker: { format: "es" },
-  server: { fs: { allow: [".."] } },
+  build: { chunkSizeWarningLimit: 1000 },
 });

@@ -9,6 +9,13 @@ export function launch(): Promise<Browser> {
   if (!executablePath) throw new Error("There is no chromium on PATH. Install it, or set CHROMIUM to a browser.");
   return chromium.launch({
     executablePath,
-    args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--no-first-run",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+    ],
   });
 }

@@ -17,8 +17,12 @@ afterAll(async () => {
 
 /** A new user, with empty storage. The test fails if one of their pages throws, or asks another host for anything. */
 export async function newUser(options: BrowserContextOptions = {}): Promise<BrowserContext> {
-  const context = await browser.newContext({ viewport: { width: 1280, height: 760 }, serviceWorkers: "block", ...options });
-  context.setDefaultTimeout(60_000);
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 760 },
+    serviceWorkers: "block",
+    ...options,
+  });
+  context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
   const faults: string[] = [];
   context.on("weberror", (error) => faults.push(String(error.error())));
   context.on("console", (message) => {

@@ -7,7 +7,12 @@ import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
 
 const SUB_PATH = "/courses/logic/play/";
-const TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+const TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+};
 export const DIST = join(import.meta.dirname, "../../dist");
 
 export interface Site {
@@ -35,9 +40,11 @@ export async function serve(folder = DIST): Promise<Site> {
     find(request.url ?? "").then(
       (file) => {
         sent.push(file);
-        response.writeHead(200, { "content-type": TYPES[extname(file.path)] ?? "application/octet-stream" }).end(file.body);
+        response
+          .writeHead(200, { "content-type": TYPES[extname(file.path)] ?? "application/octet-stream" })
+          .end(file.body);
       },
-      () => response.writeHead(404).end(),
+      () => response.writeHead(404, { "content-type": "text/html" }).end("Not found"),
     );
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
