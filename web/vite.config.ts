@@ -5,5 +5,5 @@ export default defineConfig({
   base: "./",
   plugins: [packedEngine(), serviceWorker()],
   worker: { format: "es" },
-  build: { chunkSizeWarningLimit: 1000 },
+  build: { chunkSizeWarningLimit: 1000, rolldownOptions: { checks: { pluginTimings: false } } },
 });

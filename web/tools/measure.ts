@@ -31,6 +31,8 @@ for (let visit = 0; visit < VISITS; visit++) {
   await page.goto(site.url);
   await page.locator(".answer").waitFor({ timeout: 120_000 });
   times.push(Math.round(await page.evaluate(() => performance.getEntriesByName("answered")[0].startTime)));
+  // By now the page has asked for all that it needs: the analysis too, and the offline copy.
+  await page.locator(".pl-bundledCall").first().waitFor();
   await page.evaluate(async () => {
     await navigator.serviceWorker.ready;
   });

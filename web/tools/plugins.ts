@@ -2,23 +2,25 @@
 
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { compress, init } from "@bokuweb/zstd-wasm";
 import type { Plugin } from "vite";
 
-const ENGINE = join(import.meta.dirname, "../node_modules/hornbill/dist/hornbill.wasm");
+const ENGINE = createRequire(import.meta.url).resolve("hornbill/hornbill.wasm");
 
-/** Ships the engine compressed. Its name does not end in .gz, which some servers take as a reason to have the browser inflate it. */
+/** Ships the engine compressed. Its name does not end in .zst, which a server might label as an encoding to undo. */
 export function packedEngine(): Plugin {
   return {
     name: "packed-engine",
     resolveId: (id) => (id === "virtual:engine" ? `\0${id}` : null),
-    load(id) {
+    async load(id) {
       if (id !== "\0virtual:engine") return null;
+      await init();
       const asset = this.emitFile({
         type: "asset",
         name: "engine.bin",
-        source: gzipSync(readFileSync(ENGINE), { level: 9 }),
+        source: compress(readFileSync(ENGINE), 19),
       });
       return `export default import.meta.ROLLUP_FILE_URL_${asset};`;
     },
