@@ -1,5 +1,6 @@
 // What every picture has around it: a note while the query runs, its error, and what the program wrote.
 
+import { messageOf } from "../words.ts";
 import { button, type Child, html, iconButton, setChildren } from "./dom.ts";
 import type { Recording } from "./recording.ts";
 import { parsePlace, type Stage } from "./stage.ts";
@@ -23,9 +24,7 @@ export class Frame {
       this.notice.replaceChildren();
       return recording;
     } catch (error) {
-      this.notice.replaceChildren(
-        html("pre", { class: "pic-error" }, error instanceof Error ? error.message : String(error)),
-      );
+      this.notice.replaceChildren(html("pre", { class: "pic-error" }, messageOf(error)));
       return null;
     } finally {
       this.setBusy(false);

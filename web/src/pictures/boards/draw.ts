@@ -1,7 +1,7 @@
 // Draws a value of an answer as the board that find.ts saw in it.
 
 import { html, svg } from "../dom.ts";
-import { counted } from "../words.ts";
+import { counted } from "../../words.ts";
 import type { Board } from "./find.ts";
 import { at, CELL, chequers, ground, queen, rulings, sheet, symbol } from "./parts.ts";
 import { attacks, boxSide, type Square, sudokuClashes } from "./rules.ts";

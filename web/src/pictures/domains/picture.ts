@@ -5,7 +5,7 @@ import { button, html, scrollWithin, setChildren } from "../dom.ts";
 import type { Frame } from "../frame.ts";
 import { Player } from "../player.ts";
 import { type DomainRecording, recordDomains } from "../recording.ts";
-import { counted } from "../words.ts";
+import { counted } from "../../words.ts";
 import { findGroups, type Group, rowsAt, type View } from "./groups.ts";
 import { type History, looksAt, readHistory, type Step } from "./history.ts";
 import { effectText, TAGS } from "./narration.ts";

@@ -3,7 +3,7 @@
 import { html, icon, scrollWithin } from "../dom.ts";
 import { type Frame, shortPlace } from "../frame.ts";
 import type { ProofStep } from "../recording.ts";
-import { counted } from "../words.ts";
+import { counted } from "../../words.ts";
 
 const ROWS_AT_FIRST = 20;
 const DEEPEST_INDENT = 24;

@@ -4,7 +4,7 @@ import { type Child, html, setChildren } from "../dom.ts";
 import type { Frame } from "../frame.ts";
 import { Player } from "../player.ts";
 import type { RecordedNode } from "../recording.ts";
-import { counted } from "../words.ts";
+import { counted } from "../../words.ts";
 import { buildTree, foldDeadEnds, FONT_SIZE, layOut, type Line, type TreeNode, unfoldedNodes } from "./model.ts";
 import { type Scene, Viewport } from "./viewport.ts";
 

@@ -4,7 +4,7 @@ import "./tree.css";
 import { button, checkbox, html, iconButton } from "../dom.ts";
 import type { Frame } from "../frame.ts";
 import { type RecordedNode, recordTree, type TreeRecording } from "../recording.ts";
-import { counted } from "../words.ts";
+import { counted } from "../../words.ts";
 import { Explorer, ZOOM_STEP } from "./explorer.ts";
 
 /** How many goals and answers are recorded at first, and after each request for more. */

@@ -1,7 +1,7 @@
 // How a node and a branch look. Each kind of node has a shape of its own, so that none is told by colour alone.
 
 import { svg } from "../dom.ts";
-import { counted } from "../words.ts";
+import { counted } from "../../words.ts";
 import { captionTop, LINE_HEIGHT, type Line, PADDING, type TreeNode } from "./model.ts";
 
 function rounded(x: number, y: number, width: number, height: number, radius: number): string {
