@@ -43,12 +43,7 @@ export class Frame {
       ...parts,
       output.trim() === ""
         ? null
-        : html(
-            "details",
-            { class: "pic-output" },
-            html("summary", {}, "What the program wrote"),
-            html("pre", { tabindex: 0 }, output),
-          ),
+        : html("details", { class: "pic-output" }, html("summary", {}, "Output"), html("pre", { tabindex: 0 }, output)),
     );
     // The control that asked for this picture has just been replaced, and the keyboard must not lose its place.
     if (focused === undefined) return;
