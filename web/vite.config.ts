@@ -5,5 +5,9 @@ export default defineConfig({
   base: "./",
   plugins: [packedEngine(), serviceWorker()],
   worker: { format: "es" },
-  build: { chunkSizeWarningLimit: 1000, rolldownOptions: { checks: { pluginTimings: false } } },
+  build: {
+    chunkSizeWarningLimit: 1000,
+    license: { fileName: "licences.txt" },
+    rolldownOptions: { checks: { bundlerTimings: false } },
+  },
 });

@@ -7,6 +7,6 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     maxWorkers: 2,
-    expect: { poll: { timeout: Number(process.env.PATIENCE ?? 60_000) } },
+    expect: { poll: { timeout: 60_000 } },
   },
 });

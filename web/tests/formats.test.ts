@@ -57,6 +57,7 @@ test("a link that cannot be read says why", async () => {
   await expect(readLink(linkTo({ files: "none" }))).rejects.toThrow("does not hold a program");
   await expect(readLink(linkTo({ files: [{ ...file, name: "../a.pl" }] }))).rejects.toThrow("not a relative path");
   await expect(readLink(linkTo({ files: [file, file] }))).rejects.toThrow("the same name");
+  await expect(readLink(linkTo({ files: [file, { ...file, name: "a.pl/b.pl" }] }))).rejects.toThrow("name of a folder");
   await expect(readLink(linkTo({ files: [], queries: Array(LINK_ITEMS + 1).fill("true.") }))).rejects.toThrow(
     "A link can hold",
   );

@@ -140,6 +140,14 @@ test("a program reads its input from the page", async () => {
   await type("again.");
   await user.shows("X = again.");
 
+  await user.ask("read(X), read(Y).");
+  await input.evaluate((field) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "one.\r\ntwo.\r\n");
+    field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+  });
+  await user.shows("X = one,\nY = two.");
+
   expect(await user.ask("trace, atom(a).")).toContain("Call:");
   await type("");
   await user.shows("Exit:");

@@ -68,7 +68,10 @@ test("the playground can be embedded, and keeps a student's work there if it may
   await expect.poll(() => snippet.inputValue()).toContain("<iframe");
 
   for (const blockStorage of [false, true]) {
-    const page = await coursePage(await snippet.inputValue(), blockStorage);
+    const sandbox = blockStorage
+      ? 'sandbox="allow-scripts allow-same-origin allow-forms allow-downloads allow-popups" '
+      : "";
+    const page = await coursePage((await snippet.inputValue()).replace("src=", `${sandbox}src=`), blockStorage);
     const frame = page.frameLocator("iframe");
     const editor = frame.getByRole("textbox", { name: "Editor" });
     expect(await page.locator("iframe").getAttribute("title")).toBe('Say "hi" <now>');

@@ -158,7 +158,7 @@ export class Runner {
     else if (error instanceof Unstoppable)
       this.listener.note(`The engine did not stop, so it was restarted. ${afterwards}`, true);
     else if (this.loaded)
-      this.listener.note(`The engine crashed (${messageOf(error)}), and was restarted. ${afterwards}`, true);
+      this.listener.note(`The engine crashed, and was restarted. ${afterwards} (${messageOf(error)})`, true);
     else this.listener.note(`The engine could not be started: ${messageOf(error)}. Run the query to try again.`, true);
     this.replaceWorker();
   }

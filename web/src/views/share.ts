@@ -80,7 +80,8 @@ export async function showShare(
         width: "100%",
         height: "520",
       });
-      embed.field.value = element("div", {}, frame).getHTML();
+      // eslint-disable-next-line no-restricted-properties -- Reading it is safe, and quotes the attributes.
+      embed.field.value = frame.outerHTML;
       const length =
         fragment.length > SAFE_LENGTH
           ? ` It has ${counted(link.field.value.length, "character")}, which some mail and chat programs cut short.`

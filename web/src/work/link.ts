@@ -17,6 +17,11 @@ class TooLarge extends Error {
 
 const hasTooMany = (program: Program): boolean => Math.max(program.files.length, program.queries.length) > LINK_ITEMS;
 
+const NoFileIsAFolder = v.custom<Program>((program) => {
+  const names = (program as Program).files.map((file) => file.name);
+  return !names.some((name) => names.some((other) => other.startsWith(`${name}/`)));
+}, "a file has the name of a folder");
+
 export const isLink = (fragment: string): boolean => /^#v\d+=/.test(fragment);
 
 /** The fragment for a program. The files that its queries wrote are left out. */
@@ -35,7 +40,7 @@ export async function readLink(fragment: string): Promise<Program> {
   try {
     const program = v.parse(ProgramJson, await inflate(toUint8Array(fragment.slice("#v1=".length))));
     if (hasTooMany(program)) throw new TooLarge();
-    return program;
+    return v.parse(NoFileIsAFolder, program);
   } catch (error) {
     if (error instanceof TooLarge) throw error;
     const reason = v.isValiError(error)

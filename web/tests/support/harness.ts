@@ -22,7 +22,7 @@ export async function newUser(options: BrowserContextOptions = {}): Promise<Brow
     serviceWorkers: "block",
     ...options,
   });
-  context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60_000));
+  context.setDefaultTimeout(60_000);
   const faults: string[] = [];
   context.on("weberror", (error) => faults.push(String(error.error())));
   context.on("console", (message) => {
