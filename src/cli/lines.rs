@@ -54,10 +54,10 @@ fn character(key: KeyEvent) -> Option<char> {
 /// Makes reading the terminal give nothing when nothing has arrived. The editor restores the mode.
 #[cfg(unix)]
 fn stop_waiting_for_keys() -> io::Result<()> {
-    use rustix::termios::{OptionalActions, SpecialCodeIndex, tcgetattr, tcsetattr};
+    use nix::sys::termios::{SetArg, SpecialCharacterIndices, tcgetattr, tcsetattr};
     let mut mode = tcgetattr(io::stdin())?;
-    mode.special_codes[SpecialCodeIndex::VMIN] = 0;
-    Ok(tcsetattr(io::stdin(), OptionalActions::Now, &mode)?)
+    mode.control_chars[SpecialCharacterIndices::VMIN as usize] = 0;
+    Ok(tcsetattr(io::stdin(), SetArg::TCSANOW, &mode)?)
 }
 
 /// Elsewhere the editor takes one key at a time, and loses none.

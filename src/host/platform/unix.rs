@@ -9,12 +9,12 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
+use nix::sys::termios::{self, LocalFlags, SetArg, SpecialCharacterIndices, Termios};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{
     Pid, Signal, getpgid, kill_process, kill_process_group, setpriority_process,
 };
-use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::host::{Access, WAIT_SLICE};
@@ -47,7 +47,7 @@ pub fn input_is_terminal() -> bool {
 }
 
 pub fn terminal_size() -> Option<(u16, u16)> {
-    let size = termios::tcgetwinsize(io::stdout()).ok()?;
+    let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
     Some((size.ws_row, size.ws_col))
 }
 
@@ -58,10 +58,10 @@ impl Keys {
     pub fn new() -> io::Result<Keys> {
         let saved = termios::tcgetattr(io::stdin())?;
         let mut raw = saved.clone();
-        raw.local_modes -= LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG;
-        raw.special_codes[SpecialCodeIndex::VMIN] = 1;
-        raw.special_codes[SpecialCodeIndex::VTIME] = 0;
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
+        raw.local_flags -= LocalFlags::ICANON | LocalFlags::ECHO | LocalFlags::ISIG;
+        raw.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
+        raw.control_chars[SpecialCharacterIndices::VTIME as usize] = 0;
+        termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &raw)?;
         Ok(Keys(saved))
     }
 }
@@ -75,7 +75,7 @@ impl Read for Keys {
 impl Drop for Keys {
     fn drop(&mut self) {
         // This fails only if the terminal has gone.
-        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.0);
+        let _ = termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &self.0);
     }
 }
 
