@@ -193,7 +193,7 @@ impl Pass<'_> {
     }
 
     fn open_file(&mut self, path: &Path, reload: Reload, request: Request) -> Result<()> {
-        let file = self.source_named(&path_name(&path));
+        let file = self.source_named(&path_name(path));
         let wanted = match reload {
             _ if !self.sources().get(file).is_loaded => true,
             Reload::Always => true,
