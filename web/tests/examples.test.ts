@@ -64,7 +64,7 @@ test("each picture is drawn of the prompt's query, and can be stopped", async ()
   await shows("busy(cy)");
   await user.query.fill("X in 1..5, X #> 3, label([X]).");
   await user.press("Domains");
-  await shows("X #> 3");
+  await shows("1 decision, 1 answer");
 
   await user.query.fill("sleep(100).");
   await user.press("Draw");
