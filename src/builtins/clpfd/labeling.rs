@@ -235,9 +235,9 @@ builtins! {
         -> Result<bool>
     {
         let counts = m.fd.statistics;
-        Ok(m.unify(nodes, Term::count(counts.nodes as usize))?
-            && m.unify(failures, Term::count((counts.failures + counts.conflicts) as usize))?
-            && m.unify(propagations, Term::count(counts.propagations as usize))?
-            && m.unify(shortcuts, Term::count(counts.shortcuts as usize))?)
+        Ok(m.unify(nodes, Term::small(counts.nodes as i64))?
+            && m.unify(failures, Term::small((counts.failures + counts.conflicts) as i64))?
+            && m.unify(propagations, Term::small(counts.propagations as i64))?
+            && m.unify(shortcuts, Term::small(counts.shortcuts as i64))?)
     }
 }

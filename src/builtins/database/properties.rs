@@ -240,7 +240,7 @@ builtins! {
         };
         let (module, name) = split_module(m, module, m.heap.arg(plain, 0));
         let arity = m.heap.arg(plain, 1);
-        let count = arity.as_small().and_then(|count| usize::try_from(count).ok());
+        let count = arity.as_count().map(|count| count.min(MAX_PREDICATE_ARITY + 1));
         if !(name.is_var() || name.as_atom().is_some()) || !(arity.is_var() || count.is_some()) {
             return Err(malformed());
         }

@@ -27,14 +27,14 @@ fn row(
 ) -> Term {
     callers.sort_by_key(|&(caller, calls)| (Reverse(calls), caller));
     let pair = |(caller, calls): (_, u64)| {
-        let parts = [name_of(m, caller), Term::count(calls as usize)];
+        let parts = [name_of(m, caller), Term::small(calls as i64)];
         m.heap.structure(atoms::MINUS, &parts)
     };
     let callers: Vec<Term> = callers.into_iter().map(pair).collect();
     let place = id.and_then(|id| message::defined_at(m, &m.program.db[id])).unwrap_or_default();
     let PredicateCounts { calls, redos, exits, inferences, time } = counts;
     let figures = [calls, redos, exits, inferences, time.as_micros() as u64];
-    let figures = m.heap.make("counts", &figures.map(|figure| Term::count(figure as usize)));
+    let figures = m.heap.make("counts", &figures.map(|figure| Term::small(figure as i64)));
     let parts = [name_of(m, id), m.heap.string(&place), figures, m.heap.list(&callers)];
     m.heap.make("row", &parts)
 }

@@ -1,10 +1,9 @@
 //! Hashes of terms. They depend on spellings, never on addresses, so they hold from run to run.
 
-use std::hash::Hasher;
-
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::mixing::Mixer;
 use crate::error::{Error, Result};
 use crate::term::{Atom, Heap, Tag, Term};
 
@@ -73,9 +72,9 @@ fn spell(
 
 /// The hash, and how many variables went into it.
 fn hash(heap: &Heap, term: Term, depth: usize, range: u64) -> Result<(Term, usize)> {
-    let mut hasher = FxHasher::default();
-    let variables = spell(heap, term, depth, MOST_SYMBOLS, |bytes| hasher.write(bytes))?;
-    Ok((Term::small((hasher.finish() % range) as i64), variables))
+    let mut mixer = Mixer::default();
+    let variables = spell(heap, term, depth, MOST_SYMBOLS, |bytes| mixer.add(bytes))?;
+    Ok((Term::small((mixer.finish() % range) as i64), variables))
 }
 
 builtins! {

@@ -7,6 +7,7 @@ pub mod dicts;
 pub mod globals;
 pub mod hashing;
 pub mod lists;
+mod mixing;
 pub mod random;
 pub mod sharing;
 pub mod sorting;
