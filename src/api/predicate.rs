@@ -13,6 +13,7 @@ use super::marshal::{Room, Unfit, Variables, value_of};
 use crate::db::{Clause, ClauseKind, End};
 use crate::error::{Error, Part, Result};
 use crate::machine::{Builtin, Control, MAX_PREDICATE_ARITY, Machine, State};
+use crate::stream::StreamId;
 use crate::term::{Functor, Term, atoms};
 
 /// The answers to one call. Each has a value for each argument.
@@ -121,6 +122,10 @@ fn start(m: &mut Machine) -> Result<Control> {
 }
 
 fn next(m: &mut Machine, args: Term, mut answers: Answers) -> Result<Control> {
+    // Such a host is handed its output, and must have it before what its predicate does next.
+    if !m.env.host.may_block() {
+        m.env.streams.flush(StreamId::STANDARD_OUTPUT)?;
+    }
     let (polled, is_last) = guarded(m, |_| Ok((answers.poll_next()?, answers.is_exhausted())))?;
     let Poll::Ready(answer) = polled else {
         if !m.can_rest() {

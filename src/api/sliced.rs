@@ -3,15 +3,16 @@
 
 use std::time::Duration;
 
-use super::limits::Limits;
+use super::limits::{Limits, PollCallback};
 use super::predicate::{self, Closure};
 use super::{Engine, Error, Parked, Result};
 use crate::host::Host;
 
 /// An engine whose queries end their slice when they have to wait, if the host cannot block.
-pub fn engine_on(host: Box<dyn Host>, limits: Limits) -> Engine {
+/// `on_poll` is asked every few milliseconds, also inside a built-in that cannot end its slice.
+pub fn engine_on(host: Box<dyn Host>, limits: Limits, on_poll: Option<PollCallback>) -> Engine {
     let mut engine = Engine::boot(host);
-    engine.set_limits(limits, None);
+    engine.set_limits(limits, on_poll);
     engine
 }
 

@@ -74,11 +74,12 @@ impl Session {
         }
         m.env.streams.prompt.clear();
         m.state::<Improvements>().0 = Some(Vec::new());
-        m.env.poll_hook = Some(Box::new(|m| {
+        let mut check = m.env.poll_hook.take().unwrap_or_else(|| Box::new(Budget::check));
+        m.env.poll_hook = Some(Box::new(move |m| {
             if let Some(standing) = m.fd.statistics.standing {
                 m.state::<LatestStanding>().0 = Some(standing);
             }
-            Budget::check(m)
+            check(m)
         }));
         Session { engine, terminal: None, transcript: None }
     }
@@ -212,7 +213,10 @@ fn read_answer(
     let names: Vec<&str> = variables.names.iter().map(String::as_str).collect();
     let layout = Layout { width: Some(COLUMNS), extent: Extent::Abbreviated };
     let read = |m: &mut Machine, values: Vec<Term>, mut goals: Vec<Term>| {
-        let data = Answer::read(m, &variables.names, (values.clone(), Vec::new()), DATA_BYTES).ok();
+        // The client walks the data as trees, which sharing can make far larger than their memory.
+        let fits = values.iter().all(|&value| m.heap.tree_size(value, DATA_BYTES / 8).is_some());
+        let data = || Answer::read(m, &variables.names, (values.clone(), Vec::new()), DATA_BYTES);
+        let data = fits.then(data).and_then(Result::ok);
         goals.extend(crate::tabling::is_undefined(m).then(|| m.heap.atom("undefined")));
         let laid_out = answer::lay_out(m, &names, &values, &goals, layout)?;
         Ok(laid_out.map(|it| (if it.text.is_empty() { "true".into() } else { it.text }, data)))

@@ -5,7 +5,7 @@ import type { PrologError } from "./errors.js";
 import { expectText, filesOf } from "./files.js";
 import type { Files } from "./files.js";
 import { Instance } from "./instance.js";
-import { ENGINE_OPTIONS, expectOptions } from "./options.js";
+import { ENGINE_OPTIONS, expectOptions, expectRecord } from "./options.js";
 import type { EngineOptions, RunOptions } from "./options.js";
 import type { Predicate } from "./predicates.js";
 import { Runner } from "./runner.js";
@@ -18,9 +18,13 @@ export type Bindings = Readonly<Record<string, Input>>;
 
 function queryRequest(goal: string, bindings: Bindings, options: RunOptions): object {
   expectOptions(options, ["signal"]);
-  if (bindings.signal instanceof AbortSignal) {
+  if (
+    bindings instanceof AbortSignal ||
+    (bindings as Bindings | null)?.signal instanceof AbortSignal
+  ) {
     throw new TypeError("the signal goes after the bindings: `query(goal, {}, { signal })`");
   }
+  expectRecord(bindings, "the bindings");
   const encoded = Object.entries(bindings).map(([name, value]) => [name, encode(value)] as const);
   return { do: "query", text: expectText(goal, "a goal"), bindings: Object.fromEntries(encoded) };
 }

@@ -1,6 +1,7 @@
 /** An engine's files, which are in its memory. */
 
 import type { Instance } from "./instance.js";
+import { expectRecord } from "./options.js";
 
 export type FileContent = string | Uint8Array;
 
@@ -50,6 +51,7 @@ export function filesOf(instance: Instance, initial: Record<string, FileContent>
     },
     list: (folder = "/home") => request("list", folder) as FileEntry[],
   };
+  expectRecord(initial, "files");
   for (const [path, content] of Object.entries(initial)) files.write(path, content);
   return files;
 }

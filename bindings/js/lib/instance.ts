@@ -4,17 +4,18 @@ import { zoneAt } from "./clock.js";
 import { EngineCrashed } from "./errors.js";
 import { compiledModule } from "./module.js";
 import { decodeError } from "./wire.js";
-import type { WireError, WireTerm } from "./wire.js";
+import type { WireError, WireText } from "./wire.js";
 
 /** What the engine asks of its predicates in JavaScript. */
 export type PredicateQuestion =
-  { call: number; args: WireTerm } | { next: number } | { cut: number };
+  { call: number; args: WireText } | { next: number } | { cut: number };
 
 type Question =
   | PredicateQuestion
   | { panic: string }
   | { wallTime: true }
   | { entropy: true }
+  | { shouldStop: true }
   | { zoneAt: number; name: string | null };
 
 /** What a running engine calls. None may throw, as that would leave the engine half-way. */
@@ -23,11 +24,17 @@ export interface Callbacks {
   /** At most `room` bytes, none at the end of the input, or `null` if they must be waited for. */
   read(room: number): Uint8Array | null;
   predicate(question: PredicateQuestion): unknown;
+  shouldStop(): boolean;
 }
 
 const NO_BYTES = new Uint8Array();
 
-const SILENT: Callbacks = { write: () => undefined, read: () => NO_BYTES, predicate: () => null };
+const SILENT: Callbacks = {
+  write: () => undefined,
+  read: () => NO_BYTES,
+  predicate: () => null,
+  shouldStop: () => false,
+};
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -104,6 +111,7 @@ export class Instance {
     if ("panic" in question) return (this.#panic = question.panic);
     if ("wallTime" in question) return Date.now() / 1000;
     if ("entropy" in question) return String(crypto.getRandomValues(new BigUint64Array(1))[0]);
+    if ("shouldStop" in question) return this.callbacks.shouldStop();
     if ("zoneAt" in question) return zoneAt(question.zoneAt, question.name);
     return this.callbacks.predicate(question);
   }

@@ -20,6 +20,11 @@ export interface EngineOptions {
   output?: (text: string) => void;
   /** The same for `user_error`, with `console.error`. */
   errorOutput?: (text: string) => void;
+  /**
+   * Asked ten times a second while a query runs, and `true` stops it. Unlike a signal, it also reaches
+   * a step that keeps the event loop waiting, such as SAT solving.
+   */
+  shouldStop?: () => boolean;
 }
 
 export interface RunOptions {
@@ -35,15 +40,30 @@ export const ENGINE_OPTIONS = [
   "input",
   "output",
   "errorOutput",
+  "shouldStop",
 ];
 
 const MIB = 2 ** 20;
 /** WebAssembly has 4 GiB of addresses, and stacks that grow by moving use up six times their limit. */
 const MOST_MEMORY = 512 * MIB;
 
+/** The entries of a `Map`, say, are not properties, and would be passed over. */
+export function expectRecord(value: unknown, what: string): void {
+  if (Object.prototype.toString.call(value) !== "[object Object]") {
+    throw new TypeError(`${what} must be a plain object`);
+  }
+}
+
 /** A misspelt limit would otherwise just not hold. */
 export function expectOptions(options: object, known: readonly string[]): void {
   if (options instanceof AbortSignal) throw new TypeError("give the signal as `{ signal }`");
+  expectRecord(options, "the options");
+  if (
+    "signal" in options &&
+    !(options.signal === undefined || options.signal instanceof AbortSignal)
+  ) {
+    throw new TypeError("a signal must be an AbortSignal, such as `controller.signal`");
+  }
   const unknown = Object.keys(options).find((name) => !known.includes(name));
   if (unknown !== undefined) {
     throw new TypeError(`unknown option \`${unknown}\`: the options are ${known.join(", ")}`);

@@ -35,6 +35,13 @@ function hasMethod(value: unknown, name: string): boolean {
   return typeof (value as Record<string, unknown> | null | undefined)?.[name] === "function";
 }
 
+/** `String` throws for an object that has no `toString`. */
+function textOf(value: unknown): string {
+  return typeof value !== "object" || value === null || hasMethod(value, "toString")
+    ? String(value)
+    : "an object";
+}
+
 function replyTo(solution: unknown, arity: number, isLast: boolean): Reply {
   if (solution === false) return { kind: "failure", isLast };
   const values = solution === true ? new Array<null>(arity).fill(null) : solution;
@@ -147,7 +154,7 @@ export class Predicates {
     });
     if (error instanceof PrologError) return this.#guarded(() => thrown(error.term));
     const [name, message] =
-      error instanceof Error ? [error.name, error.message] : ["Error", String(error)];
+      error instanceof Error ? [error.name, error.message] : ["Error", textOf(error)];
     const formal = new Compound("javascript_error", [name, new PrologString(message)]);
     this.#thrown = { error, formal: JSON.stringify(encode(formal)) };
     return thrown(new Compound("error", [formal, new Var()]));

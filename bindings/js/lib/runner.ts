@@ -77,9 +77,20 @@ export class Runner {
       write: (isError, bytes) => guarded(() => this.#writers[isError ? 1 : 0].write(bytes)),
       read: (room) => guarded(() => this.#reader.read(room)),
       predicate: (question) => guarded(() => this.predicates.answer(question)),
+      shouldStop: () => guarded(() => Boolean(options.shouldStop?.())) ?? true,
     };
     const waitsForInput = typeof options.input === "function";
-    instance.request({ to: "new engine", ...limitsOf(options), waitsForInput, isPrompt });
+    const asksToStop = options.shouldStop !== undefined;
+    if (asksToStop && typeof options.shouldStop !== "function") {
+      throw new TypeError("shouldStop must be a function");
+    }
+    instance.request({
+      to: "new engine",
+      ...limitsOf(options),
+      waitsForInput,
+      asksToStop,
+      isPrompt,
+    });
   }
 
   /** Runs `work` when all that was asked for earlier is done, unless the signal aborts first. */

@@ -15,15 +15,18 @@ type Token =
 /** The parts of a term come before it, so that neither side recurses. */
 export type WireTerm = Token[];
 
+/** The JSON of a term that comes out, where `["same", n]` stands for what the nth token made. */
+export type WireText = string;
+
 export interface WireAnswer {
-  bindings: [string, WireTerm][];
-  constraints: WireTerm[];
+  bindings: [string, WireText][];
+  constraints: WireText[];
 }
 
 export interface WireError {
   kind: keyof typeof ERRORS;
   status: number | null;
-  term: WireTerm;
+  term: WireText;
   message: string;
   report: string;
   place: { file: string | null; line: number; column: number } | null;
@@ -69,8 +72,9 @@ function opened(value: unknown): [Token, unknown[]?] {
   if (value instanceof Var && typeof value.name === "string") return [["var", value.name]];
   if (value instanceof PrologString && typeof value.text === "string")
     return [["string", value.text]];
-  if (value instanceof Float) return [floatToken(value.value)];
+  if (value instanceof Float && typeof value.value === "number") return [floatToken(value.value)];
   if (value instanceof Rational) {
+    if (Number(value.denominator) === 0) throw new RangeError("a denominator cannot be zero");
     return [["rational", String(value.numerator), String(value.denominator)]];
   }
   if (value instanceof Dict) {
@@ -130,9 +134,16 @@ function closed(token: Exclude<Token, number | string>, made: Term[]): Term {
   }
 }
 
-export function decode(tokens: WireTerm): Term {
+export function decode(text: WireText): Term {
   const made: Term[] = [];
-  for (const token of tokens) made.push(typeof token === "object" ? closed(token, made) : token);
+  const all: Term[] = [];
+  for (const token of JSON.parse(text) as (Token | ["same", number])[]) {
+    const term =
+      typeof token !== "object" ? token : token[0] === "same" ? all[token[1]] : closed(token, made);
+    if (term === undefined) throw new Error("the engine has sent a malformed term");
+    made.push(term);
+    all.push(term);
+  }
   return made[0] ?? new Var();
 }
 

@@ -60,7 +60,8 @@ pub extern "C" fn serve(json_length: usize, content_length: usize) {
         Err(_) => Err(Refusal::Other("the text is not valid Unicode".into())),
     };
     let response = match response {
-        Ok(value) => json!({ "value": value }),
+        // `json!` would copy the value, which may be large.
+        Ok(value) => Json::from_iter([("value", value)]),
         Err(Refusal::Prolog(error)) => json!({ "error": terms::error_to_json(&error) }),
         Err(Refusal::Other(why)) => json!({ "refusal": why }),
     };

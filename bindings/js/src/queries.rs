@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::task::Poll;
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ use crate::{Refusal, Response, count, files, imports, limits, predicates, terms,
 const SLICE: Duration = Duration::from_millis(10);
 /// Inferences between two looks at the clock.
 const WORK: u64 = 50_000;
+/// Between two calls of `shouldStop`, which may have to ask another thread or process.
+const STOP_PERIOD: Duration = Duration::from_millis(100);
 
 thread_local! {
     /// When the engine was last set going, and how long it had been idle until then.
@@ -26,6 +29,19 @@ thread_local! {
 /// JavaScript cannot tell processor time. The time spent in slices stands in for it.
 pub fn busy_time() -> Duration {
     imports::monotonic().saturating_sub(IDLE.get().1)
+}
+
+/// Lets JavaScript stop a query that does not return to it, such as one in the SAT solver.
+fn ask_whether_to_stop() -> impl FnMut() -> ControlFlow<()> {
+    let mut due = Duration::ZERO;
+    move || {
+        if imports::monotonic() < due {
+            return ControlFlow::Continue(());
+        }
+        let stops = imports::ask(&json!({ "shouldStop": true })) == true;
+        due = imports::monotonic() + STOP_PERIOD;
+        if stops { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
 }
 
 enum Owner {
@@ -49,7 +65,8 @@ pub struct Queries {
 
 impl Queries {
     pub fn new(request: &Json) -> Queries {
-        let mut engine = sliced::engine_on(WebHost::boxed(), limits(request));
+        let on_poll = (request["asksToStop"] == true).then(|| Box::new(ask_whether_to_stop()) as _);
+        let mut engine = sliced::engine_on(WebHost::boxed(), limits(request), on_poll);
         if request["waitsForInput"] == true {
             sliced::expect_waits_for_input(&mut engine);
         }

@@ -3,45 +3,82 @@
 //! A term is a flat array in which the parts come before what holds them. So neither side recurses,
 //! however deep it is.
 
+use std::collections::HashMap;
+
 use hornbill::{Answer, Dict, Error, ErrorKind, Rational, Value};
 use serde_json::{Value as Json, json};
 
 /// JavaScript's numbers are exact up to here.
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
+/// The array as text, in a string. As a tree of `Json` it would take ten times the memory.
+///
+/// A part that the term shares is written once, and is then `["same", N]` for the Nth token. Written
+/// out, a term of a hundred cells could fill all memory.
 pub fn to_json(term: &Value) -> Json {
-    // Each term is taken before its parts, and those from the right, so the reverse is wanted.
-    let (mut tokens, mut pending) = (Vec::new(), vec![term]);
-    while let Some(term) = pending.pop() {
-        tokens.push(match term {
-            Value::Atom(name) => json!(name),
-            Value::Int(value) if value.unsigned_abs() <= MAX_SAFE_INTEGER => json!(value),
-            Value::Var(name) => json!(["var", name]),
-            Value::String(text) => json!(["string", text]),
-            Value::Float(value) => {
-                json!(["float", format!("{value:e}").replace("inf", "Infinity")])
+    let (mut text, mut count) = (String::from("["), 0_usize);
+    let mut written = HashMap::new();
+    let mut pending = vec![(term, false)];
+    while let Some((term, has_parts_written)) = pending.pop() {
+        let token = match identity(term) {
+            None => token_of(term),
+            Some(identity) if has_parts_written => {
+                written.insert(identity, count);
+                token_of(term)
             }
-            Value::Rational(it) => {
-                json!(["rational", it.numerator().to_string(), it.denominator().to_string()])
-            }
-            Value::List(items) => {
-                pending.extend(items);
-                json!(["list", items.len()])
-            }
-            Value::Compound(name, args) => {
-                pending.extend(args);
-                json!(["compound", args.len(), name])
-            }
-            Value::Dict(dict) => {
-                pending.push(dict.tag());
-                pending.extend(dict.entries().flat_map(|(key, value)| [key, value]));
-                json!(["dict", 1 + 2 * dict.entries().len()])
-            }
-            integer => json!(["integer", integer.to_string()]),
-        });
+            Some(identity) => match written.get(&identity) {
+                Some(earlier) => json!(["same", earlier]),
+                None => {
+                    pending.push((term, true));
+                    pending.extend(parts_of(term).into_iter().rev().map(|part| (part, false)));
+                    continue;
+                }
+            },
+        };
+        text.push_str(&token.to_string());
+        text.push(if pending.is_empty() { ']' } else { ',' });
+        count += 1;
     }
-    tokens.reverse();
-    Json::Array(tokens)
+    Json::String(text)
+}
+
+/// The address of the first part, which is the same in all the copies that share their parts.
+fn identity(term: &Value) -> Option<(*const Value, Option<&str>)> {
+    let (first, name) = match term {
+        Value::List(items) => (items.first()?, None),
+        Value::Compound(name, args) => (args.first()?, Some(name.as_str())),
+        Value::Dict(dict) => (dict.tag(), None),
+        _ => return None,
+    };
+    Some((std::ptr::from_ref(first), name))
+}
+
+fn parts_of(term: &Value) -> Vec<&Value> {
+    match term {
+        Value::List(parts) | Value::Compound(_, parts) => parts.iter().collect(),
+        Value::Dict(dict) => {
+            let entries = dict.entries().flat_map(|(key, value)| [key, value]);
+            std::iter::once(dict.tag()).chain(entries).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn token_of(term: &Value) -> Json {
+    match term {
+        Value::Atom(name) => json!(name),
+        Value::Int(value) if value.unsigned_abs() <= MAX_SAFE_INTEGER => json!(value),
+        Value::Var(name) => json!(["var", name]),
+        Value::String(text) => json!(["string", text]),
+        Value::Float(value) => json!(["float", format!("{value:e}").replace("inf", "Infinity")]),
+        Value::Rational(it) => {
+            json!(["rational", it.numerator().to_string(), it.denominator().to_string()])
+        }
+        Value::List(items) => json!(["list", items.len()]),
+        Value::Compound(name, args) => json!(["compound", args.len(), name]),
+        Value::Dict(dict) => json!(["dict", 1 + 2 * dict.entries().len()]),
+        integer => json!(["integer", integer.to_string()]),
+    }
 }
 
 pub fn from_json(tokens: &Json) -> hornbill::Result<Value> {

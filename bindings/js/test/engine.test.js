@@ -187,3 +187,43 @@ test("the learning solver is there", async () => {
   // Without learning, the search would fail in the same way under each of 2^40 choices.
   assert.equal(await engine.once("hidden"), null);
 });
+
+test("a term that shares its parts comes out with them shared", async () => {
+  const engine = await Engine.create();
+  await engine.consultText(`
+    tree(0, [leaf]).
+    tree(N, f(T, [T], _{key: T})) :- succ(M, N), tree(M, T).`);
+  await engine.register("is_tree", 1, (tree) => tree.name === "f");
+  const { Tree } = await engine.once("tree(60, Tree), is_tree(Tree)");
+  const { term } = await engine.once("tree(60, T), throw(T)").catch((error) => error);
+  for (let tree of [Tree, term]) {
+    for (let level = 0; level < 60; level++) {
+      const [first, [second], third] = tree.args;
+      // Not `deepEqual`, whose report would spell the trees out.
+      assert.ok(first === second && first === third.get("key"));
+      tree = first;
+    }
+    assert.deepEqual(tree, ["leaf"]);
+  }
+});
+
+test("a misplaced or mistyped argument is refused, and not passed over", async () => {
+  const engine = await Engine.create();
+  const controller = new AbortController();
+  await assert.rejects(engine.once("X = 1", new Map([["X", 2]])), /bindings must be a plain/);
+  await assert.rejects(engine.once("true", null), /bindings must be a plain/);
+  await assert.rejects(engine.once("true", controller.signal), /signal goes after the bindings/);
+  await assert.rejects(engine.once("true", {}, controller), /options must be a plain/);
+  await assert.rejects(engine.once("true", {}, { signal: controller }), /must be an AbortSignal/);
+  await assert.rejects(engine.once("X = Y", { X: new Rational(1n, 0n) }), /cannot be zero/);
+  await assert.rejects(engine.once("X = Y", { X: new Float("one") }), TypeError);
+  await assert.rejects(Engine.create({ files: new Map([["a", ""]]) }), /files must be a plain/);
+  await assert.rejects(Engine.create({ shouldStop: true }), /must be a function/);
+});
+
+test("an arity beyond 32 bits names no predicate", async () => {
+  const engine = await Engine.create();
+  await engine.consultText("p(1).");
+  assert.equal(await engine.once("current_predicate(p/4294967297)"), null);
+  assert.equal(await engine.once("current_predicate(_//4294967295)"), null);
+});

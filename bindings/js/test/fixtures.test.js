@@ -31,7 +31,9 @@ test("each excuse names a fixture", () => {
   );
 });
 
-for (const path of Object.keys(files).filter((name) => name.startsWith(FIXTURES) && name.endsWith(".qa"))) {
+for (const path of Object.keys(files).filter(
+  (name) => name.startsWith(FIXTURES) && name.endsWith(".qa"),
+)) {
   test(path.slice(FIXTURES.length), async () => {
     const options = { files, folder: dirname(path), timeLimit: 300 };
     const failed = (await all(runFixture(files[path].toString(), options))).filter(

@@ -85,3 +85,20 @@ test("a predicate may use the files", async () => {
   await engine.register("note", 1, () => [engine.files.readText("note.txt")]);
   assert.deepEqual(await engine.once("note(X)"), { X: "hello" });
 });
+
+test("what was written before a call arrives before it", async () => {
+  const log = [];
+  const engine = await Engine.create({ output: (text) => log.push(text) });
+  await engine.register("note", 0, function* () {
+    yield log.push("first") > 0;
+    yield log.push("second") > 0;
+  });
+  await engine.once("write(a), note, write(b), fail");
+  assert.deepEqual(log, ["a", "first", "b", "second", "b"]);
+});
+
+test("whatever a predicate throws reaches the caller", async () => {
+  const [engine, bare] = [await Engine.create(), Object.create(null)];
+  await engine.register("odd", 0, () => Promise.reject(bare));
+  await assert.rejects(engine.once("odd"), (error) => error === bare);
+});

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Compound, Engine, LimitExceeded, PrologString } from "hornbill";
+import { Compound, Engine, Interrupted, LimitExceeded, PrologString } from "hornbill";
 import { all, later, soon } from "./helpers.js";
 
 const never = () => new Promise(() => {});
@@ -45,6 +45,27 @@ for (const goal of ENDLESS) {
       await endless()
     ).once(`catch(call_with_time_limit(0.03, (${goal})), Ball, true)`);
     assert.match(JSON.stringify(answer.Ball), /time_limit_exceeded/);
+  });
+}
+
+const PIGEONS = `:- use_module(library(sat)).
+  pigeons(C) :- between(0, 20, P), findall(V, (between(1, 20, H), V is 20*P + H), C).
+  pigeons([A, B]) :-
+      between(1, 20, H), between(0, 20, P), between(0, 20, Q), P < Q,
+      A is -(20*P + H), B is -(20*Q + H).`;
+
+for (const goal of [
+  "findall(C, pigeons(C), Cs), begin, sat_solve(Cs, _)",
+  "X #> Y, Y #> X, begin, X in 0..1000000000000000",
+  "begin, repeat, fail",
+]) {
+  test(`shouldStop stops ${goal}`, async () => {
+    let asksLeft = Infinity;
+    const engine = await endless({ shouldStop: () => --asksLeft === 0 });
+    await engine.consultText(PIGEONS);
+    await engine.register("begin", 0, () => Boolean((asksLeft = 2)));
+    await assert.rejects(engine.once(goal), Interrupted);
+    assert.ok(await engine.once("apart([1, 2]), sat_solve([[1]], [1])"));
   });
 }
 

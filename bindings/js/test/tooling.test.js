@@ -100,3 +100,20 @@ test("a workspace gives places in UTF-16 units", async () => {
       .options.some((it) => it.text === "helper"),
   );
 });
+
+test("a session is stopped in mid-propagation, and keeps what is loaded", async () => {
+  let asksLeft = Infinity;
+  const { session, ask } = await prompt({ shouldStop: () => --asksLeft === 0 });
+  await session.register("begin", 0, () => Boolean((asksLeft = 2)));
+  await session.consultText("kept.");
+  assert.match(await ask("X #> Y, Y #> X, begin, X in 0..1000000000000000."), /<aborted>$/);
+  assert.equal(await ask("kept."), "<true><succeeded>");
+});
+
+test("a session gives no values for a term that is huge as a tree", async () => {
+  const { session } = await prompt();
+  await session.consultText("tree(0, a) :- !. tree(N, f(T, T)) :- succ(M, N), tree(M, T).");
+  const [answer] = await all(session.ask("tree(19, Tree)."));
+  assert.deepEqual(Object.keys(answer.values), []);
+  assert.equal(answer.text.slice(0, 11), "Tree = f(f(");
+});

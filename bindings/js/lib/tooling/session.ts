@@ -56,11 +56,12 @@ export class Session extends Engine {
   }
 
   /** Loads a file, and then warns of its calls to what is not defined. */
-  async load(path: string, { signal }: RunOptions = {}): Promise<Outcome> {
+  async load(path: string, options: RunOptions = {}): Promise<Outcome> {
+    expectOptions(options, ["signal"]);
     let outcome: Outcome = "aborted";
     for await (const reply of this.#replies(
       { do: "load", name: expectText(path, "a path") },
-      signal,
+      options.signal,
     )) {
       if (reply.kind === "end") outcome = reply.outcome;
     }
@@ -68,8 +69,9 @@ export class Session extends Engine {
   }
 
   /** Each reply is worked out when it is asked for. Leaving the loop cuts the query. */
-  ask(text: string, { signal }: RunOptions = {}): AsyncGenerator<Reply, void, undefined> {
-    return this.#replies({ do: "ask", text: expectText(text, "a query") }, signal);
+  ask(text: string, options: RunOptions = {}): AsyncGenerator<Reply, void, undefined> {
+    expectOptions(options, ["signal"]);
+    return this.#replies({ do: "ask", text: expectText(text, "a query") }, options.signal);
   }
 
   async *#replies(request: object, signal?: AbortSignal): AsyncGenerator<Reply, void, undefined> {
