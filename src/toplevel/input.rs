@@ -64,10 +64,7 @@ impl Session {
             Ok((goal, variables)) if goal == Term::atom(atoms::END_OF_FILE) => {
                 return Ok((m.heap.atom("halt"), variables));
             }
-            Ok((goal, variables)) => {
-                let pasted = m.heap.named(goal, "?-").map(|[goal]| goal);
-                return Ok((pasted.unwrap_or(goal), variables));
-            }
+            Ok((goal, variables)) => return Ok((without_prompt(m, goal), variables)),
             Err(error) => error,
         };
         if let Some(rest) =
@@ -86,8 +83,14 @@ impl Session {
             let notice = Report::error("library(clpfd) is now imported");
             show(&mut self.engine.machine, &Report { level: Level::Information, ..notice });
         }
-        read_goal(&mut self.engine.machine, text)
+        let m = &mut *self.engine.machine;
+        read_goal(m, text).map(|(goal, variables)| (without_prompt(m, goal), variables))
     }
+}
+
+/// A query that is pasted from a book starts with `?-`.
+fn without_prompt(m: &Machine, query: Term) -> Term {
+    m.heap.named(query, "?-").map_or(query, |[goal]| goal)
 }
 
 /// Imports a library into `user`, but for the predicates that `user` defines itself.

@@ -31,6 +31,11 @@ test("a session answers as the prompt does", async () => {
   assert.equal(await ask("X = f(X)."), "<X = f(X)><succeeded>");
 });
 
+test("a pasted query may be the first to use constraints", async () => {
+  const { ask } = await prompt();
+  assert.equal(await ask("?- X #= 3 + 4."), "<X = 7><succeeded>");
+});
+
 test("a load warns of undefined calls, and a Turbo Prolog program is asked in its dialect", async () => {
   const turbo = "predicates\n  likes(symbol)\nclauses\n  likes(tea).\n";
   const { session, ask, said } = await prompt({ files: { "a.pl": "a :- b.", "old.pro": turbo } });
