@@ -41,7 +41,11 @@ struct PromptHelper {
 fn history_file() -> Option<PathBuf> {
     match std::env::var_os("HORNBILL_HISTORY") {
         Some(path) => (!path.is_empty()).then(|| path.into()),
-        None => Some(std::env::home_dir()?.join(".hornbill_history")),
+        None => {
+            // `home_dir` would go on to ask the user database, which can crash a static glibc.
+            let home = std::env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
+            Some(PathBuf::from(home.filter(|it| !it.is_empty())?).join(".hornbill_history"))
+        }
     }
 }
 
