@@ -59,7 +59,7 @@ def private_name() -> re.Pattern[str]:
 
 def main() -> int:
     private, status = private_name(), 0
-    for file in sorted((ROOT / "tests/fixtures").rglob("*")):
+    for file in sorted([*ROOT.glob("tests/fixtures/**/*"), *ROOT.glob("tests/platforms/**/*")]):
         if file.suffix not in (".qa", ".pl", ".plt"):
             continue
         for number, line in enumerate(file.read_text("utf-8", "replace").split("\n"), 1):

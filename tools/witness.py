@@ -24,6 +24,7 @@ DRIVER = Path(__file__).resolve().with_suffix(".pl")
 EXCUSES = DRIVER.with_suffix(".txt")
 ROOT = DRIVER.parents[1]
 FIXTURES = ROOT / "tests/fixtures"
+POSIX = "../platforms/posix"  # from FIXTURES, as all names are
 MANUAL = ROOT / "docs"
 
 # A fixture holds only the wording of an error that is not caught. With this as its first query,
@@ -98,7 +99,7 @@ def unfounded(excuses: list[Excuse]) -> Iterator[str]:
 def scratch_copy(name: str) -> Iterator[Path]:
     """The fixture among copies of all that it may load, so that it can write files beside it."""
     with tempfile.TemporaryDirectory() as folder:
-        for part in (FIXTURES, ROOT / "programs"):
+        for part in (FIXTURES, (FIXTURES / POSIX).resolve(), ROOT / "programs"):
             shutil.copytree(part, folder / part.relative_to(ROOT))
         yield folder / FIXTURES.relative_to(ROOT) / name
 
@@ -193,6 +194,7 @@ def main() -> int:
         if not shutil.which(needed):
             parser.error(f"{needed} is not installed")
     names = sorted(path.relative_to(FIXTURES).as_posix() for path in FIXTURES.rglob("*.qa"))
+    names += sorted(f"{POSIX}/{path.name}" for path in (FIXTURES / POSIX).glob("*.qa"))
     names = [name for name in names if args.only in name]
     if not names:
         parser.error(f"no fixture's path holds {args.only}")
