@@ -56,7 +56,10 @@ fn choose_dispatcher() -> Result<(), Box<dyn Error>> {
 /// The native tier is on only where its tests have been run.
 fn choose_native_tier() {
     println!("cargo::rustc-check-cfg=cfg(native_tier)");
-    let is_tested = target("ARCH") == "x86_64" && matches!(&*target("OS"), "linux" | "windows");
+    let is_tested = matches!(
+        (&*target("ARCH"), &*target("OS"), &*target("ENV")),
+        ("x86_64", "linux", _) | ("x86_64", "windows", "gnu")
+    );
     if is_tested && env::var_os("CARGO_FEATURE_JIT").is_some() {
         println!("cargo::rustc-cfg=native_tier");
     }

@@ -8,10 +8,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::Engine;
-use crate::builtins::flags::MemoryCeiling;
 use crate::error;
 use crate::host::Interrupt;
-use crate::machine::{Machine, State};
+use crate::machine::{Machine, MemoryCeiling, State};
 
 /// Stops an engine's running query from another thread.
 #[derive(Clone, Debug)]

@@ -26,7 +26,7 @@ use std::time::Duration;
 pub use executable::ExecutableMemory;
 pub use interrupt::Interrupt;
 pub use memory::{Content, MemoryHost};
-pub use names::{home_folder, path_name, posix_wording};
+pub use names::{as_spelled_on_disk, home_folder, path_name, posix_wording};
 pub use pages::prefer_large_pages;
 pub use programs::{Child, Connection, Ending, Launch, Launched};
 pub use sandbox::SandboxHost;

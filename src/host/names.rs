@@ -1,7 +1,7 @@
 //! Where Windows and POSIX have different words for the same thing, the words that Prolog uses.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Host;
 
@@ -23,6 +23,13 @@ fn from_windows(path: &str) -> String {
         name[..1].make_ascii_lowercase();
     }
     name
+}
+
+/// Windows finds a file by its name in any case. It must still count as one source.
+pub fn as_spelled_on_disk(host: &dyn Host, path: PathBuf) -> PathBuf {
+    let folded = |path: &Path| path_name(path).to_lowercase();
+    let real = cfg!(windows).then(|| host.canonical(&path).ok()).flatten();
+    real.filter(|real| folded(real) == folded(&path)).unwrap_or(path)
 }
 
 /// The folder that `~` stands for.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::{Loader, Sources};
 use crate::error::{Error, Part, Result};
-use crate::host::{OpenMode, home_folder, path_name};
+use crate::host::{OpenMode, as_spelled_on_disk, home_folder, path_name};
 use crate::machine::Machine;
 use crate::stream::{Encoding, reason};
 use crate::syntax::format_number;
@@ -78,18 +78,11 @@ pub(super) fn find_file(m: &mut Machine, spec: Term) -> Result<PathBuf> {
         for extension in extensions.iter().chain(&[""]) {
             let path = absolute_path(m, folder, &format!("{name}{extension}"));
             if m.env.host.metadata(&path).is_ok_and(|found| !found.is_dir) {
-                return Ok(as_spelled_on_disk(m, path));
+                return Ok(as_spelled_on_disk(&*m.env.host, path));
             }
         }
     }
     Err(Error::existence("source_sink", spec))
-}
-
-/// Windows finds a file by its name in any case. It must still count as one source.
-fn as_spelled_on_disk(m: &Machine, path: PathBuf) -> PathBuf {
-    let folded = |path: &Path| path_name(path).to_lowercase();
-    let real = cfg!(windows).then(|| m.env.host.canonical(&path).ok()).flatten();
-    real.filter(|real| folded(real) == folded(&path)).unwrap_or(path)
 }
 
 pub(super) fn modified(m: &Machine, path: &Path) -> Option<f64> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Execution, Machine, Native};
+use super::{Execution, Machine, Native, State};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Called every few milliseconds of running. It must not run Prolog; an error it returns is thrown.
@@ -23,6 +23,12 @@ pub struct Usage {
     pub collected_bytes: u64,
     pub collection_time: Duration,
 }
+
+/// The embedding program's memory limit, above which the flags `stack_limit` and `program_space` cannot go.
+#[derive(Default)]
+pub struct MemoryCeiling(pub Option<usize>);
+
+impl State for MemoryCeiling {}
 
 pub(super) struct Limits {
     /// The inference count at which the fuel runs out, plus all that the meter has charged.

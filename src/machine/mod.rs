@@ -47,7 +47,7 @@ pub use coroutines::CoroutineId;
 pub use counting::{ClauseCounts, Clock, PredicateCounts, Profile};
 pub use determinism::Promise;
 pub use execution::Execution;
-pub use limits::{PollHook, Usage};
+pub use limits::{MemoryCeiling, PollHook, Usage};
 pub use native::{Control, Native};
 pub use query::{Outcome, QueryId};
 pub use solver::{SolverHooks, owner as solver_owner};

@@ -4,7 +4,7 @@ use super::terms::{indicated, indicator, plain, predicate, shown, sort_of, words
 use super::{Report, backtrace, loading, misuse, short_path, suggest, unknown};
 use crate::host::path_name;
 use crate::load;
-use crate::machine::Machine;
+use crate::machine::{Machine, MemoryCeiling};
 use crate::term::{Functor, Term, atoms};
 
 /// The parts of `error(Formal, context(Culprit, Detail))` that are bound.
@@ -402,21 +402,31 @@ fn permission(m: &Machine, action: Term, kind: Term, what: Term) -> Report {
     }
 }
 
+/// Says how to raise a limit, unless an embedding program has fixed it.
+fn limit_note(m: &Machine, bytes: usize, setting: &str) -> String {
+    let limit = format!("the limit is {:.0} MB", bytes as f64 / f64::from(1 << 20));
+    let is_fixed = m.program.states.peek::<MemoryCeiling>().is_some_and(|it| it.0.is_some());
+    if is_fixed { limit } else { format!("{limit}; {setting} raises it") }
+}
+
 fn resource(m: &Machine, what: Term) -> Report {
     if m.heap.as_name(what) == Some("program_space") {
-        let megabytes = m.program_limit() as f64 / f64::from(1 << 20);
         return Report::error("out of memory: there are too many clauses or atoms")
-            .note(format!("the limit is {megabytes:.0} MB; the flag program_space raises it"));
+            .note(limit_note(m, m.program_limit(), "the flag program_space"));
     }
     if m.heap.as_name(what) == Some("private_table_space") {
-        let megabytes = crate::tabling::table_space(m) as f64 / f64::from(1 << 20);
-        return Report::error("out of memory: the tables are too large")
-            .note(format!("the limit is {megabytes:.0} MB; the flag table_space raises it"));
+        return Report::error("out of memory: the tables are too large").note(limit_note(
+            m,
+            crate::tabling::table_space(m),
+            "the flag table_space",
+        ));
     }
     if m.heap.as_name(what) != Some("stack") {
         return Report::error(format!("not enough resources: {}", words(m, what)));
     }
-    let megabytes = m.stack_limit() as f64 / f64::from(1 << 20);
-    Report::error("out of memory: the stack limit was exceeded")
-        .note(format!("the limit is {megabytes:.0} MB; the option --stack-limit raises it"))
+    Report::error("out of memory: the stack limit was exceeded").note(limit_note(
+        m,
+        m.stack_limit(),
+        "the option --stack-limit",
+    ))
 }

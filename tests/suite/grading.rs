@@ -438,3 +438,13 @@ fn test_results_can_be_had_as_junit_xml() {
     assert!(xml.contains(r#"name="line 1: 1 &lt; 2.""#) && xml.contains("test u:b at b.plt:3"));
     assert!(xml.contains("\u{fffd}&amp;"), "{xml}");
 }
+
+#[test]
+fn a_student_may_have_the_name_of_a_device_of_windows() {
+    let folder = folder_with(&[("spec.qa", SPEC)]);
+    put(&folder, "class.zip", archive(&[("Con.pl", RIGHT.as_bytes()), ("nul.pl", b"")]));
+    let done = run(&folder, &["grade", "spec.qa", "class.zip", "--out", "out"], "");
+    assert_eq!(done.status, 0, "{}", done.err);
+    assert!(rows(&folder)["Con"].starts_with("3,3,"));
+    assert!(!read(&folder, if cfg!(windows) { "out/_nul.txt" } else { "out/nul.txt" }).is_empty());
+}

@@ -119,3 +119,12 @@ fn check_gives_its_diagnostics_as_json() {
         (1, &json!("absent.pl"), &Value::Null)
     );
 }
+
+#[test]
+#[cfg(windows)]
+fn an_editor_may_spell_a_path_in_another_case() {
+    let folder = folder_with(&[("MAIN.PL", "old.\n")]);
+    let request = ("definition", json!({ "position": { "line": 0, "character": 5 } }));
+    let (replies, _) = session(&folder, "a :- b.\nb.\n", &[request]);
+    assert_eq!(replies[0], json!([{ "uri": uri(&folder, "main.pl"), "range": range(1, 0, 1) }]));
+}

@@ -21,7 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Analysis, File, Predicate, Request, Scope, analyse_on};
-use crate::host::{Host, SystemHost, path_name};
+use crate::host::{Host, SystemHost, as_spelled_on_disk, path_name};
 pub use colours::Colour;
 pub use completion::{Completion, CompletionKind};
 pub use hover::Documentation;
@@ -108,7 +108,8 @@ impl Workspace {
 
     /// The name of the file at a path.
     pub fn name(&self, path: &Path) -> Arc<str> {
-        path_name(path.strip_prefix(&self.directory).unwrap_or(path)).into()
+        let path = as_spelled_on_disk(&*self.host, path.to_owned());
+        path_name(path.strip_prefix(&self.directory).unwrap_or(&path)).into()
     }
 
     /// The absolute path of a file.

@@ -17,7 +17,7 @@ use crate::builtins::{Answers, Argument, Maybe, NonNeg};
 use crate::error::{Error, Result};
 use crate::load::modules::{self, Unknown};
 use crate::load::{self, autoload};
-use crate::machine::{MAX_PREDICATE_ARITY, Machine, OccursCheck, State};
+use crate::machine::{MAX_PREDICATE_ARITY, Machine, MemoryCeiling, OccursCheck, State};
 use crate::message::{self, Level, Messages, Policy};
 use crate::syntax::{self, ReadOptions};
 use crate::tabling;
@@ -259,12 +259,6 @@ fn live(m: &mut Machine, module: Atom, name: &str) -> Option<Term> {
     };
     Some(m.heap.atom(text))
 }
-
-/// The embedding program's memory limit, above which the flags `stack_limit` and `program_space` cannot go.
-#[derive(Default)]
-pub struct MemoryCeiling(pub Option<usize>);
-
-impl State for MemoryCeiling {}
 
 fn set_live(m: &mut Machine, module: Atom, flag: &'static str, value: Term) -> Result<()> {
     fn choose<T>(

@@ -147,7 +147,13 @@ fn change(m: &mut Machine, id: StreamId, setting: Term) -> Result<bool> {
             let stream = m.env.streams.get_mut(id)?;
             return Ok(stream.read_byte_order_mark().is_ok() && stream.has_byte_order_mark);
         }
-        "encoding" => m.env.streams.set_encoding(id, encoding_named(m, value)?),
+        "encoding" => {
+            let encoding = encoding_named(m, value)?;
+            m.env.streams.set_encoding(id, encoding);
+            // A carriage return among bytes, such as those of a picture, would damage them.
+            let stream = m.env.streams.get_mut(id)?;
+            stream.uses_crlf &= stream.is_input() || encoding != Encoding::Octet;
+        }
         "eof_action" => {
             m.env.streams.get_mut(id)?.eof_action = choice(m, value, "eof_action", EOF_ACTIONS)?;
         }

@@ -59,7 +59,16 @@ impl Submission {
 /// The name of a student's feedback, which any file system accepts.
 pub fn feedback_name(student: &str) -> String {
     let name = student.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_");
-    format!("{name}.txt")
+    let prefix = if cfg!(windows) && is_device(&name) { "_" } else { "" };
+    format!("{prefix}{name}.txt")
+}
+
+/// Windows takes these names for devices, whatever extension follows.
+fn is_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
+    let is_port = stem.starts_with("com") || stem.starts_with("lpt");
+    matches!(&*stem, "con" | "prn" | "aux" | "nul")
+        || is_port && matches!(stem.as_bytes(), [_, _, _, b'0'..=b'9'])
 }
 
 /// The submissions, in the order of the students' names.
