@@ -61,6 +61,17 @@ test("a query sees the editor's text, and asserted facts last until that changes
   await user.shows("Stopped while loading.");
 });
 
+test("Stop reaches one long step, and keeps what is loaded", async () => {
+  const user = await Playground.withProgram(":- use_module(library(clpfd)).\n:- dynamic seen/1.\n");
+  await user.ask("assertz(seen(it)).");
+  await user.start("X #> Y, Y #> X, X in 0..1000000000000000.");
+  // The step must have begun, and the page cannot see that.
+  await new Promise((resolve) => setTimeout(resolve, 2000));
+  await user.press("Stop");
+  await user.until("idle");
+  expect(await user.ask("seen(X).")).toBe("X = it.");
+});
+
 test("floods are thinned, say so, and can be stopped", async () => {
   const user = await Playground.withProgram("");
   const size = (): Promise<number> => user.transcript.evaluate((view) => view.textContent.length);

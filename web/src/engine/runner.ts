@@ -12,6 +12,7 @@ import { contentsOf } from "../work/program.ts";
 import type { Work } from "../work/work.ts";
 import type { Batch, Choice, Drawn, FileChanges, Page } from "./protocol.ts";
 import type { SessionApi } from "./session.worker.ts";
+import { newStopSign } from "./stop-sign.ts";
 import { Thread } from "./thread.ts";
 
 /** "more" waits for the user to choose whether to go on, and "input" for them to type. */
@@ -114,12 +115,15 @@ export class Runner {
       work.touched = true;
       begin?.();
       this.setState("running");
+      const sign = newStopSign();
+      signal.addEventListener("abort", sign.raise);
       try {
-        return (await this.load(work, signal)) ? await job(this.thread) : null;
+        return (await this.load(work, signal, sign.address)) ? await job(this.thread) : null;
       } catch (error) {
         this.recover(error);
         return null;
       } finally {
+        sign.raise();
         clearTimeout(this.watchdog);
         this.watchdog = undefined;
         this.setState("idle");
@@ -130,9 +134,12 @@ export class Runner {
   }
 
   /** False if it was stopped. */
-  private async load(work: Work, signal: AbortSignal): Promise<boolean> {
-    if (!this.thread.ended && this.loaded?.work === work && this.loaded.edition === work.edition) return true;
-    if (this.loaded || this.thread.ended) this.replaceWorker();
+  private async load(work: Work, signal: AbortSignal, sign: string): Promise<boolean> {
+    const isCurrent = !this.thread.ended && this.loaded?.work === work && this.loaded.edition === work.edition;
+    if (!isCurrent && (this.loaded || this.thread.ended)) this.replaceWorker();
+    // It is not waited for: the worker hears it before the next call, and a Stop must not come between.
+    this.thread.call((api) => api.watch(sign)).catch(() => "The next call reports a worker that has ended.");
+    if (isCurrent) return true;
     await this.thread.started;
     const loading: typeof this.loaded = { work, edition: work.edition };
     this.loaded = loading;

@@ -10,8 +10,11 @@ import { counted } from "../words.ts";
 import { textOrBytes } from "../work/program.ts";
 import { Outbox, type Piece } from "./outbox.ts";
 import type { Choice, Cost, Drawn, FileChanges, Page, Shown } from "./protocol.ts";
+import { watchStopSign } from "./stop-sign.ts";
 
 const COSTS_PER_BATCH = 100;
+/** A slice that has lasted this many milliseconds is taken for one long step. */
+const LONG_STEP = 50;
 
 let session: Session;
 let page: Remote<Page>;
@@ -26,6 +29,8 @@ let costs: Cost[] = [];
 /** What a picture's goal has written, while one runs. */
 let captured: string | undefined;
 let supported = false;
+let sliceEnded = 0;
+let isSignRaised = (): boolean => false;
 
 function shown(piece: Piece): Shown {
   if (piece.kind !== "answer") return piece;
@@ -64,6 +69,7 @@ function noteProgress(latest: Progress): void {
     costs.push({ seconds: (performance.now() - began) / 1000, best: latest.best, bound: latest.bound });
   }
   progress = latest;
+  sliceEnded = performance.now();
   sendSoon();
 }
 
@@ -99,6 +105,12 @@ async function catchUp(): Promise<void> {
 async function read(signal: AbortSignal): Promise<string | null> {
   await catchUp();
   return signal.aborted ? null : page.read();
+}
+
+/** Looking at the sign is slow, and a message is heard between slices anyway. */
+function shouldStop(): boolean {
+  if (performance.now() - sliceEnded > LONG_STEP && isSignRaised()) controller.abort();
+  return controller.signal.aborted;
 }
 
 async function run<Result>(job: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
@@ -157,6 +169,7 @@ const api = {
       output: (text) => write("output", text),
       errorOutput: (text) => write("message", text),
       progress: noteProgress,
+      shouldStop,
     });
   },
 
@@ -174,6 +187,9 @@ const api = {
   ask: (query: string): Promise<Outcome> => run((signal) => ask(query, signal)),
   draw: (support: string, goal: string, text: Record<string, string>): Promise<Drawn> =>
     run((signal) => draw(support, goal, text, signal)),
+  watch(sign: string): void {
+    isSignRaised = watchStopSign(sign);
+  },
   stop: (): void => controller.abort(),
 };
 
