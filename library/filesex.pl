@@ -50,7 +50,7 @@ with_slash(Directory, Prefix) :-
 %!  relative_file_name(?Path, +From, ?Relative) is det.
 %
 %   Relative leads to Path from the directory of the file From, or from From itself if
-%   that ends in a slash.
+%   that ends in a slash. If Path is on another drive of Windows, Relative is absolute.
 relative_file_name(Path, From, Relative) :-
     (   sub_atom(From, _, 1, 0, /)
     ->  Start = From
@@ -59,7 +59,7 @@ relative_file_name(Path, From, Relative) :-
     (   nonvar(Path)
     ->  steps(Path, To),
         steps(Start, Here),
-        route(Here, To, Route),
+        ( on_different_drives(Here, To) -> Route = To ; route(Here, To, Route) ),
         atomic_list_concat(Route, /, Relative)
     ;   directory_file_path(Start, Relative, Joined),
         absolute_file_name(Joined, Path)
@@ -69,6 +69,11 @@ steps(Path, Steps) :-
     absolute_file_name(Path, Absolute),
     atomic_list_concat(Parts, /, Absolute),
     exclude(==(''), Parts, Steps).
+
+on_different_drives([Here|_], [Drive|_]) :-
+    current_prolog_flag(windows, true),
+    sub_atom(Drive, 1, 1, 0, :),
+    Here \== Drive.
 
 route([Step|Here], [Step|To], Route) :-
     !,
