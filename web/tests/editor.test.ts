@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { FILE_BYTES } from "../src/limits.ts";
-import { Playground } from "./support/playground.ts";
+import { linkTo, Playground } from "./support/playground.ts";
 
 const FAMILY =
   "%!  parent(?Parent, ?Child)\n%   Who is whose.\nparent(ann, bob).\n\nelder(X) :- parnet(X, _), atom_length(X, 3).\n";
@@ -113,4 +113,15 @@ test("files that a program writes can be opened and downloaded", async () => {
   expect(await user.source()).toBe("oops");
   await user.editor.press("Control+z");
   expect(await user.source()).toContain(":- module(crypt2");
+});
+
+test("the files that are loaded are one program, to the engine and to the editor", async () => {
+  const files = [
+    { name: "first.pl", text: "first :- second, third.\n", load: true },
+    { name: "it's later.pl", text: "second.\n", load: true },
+  ];
+  const user = await Playground.open(linkTo({ files }));
+  const shown = await user.ask("second.");
+  expect(shown.match(/unknown procedure \S+/g)).toEqual(["unknown procedure third/0"]);
+  await expect.poll(() => user.editor.locator(".cm-lintRange").allTextContents()).toEqual(["third"]);
 });

@@ -174,3 +174,14 @@ test("what a program prints stays text, but for its colours", async () => {
   expect(await user.ask('ansi_format([bold, fg(green)], "go", []), nl.')).toBe("go\ntrue.");
   expect(await user.transcript.locator(".ansi-green.ansi-bold").last().textContent()).toBe("go");
 });
+
+test("loading that ends early says so, and a picture does not hide its messages", async () => {
+  const user = await Playground.withProgram("p(1).\n:- halt.\np(2).\n");
+  expect(await user.ask("findall(X, p(X), Xs).")).toBe(
+    "The program called halt, which ended the loading there.\nXs = [1].",
+  );
+  await user.edit("p(1).\np(2) :- .\n");
+  await user.press("Search tree");
+  await user.press("Show them");
+  await user.transcript.getByText("syntax error").waitFor();
+});

@@ -1,5 +1,6 @@
 import type { Remote } from "comlink";
 import { isLink } from "../work/link.ts";
+import { LOADER, loaderOf } from "../work/loads.ts";
 import { isProlog, withNewlines } from "../work/program.ts";
 import type { Work } from "../work/work.ts";
 import type { AnalysisApi } from "./analysis.worker.ts";
@@ -47,6 +48,8 @@ export class Analyser {
     for (const { name, content, load } of work.program.files) {
       if (typeof content === "string" && (load || isProlog(name))) this.sent.set(name, withNewlines(content));
     }
+    const loaded = work.program.files.filter(({ name, load }) => load && this.sent.has(name));
+    this.sent.set(LOADER, loaderOf(loaded.map((file) => file.name)));
     return {
       changed: [...this.sent].filter(([name, text]) => before.get(name) !== text),
       removed: [...before.keys()].filter((name) => !this.sent.has(name)),

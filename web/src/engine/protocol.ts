@@ -1,6 +1,6 @@
 // What the worker that runs queries tells the page, and asks of it.
 
-import type { Progress } from "hornbill/tooling";
+import type { Outcome, Progress } from "hornbill/tooling";
 import type { Board } from "../pictures/index.ts";
 
 export type Shown =
@@ -36,6 +36,12 @@ export interface Page {
   choose(): Promise<Choice>;
   /** The program waits for input. Null is the end of the input. */
   read(): Promise<string | null>;
+}
+
+export interface Loading {
+  outcome: Outcome;
+  /** Whether it gave errors, warnings or other messages. */
+  hadMessages: boolean;
 }
 
 export type Drawn = { json: unknown; output: string } | { error: string };

@@ -36,7 +36,7 @@ export class Runner {
   state: State = "idle";
   private thread = newSession();
   /** What the worker was given. It has no edition if loading was stopped, or the user has asked for a fresh start. */
-  private loaded?: { work: Work; edition?: number };
+  private loaded?: { work: Work; edition?: number; hadMessages?: boolean };
   private turn: Promise<unknown> = Promise.resolve();
   private controller = new AbortController();
   private watchdog?: ReturnType<typeof setTimeout>;
@@ -52,6 +52,11 @@ export class Runner {
   /** Resolves when the queries that have been asked so far have ended. */
   get ended(): Promise<unknown> {
     return this.turn;
+  }
+
+  /** Whether loading the program gave messages. */
+  get loadedWithMessages(): boolean {
+    return this.loaded?.hadMessages ?? false;
   }
 
   /** Stops the query before, and calls `begin` when that has ended. An empty query only loads the program. */
@@ -145,9 +150,14 @@ export class Runner {
     this.loaded = loading;
     const files = contentsOf(work.program);
     const names = work.program.files.filter((file) => file.load).map((file) => file.name);
-    const finished = await this.thread.call((api) => api.load(proxy(this.pageFor(work, this.thread)), files, names));
+    const page = proxy(this.pageFor(work, this.thread));
+    const { outcome, hadMessages } = await this.thread.call((api) => api.load(page, files, names));
+    loading.hadMessages = hadMessages;
+    const finished = outcome !== "aborted";
     if (!finished) loading.edition = undefined;
     if (!finished || signal.aborted) this.listener.note("Stopped while loading.");
+    else if (outcome === "halted") this.listener.note("The program called halt, which ended the loading there.");
+    else if (outcome !== "succeeded") this.listener.note("The error ended the loading there.");
     else if (names.length > 0) this.listener.note(`Loaded ${names.join(", ")}.`);
     return finished && !signal.aborted;
   }

@@ -7,9 +7,10 @@ import { type Outcome, type Progress, Session, useModule } from "hornbill/toolin
 import { ANSWER_CHARACTERS, WRITTEN_BYTES, WRITTEN_FILES } from "../limits.ts";
 import { findBoards } from "../pictures/boards/find.ts";
 import { counted } from "../words.ts";
+import { LOADER, loaderOf } from "../work/loads.ts";
 import { textOrBytes } from "../work/program.ts";
 import { Outbox, type Piece } from "./outbox.ts";
-import type { Choice, Cost, Drawn, FileChanges, Page, Shown } from "./protocol.ts";
+import type { Choice, Cost, Drawn, FileChanges, Loading, Page, Shown } from "./protocol.ts";
 import { watchStopSign } from "./stop-sign.ts";
 
 const COSTS_PER_BATCH = 100;
@@ -29,6 +30,7 @@ let costs: Cost[] = [];
 /** What a picture's goal has written, while one runs. */
 let captured: string | undefined;
 let supported = false;
+let hadMessages = false;
 let sliceEnded = 0;
 let isSignRaised = (): boolean => false;
 
@@ -54,6 +56,7 @@ function write(kind: "output" | "message", text: string): void {
     if (captured.length < ANSWER_CHARACTERS) captured = abridged(captured + text);
     return;
   }
+  hadMessages ||= kind === "message";
   outbox.write(kind, text);
   sendSoon();
 }
@@ -173,15 +176,15 @@ const api = {
     });
   },
 
-  /** Gives the session its files, and consults some of them. False if that was stopped. */
-  load(listener: Page, files: Record<string, string | Uint8Array>, names: string[]): Promise<boolean> {
+  /** Gives the session its files, and consults some of them. */
+  load(listener: Page, files: Record<string, string | Uint8Array>, names: string[]): Promise<Loading> {
     page = listener as unknown as Remote<Page>;
     for (const [name, content] of Object.entries(files)) session.files.write(name, content);
     versions = new Map(session.files.list().map(({ path, version }) => [path, version]));
-    return run(async (signal) => {
-      for (const name of names) if ((await session.load(name, { signal })) === "aborted") return false;
-      return true;
-    });
+    session.files.write(LOADER, loaderOf(names));
+    // A lone file needs no loader, which source_file/1 would list.
+    const main = names.length === 1 ? names[0] : LOADER;
+    return run(async (signal) => ({ outcome: await session.load(main, { signal }), hadMessages }));
   },
 
   ask: (query: string): Promise<Outcome> => run((signal) => ask(query, signal)),

@@ -153,7 +153,13 @@ export class Results {
         if (container.isConnected && this.view === kind) this.editor.mark(place);
       },
     };
-    if (query !== "") await draw(kind, query, container, stage);
+    if (query === "") return;
+    await draw(kind, query, container, stage);
+    // The picture hides the transcript, and with it the reason why a clause is missing from the picture.
+    if (this.runner.loadedWithMessages) {
+      const show = button("Show them", () => this.showView("answers"));
+      container.before(element("p", { className: "note fault" }, "Loading the program gave messages.", show));
+    }
   }
 
   private stateChanged(state: State): void {

@@ -3,6 +3,7 @@
 import { button, element } from "../dom.ts";
 import { counted, messageOf } from "../words.ts";
 import { writeLink } from "../work/link.ts";
+import { consultGoal } from "../work/loads.ts";
 import type { Work } from "../work/work.ts";
 import { openDialog } from "./dialog.ts";
 import { exercisesOf } from "./exercise.ts";
@@ -16,7 +17,7 @@ export const pageAddress = (): string => location.origin + location.pathname;
 export function exerciseTemplate(work: Work): string {
   const loads = work.program.files
     .filter((file) => file.load)
-    .map(({ name }) => `?- consult('${name.replace(/['\\]/g, "\\$&")}').\ntrue.\n\n`);
+    .map(({ name }) => `?- ${consultGoal(name)}.\ntrue.\n\n`);
   return `% Write each query, and under it what it must give, as "Answers" shows it.\n\n${loads.join("")}`;
 }
 

@@ -1,7 +1,7 @@
-// Which files a Prolog text loads, judged by its directives without running them.
+// Directives that load files: finding them in a Prolog text without running it, and writing them.
 
 const DIRECTIVE =
-  /^\s*[:?]-\s*(?:(?:use_module|ensure_loaded|consult|include|reexport|load_files)\(\s*)?(\[[^\]]*\]|'[^']*'|"[^"]*"|[\w/]+(?=\s*[,)]))/gm;
+  /^[ \t]*[:?]-\s*(?:(?:use_module|ensure_loaded|consult|include|reexport|load_files)\(\s*)?(\[[^\]]*\]|'[^']*'|"[^"]*"|[\w/]+(?=\s*[,)]))/gm;
 
 /** Those of `names` that the file `from`, whose text is `text`, loads. */
 export function loadedBy(from: string, text: string, names: string[]): string[] {
@@ -11,3 +11,12 @@ export function loadedBy(from: string, text: string, names: string[]): string[] 
     .flatMap((spec) => [folder + spec.trim(), `${folder}${spec.trim()}.pl`]);
   return names.filter((name) => name !== from && wanted.includes(name));
 }
+
+export const consultGoal = (name: string): string => `consult('${name.replace(/['\\]/g, "\\$&")}')`;
+
+/** Outside the working directory, so that it is none of the user's files. */
+export const LOADER = "/playground.pl";
+
+/** A file that consults the others. They are then one program, and none is warned of for calling what another defines. */
+export const loaderOf = (names: string[]): string =>
+  names.map((name) => `:- ${consultGoal(`/home/${name}`)}.\n`).join("");
