@@ -185,3 +185,26 @@ test("loading that ends early says so, and a picture does not hide its messages"
   await user.press("Show them");
   await user.transcript.getByText("syntax error").waitFor();
 });
+
+test("what one query leaves unread does not reach the next, and a picture's question is shown", async () => {
+  const user = await Playground.withProgram("ask(X) :- write('Age? '), read(X).\n");
+  const input = user.page.getByRole("textbox", { name: "Input" });
+  const type = async (line: string): Promise<void> => {
+    await input.fill(line);
+    await input.press("Enter");
+    await user.until("idle");
+  };
+  await user.ask("ask(X).");
+  await type("7. left over");
+  expect(await user.ask("read_line_to_string(user_input, Line).")).toBe("");
+  await type("fresh");
+  await user.shows('Line = "fresh".');
+
+  await user.press("Reset");
+  await user.query.fill("ask(X).");
+  await user.press("Why");
+  await user.transcript.getByText("Age?").waitFor();
+  await type("8.");
+  await user.page.locator("#picture").getByText("X = 8").waitFor();
+  expect(await user.transcript.isVisible()).toBe(false);
+});

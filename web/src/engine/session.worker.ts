@@ -29,6 +29,10 @@ let progress: Progress | undefined;
 let costs: Cost[] = [];
 /** What a picture's goal has written, while one runs. */
 let captured: string | undefined;
+/** How much of that the page has been shown, as the question to which the goal reads an answer. */
+let capturedShown = 0;
+/** Whether the engine may hold input that it has not read, and whether that is being thrown away. */
+let typed: "none" | "held" | "discarding" = "none";
 let supported = false;
 let hadMessages = false;
 let sliceEnded = 0;
@@ -106,8 +110,27 @@ async function catchUp(): Promise<void> {
 }
 
 async function read(signal: AbortSignal): Promise<string | null> {
+  if (typed === "discarding") return null;
+  typed = "held";
+  if (captured !== undefined) {
+    outbox.write("output", captured.slice(capturedShown));
+    capturedShown = captured.length;
+  }
   await catchUp();
   return signal.aborted ? null : page.read();
+}
+
+/** read/1 leaves the end of its line unread. The next query would take that for an empty line, and not wait. */
+async function discardTyped(): Promise<void> {
+  if (typed === "none") return;
+  typed = "discarding";
+  try {
+    await session.once("system:read_string(user_input, _, _)");
+  } catch (error) {
+    // The program has closed or changed the stream, and what it holds is then the program's affair.
+    if (!(error instanceof PrologError)) throw error;
+  }
+  typed = "none";
 }
 
 /** Looking at the sign is slow, and a message is heard between slices anyway. */
@@ -118,6 +141,7 @@ function shouldStop(): boolean {
 
 async function run<Result>(job: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   controller = new AbortController();
+  await discardTyped();
   began = performance.now();
   progress = undefined;
   const result = await job(controller.signal);
@@ -147,6 +171,7 @@ async function ask(query: string, signal: AbortSignal): Promise<Outcome> {
 
 async function draw(support: string, goal: string, text: Record<string, string>, signal: AbortSignal): Promise<Drawn> {
   captured = "";
+  capturedShown = 0;
   try {
     if (!supported) await session.consultText(support, { name: "/pictures.pl", signal });
     supported = true;

@@ -167,6 +167,9 @@ export class Results {
     this.prompt.setStatus(
       { idle: "", running: "Running…", more: "There may be more", input: "Waiting for input" }[state],
     );
+    // A program that asks for input has its question in the transcript, so that is shown until the query ends.
+    if (state === "input") this.transcript.reveal();
+    else if (state === "idle") find("div", "transcript").hidden = this.view !== "answers";
     if (state !== "running") this.transcript.announce();
   }
 

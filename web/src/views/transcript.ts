@@ -77,6 +77,12 @@ export class Transcript {
     this.following(() => this.append(block));
   }
 
+  reveal(): void {
+    if (!this.view.hidden) return;
+    this.view.hidden = false;
+    this.view.scrollTop = this.view.scrollHeight;
+  }
+
   /** Reads out what has come since the user last acted. */
   announce(): void {
     if (this.unannounced !== "") announce(this.unannounced);
