@@ -57,7 +57,7 @@ test("a query sees the editor's text, and asserted facts last until that changes
   await user.edit(":- writeln(loading), repeat, fail.\n");
   await user.start("true.");
   await user.shows("loading");
-  await user.query.press("Escape");
+  await user.editor.press("Escape");
   await user.shows("Stopped while loading.");
 });
 

@@ -61,9 +61,9 @@ export class Prompt {
     this.field.onkeydown = (event) => {
       if (!event.isComposing && this.obey(event)) event.preventDefault();
     };
-    find("section", "results").onkeydown = (event) => {
-      if (event.key === "Escape" && !event.defaultPrevented) listener.stop();
-    };
+    document.addEventListener("keydown", (event) => {
+      if (event.key === "Escape" && !event.defaultPrevented && !document.querySelector("dialog")) listener.stop();
+    });
     new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(find("div", "query-field"));
   }
 
