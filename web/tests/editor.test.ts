@@ -113,6 +113,12 @@ test("files that a program writes can be opened and downloaded", async () => {
   expect(await user.source()).toBe("oops");
   await user.editor.press("Control+z");
   expect(await user.source()).toContain(":- module(crypt2");
+
+  // This file has never been in the editor, which therefore cannot undo the change.
+  expect(await user.ask("tell('lib/cryptarithm.pl'), told.")).toContain("Wrote over your lib/cryptarithm.pl.");
+  await user.press("Put back lib/cryptarithm.pl");
+  await user.press("lib/cryptarithm.pl");
+  expect(await user.source()).toContain(":- module(cryptarithm");
 });
 
 test("the files that are loaded are one program, to the engine and to the editor", async () => {

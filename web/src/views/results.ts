@@ -174,9 +174,11 @@ export class Results {
   }
 
   private filesChanged(work: Work, { written, removed, leftOut }: FileChanges): void {
+    const own = new Map(work.program.files.filter((file) => !file.written).map((file) => [file.name, file.content]));
     work.absorb(written, removed);
     if (work !== this.work) return;
-    for (const { name, content } of written.slice(0, FILES_NAMED)) {
+    const named = written.filter(({ name }, index) => index < FILES_NAMED || own.has(name));
+    for (const { name, content } of named) {
       const open = button("Open", () => this.editor.show(work.file(name) ?? this.editor.file), {
         ariaLabel: `Open ${name}`,
       });
@@ -185,10 +187,15 @@ export class Results {
       });
       const caveat =
         content.length > FILE_BYTES ? ` It is over ${sizeInWords(FILE_BYTES)}, so it is not saved with your work.` : "";
-      this.transcript.add(element("p", { className: "note" }, `Wrote ${name}.${caveat} `, open, fetch));
+      const earlier = own.get(name);
+      const what = earlier === undefined ? name : `over your ${name}`;
+      const note = element("p", { className: "note" }, `Wrote ${what}.${caveat} `, open, fetch);
+      if (earlier !== undefined)
+        note.append(button("Put back", () => work.put(name, earlier), { ariaLabel: `Put back ${name}` }));
+      this.transcript.add(note);
     }
-    if (written.length > FILES_NAMED)
-      this.transcript.note(`Wrote ${counted(written.length - FILES_NAMED, "more file")}: see Files.`);
+    if (written.length > named.length)
+      this.transcript.note(`Wrote ${counted(written.length - named.length, "more file")}: see Files.`);
     const limit = `${counted(WRITTEN_FILES, "file")} and ${sizeInWords(WRITTEN_BYTES)}`;
     if (leftOut > 0)
       this.transcript.note(
