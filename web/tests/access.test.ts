@@ -61,6 +61,17 @@ test("on a phone everything fits the width, and a query can be run", async () =>
   }
 });
 
+test("with large text on a projector, a picture has room and its controls are whole", async () => {
+  const user = await Playground.open("#example=party.pl", await newUser({ viewport: { width: 1280, height: 720 } }));
+  for (let step = 0; step < 4; step++) await user.press("Larger text");
+  await user.press("Search tree");
+  await user.page.locator(".pic-player").waitFor();
+  expect(await user.page.locator(".pic").evaluate((picture) => picture.scrollHeight - picture.clientHeight)).toBe(0);
+  expect((await user.page.locator(".pic-stage").boundingBox())?.height).toBeGreaterThan(180);
+  await user.press("Taller picture");
+  expect((await user.page.locator(".pic-stage").boundingBox())?.height).toBeGreaterThan(350);
+});
+
 test("the page follows the system's colours, and keeps the user's choice of colours and size", async () => {
   const user = await Playground.open("", await newUser({ colorScheme: "dark" }));
   const isDark = (): Promise<boolean> =>

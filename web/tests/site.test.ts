@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { newUser, open } from "./support/harness.ts";
 import { Playground } from "./support/playground.ts";
@@ -79,4 +80,12 @@ test("the page's policy allows no other host", async () => {
   expect(new Set(sources)).toEqual(
     new Set(["'none'", "'self'", "'wasm-unsafe-eval'", "'unsafe-inline'", "data:", "blob:"]),
   );
+});
+
+test("opened from a disk, the page says that it needs a server", async () => {
+  const warning = "must be opened from a web server";
+  const fromDisk = await open(pathToFileURL(join(DIST, "index.html")).href);
+  expect(await fromDisk.getByText(warning).isVisible()).toBe(true);
+  const { page } = await Playground.open();
+  expect(await page.getByText(warning).isVisible()).toBe(false);
 });

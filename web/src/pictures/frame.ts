@@ -53,7 +53,7 @@ export class Frame {
     )?.focus();
   }
 
-  /** The row of controls above a picture. Its last button gives the picture the room that the prompt takes. */
+  /** The row of controls above a picture. Its last button gives the picture the room of the header and the prompt. */
   bar(...controls: Child[]): HTMLElement {
     const enlarge = iconButton("enlarge", "Taller picture", () => {
       enlarge.ariaPressed = String(this.element.classList.toggle("pic-tall"));
