@@ -9,8 +9,7 @@ use hornbill::tooling::toplevel::compare::Lines;
 use hornbill::tooling::toplevel::qa::{self, Exchange};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    for steps in [qa::parse_transcript(text), qa::parse_page(text)].into_iter().flatten()
-    {
+    for steps in [qa::parse_transcript(text), qa::parse_page(text)].into_iter().flatten() {
         let mut changes = Vec::new();
         for step in steps {
             if let Exchange::Ask { query, expected: place, .. } = step {
